@@ -1,0 +1,20 @@
+// Installs and builds whatever is missing or stale, so that a fresh clone needs no other command.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+
+const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+// Progress goes to stderr, since stdout belongs to the command that follows.
+const run = (program, ...args) => execFileSync(program, args, { stdio: ['ignore', 2, 2] });
+
+// An installed package has no sources, and is built already.
+if (existsSync('src')) {
+  // `npm install -g git+URL` runs this without the dev dependencies, and with npm in global mode.
+  if (!existsSync('node_modules/esbuild')) {
+    run('npm', 'ci', '--global=false', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund');
+  }
+  const sources = readdirSync('src', { recursive: true }).map((name) => `src/${name}`);
+  const built = modified('dist/workflows.cjs');
+  if ([...sources, 'package-lock.json', 'scripts/build.js'].some((file) => modified(file) > built)) {
+    run(process.execPath, 'scripts/build.js');
+  }
+}

@@ -1,0 +1,84 @@
+import type { Reply } from './reply.ts';
+import type { Usage } from './usage.ts';
+
+export type Gate =
+  | 'no-change'
+  | 'scope'
+  | 'protected'
+  | 'secret'
+  | 'conflict-markers'
+  | 'huge-file'
+  | 'tests'
+  | 'dropped-lines';
+
+export type FailureKind =
+  Gate | 'setup' | 'check' | 'reproduce' | 'hook' | 'judge' | 'agent' | 'timeout' | 'person';
+
+/** Why a piece of work was turned down, in full. It stays on disk; workflows see only its summary. */
+export interface Rejection {
+  kind: FailureKind;
+  /** One line. */
+  summary: string;
+  /** For the agent's next prompt, and for a person: the end of the output, the test diff. */
+  detail: string;
+}
+
+export interface CheckResult {
+  command: string;
+  /** `flaky` passed on a retry. `dirty` exited 0 but changed tracked files. */
+  verdict: 'green' | 'flaky' | 'red' | 'timeout' | 'cannot-start' | 'dirty';
+  commit: string;
+  /** What it was run for, unless that is simply the change: "criterion 2", "with the base's tests". */
+  purpose?: string;
+  cached: boolean;
+  durationMs: number;
+  /** The part of the output that best explains a failure, masked and bounded. */
+  output: string;
+  /** Absolute paths. */
+  log: string;
+  artefacts: string[];
+}
+
+export function passed({ verdict }: CheckResult): boolean {
+  return verdict === 'green' || verdict === 'flaky';
+}
+
+/** What a step leaves in its folder as `step.json`: first when it starts, and again with `endedAt`. */
+export type StepRecord = CallRecord | ProofRecord;
+
+interface RecordOfStep {
+  story?: string;
+  wave?: string;
+  attempt: number;
+  startedAt: number;
+  endedAt?: number;
+  repository: string;
+  /** `base..commit` is the change that the step made or judged. */
+  base: string;
+  commit: string;
+  rejection?: Rejection;
+}
+
+/** The agent's job is in `agent/` beside it, with its prompt in `prompt.md`. */
+export interface CallRecord extends RecordOfStep {
+  kind: 'call';
+  /** A role, or the name of a custom stage. */
+  role: string;
+  agent: string;
+  /** How it ended: `replied`, `no-verdict`, `timeout` and so on. */
+  ending?: string;
+  reply?: Reply;
+  usage?: Usage;
+}
+
+export interface ProofRecord extends RecordOfStep {
+  kind: 'proof';
+  of: 'baseline' | 'story' | 'merge' | 'wave' | 'goal';
+  /** The stories in a merge's batch. */
+  batch?: string[];
+  checks: CheckResult[];
+  /** What QA is told to look at. */
+  notes: string[];
+  /** What the report points out: allowed or declared changes to tests, waived gates. */
+  flags: string[];
+}

@@ -1,0 +1,121 @@
+import type { Role } from './reply.ts';
+import type { ApprovalGate, Order } from './story.ts';
+import type { Budget } from './usage.ts';
+
+/** tidemill.yaml with every default and shorthand filled in. Durations are in milliseconds. */
+export interface Settings {
+  backlog?: string;
+  format?: string;
+  base?: string;
+  branch?: string;
+  agent: AgentSettings;
+  roles: Partial<Record<Role, Panel>>;
+  /** Implements stories of high risk, and the fresh start after failed repairs. */
+  stronger?: AgentSettings;
+  /** Takes over while another agent is at its limit. */
+  fallback?: AgentSettings;
+  /** Dollars per million tokens, by model or else by agent name. */
+  prices: Record<string, Price>;
+  /** Files that add to or replace a role's prompt. */
+  prompts: Partial<Record<Role, { add?: string; replace?: string }>>;
+  setup: { run: string; inputs?: string[] }[];
+  teardown: string[];
+  copy: string[];
+  checks: Check[];
+  waveChecks: Check[];
+  steps: OptionalStep[];
+  stages: Stage[];
+  approve: ApprovalGate[];
+  concurrency: number;
+  checkConcurrency: number;
+  waveSize: number;
+  order?: Order;
+  attempts: number;
+  limits: Limits;
+  timeouts: { agent: number; check: number; setup: number; hook: number; outage: number };
+  asks: { timeout?: number };
+  budget: Budget & { story: Budget };
+  protect: string[];
+  hooks: Record<HookName, string[]>;
+  notify: Notifier[];
+  /** A template over {id}, {title}, {summary} and {backlog}. The trailers are always added. */
+  commitMessage: string;
+  sweep: 'never' | 'wave' | 'run';
+  /** The git remote through which workers on other machines join. */
+  remote?: string;
+  /** Where the worker serves Prometheus metrics, as HOST:PORT. */
+  metrics?: string;
+}
+
+export type OptionalStep = 'plan' | 'plan-review' | 'qa' | 'review';
+export type HookName = 'before-agent' | 'after-agent' | 'before-merge' | 'after-land' | 'run-end';
+
+export interface AgentSettings {
+  /** An adapter's name: `command` when only `command` was given. */
+  use: string;
+  /** The program and its first arguments, in place of the adapter's own. */
+  command?: string[];
+  model?: string;
+  effort?: string;
+  maxTurns?: number;
+  args: string[];
+  /** Further environment variables that the agent may see. */
+  env: string[];
+}
+
+/** Who plays a role. A single agent is a panel of one; only judging roles can have more. */
+export interface Panel {
+  members: AgentSettings[];
+  /** How many must say yes. */
+  quorum: number;
+  /** Must confirm each blocking finding. */
+  confirm?: AgentSettings;
+}
+
+export interface Stage {
+  name: string;
+  kind: 'write' | 'judge';
+  /** The file with its prompt. */
+  prompt: string;
+  panel: Panel;
+}
+
+export interface Check {
+  run: string;
+  /** Runs only for changes that touch these; empty means always. */
+  paths: string[];
+  timeout: number;
+  retries: number;
+  exclusive: boolean;
+  /** Globs of the reports and screenshots to keep with the evidence. */
+  artefacts: string[];
+}
+
+export interface Limits {
+  /** Reworks of a plan that its reviewer refuses. */
+  planRounds: number;
+  /** Times that the merge may send one story back. */
+  bounces: number;
+  /** Rounds of fix stories for one wave. */
+  fixRounds: number;
+  /** Rounds of planning for one goal. */
+  goalRounds: number;
+  /** How many levels deep a stuck story may be split. */
+  splits: number;
+  fileBytes: number;
+  logBytes: number;
+  notesBytes: number;
+  /** History events after which the run continues as new. */
+  historyEvents: number;
+}
+
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+/** A `url` of the form `$NAME` is read from the environment. */
+export type Notifier =
+  { kind: 'command'; run: string } | { kind: 'webhook'; url: string; format: 'json' | 'slack' | 'ntfy' };

@@ -1,0 +1,57 @@
+/** At most `length` characters, with an ellipsis where it was cut. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
+}
+
+export function oneLine(text: string, length = 200): string {
+  return clip(withoutControls(text).replace(/\s+/g, ' ').trim(), length);
+}
+
+/* eslint-disable no-control-regex -- these patterns exist to remove control characters */
+const ESCAPE_SEQUENCE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)?)/g;
+const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
+/* eslint-enable no-control-regex */
+
+/** Text that cannot move a terminal's cursor, set its title or reorder what it shows. */
+export function withoutControls(text: string): string {
+  return text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '');
+}
+
+/** Text that a Markdown renderer shows as it is, with no links, images or HTML. */
+export function escapeMarkdown(text: string): string {
+  return withoutControls(text)
+    .replace(/[\\`*_[\]|!#~]/g, '\\$&')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;');
+}
+
+/** A code block that its content cannot close. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** FNV-1a: short and stable, and usable inside a workflow. Not for anything that must resist forgery. */
+export function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return (hash >>> 0).toString(16).padStart(8, '0');
+}
+
+/** A name that is safe in paths, refs and workflow ids, and differs for different texts. */
+export function safeName(text: string): string {
+  if (/^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$/.test(text) && text.length <= 60 && !text.endsWith('.lock'))
+    return text;
+  const readable = text.replace(/[^A-Za-z0-9]+/g, '-').replace(/^-|-$/g, '');
+  return `${readable.slice(0, 40)}_${shortHash(text)}`;
+}
