@@ -32,7 +32,7 @@ export type JobEnding =
   | { kind: 'cannot-start'; message: string }
   /** Its logs could not be written. */
   | { kind: 'unrecorded'; message: string }
-  /** Gone with no exit record, as after a reboot. */
+  /** Gone with no exit record, as after a reboot, or cut short by `interruptJobs`. */
   | { kind: 'lost' };
 
 export interface JobResult {

@@ -1,0 +1,3 @@
+export { endJobs, interruptJobs } from './end-jobs.ts';
+export { readLog } from './read-log.ts';
+export { runJob } from './run-job.ts';

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { askToEnd, type Identity, kill } from './identity.ts';
+import { type ProcessEntry, processTable } from './process-table.ts';
+
+const GRACE_MS = 2000;
+// Only a process that is stuck in the kernel, or is another user's, outlasts SIGKILL.
+const GIVE_UP_MS = 10_000;
+const POLL_MS = 15;
+
+/** Everything that one runner's command has started: by descent, by group, or by the mark in its environment. */
+export class ProcessTree {
+  /** Goes into `TIDEMILL_JOB`, after the marks of any jobs that this Tidemill itself runs in. */
+  readonly mark: string;
+  readonly #runner: Identity;
+  #startOf = new Map<number, number>();
+  #groups = new Set<number>();
+
+  constructor(runner: Identity) {
+    this.#runner = runner;
+    this.mark = `job-${runner.pid}-${runner.started}-${runner.boot.slice(0, 8)}.`;
+  }
+
+  adoptGroup(leader: number): void {
+    this.#groups.add(leader);
+  }
+
+  /** The pids that are alive. It remembers them, so that one whose parent dies later stays a member. */
+  survey(): number[] {
+    const candidates = processTable.list().filter(({ started }) => started >= this.#runner.started);
+    const members = new Set(candidates.filter((entry) => this.#recognises(entry)));
+    // Iterating over a set also visits what is added meanwhile.
+    for (const { pid } of members) {
+      for (const entry of candidates) if (entry.parent === pid || entry.group === pid) members.add(entry);
+    }
+    this.#startOf = new Map([...members].map(({ pid, started }) => [pid, started]));
+    // The number of an empty group is free for anyone.
+    const groups = [...members].map(({ group }) => group);
+    this.#groups = new Set(groups.filter((group) => this.#groups.has(group) || this.#startOf.has(group)));
+    return [...this.#startOf.keys()];
+  }
+
+  async end(): Promise<void> {
+    const began = performance.now();
+    const asked = new Set<number>();
+    for (let pids = this.survey(); pids.length > 0; pids = this.survey()) {
+      const waited = performance.now() - began;
+      for (const pid of pids) {
+        if (waited > GRACE_MS) kill(pid, 'SIGKILL');
+        else if (!asked.has(pid)) askToEnd(pid);
+        asked.add(pid);
+      }
+      if (waited > GIVE_UP_MS) return;
+      await sleep(POLL_MS);
+    }
+  }
+
+  #recognises(entry: ProcessEntry): boolean {
+    return (
+      this.#startOf.get(entry.pid) === entry.started ||
+      this.#groups.has(entry.group) ||
+      entry.environment().includes(this.mark)
+    );
+  }
+}

@@ -1,0 +1,87 @@
+// The detached process that sees one job through. It starts for every call and check, so it loads no library.
+// The job arrives on stdin. Exit 0 means that the folder is claimed, by this runner or by another.
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { messageOf } from '../domain/text.ts';
+import { createAtomically, writeJson } from '../home/files.ts';
+import { ownIdentity } from './identity.ts';
+import type { Attendant, Job, JobResult } from './job.ts';
+import { Output } from './output.ts';
+import { ProcessTree } from './process-tree.ts';
+import { interruption, isClosed, recordFile } from './records.ts';
+import { Supervisor } from './supervisor.ts';
+
+const PATROL_MS = 1000;
+
+const identity = ownIdentity();
+const claim = JSON.stringify(identity);
+const tree = new ProcessTree(identity);
+const interrupted = new AbortController();
+
+// The worker that listens may be gone.
+process.stdout.on('error', () => undefined);
+try {
+  await seeThrough((await json(process.stdin)) as Job);
+  process.exit(0);
+} catch (error) {
+  await tree.end();
+  process.stdout.write(messageOf(error), () => process.exit(1));
+}
+
+async function seeThrough(job: Job): Promise<void> {
+  const { folder } = job;
+  // All that takes time comes before the claim: a runner that dies until then is simply replaced.
+  const attend = job.attendant && (await loadAttendant(job.attendant.module));
+  const supervisor = new Supervisor(job, tree, new Output(job));
+  interrupted.signal.addEventListener('abort', () => supervisor.end(interruption(folder)));
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => interrupted.abort());
+  process.on('uncaughtException', (error) => supervisor.fail(error));
+
+  if (!(await createAtomically(recordFile(folder, 'claim'), claim))) return;
+  // `endJobs` closes and then looks for claims; we claim and then look whether it closed. One sees the other.
+  if (isClosed(folder) || interrupted.signal.aborted) {
+    return report(folder, { ending: interruption(folder), durationMs: 0 });
+  }
+  setInterval(() => patrol(folder), PATROL_MS);
+  const result = await supervisor.run(attend);
+  await (job.keepsChildren && tree.survey().length > 0 ? reportAndKeep : report)(folder, result);
+}
+
+async function loadAttendant(module: string): Promise<Attendant> {
+  const url = module.startsWith('file:') ? module : pathToFileURL(module).href;
+  return ((await import(url)) as { attend: Attendant }).attend;
+}
+
+function patrol(folder: string): void {
+  // Notes children while their descent still shows, in case they drop both their group and their mark.
+  tree.survey();
+  if (!holdsClaim(folder)) interrupted.abort();
+}
+
+/** False once the folder has been deleted. */
+function holdsClaim(folder: string): boolean {
+  try {
+    return readFileSync(recordFile(folder, 'claim'), 'utf8') === claim;
+  } catch {
+    return false;
+  }
+}
+
+async function report(folder: string, result: JobResult): Promise<void> {
+  if (holdsClaim(folder)) await writeJson(recordFile(folder, 'exit'), result);
+}
+
+/** Stays for as long as the children do: they need a reader for their output, and someone to end them. */
+async function reportAndKeep(folder: string, result: JobResult): Promise<void> {
+  writeFileSync(recordFile(folder, 'kept'), '');
+  await report(folder, result);
+  process.stdout.write('\n');
+  const { signal } = interrupted;
+  while (!signal.aborted && tree.survey().length > 0) {
+    await sleep(PATROL_MS, undefined, { signal }).catch(() => undefined);
+  }
+  await tree.end();
+  rmSync(recordFile(folder, 'kept'), { force: true });
+}

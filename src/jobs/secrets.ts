@@ -1,0 +1,91 @@
+import { unescape } from 'node:querystring';
+
+const MASK = '[secret]';
+const SHORTEST_SECRET = 8;
+
+const SECRET_NAME =
+  /(SECRETS?|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY|AUTHORIZATION)(_|$)|(^|_)(KEYS?|PASS|PAT|AUTH)(_|$)|_PWD$/i;
+// These say where a secret is or what kind it is, and not what it is.
+const DESCRIBING_NAME =
+  /_(FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER)$|PUBLIC_KEY|^GIT_CONFIG_KEY_/i;
+const COMMON_VALUE =
+  /^(password|postgres|changeme|localhost|disabled|required|optional|undefined|development|production|placeholder)$/i;
+const URL_CREDENTIALS = /:\/\/([^\s/:@]*)(?::([^\s/]*))?@/g;
+// With no password, a user name of this length is a token.
+const SHORTEST_URL_TOKEN = 20;
+
+/** The values that must not reach a log, except those so short or common that masking them would wreck it. */
+export function secretsIn(env: Record<string, string | undefined>): string[] {
+  const found = Object.entries(env).flatMap(([name, value = '']) => [
+    ...(SECRET_NAME.test(name) && !DESCRIBING_NAME.test(name) ? [value.trim()] : []),
+    ...credentialsInUrls(value),
+  ]);
+  return [...new Set(found)].filter((value) => value.length >= SHORTEST_SECRET && !COMMON_VALUE.test(value));
+}
+
+export function mask(text: string, secrets: string[]): string {
+  return text.replace(patternOf(spellingsOf(secrets)), MASK);
+}
+
+/** Masks a stream of bytes. It holds back only what may turn out to be the beginning of a secret. */
+export class StreamMask {
+  // Latin-1 gives one character for each byte, so output that is not text passes unchanged.
+  readonly #spellings: string[];
+  readonly #pattern: RegExp;
+  #held = '';
+
+  constructor(secrets: string[]) {
+    this.#spellings = spellingsOf(secrets).map((spelling) => Buffer.from(spelling).toString('latin1'));
+    this.#pattern = patternOf(this.#spellings);
+  }
+
+  push(chunk: Buffer): Buffer {
+    if (this.#spellings.length === 0) return chunk;
+    const text = this.#held + chunk.toString('latin1');
+    let undecided = this.#unfinishedSecret(text, 0);
+    for (const { index, 0: secret } of text.matchAll(this.#pattern)) {
+      if (index >= undecided) break;
+      if (index + secret.length > undecided) undecided = this.#unfinishedSecret(text, index + secret.length);
+    }
+    return this.#release(text, undecided);
+  }
+
+  flush(): Buffer {
+    return this.#release(this.#held, this.#held.length);
+  }
+
+  #release(text: string, length: number): Buffer {
+    this.#held = text.slice(length);
+    return Buffer.from(text.slice(0, length).replace(this.#pattern, MASK), 'latin1');
+  }
+
+  /** Where the text ends in the first part of a secret, or else its length. */
+  #unfinishedSecret(text: string, from: number): number {
+    const starts = this.#spellings.map((secret) => {
+      let start = Math.max(from, text.length - secret.length + 1);
+      while (start < text.length && !secret.startsWith(text.slice(start))) start++;
+      return start;
+    });
+    return Math.min(...starts);
+  }
+}
+
+function credentialsInUrls(value: string): string[] {
+  return [...value.matchAll(URL_CREDENTIALS)].flatMap(([, user = '', password = '']) => [
+    ...(user.length >= SHORTEST_URL_TOKEN ? [user] : []),
+    password,
+    unescape(password),
+  ]);
+}
+
+/** Agents print JSON, in which a quote or a line break is spelt differently. */
+function spellingsOf(secrets: string[]): string[] {
+  const spellings = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  return [...new Set(spellings)].filter(Boolean);
+}
+
+function patternOf(spellings: string[]): RegExp {
+  const longestFirst = spellings.toSorted((a, b) => b.length - a.length);
+  const literals = longestFirst.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return new RegExp(literals.join('|') || '(?!)', 'g');
+}
