@@ -1,0 +1,121 @@
+import { mkdir, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { git, GitError } from '../git/git.ts';
+import { isFolder, parentsOf, remove, statusOf } from './files.ts';
+
+/** A commit's files as Tidemill's own git commands see them: through nothing that is inside the worktree. */
+export interface Checkout {
+  gitDir: string;
+  index: string;
+  path: string;
+  /** Where it is in the worktree: empty, or a submodule's path with a slash after it. */
+  prefix: string;
+  commit: string;
+}
+
+export interface TrackedFile {
+  path: string;
+  /** The commit, for a submodule. */
+  blob: string;
+  isSubmodule: boolean;
+}
+
+export interface Listing {
+  tracked: TrackedFile[];
+  /** Ignored or not. A folder without tracked files is one entry, which ends in a slash. */
+  untracked: string[];
+}
+
+// The index must be one self-contained file that tells the truth, whatever the user's global settings say.
+const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'ignoreStat', 'untrackedCache']
+  .map((setting) => `'core.${setting}=false'`)
+  .concat("'submodule.recurse=false'")
+  .join(' ');
+
+export function gitIn(checkout: Checkout, args: string[], input?: string): Promise<string> {
+  const env = {
+    GIT_DIR: checkout.gitDir,
+    GIT_WORK_TREE: checkout.path,
+    GIT_INDEX_FILE: checkout.index,
+    GIT_CONFIG_PARAMETERS: PLAIN_INDEX,
+  };
+  return git(args, { cwd: checkout.path, env, input });
+}
+
+/** Makes the tracked files those of the commit. What cannot be put right in place is made again. */
+export async function resetFiles(checkout: Checkout): Promise<void> {
+  const readTree = async (): Promise<void> => {
+    if (!isFolder(checkout.path)) {
+      await remove(checkout.path);
+      await mkdir(checkout.path, { recursive: true });
+    }
+    // Only the lease's holder uses this index, so a lock on it is a killed git's.
+    await rm(`${checkout.index}.lock`, { force: true });
+    await gitIn(checkout, ['read-tree', '--reset', '-u', checkout.commit]);
+  };
+  try {
+    await readTree();
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    await remove(checkout.index);
+    await remove(checkout.path);
+    await readTree();
+  }
+}
+
+export async function listCheckout(checkout: Checkout): Promise<Listing> {
+  const { tagged, untracked } = await listFiles(checkout, ['--stage', '--directory']);
+  const tracked = tagged.map((line) => {
+    const [mode, blob = ''] = line.split(' ', 2);
+    return { path: line.slice(line.indexOf('\t') + 1), blob, isSubmodule: mode === '160000' };
+  });
+  return { tracked, untracked };
+}
+
+export interface Differences {
+  /** Tracked files that were changed or deleted. */
+  modified: string[];
+  untracked: string[];
+}
+
+/** How the files differ from the index. What a submodule's own `.git` says does not count. */
+export async function differencesIn(checkout: Checkout, options: string[]): Promise<Differences> {
+  const { tagged, untracked } = await listFiles(checkout, ['--stage', '--modified', ...options], 'C');
+  const modified = tagged
+    .map((line) => ({ file: line.slice(line.indexOf('\t') + 1), isSubmodule: line.startsWith('160000') }))
+    .filter(({ file, isSubmodule }) => !isSubmodule || !isFolder(path.join(checkout.path, file)))
+    .map(({ file }) => file);
+  return { modified, untracked };
+}
+
+/** The same over a worktree's submodules too, with folders that hold no tracked file as one entry. */
+export async function differencesInAll(checkouts: Checkout[]): Promise<Differences> {
+  const all: Differences = { modified: [], untracked: [] };
+  for (const checkout of checkouts) {
+    const { modified, untracked } = isFolder(checkout.path)
+      ? await differencesIn(checkout, ['--directory'])
+      : { modified: ['.'], untracked: [] };
+    all.modified = all.modified.concat(modified.map((file) => checkout.prefix + file));
+    all.untracked = all.untracked.concat(untracked.map((file) => checkout.prefix + file));
+  }
+  return all;
+}
+
+/** git never lists a `.git`, so one that was made in a tracked folder would stay for ever. */
+export async function removeNestedRepositories(checkout: Checkout, tracked: TrackedFile[]): Promise<void> {
+  for (const folder of new Set(tracked.flatMap((file) => parentsOf(file.path)))) {
+    const nested = path.join(checkout.path, folder, '.git');
+    if (statusOf(nested)) await remove(nested);
+  }
+}
+
+async function listFiles(
+  checkout: Checkout,
+  options: string[],
+  tag = 'H',
+): Promise<{ tagged: string[]; untracked: string[] }> {
+  const lines = (await gitIn(checkout, ['ls-files', '-z', '-t', '--others', ...options])).split('\0');
+  const withTag = (wanted: string): string[] =>
+    lines.filter((line) => line.startsWith(wanted)).map((line) => line.slice(2));
+  return { tagged: withTag(tag), untracked: withTag('?') };
+}

@@ -1,0 +1,87 @@
+import { lstatSync, type Dirent } from 'node:fs';
+import { chmod, readdir, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { hasCode, unlessMissing } from '../home/files.ts';
+
+/** Matches the paths that the globs name, and everything inside a folder that they name. */
+export function matcherOf(globs: string[]): (file: string) => boolean {
+  const patterns = globs.map(tidy).flatMap((glob) => [glob, `${glob}/**`]);
+  const matches = picomatch(patterns, { dot: true });
+  return (file) => matches(file);
+}
+
+/** The files and links below `root` that the globs match, as sorted relative paths. */
+export async function findFiles(root: string, globs: string[]): Promise<string[]> {
+  const found = await Promise.all(globs.map((glob) => search(root, tidy(glob))));
+  return [...new Set(found.flat())].sort();
+}
+
+/** Also removes read-only folders, such as Go's module cache. */
+export async function remove(target: string): Promise<void> {
+  try {
+    await rm(target, { recursive: true, force: true, maxRetries: 3 });
+  } catch (error) {
+    if (!hasCode(error, 'EACCES') && !hasCode(error, 'EPERM')) throw error;
+    await chmod(path.dirname(target), 0o755);
+    if (isFolder(target)) await makeWritable(target);
+    await rm(target, { recursive: true, force: true });
+  }
+}
+
+export async function entriesOf(folder: string): Promise<Dirent[]> {
+  return (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+}
+
+/** A link to a folder is not one. */
+export function isFolder(target: string): boolean {
+  return statusOf(target)?.isDirectory() ?? false;
+}
+
+/** Synchronous, since that is several times faster for thousands of paths. */
+export function statusOf(target: string): ReturnType<typeof lstatSync> {
+  try {
+    return lstatSync(target, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+/** `a/b/c` has the parents `a` and `a/b`, and so has `a/b/c/`. */
+export function parentsOf(file: string): string[] {
+  const parts = file.split('/').filter(Boolean);
+  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join('/'));
+}
+
+async function search(root: string, glob: string): Promise<string[]> {
+  if (glob.split('/').includes('..')) return [];
+  const matches = matcherOf([glob]);
+  const depth = glob.includes('**') ? Infinity : glob.split('/').length;
+  const mayHoldMatches = (folder: string, name: string): boolean =>
+    matches(folder) || (folder.split('/').length < depth && (name !== 'node_modules' || glob.includes(name)));
+
+  async function walk(folder: string): Promise<string[]> {
+    const entries = (await entriesOf(path.join(root, folder))).filter(({ name }) => name !== '.git');
+    const found = entries.map(async (entry) => {
+      const file = path.posix.join(folder, entry.name);
+      if (entry.isDirectory()) return mayHoldMatches(file, entry.name) ? walk(file) : [];
+      return (entry.isFile() || entry.isSymbolicLink()) && matches(file) ? [file] : [];
+    });
+    return (await Promise.all(found)).flat();
+  }
+
+  const { base } = picomatch.scan(glob, { unescape: true });
+  const start = await unlessMissing(stat(path.join(root, base)));
+  return start?.isFile() && matches(base) ? [base] : walk(base);
+}
+
+function tidy(glob: string): string {
+  return glob.replace(/^\.?\/+|\/+$/g, '');
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o755);
+  for (const entry of await entriesOf(folder))
+    if (entry.isDirectory()) await makeWritable(path.join(folder, entry.name));
+}

@@ -1,0 +1,106 @@
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { createAtomically, listFolder, readText } from '../home/files.ts';
+import { isAlive, type Identity } from '../jobs/identity.ts';
+import { interruptJobs } from '../jobs/index.ts';
+import { hasRunningJob } from './liveness.ts';
+
+export type Lease =
+  /** Lasts until it is released, whatever happens to the worker. */
+  | { lane: 'agent'; holder: string }
+  /** Lasts while its watcher lives, or a job runs in its scope. */
+  | { lane: 'story' | 'merge' | 'upkeep'; holder: string; scope: string; watcher?: Identity };
+
+/**
+ * Something that has one lease at a time. Its folder holds numbered files, of which the highest counts.
+ * Only one process can create the next number, so there is no lock for a killed process to leave behind.
+ */
+export interface Seat {
+  folder: string;
+  version: number;
+  lease?: Lease;
+}
+
+// Other processes cannot wake this one.
+const POLL_MS = 500;
+const sleepers = new Set<() => void>();
+
+export async function readSeat(folder: string): Promise<Seat> {
+  for (;;) {
+    const version = Math.max(0, ...(await versionsIn(folder)));
+    const text = version === 0 ? '' : await readText(path.join(folder, String(version)));
+    if (text !== undefined) return { folder, version, lease: text ? (JSON.parse(text) as Lease) : undefined };
+  }
+}
+
+/** Compare-and-swap: gives nothing if the seat has changed since it was read. No lease frees it. */
+export async function swapLease({ folder, version }: Seat, lease?: Lease): Promise<Seat | undefined> {
+  const next = version + 1;
+  const created = await createAtomically(path.join(folder, String(next)), lease ? JSON.stringify(lease) : '');
+  if (!created) return undefined;
+  const versions = await versionsIn(folder);
+  // The number may have been free only because it was used and tidied away long ago.
+  if (Math.max(...versions) > next) return undefined;
+  for (const old of versions.filter((each) => each < next))
+    await rm(path.join(folder, String(old)), { force: true });
+  for (const wake of sleepers) wake();
+  return { folder, version: next, lease };
+}
+
+/** Takes a seat that is vacant, or that is this scope's already. */
+export async function takeSeat(seat: Seat, lease: Lease): Promise<Seat | undefined> {
+  const taken = await swapLease(seat, lease);
+  const former = seat.lease;
+  // A command can outlive a runner that was killed.
+  if (taken && former && former.lane !== 'agent' && !isFor(taken, former.scope))
+    await interruptJobs(former.scope);
+  return taken;
+}
+
+/** Holds the seat for the work. If only the watching stopped, the lease stays for the job that goes on. */
+export async function holding<T>(seat: Seat, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } finally {
+    const { lease } = seat;
+    const goesOn = signal.aborted && lease && lease.lane !== 'agent';
+    await swapLease(seat, goesOn ? { ...lease, watcher: undefined } : undefined);
+  }
+}
+
+export function isFor({ lease }: Seat, scope: string): boolean {
+  return lease !== undefined && lease.lane !== 'agent' && lease.scope === scope;
+}
+
+export async function isVacant({ lease }: Seat): Promise<boolean> {
+  if (!lease) return true;
+  if (lease.lane === 'agent') return false;
+  if (lease.watcher && isAlive(lease.watcher)) return false;
+  return !(await hasRunningJob(lease.scope));
+}
+
+/** Tries again whenever a lease changes. */
+export async function keepTrying<T>(attempt: () => Promise<T | undefined>, signal: AbortSignal): Promise<T> {
+  for (;;) {
+    signal.throwIfAborted();
+    let wake = (): void => undefined;
+    // Listening starts before the attempt, so that a change during it is not missed.
+    const woken = new Promise<void>((resolve) => (wake = resolve));
+    const timer = setTimeout(wake, POLL_MS);
+    sleepers.add(wake);
+    signal.addEventListener('abort', wake);
+    try {
+      const result = await attempt();
+      if (result !== undefined) return result;
+      await woken;
+    } finally {
+      clearTimeout(timer);
+      sleepers.delete(wake);
+      signal.removeEventListener('abort', wake);
+    }
+  }
+}
+
+async function versionsIn(folder: string): Promise<number[]> {
+  return (await listFolder(folder)).filter((name) => /^\d+$/.test(name)).map(Number);
+}

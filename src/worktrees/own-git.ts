@@ -1,0 +1,102 @@
+import { cp, mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { git } from '../git/git.ts';
+import { readText } from '../home/files.ts';
+import type { Checkout } from './checkout.ts';
+import { remove } from './files.ts';
+
+/** What a worktree's `.git` takes over from the clone. */
+export interface CloneFacts {
+  config: Setting[];
+  /** The content of other files, by their path in `.git`. */
+  files: Record<string, string>;
+}
+
+export type Setting = [key: string, value: string];
+
+const AFFECTS_FILES =
+  /^(filter|lfs|diff|merge)\.|^core\.(autocrlf|eol|safecrlf|symlinks|filemode|ignorecase|precomposeunicode|attributesfile|excludesfile)$|^extensions\.objectformat$/;
+
+const OWN_CONFIG: Setting[] = [
+  ['core.repositoryformatversion', '1'],
+  ['core.bare', 'false'],
+  ['core.fsmonitor', 'false'],
+  ['gc.auto', '0'],
+  ['maintenance.auto', 'false'],
+  ['user.name', 'Tidemill'],
+  ['user.email', 'tidemill@localhost'],
+  ['commit.gpgsign', 'false'],
+];
+
+/**
+ * Gives the checkout a new, small repository that borrows the clone's objects. A linked worktree would share
+ * its stash, config and branches with the others. Tidemill itself never reads this one.
+ */
+export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: Setting[]): Promise<void> {
+  const folder = path.join(checkout.path, '.git');
+  await remove(folder);
+  for (const each of ['objects/info', 'refs/heads', 'refs/tags', 'info', 'hooks'])
+    await mkdir(path.join(folder, each), { recursive: true });
+  const files = {
+    ...facts.files,
+    HEAD: `${checkout.commit}\n`,
+    config: [...OWN_CONFIG, ...facts.config, ...more].map(renderSetting).join(''),
+    'objects/info/alternates': `${path.join(checkout.gitDir, 'objects')}\n`,
+    shallow: await readText(path.join(checkout.gitDir, 'shallow')),
+  };
+  await Promise.all([
+    // git trusts an entry by comparing its time with the index's own.
+    cp(checkout.index, path.join(folder, 'index'), { preserveTimestamps: true }),
+    ...Object.entries(files).map(async ([name, text]) => text && writeFile(path.join(folder, name), text)),
+  ]);
+}
+
+/** Keeps these paths of the worktree out of `git status`, and out of an agent's `git add`. */
+export async function hideFromGit(checkout: Checkout, facts: CloneFacts, paths: string[]): Promise<void> {
+  const patterns = paths
+    .filter((file) => file.startsWith(checkout.prefix))
+    .map((file) => `/${file.slice(checkout.prefix.length).replace(/[\\*?[ ]/g, '\\$&')}\n`);
+  if (patterns.length === 0) return;
+  const file = path.join(checkout.path, '.git', 'info', 'exclude');
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(file, `${facts.files['info/exclude'] ?? ''}\n${patterns.join('')}`);
+}
+
+export async function readCloneFacts(gitDir: string): Promise<CloneFacts> {
+  const options = { cwd: gitDir, env: { GIT_DIR: gitDir } };
+  const [config, tags, exclude = '', attributes = ''] = await Promise.all([
+    git(['config', '--local', '--includes', '--list', '-z'], options),
+    git(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags'], options),
+    readText(path.join(gitDir, 'info', 'exclude')),
+    readText(path.join(gitDir, 'info', 'attributes')),
+  ]);
+  return {
+    config: [
+      ['lfs.storage', path.join(gitDir, 'lfs')],
+      ...parseConfig(config).filter(([key]) => AFFECTS_FILES.test(key)),
+    ],
+    files: { 'packed-refs': tags && `${tags}\n`, 'info/exclude': exclude, 'info/attributes': attributes },
+  };
+}
+
+/** Reads the output of `git config --list -z`. */
+export function parseConfig(listing: string): Setting[] {
+  return listing
+    .split('\0')
+    .filter(Boolean)
+    .map((entry) => {
+      const [key = '', ...value] = entry.split('\n');
+      return [key, value.length > 0 ? value.join('\n') : 'true'];
+    });
+}
+
+function renderSetting([key, value]: Setting): string {
+  const [section = '', ...rest] = key.split('.');
+  const name = rest.pop() ?? '';
+  const subsection = rest.length > 0 ? ` ${quoted(rest.join('.'))}` : '';
+  return `[${section}${subsection}]\n\t${name} = ${quoted(value)}\n`;
+}
+
+function quoted(text: string): string {
+  return `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}

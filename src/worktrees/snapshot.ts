@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import { link, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { differencesIn, gitIn, type Checkout } from './checkout.ts';
+import type { Context } from './context.ts';
+import { isFolder, matcherOf, parentsOf } from './files.ts';
+import { notAmong } from './leftovers.ts';
+import type { Place } from './place.ts';
+import { readState } from './state.ts';
+
+/** Stores the worktree's files as a tree in the clone. */
+export async function snapshot({ droppings, repository }: Context, place: Place): Promise<string> {
+  const { checkouts, made, prepared } = await readState(place);
+  const [original] = checkouts;
+  if (!original) throw new Error(`The worktree ${place.path} has not been prepared.`);
+  // No agent has worked in a half-made worktree, and a missing one is not a wish to delete every file.
+  if (!prepared || !isFolder(place.path)) return repository.commits.treeOf(original.commit);
+
+  const [isDropping, isNew] = [matcherOf(droppings), notAmong(made)];
+  // git replaces an index and never writes into it, so a second name is as good as a copy.
+  const checkout = { ...original, index: path.join(place.records, `snapshot-${randomUUID()}`) };
+  await link(original.index, checkout.index);
+  try {
+    await stage(checkout, (file) => isNew(file) && !isDropping(file.replace(/\/$/, '')));
+    return await gitIn(checkout, ['write-tree']);
+  } finally {
+    await rm(checkout.index, { force: true });
+  }
+}
+
+async function stage(checkout: Checkout, isWork: (file: string) => boolean): Promise<void> {
+  const { modified, untracked } = await differencesIn(checkout, ['--exclude-standard']);
+  const added = untracked.filter(isWork);
+  const repositories = added.filter((file) => file.endsWith('/'));
+  if (repositories.length > 0) {
+    await openUp(checkout, repositories);
+    return stage(checkout, isWork);
+  }
+  // Where a file or a link has taken a folder's place, adding it removes what the folder held.
+  const replacements = new Set(added);
+  const changed = modified.filter((file) => !parentsOf(file).some((parent) => replacements.has(parent)));
+  const files = [...changed, ...added];
+  if (files.length === 0) return;
+  await gitIn(
+    checkout,
+    ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
+    files.join('\0'),
+  );
+}
+
+/** git looks inside a nested repository only if it tracks a file there. This one is then found to be deleted. */
+async function openUp(checkout: Checkout, folders: string[]): Promise<void> {
+  const blob = await gitIn(checkout, ['hash-object', '--stdin'], '');
+  const entries = folders.map((folder) => `100644 ${blob}\t${folder}${randomUUID()}\0`);
+  await gitIn(checkout, ['update-index', '-z', '--index-info'], entries.join(''));
+}

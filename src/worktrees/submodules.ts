@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename } from 'node:fs/promises';
+import path from 'node:path';
+import { git, gitBytes, GitError } from '../git/git.ts';
+import { digest } from '../home/files.ts';
+import type { Checkout, TrackedFile } from './checkout.ts';
+import { remove } from './files.ts';
+import { parseConfig } from './own-git.ts';
+import { inTurn } from './turns.ts';
+import { SetupFailure } from './worktree.ts';
+
+export interface Submodule {
+  name: string;
+  /** In its parent. */
+  path: string;
+  commit: string;
+  origin: Origin;
+}
+
+/** Where a repository's commits can be had. */
+export interface Origin {
+  /** Where the user has, or would have, its files. */
+  checkout: string;
+  /** Known from `.gitmodules`, for a submodule. */
+  url?: string;
+}
+
+/** The submodules that a recursive clone would fill in. */
+export async function submodulesOf(
+  { gitDir }: Checkout,
+  tracked: TrackedFile[],
+  parent: Origin,
+): Promise<Submodule[]> {
+  const links = tracked.filter(({ isSubmodule }) => isSubmodule);
+  const manifest = tracked.find((file) => file.path === '.gitmodules');
+  if (links.length === 0 || !manifest) return [];
+  const listing = await git(['config', '--blob', manifest.blob, '--list', '-z'], inStore(gitDir));
+  const config = new Map(parseConfig(listing));
+  const parentUrl = parent.url ?? (await urlOf(parent.checkout));
+
+  return [...config].flatMap(([key, value]) => {
+    const name = /^submodule\.(.+)\.path$/.exec(key)?.[1];
+    const link = links.find((each) => each.path === value);
+    if (!name || !link || config.get(`submodule.${name}.update`) === 'none') return [];
+    const url = resolveUrl(config.get(`submodule.${name}.url`) ?? '', parentUrl);
+    const origin = { checkout: path.join(parent.checkout, link.path), url };
+    return [{ name, path: link.path, commit: link.blob, origin }];
+  });
+}
+
+/** Gives a bare repository that has the submodule's commit: from the user's checkout if possible, offline. */
+export function storeOf(folder: string, { commit, origin, path: where }: Submodule): Promise<string> {
+  const store = path.join(folder, 'submodules', `${digest(origin.checkout)}.git`);
+  const hasCommit = async (): Promise<boolean> => {
+    const lookUp = ['rev-parse', '--verify', '--quiet', `refs/kept/${commit}`];
+    return (await gitBytes(lookUp, { ...inStore(store), allow: [1] })).code === 0;
+  };
+  return inTurn(store, async () => {
+    if (!existsSync(store)) await createStore(store, commit);
+    if (await hasCommit()) return store;
+    const local = path.join(origin.checkout, '.git');
+    let failure = '';
+    for (const source of [...(existsSync(local) ? [local] : []), origin.url ?? '']) {
+      try {
+        await fetchCommit(store, source, commit);
+        return store;
+      } catch (error) {
+        if (!(error instanceof GitError)) throw error;
+        failure = error.message;
+      }
+    }
+    const remedy = 'Run `git submodule update --init --recursive` in your checkout.';
+    throw new SetupFailure(`fetching the submodule ${where}`, `${failure}\n${remedy}`);
+  });
+}
+
+/** As git does it: a URL that starts with `./` or `../` is relative to the parent's. */
+export function resolveUrl(url: string, parentUrl: string): string {
+  if (!/^\.\.?\//.test(url)) return url;
+  const [, host = '', folder = ''] = /^(\w+:\/\/[^/]*|[^/]+:)?(.*)$/s.exec(parentUrl) ?? [];
+  return host + path.posix.join(folder, url);
+}
+
+async function urlOf(checkout: string): Promise<string> {
+  const lookUp = ['config', '-z', '--get-regexp', String.raw`^remote\..*\.url$`];
+  const listing = await git(lookUp, { cwd: checkout, allow: [1] });
+  const remotes = new Map(parseConfig(listing));
+  const url = remotes.get('remote.origin.url') ?? [...remotes.values()][0] ?? checkout;
+  return resolveUrl(url, checkout);
+}
+
+async function createStore(store: string, commit: string): Promise<void> {
+  await mkdir(path.dirname(store), { recursive: true });
+  const draft = await mkdtemp(`${store}.draft-`);
+  const format = commit.length === 64 ? 'sha256' : 'sha1';
+  await git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`], { cwd: draft });
+  await rename(draft, store).catch(async (error: unknown) => {
+    await remove(draft);
+    if (!existsSync(store)) throw error;
+  });
+}
+
+async function fetchCommit(store: string, source: string, commit: string): Promise<void> {
+  for (const lock of ['shallow.lock', `refs/kept/${commit}.lock`]) await remove(path.join(store, lock));
+  const refspecs = [`${commit}:refs/kept/${commit}`, '+refs/tags/*:refs/tags/*'];
+  const options = ['--quiet', '--update-shallow', '--no-recurse-submodules'];
+  await git(['fetch', ...options, '--', source, ...refspecs], inStore(store));
+}
+
+function inStore(gitDir: string): { cwd: string; env: Record<string, string> } {
+  return { cwd: gitDir, env: { GIT_DIR: gitDir } };
+}
