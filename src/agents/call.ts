@@ -15,6 +15,8 @@ export interface AgentCall {
   story: { id: string; title: string; body: string; criteria: { text: string }[] };
   prompt: string;
   cwd: string;
+  /** The user's checkout, so that no search path leads the agent into it. */
+  checkout: string;
   /** The worktree's `TIDEMILL_*` variables. */
   variables: Record<string, string>;
   /** The session to go on with. If the agent no longer has it, the call ends as `session-lost`. */

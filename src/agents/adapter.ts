@@ -1,0 +1,68 @@
+import type { Readable, Writable } from 'node:stream';
+import type { AgentCall, AgentEnding } from './call.ts';
+import type { Spent } from './usage.ts';
+
+/** What is particular to one agent: how to start it, and how to read what it says. */
+export interface Adapter {
+  /** Absent when the user names the program. */
+  program?: string;
+  testedVersion?: string;
+  abilities: Abilities;
+  /** The environment variables that the CLI needs. A trailing `*` stands for any ending. */
+  variables?(env: NodeJS.ProcessEnv): string[];
+  /** Globs of the settings, hooks and instructions that it loads from a worktree. */
+  configFiles?: string[];
+  /** Globs of what it leaves behind in a worktree. */
+  toolFiles?: string[];
+  /** The arguments of a command that tells who pays, and how to read its output. */
+  login?: { args?: string[]; read(output: string, env: NodeJS.ProcessEnv): Login };
+  launch(call: AgentCall): Launch | Promise<Launch>;
+  /** Runs in the job's runner. Gives nothing if the output ends before it tells how the call went. */
+  converse?(dialogue: Dialogue): Promise<Outcome | undefined>;
+  /** What it prints on stderr when it no longer has a session. */
+  lostSession?: RegExp;
+  /** Whether it enforces `maxTurns` itself. */
+  limitsTurns?: boolean;
+}
+
+export interface Abilities {
+  enforcesReadOnly: boolean;
+  resumes: boolean;
+  reportsCost: boolean | 'unknown';
+  capsCost: boolean;
+}
+
+export type Login = 'subscription' | 'api-key' | 'gateway' | 'none' | 'unknown';
+
+export interface Launch {
+  /** They follow the program, and include the user's own `args`. */
+  args: string[];
+  env?: Record<string, string>;
+  /** Written before it starts: content by path. */
+  files?: Record<string, string>;
+}
+
+/** An `answer` has not been validated yet. */
+export type Outcome = { kind: 'answered'; answer: unknown } | Exclude<AgentEnding, { kind: 'replied' }>;
+
+/** The part of a call that the job's runner is given. */
+export type Brief = Omit<AgentCall, 'readPinned' | 'settings'> & Pick<AgentCall['settings'], 'prices'>;
+
+/** An adapter's line to its CLI, and where it reports what it hears. */
+export interface Dialogue {
+  brief: Brief;
+  stdin: Writable;
+  stdout: Readable;
+  /** The handshake is complete. */
+  began(sessionId: string): void;
+  said(text: string): void;
+  noticed(text: string): void;
+  toolBegan(id: string, description: string): void;
+  toolEnded(id: string): void;
+  /** All that this call has consumed so far. */
+  spent(total: Spent): void;
+  /** Ends the call if it is past its allowance. For when it is about to spend more: a finished answer is kept. */
+  checkAllowance(): void;
+  /** Ends the call with this outcome unless the CLI prints something in time. */
+  giveUpAfter(ms: number, outcome: Outcome): void;
+}

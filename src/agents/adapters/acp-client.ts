@@ -1,0 +1,115 @@
+import { Readable, Writable } from 'node:stream';
+import {
+  client,
+  type ClientContext,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  RequestError,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type SessionConfigOption,
+  type StopReason,
+} from '@agentclientprotocol/sdk';
+import type { Dialogue, Outcome } from '../adapter.ts';
+import { fault, providerError } from '../provider-errors.ts';
+import { askForReply } from '../text-reply.ts';
+import { Turns } from './acp-turns.ts';
+
+const AUTH_REQUIRED = -32000;
+const HARMLESS_TOOLS = ['read', 'search', 'think'];
+
+const STOPS: Partial<Record<StopReason, Outcome>> = {
+  cancelled: { kind: 'interrupted' },
+  refusal: { kind: 'failed', why: 'The model refused the task.' },
+  max_tokens: { kind: 'failed', why: 'The model reached its limit of tokens.' },
+  max_turn_requests: { kind: 'failed', why: 'The agent reached its limit of turns.' },
+};
+
+export async function runAcpClient(dialogue: Dialogue): Promise<Outcome | undefined> {
+  const turns = new Turns(dialogue);
+  const stream = ndJsonStream(
+    Writable.toWeb(dialogue.stdin) as WritableStream<Uint8Array>,
+    Readable.toWeb(dialogue.stdout) as ReadableStream<Uint8Array>,
+  );
+  try {
+    return await client({ name: 'tidemill' })
+      .onRequest('session/request_permission', ({ params }) => decide(params, dialogue))
+      .onNotification('session/update', ({ params }) => turns.hear(params.update))
+      .connectWith(stream, (agent) => converse(agent, dialogue, turns));
+  } catch (error) {
+    // Otherwise the connection has closed, and the agent's exit tells why.
+    if (!(error instanceof RequestError)) return undefined;
+    return error.code === AUTH_REQUIRED ? fault('login', describe(error)) : fault('launch', describe(error));
+  }
+}
+
+async function converse(
+  agent: ClientContext,
+  dialogue: Dialogue,
+  turns: Turns,
+): Promise<Outcome | undefined> {
+  const session = await openSession(agent, dialogue);
+  if (!session) return { kind: 'session-lost' };
+  const { sessionId, configOptions } = session;
+  const { model, effort } = dialogue.brief.agent;
+  let options = configOptions;
+  // The levels of effort on offer depend on the model.
+  for (const [category, value] of Object.entries({ model, thought_level: effort })) {
+    const configId = options?.find((option) => option.category === category)?.id;
+    if (!configId || !value) continue;
+    options = (await agent.request('session/set_config_option', { sessionId, configId, value }))
+      .configOptions;
+  }
+  dialogue.began(sessionId);
+
+  return askForReply(dialogue, async (text) => {
+    turns.begin();
+    try {
+      const { stopReason, usage } = await agent.request('session/prompt', {
+        sessionId,
+        prompt: [{ type: 'text', text }],
+      });
+      const message = await turns.end(usage);
+      return STOPS[stopReason] ?? message;
+    } catch (error) {
+      if (!(error instanceof RequestError) || error.code === AUTH_REQUIRED) throw error;
+      // Some agents use the provider's HTTP status as the code.
+      return providerError(describe(error), error.code >= 400 ? error.code : undefined);
+    }
+  });
+}
+
+async function openSession(
+  agent: ClientContext,
+  { brief: { cwd, session } }: Dialogue,
+): Promise<{ sessionId: string; configOptions?: SessionConfigOption[] | null } | undefined> {
+  const { agentCapabilities } = await agent.request('initialize', {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: {},
+  });
+  if (!session) return agent.request('session/new', { cwd, mcpServers: [] });
+  if (!agentCapabilities?.loadSession) return undefined;
+  try {
+    const loaded = await agent.request('session/load', { sessionId: session.id, cwd, mcpServers: [] });
+    return { ...loaded, sessionId: session.id };
+  } catch (error) {
+    // Agents have no common error for an unknown session.
+    if (error instanceof RequestError && error.code !== AUTH_REQUIRED) return undefined;
+    throw error;
+  }
+}
+
+/** A writer may do anything, a reader only look. Nothing is granted for good, since the agent may store that. */
+function decide(
+  { toolCall, options }: RequestPermissionRequest,
+  dialogue: Dialogue,
+): RequestPermissionResponse {
+  const allowed = dialogue.brief.writes || HARMLESS_TOOLS.includes(toolCall.kind ?? 'other');
+  if (!allowed) dialogue.noticed(`Refused in a read-only role: ${toolCall.title ?? toolCall.toolCallId}`);
+  const choice = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
+  return { outcome: choice ? { outcome: 'selected', optionId: choice.optionId } : { outcome: 'cancelled' } };
+}
+
+function describe({ message, data }: RequestError): string {
+  return data ? `${message} ${JSON.stringify(data)}` : message;
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import type { Adapter, Login } from '../adapter.ts';
+import type { AgentCall } from '../call.ts';
+import { parseJson } from '../json.ts';
+import { replySchema } from '../reply-schema.ts';
+import { followClaude } from './claude-events.ts';
+import { option, pinnedSettings, sessionIdOf } from './shared.ts';
+
+const WRITER = [
+  '--permission-mode',
+  'acceptEdits',
+  '--allowedTools',
+  'Bash',
+  '--tools',
+  'Read,Grep,Glob,Edit,Write,Bash',
+];
+const READER = ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];
+/** Claude refuses a cap of nothing. */
+const SMALLEST_CAP = 0.0001;
+
+const CLOUD_VARIABLES = {
+  CLAUDE_CODE_USE_BEDROCK: ['AWS_*'],
+  CLAUDE_CODE_USE_VERTEX: ['GOOGLE_*', 'GCLOUD_PROJECT', 'CLOUDSDK_*', 'CLOUD_ML_REGION', 'VERTEX_*'],
+  CLAUDE_CODE_USE_FOUNDRY: ['AZURE_*'],
+};
+
+export const claude: Adapter = {
+  program: 'claude',
+  testedVersion: '2.1.358',
+  abilities: { enforcesReadOnly: true, resumes: true, reportsCost: true, capsCost: true },
+  configFiles: ['**/.claude/**', '**/CLAUDE.md', '**/CLAUDE.local.md', '**/AGENTS.md', '.mcp.json'],
+  toolFiles: ['.claude/settings.local.json', '.claude/*.lock'],
+  limitsTurns: true,
+  login: { args: ['auth', 'status'], read: loginOf },
+  converse: followClaude,
+
+  variables: (env) => [
+    ...['ANTHROPIC_*', 'CLAUDE_*', 'API_TIMEOUT_MS', 'MAX_THINKING_TOKENS'],
+    ...['DISABLE_AUTOUPDATER', 'DISABLE_ERROR_REPORTING', 'DISABLE_PROMPT_CACHING', 'DISABLE_TELEMETRY'],
+    ...Object.entries(CLOUD_VARIABLES).flatMap(([name, variables]) => (env[name] ? variables : [])),
+  ],
+
+  async launch(call) {
+    const { agent, allowance, session } = call;
+    return {
+      args: [
+        ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+        ...(call.writes ? WRITER : READER),
+        // The worktree's own settings could hold hooks that a story planted.
+        ...['--setting-sources', 'user', '--strict-mcp-config', '--settings', await pinnedRules(call)],
+        ...['--json-schema', JSON.stringify(replySchema(call.shape))],
+        ...(session ? ['--resume', session.id] : ['--session-id', sessionIdOf(call)]),
+        ...option('--model', agent.model),
+        ...option('--effort', agent.effort),
+        ...option('--max-turns', agent.maxTurns),
+        ...option(
+          '--max-budget-usd',
+          allowance.usd === undefined ? undefined : Math.max(allowance.usd, SMALLEST_CAP),
+        ),
+        ...agent.args,
+      ],
+      env: {
+        // Tidemill waits out an outage itself, once for all stories.
+        CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? '2',
+        CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+        CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+      },
+    };
+  },
+};
+
+const rules = z.array(z.string()).catch([]);
+const restrictions = z.object({ permissions: z.object({ deny: rules, ask: rules }) });
+
+/** The part of the repository's settings that can only forbid. */
+async function pinnedRules(call: AgentCall): Promise<string> {
+  return JSON.stringify((await pinnedSettings(call, '.claude/settings.json', restrictions)) ?? {});
+}
+
+const authStatus = z.object({
+  loggedIn: z.boolean(),
+  authMethod: z.string(),
+  apiProvider: z.string(),
+  apiKeySource: z.string().nullish(),
+});
+
+function loginOf(output: string, env: NodeJS.ProcessEnv): Login {
+  const status = authStatus.safeParse(parseJson(output)).data;
+  if (!status) return 'unknown';
+  if (status.apiProvider !== 'firstParty') return 'gateway';
+  if (!status.loggedIn) return 'none';
+  if (env.ANTHROPIC_BASE_URL || env.ANTHROPIC_AUTH_TOKEN) return 'gateway';
+  return status.apiKeySource || status.authMethod.startsWith('api_key') ? 'api-key' : 'subscription';
+}

@@ -1,0 +1,153 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { parse } from 'smol-toml';
+import { z } from 'zod';
+import type { Adapter, Dialogue, Login, Outcome } from '../adapter.ts';
+import { readEvents } from '../json.ts';
+import { providerError } from '../provider-errors.ts';
+import { replySchema } from '../reply-schema.ts';
+import { answerIn } from '../text-reply.ts';
+import { gainSince, type Spent, tokenCount } from '../usage.ts';
+import { option } from './shared.ts';
+
+/** Codex sleeps silently for as long as a 429 asks it to, which can be hours. */
+const RATE_LIMIT_PATIENCE_MS = 20_000;
+
+export const codex: Adapter = {
+  program: 'codex',
+  testedVersion: '0.177.3',
+  abilities: { enforcesReadOnly: true, resumes: true, reportsCost: false, capsCost: false },
+  configFiles: ['**/.codex/**', '**/.agents/**', '**/AGENTS.md', '**/AGENTS.override.md'],
+  lostSession: /no rollout found/,
+  login: { args: ['login', 'status'], read: loginOf },
+  variables: (env) => ['OPENAI_*', 'CODEX_*', ...(gatewayVariables(env) ?? [])],
+  converse: followCodex,
+
+  launch({ agent, folder, cwd, writes, shape, session }) {
+    const schema = path.join(folder, 'schema.json');
+    return {
+      args: [
+        ...['exec', '--json', '--cd', cwd, '--sandbox', writes ? 'workspace-write' : 'read-only'],
+        ...['--config', 'approval_policy="never"', '--config', 'features.unbounded_connection_retries=false'],
+        ...option('--model', agent.model),
+        ...option('--config', agent.effort && `model_reasoning_effort=${JSON.stringify(agent.effort)}`),
+        ...agent.args,
+        ...option('resume', session?.id),
+        ...['--output-schema', schema, '-'],
+      ],
+      files: { [schema]: JSON.stringify(replySchema(shape)) },
+    };
+  },
+};
+
+const item = z.object({
+  id: z.string(),
+  type: z.string(),
+  text: z.string().optional(),
+  message: z.string().optional(),
+  command: z.string().optional(),
+  changes: z.array(z.object({ path: z.string() })).optional(),
+});
+
+const usage = z
+  .object({
+    input_tokens: tokenCount,
+    cached_input_tokens: tokenCount,
+    cache_write_input_tokens: tokenCount,
+    output_tokens: tokenCount,
+  })
+  .transform((total): Spent => ({
+    inputTokens: Math.max(0, total.input_tokens - total.cached_input_tokens - total.cache_write_input_tokens),
+    outputTokens: total.output_tokens,
+    cacheReadTokens: total.cached_input_tokens,
+    cacheWriteTokens: total.cache_write_input_tokens,
+    costUsd: null,
+  }));
+
+const codexEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
+  z.object({ type: z.literal('item.started'), item }),
+  z.object({ type: z.literal('item.completed'), item }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({ type: z.literal('turn.completed'), usage: usage.optional() }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
+]);
+
+async function followCodex(dialogue: Dialogue): Promise<Outcome | undefined> {
+  const { prompt, session } = dialogue.brief;
+  let began = false;
+  let lastMessage = '';
+  dialogue.stdin.end(prompt);
+
+  for await (const event of readEvents(dialogue.stdout, codexEvent)) {
+    switch (event.type) {
+      case 'thread.started':
+        if (session && session.id !== event.thread_id) return { kind: 'session-lost' };
+        began = true;
+        dialogue.began(event.thread_id);
+        break;
+      case 'item.started':
+        if (event.item.type !== 'todo_list') dialogue.toolBegan(event.item.id, describeItem(event.item));
+        break;
+      case 'item.completed':
+        dialogue.toolEnded(event.item.id);
+        if (event.item.type === 'error') dialogue.noticed(event.item.message ?? '');
+        if (event.item.type !== 'agent_message') break;
+        lastMessage = event.item.text ?? '';
+        dialogue.said(lastMessage);
+        break;
+      case 'error': {
+        // Runs that recover have these too.
+        const outcome = providerError(event.message);
+        const kind = outcome.kind === 'fault' && outcome.fault.kind;
+        if (kind === 'login') return outcome;
+        if (kind === 'rate-limit') dialogue.giveUpAfter(RATE_LIMIT_PATIENCE_MS, outcome);
+        dialogue.noticed(event.message);
+        break;
+      }
+      case 'turn.completed':
+        if (event.usage) dialogue.spent(gainSince(session?.total, event.usage));
+        return { kind: 'answered', answer: answerIn(lastMessage, prompt) };
+      case 'turn.failed':
+        return providerError(event.error.message);
+    }
+  }
+  // On a signal it exits with 1 and no last event.
+  return began ? { kind: 'interrupted' } : undefined;
+}
+
+function describeItem({ type, command, changes }: z.output<typeof item>): string {
+  return command ?? (changes ? `Edit ${changes.map((change) => change.path).join(' ')}` : type);
+}
+
+const userConfig = z.object({
+  model_provider: z.string(),
+  model_providers: z.record(
+    z.string(),
+    z.object({
+      env_key: z.string().optional(),
+      env_http_headers: z.record(z.string(), z.string()).optional(),
+    }),
+  ),
+});
+
+/** The variables of the provider that the user's own configuration selects, if it selects one. */
+function gatewayVariables(env: NodeJS.ProcessEnv): string[] | undefined {
+  try {
+    const file = path.join(env.CODEX_HOME ?? path.join(env.HOME ?? homedir(), '.codex'), 'config.toml');
+    const config = userConfig.parse(parse(readFileSync(file, 'utf8')));
+    const provider = config.model_providers[config.model_provider];
+    return provider && [provider.env_key ?? [], Object.values(provider.env_http_headers ?? {})].flat();
+  } catch {
+    // Codex itself says what is wrong with its configuration.
+    return undefined;
+  }
+}
+
+function loginOf(output: string, env: NodeJS.ProcessEnv): Login {
+  if (gatewayVariables(env)) return 'gateway';
+  if (env.CODEX_API_KEY || /using an API key/i.test(output)) return 'api-key';
+  if (/using ChatGPT/i.test(output)) return 'subscription';
+  return /not logged in/i.test(output) ? 'none' : 'unknown';
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import type { Adapter } from '../adapter.ts';
+import type { AgentCall } from '../call.ts';
+import { parseJson } from '../json.ts';
+import { converseOverAcp } from './acp.ts';
+import { pinnedSettings, PROVIDER_VARIABLES } from './shared.ts';
+
+const SETTINGS_FILES = ['opencode.json', 'opencode.jsonc'];
+/** It does not ask before it writes, and its plan agent still has a shell. */
+const READ_ONLY = { edit: 'deny', bash: 'deny', task: 'deny' };
+
+export const opencode: Adapter = {
+  program: 'opencode',
+  testedVersion: '1.19.5',
+  abilities: { enforcesReadOnly: true, resumes: true, reportsCost: true, capsCost: false },
+  configFiles: ['**/.opencode/**', ...SETTINGS_FILES, '**/AGENTS.md', '**/CLAUDE.md'],
+  toolFiles: ['.opencode/{.gitignore,package.json,package-lock.json,bun.lock}', '.opencode/node_modules/**'],
+  variables: () => ['OPENCODE_*', ...PROVIDER_VARIABLES],
+  converse: converseOverAcp,
+
+  launch: async (call) => ({
+    args: ['acp', ...call.agent.args],
+    env: { OPENCODE_PERMISSION: JSON.stringify(await permissionsOf(call)) },
+  }),
+};
+
+const permission = z.record(z.string(), z.unknown());
+
+/** The base's, then the user's, then the role's. Together they override what the worktree says now. */
+async function permissionsOf(call: AgentCall): Promise<object> {
+  const pinned = await Promise.all(
+    SETTINGS_FILES.map((file) => pinnedSettings(call, file, z.object({ permission }))),
+  );
+  return {
+    ...Object.fromEntries(pinned.flatMap((settings) => Object.entries(settings?.permission ?? {}))),
+    ...permission.safeParse(parseJson(process.env.OPENCODE_PERMISSION ?? '')).data,
+    ...(call.writes ? {} : READ_ONLY),
+  };
+}

@@ -1,0 +1,69 @@
+import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
+import { writeAtomically } from '../home/files.ts';
+import { packageFile } from '../home/package.ts';
+import { runJob } from '../jobs/index.ts';
+import type { Job } from '../jobs/job.ts';
+import { mask, secretsIn } from '../jobs/secrets.ts';
+import type { Brief, Launch } from './adapter.ts';
+import { adapterOf, commandOf } from './adapters/index.ts';
+import type { AgentCall, AgentEnding, AgentResult } from './call.ts';
+import { endingOf } from './ending.ts';
+import { agentEnvironment } from './environment.ts';
+import { maskStrings } from './json.ts';
+import { type CallRecord, readRecord } from './record.ts';
+import { readReplyFile } from './reply-file.ts';
+import { usageOf } from './usage.ts';
+
+/** Starts the call, or attaches to it, or reads how it ended. Aborting only stops the watching. */
+export async function callAgent(call: AgentCall, signal: AbortSignal): Promise<AgentResult> {
+  const launch = await adapterOf(call.agent).launch(call);
+  await Promise.all(
+    Object.entries(launch.files ?? {}).map(([file, content]) => writeAtomically(file, content)),
+  );
+  const job = jobOf(call, launch);
+  const result = await runJob(job, signal);
+
+  const heard = job.attendant ? await readRecord(call.folder) : await readReplyFile(call.folder);
+  const record = maskStrings(heard, (text) => mask(text, job.secrets));
+  const ending = await endingOf(call, result.ending, record);
+  const total = addUsage(call.session?.total ?? NO_USAGE, { ...NO_USAGE, ...record.spent });
+  return {
+    ending,
+    usage: usageIn(record, ending, call),
+    ...(record.sessionId ? { session: { id: record.sessionId, total } } : {}),
+  };
+}
+
+function jobOf(call: AgentCall, launch: Launch): Job {
+  const { agent, folder, cwd, settings } = call;
+  // Some CLIs trust PWD over their real working folder.
+  const env = { ...agentEnvironment(agent, call.checkout), ...call.variables, ...launch.env, PWD: cwd };
+  return {
+    folder,
+    argv: [...commandOf(agent), ...launch.args],
+    cwd,
+    env,
+    timeoutMs: settings.timeouts.agent,
+    logBytes: settings.limits.logBytes,
+    secrets: secretsIn(process.env),
+    ...(adapterOf(agent).converse
+      ? { attendant: { module: packageFile('dist', 'agent-attendant.js'), input: briefOf(call) } }
+      : { input: call.prompt }),
+  };
+}
+
+function briefOf({ readPinned, settings, ...call }: AgentCall): Brief {
+  // A CLI would run it as one of its own commands.
+  const prompt = /^\s*[/!$]/.test(call.prompt) ? `Your task:\n\n${call.prompt}` : call.prompt;
+  // The brief is stored, and arguments may hold a secret.
+  return { ...call, agent: { ...call.agent, command: undefined, args: [] }, prompt, prices: settings.prices };
+}
+
+function usageIn({ spent, sessionId }: CallRecord, ending: AgentEnding, call: AgentCall): Usage {
+  if (!spent && ending.kind === 'session-lost') return NO_USAGE;
+  if (!spent && ending.kind === 'fault') {
+    const neverStarted = !sessionId && ['missing', 'launch'].includes(ending.fault.kind);
+    return { ...NO_USAGE, calls: neverStarted ? 0 : 1 };
+  }
+  return usageOf(spent, call.agent, call.settings.prices);
+}

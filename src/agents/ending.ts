@@ -1,0 +1,97 @@
+import { clip, withoutControls } from '../domain/text.ts';
+import { readLog } from '../jobs/index.ts';
+import type { JobEnding } from '../jobs/job.ts';
+import type { Outcome } from './adapter.ts';
+import { adapterOf } from './adapters/index.ts';
+import type { AgentCall, AgentEnding } from './call.ts';
+import { describeAgent } from './describe.ts';
+import { fault } from './provider-errors.ts';
+import type { CallRecord } from './record.ts';
+import { readReply } from './reply.ts';
+
+const MESSAGE_LENGTH = 2000;
+const OUTSIDE_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGKILL', 'SIGTERM'];
+/** The same signals, as a CLI that catches them or a wrapper around it reports them. */
+const OUTSIDE_SIGNAL_CODES = [129, 130, 137, 143];
+const CANNOT_RUN_CODES = [126, 127];
+
+/** Weighs how the process ended against what the agent said. */
+export async function endingOf(call: AgentCall, job: JobEnding, record: CallRecord): Promise<AgentEnding> {
+  const outcome = await outcomeOf(call, job, record);
+  switch (outcome.kind) {
+    case 'answered':
+      return readReply(outcome.answer, call);
+    case 'failed':
+      return { ...outcome, why: bounded(outcome.why) };
+    case 'fault':
+      return { ...outcome, fault: { ...outcome.fault, message: bounded(outcome.fault.message) } };
+    default:
+      return outcome;
+  }
+}
+
+async function outcomeOf(call: AgentCall, job: JobEnding, record: CallRecord): Promise<Outcome> {
+  const { label } = describeAgent(call.agent);
+  if (job.kind === 'unrecorded')
+    throw new Error(`The output of ${label} could not be recorded: ${job.message}`);
+  if (job.kind === 'cannot-start') return fault('missing', `${label} cannot be started: ${job.message}`);
+  if (record.endedByAttendant && record.outcome) return record.outcome;
+
+  const neverAnswered = async (): Promise<Outcome> => fault('launch', await explain(call, 'never answered'));
+  if (record.endedByAttendant && !record.sessionId) return neverAnswered();
+  switch (job.kind) {
+    case 'timeout':
+      return adapterOf(call.agent).converse && !record.sessionId ? neverAnswered() : job;
+    case 'lost':
+      return { kind: 'interrupted' };
+    case 'ended':
+      return record.endedByAttendant
+        ? { kind: 'failed', why: await explain(call, 'closed its output before it had finished') }
+        : { kind: 'interrupted' };
+    case 'signalled':
+      return OUTSIDE_SIGNALS.includes(job.signal)
+        ? { kind: 'interrupted' }
+        : { kind: 'failed', why: await explain(call, `crashed with ${job.signal}`) };
+    case 'exited': {
+      const account = (): Promise<string> => explain(call, `exited with code ${job.code}`);
+      if (CANNOT_RUN_CODES.includes(job.code) && !record.sessionId) return fault('missing', await account());
+      return (adapterOf(call.agent).converse ? exitOfCli : exitOfCommand)(call, job.code, record, account);
+    }
+  }
+}
+
+type ExitReader = (
+  call: AgentCall,
+  code: number,
+  record: CallRecord,
+  account: () => Promise<string>,
+) => Promise<Outcome>;
+
+/** A CLI's exit code says little: its own last event decides. */
+const exitOfCli: ExitReader = async (call, code, { outcome, sessionId }, account) => {
+  if (OUTSIDE_SIGNAL_CODES.includes(code)) return { kind: 'interrupted' };
+  if (outcome) return outcome;
+  const why = await account();
+  if (sessionId) return { kind: 'failed', why };
+  return call.session && adapterOf(call.agent).lostSession?.test(why)
+    ? { kind: 'session-lost' }
+    : fault('launch', why);
+};
+
+const exitOfCommand: ExitReader = async ({ writes }, code, { outcome }, account) => {
+  if (outcome?.kind === 'fault') return outcome;
+  if (code !== 0) return { kind: 'failed', why: await account() };
+  return outcome ?? { kind: 'answered', answer: writes ? { outcome: 'ok', summary: '' } : undefined };
+};
+
+/** What happened to the program, and the last that it printed. */
+async function explain({ agent, folder }: AgentCall, event: string): Promise<string> {
+  const endOf = async (log: 'stdout' | 'stderr'): Promise<string> =>
+    (await readLog(folder, log, { maxBytes: MESSAGE_LENGTH - 300 })).trim();
+  const output = (await endOf('stderr')) || (await endOf('stdout'));
+  return `${describeAgent(agent).label} ${event}${output ? `:\n${output}` : '.'}`;
+}
+
+function bounded(message: string): string {
+  return clip(withoutControls(message), MESSAGE_LENGTH);
+}

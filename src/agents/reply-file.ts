@@ -1,0 +1,52 @@
+import { readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { unlessMissing } from '../home/files.ts';
+import { parseJson } from './json.ts';
+import { fault } from './provider-errors.ts';
+import type { CallRecord } from './record.ts';
+import { dollars, tokenCount } from './usage.ts';
+
+const FILE_BYTES = 1024 * 1024;
+
+const withUsage = z.object({
+  usage: z.object({
+    inputTokens: tokenCount,
+    outputTokens: tokenCount,
+    cacheReadTokens: tokenCount,
+    cacheWriteTokens: tokenCount,
+    costUsd: dollars,
+  }),
+});
+
+const unavailable = z.object({
+  outcome: z.literal('unavailable'),
+  summary: z.string().catch('The provider is unavailable.'),
+  retryAt: z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined),
+});
+
+export function replyFile(folder: string): string {
+  return path.join(folder, 'reply.json');
+}
+
+/** What a plain command wrote at `TIDEMILL_REPLY`. */
+export async function readReplyFile(folder: string): Promise<CallRecord> {
+  const file = await unlessMissing(stat(replyFile(folder)));
+  if (!file) return {};
+  if (!file.isFile() || file.size > FILE_BYTES) return unusable('The reply is not a file of at most 1 MB.');
+  // Trimming also drops a byte order mark.
+  const parsed = parseJson((await readFile(replyFile(folder), 'utf8')).trim());
+  if (parsed === undefined) return unusable('The reply is not JSON.');
+
+  const spent = withUsage.safeParse(parsed).data?.usage;
+  const outage = unavailable.safeParse(parsed).data;
+  if (!outage) return { spent, outcome: { kind: 'answered', answer: parsed } };
+  return {
+    spent,
+    outcome: fault(outage.retryAt ? 'rate-limit' : 'transient', outage.summary, outage.retryAt),
+  };
+}
+
+function unusable(why: string): CallRecord {
+  return { outcome: { kind: 'no-verdict', why } };
+}
