@@ -65,12 +65,12 @@ async function converse(
   return askForReply(dialogue, async (text) => {
     turns.begin();
     try {
-      const { stopReason, usage } = await agent.request('session/prompt', {
+      const response = await agent.request('session/prompt', {
         sessionId,
         prompt: [{ type: 'text', text }],
       });
-      const message = await turns.end(usage);
-      return STOPS[stopReason] ?? message;
+      const message = await turns.end('usage' in response ? response.usage : undefined);
+      return STOPS[response.stopReason] ?? message;
     } catch (error) {
       if (!(error instanceof RequestError) || error.code === AUTH_REQUIRED) throw error;
       // Some agents use the provider's HTTP status as the code.
