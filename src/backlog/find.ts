@@ -1,0 +1,57 @@
+import path from 'node:path';
+import { Refusal } from '../domain/refusal.ts';
+import { detectFormat, FORMATS } from './formats/index.ts';
+import { Notes } from './reader.ts';
+import { listFiles, openSource } from './source.ts';
+
+const SEARCH_DEPTH = 5;
+/** Folders of finished, generated, borrowed or made-up work. Of hidden ones, only planning tools' count. */
+const SKIPPED =
+  /^(\.(?!(kiro|taskmaster|beads|ralph|bmad|aesop|amazonq|spec-workflow)$).*|_bmad|node_modules|vendor|third_party|venv|target|dist|build|archived?|templates?|fixtures|testdata|examples?|samples?)$/i;
+
+/** The one backlog below `root`, relative to it. Several are listed, never chosen among. */
+export async function findBacklog(root: string): Promise<string> {
+  const named = await filesWithBacklogNames(root);
+  // With nothing to choose from, loading the file says best what is wrong with it.
+  const [first, ...others] = named.length === 1 ? named : await withStories(root, named);
+  if (!first)
+    throw new Refusal({
+      cause: `There is no backlog in ${root}.`,
+      remedy: 'Write BACKLOG.md with a "## ID — Title" heading for each story, or name a file.',
+    });
+  if (others.length > 0)
+    throw new Refusal({
+      cause: `There are several backlogs: ${[first, ...others].join(', ')}.`,
+      remedy: 'Name one on the command line, or as `backlog` in tidemill.yaml.',
+    });
+  return first;
+}
+
+/** Every file that has both a backlog's name and its shape, nearest first. */
+export async function findBacklogs(root: string): Promise<string[]> {
+  return withStories(root, await filesWithBacklogNames(root));
+}
+
+async function filesWithBacklogNames(root: string): Promise<string[]> {
+  return (await listFiles(root, '.', SEARCH_DEPTH, SKIPPED))
+    .filter((file) => FORMATS.some(({ found }) => found.test(file)))
+    .sort((a, b) => a.split('/').length - b.split('/').length);
+}
+
+async function withStories(root: string, files: string[]): Promise<string[]> {
+  const found: string[] = [];
+  for (const file of files) if (await hasStories(root, file)) found.push(file);
+  return found;
+}
+
+async function hasStories(root: string, file: string): Promise<boolean> {
+  try {
+    const source = await openSource(root, file);
+    const reader = await (await detectFormat(source, path.resolve(root, file)))?.reader();
+    return reader !== undefined && (await reader.read(source, new Notes())).length > 0;
+  } catch (error) {
+    // To pass over a broken backlog would be to choose another one for the user.
+    if (error instanceof Refusal) return true;
+    throw error;
+  }
+}

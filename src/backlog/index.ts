@@ -1,0 +1,5 @@
+export { findBacklog, findBacklogs } from './find.ts';
+export { FORMAT_NAMES, OWN_FORMAT } from './formats/index.ts';
+export { loadBacklog } from './load.ts';
+export { closeOnAccept, markStory } from './mark.ts';
+export { renderBacklog, storyFromProposal } from './render.ts';

@@ -1,0 +1,5 @@
+export const MAX_MEGABYTES = 10;
+export const MAX_OPEN_STORIES = 5000;
+export const MAX_NESTING = 64;
+export const MAX_ALIASES = 100;
+export const MAX_TITLE_LENGTH = 200;

@@ -1,0 +1,74 @@
+import path from 'node:path';
+import { type Fault, Refusal } from '../domain/refusal.ts';
+import type { Backlog, Order } from '../domain/story.ts';
+import {
+  dependencyFaults,
+  followFileOrder,
+  renameRepeats,
+  setAsideBrokenDependencies,
+} from './dependencies.ts';
+import { detectFormat, FORMAT_NAMES, formatNamed } from './formats/index.ts';
+import { MAX_OPEN_STORIES } from './limits.ts';
+import { Notes } from './reader.ts';
+import { openSource } from './source.ts';
+
+export interface BacklogRequest {
+  root: string;
+  /** Relative to `root`, or absolute. */
+  file: string;
+  format?: string | undefined;
+  order?: Order | undefined;
+}
+
+/** Runs no command. Refuses with every fault at once. */
+export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
+  const source = await openSource(request.root, request.file);
+  const refusal = (faults: Fault[]): Refusal =>
+    new Refusal(...faults.slice(0, MAX_OPEN_STORIES).map((fault) => ({ file: source.name, ...fault })));
+  const format = request.format
+    ? formatNamed(request.format)
+    : await detectFormat(source, path.resolve(request.root, request.file));
+  if (!format) {
+    const remedy = `Check that it is the right file, or name its format: ${FORMAT_NAMES.join(', ')}.`;
+    throw refusal([{ cause: 'This file has no stories in any known format.', remedy }]);
+  }
+
+  const reader = await format.reader();
+  const notes = new Notes();
+  const entries = await reader.read(source, notes);
+  const stories = entries.map(({ story }) => story);
+  const open = stories.filter(({ status }) => status.state === 'open').length;
+  if (stories.length === 0) throw refusal(noStories(format.name, notes));
+  if (open > MAX_OPEN_STORIES) {
+    const cause = `This backlog has ${open} open stories, and the limit is ${MAX_OPEN_STORIES}.`;
+    throw refusal([{ cause, remedy: 'Split it into several files.' }]);
+  }
+  const faults = [...notes.faults, ...(format.strict ? dependencyFaults(stories) : [])];
+  if (faults.length > 0) throw refusal(faults.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+
+  renameRepeats(stories, notes);
+  setAsideBrokenDependencies(stories, notes);
+  const order = request.order ?? format.order;
+  if (order === 'file') followFileOrder(entries);
+  const elsewhere = notes.statusFiles.map((file) => path.join(path.dirname(source.name), file));
+  return {
+    path: source.name,
+    format: format.name,
+    order,
+    stories,
+    documents: notes.documents,
+    statusFiles: reader.close ? [] : [source.name, ...elsewhere],
+    warnings: notes.warnings.sort((a, b) => a.line - b.line),
+  };
+}
+
+/** The warnings tend to say why: an unclosed fence, or headings without ids. */
+function noStories(format: string, { warnings }: Notes): Fault[] {
+  return [
+    {
+      cause: `This file has no stories (read as ${format}).`,
+      remedy: 'Write one as "## ID — Title" or "- [ ] Title", or name another file or format.',
+    },
+    ...warnings.slice(0, 5).map(({ line, message }) => ({ line, cause: message })),
+  ];
+}

@@ -1,0 +1,71 @@
+import type { ProposedStory } from '../domain/reply.ts';
+import { HOME_REPOSITORY, newStory, type Story } from '../domain/story.ts';
+import { oneLine, withoutControls } from '../domain/text.ts';
+import { storyIn } from './formats/tidemill.ts';
+import { slugOf } from './identity.ts';
+import { Notes } from './reader.ts';
+import { parseMarkdown } from './syntax/markdown.ts';
+import { storySections } from './syntax/story-headings.ts';
+import { codeSpan, writeBody, writeCriterion } from './syntax/values.ts';
+
+/** A BACKLOG.md that reads back as these stories. No title, body or criterion can come back as a label or check. */
+export function renderBacklog(title: string, stories: Story[]): string {
+  return [`# ${oneLine(title).replaceAll(':', '\\:')}\n`, ...stories.map(renderStory)].join('\n');
+}
+
+/** An agent's proposal as the story that `renderBacklog` would bring back, hash included. */
+export function storyFromProposal(proposed: ProposedStory): Story {
+  const draft = newStory({
+    id: usableId(proposed.id),
+    title: oneLine(proposed.title) || usableId(proposed.id),
+    hash: '',
+    body: withoutControls(proposed.body),
+    criteria: proposed.criteria.map((text) => ({ text: oneLine(text, Infinity) })).filter(({ text }) => text),
+    dependsOn: proposed.dependsOn.map(usableId),
+    paths: proposed.paths.map((glob) => oneLine(glob, Infinity)).filter(Boolean),
+    closes: proposed.closes.map(usableId),
+  });
+  const markdown = parseMarkdown(renderStory(draft));
+  const [section] = storySections(markdown);
+  if (!section) throw new Error(`The story ${draft.id} does not read back`);
+  return { ...storyIn(markdown, section, new Notes()), lines: draft.lines };
+}
+
+function renderStory(story: Story): string {
+  const { status } = story;
+  const usual = newStory({ id: '', title: '', hash: '' });
+  const labels = {
+    Status: status.state === 'done' ? 'done' : 'todo',
+    'Blocked reason': status.state === 'excluded' ? status.reason : '',
+    Priority: story.priority === usual.priority ? '' : String(story.priority),
+    Risk: story.risk === usual.risk ? '' : story.risk,
+    Epic: story.epic ?? '',
+    Repo: story.repository === HOME_REPOSITORY ? '' : story.repository,
+    Dependencies: story.dependsOn.join(', '),
+    Paths: story.paths.map(codeSpan).join(', '),
+    Allow: story.allow.map(codeSpan).join(', '),
+    Reproduce: story.reproduce.map(codeSpan).join(', '),
+    Approve: story.approve.join(', '),
+    Closes: story.closes.join(', '),
+    'Held by': story.heldBy.join(', '),
+  };
+  const [only, second] = story.criteria;
+  const criteria = second || only?.check || only?.text !== story.title ? story.criteria : [];
+  const list = [
+    ...Object.entries(labels).flatMap(([name, value]) =>
+      value ? `- **${name}:** ${value.replace(/[\r\n]+/g, ' ')}` : [],
+    ),
+    ...(criteria.length > 0 ? ['- **Acceptance criteria:**'] : []),
+    ...criteria.map((criterion) => `  - ${writeCriterion(criterion)}`),
+  ];
+  // A closing `#` is not part of a heading, so a title that ends in one gets another.
+  const title = oneLine(story.title).replace(/#$/, '# #');
+  return `${[`## ${story.id} — ${title}`, writeBody(story.body), list.join('\n')].filter(Boolean).join('\n\n')}\n`;
+}
+
+function usableId(id: string): string {
+  const isUsable = /^[\p{L}\p{N}]+([._-][\p{L}\p{N}]+)*$/u.test(id) && id.length <= 80;
+  const usable = isUsable ? id : slugOf(id);
+  // These words mean something else in a list of ids.
+  return /^(|and|none)$/i.test(usable) ? `${usable}0` : usable;
+}

@@ -1,0 +1,50 @@
+import jsonc, { type Node as JsonNode, type ParseError } from 'jsonc-parser';
+import { Refusal } from '../../domain/refusal.ts';
+import { MAX_NESTING } from '../limits.ts';
+import type { Edit } from '../reader.ts';
+import { plainWords } from '../vocabulary.ts';
+import { lineFinder } from './lines.ts';
+import { field, mappingOf, type Node, tooDeep } from './tree.ts';
+
+/** Comments and trailing commas are allowed. `firstLine` is where the text starts in its file. */
+export function parseJson(text: string, file: string, firstLine = 1): Node {
+  const findLine = lineFinder(text);
+  const lineAt = (offset: number): number => findLine(offset) + firstLine - 1;
+  const errors: ParseError[] = [];
+  let root: JsonNode | undefined;
+  try {
+    root = jsonc.parseTree(text, errors, { allowTrailingComma: true });
+  } catch (error) {
+    // The parser recurses, and throws nothing but the overflow of its stack.
+    throw error instanceof RangeError ? tooDeep(file, firstLine) : error;
+  }
+  const [error] = errors;
+  if (error || !root) {
+    const problem = error ? jsonc.printParseErrorCode(error.error).replace(/(?=[A-Z])/g, ' ') : 'empty';
+    const cause = `This is not valid JSON: ${plainWords(problem)}.`;
+    throw new Refusal({ file, line: lineAt(error?.offset ?? 0), cause, remedy: 'Correct this line.' });
+  }
+
+  const convert = ({ type, offset, length, value, children = [] }: JsonNode, depth: number): Node => {
+    const end = offset + length;
+    const node: Node = { start: offset, end, lines: [lineAt(offset), lineAt(end - 1)] };
+    if (depth > MAX_NESTING) throw tooDeep(file, node.lines[0]);
+    if (type === 'string') return { ...node, text: String(value), quote: '"' };
+    if (type === 'array') return { ...node, items: children.map((child) => convert(child, depth + 1)) };
+    if (type !== 'object') return { ...node, text: type === 'null' ? '' : text.slice(offset, end) };
+    const pairs = children.flatMap(({ children: [key, child] = [] }): [string, number, Node][] =>
+      key && child ? [[String(key.value), lineAt(key.offset), convert(child, depth + 1)]] : [],
+    );
+    return { ...node, ...mappingOf(pairs) };
+  };
+  return convert(root, 0);
+}
+
+/** Sets a field of an object, and adds it after the others if it is missing. */
+export function setField(object: Node, name: string, value: string | boolean): Edit {
+  const old = field(object, name);
+  if (old) return { start: old.start, end: old.end, text: JSON.stringify(value) };
+  const last = [...(object.fields?.values() ?? [])].at(-1);
+  const at = last?.end ?? object.start + 1;
+  return { start: at, end: at, text: `${last ? ', ' : ''}"${name}": ${JSON.stringify(value)}` };
+}

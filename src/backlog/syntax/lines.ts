@@ -1,0 +1,36 @@
+export interface Line {
+  /** From 1. */
+  number: number;
+  /** Its offset in the file's text. */
+  start: number;
+  /** Without its line end. */
+  text: string;
+}
+
+export function linesOf(text: string): Line[] {
+  let start = 0;
+  return text.split(/\r\n|\r|\n/).map((content, index) => {
+    const line = { number: index + 1, start, text: content };
+    start += content.length;
+    start += text.startsWith('\r\n', start) ? 2 : 1;
+    return line;
+  });
+}
+
+export function lineEndOf(text: string): string {
+  return /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
+}
+
+/** Finds the number of the line that holds an offset. */
+export function lineFinder(text: string): (offset: number) => number {
+  const lines = linesOf(text);
+  return (offset) => {
+    let [low, high] = [0, lines.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((lines[middle]?.start ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  };
+}

@@ -1,0 +1,150 @@
+// People indent more loosely than CommonMark allows, which would turn their tasks into code blocks.
+// So the parser sees each line without its indentation, and finds only headings, fences and comments.
+// What a list item owns follows from indentation alone.
+import MarkdownIt, { type StateBlock, type Token } from 'markdown-it';
+import type { Notes } from '../reader.ts';
+import { type Line, linesOf } from './lines.ts';
+
+export interface MarkdownLine extends Line {
+  /** In columns; Infinity for a blank line. */
+  indent: number;
+  /** In a code fence or a comment. */
+  hidden: boolean;
+}
+
+export interface Heading {
+  level: number;
+  text: string;
+  line: MarkdownLine;
+  /** The number of the first line of what it heads, and of the last one that is not blank. */
+  first: number;
+  last: number;
+  parent: Heading | undefined;
+}
+
+export interface Markdown {
+  lines: MarkdownLine[];
+  headings: Heading[];
+}
+
+export const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+/;
+const BEFORE_BLOCK = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+(?=```|~~~))?/;
+
+const parser = new MarkdownIt('zero').enable(['fence', 'heading', 'lheading', 'hr']);
+parser.block.ruler.before('fence', 'comment', commentRule, { alt: ['paragraph'] });
+
+export function parseMarkdown(text: string, notes?: Notes): Markdown {
+  const lines = linesOf(text).map(({ number, start, text }) => ({
+    number,
+    start,
+    text,
+    indent: indentOf(text),
+    hidden: false,
+  }));
+  const tokens: Token[] = [];
+  parser.block.parse(lines.map(({ text }) => text.replace(BEFORE_BLOCK, '')).join('\n'), parser, {}, tokens);
+
+  const markdown: Markdown = { lines, headings: [] };
+  for (const [index, token] of tokens.entries()) {
+    const [from, to] = token.map ?? [0, 0];
+    if (token.type === 'heading_open' && isMeantAsHeading(token, lines.slice(from, to)))
+      addHeading(markdown, Number(token.tag.slice(1)), tokens[index + 1]?.content ?? '', from, to);
+    if (token.type !== 'fence' && token.type !== 'comment') continue;
+    const block = lines.slice(from, to);
+    for (const line of block) line.hidden = true;
+    if (!isClosed(token, block))
+      notes?.warn(from + 1, `This ${token.type} is never closed, so it hides the rest of the file.`);
+  }
+  for (let open = markdown.headings.at(-1); open; open = open.parent)
+    open.last = lastFilled(markdown, lines.length);
+  return markdown;
+}
+
+/** Lines `first` to `last`, inclusive. */
+export function between({ lines }: Markdown, first: number, last: number): MarkdownLine[] {
+  return lines.slice(first - 1, last);
+}
+
+export function textOf(lines: Line[]): string {
+  return lines
+    .map(({ text }) => text)
+    .join('\n')
+    .trim();
+}
+
+/** The number of the last line at or before `number` that is not blank. */
+export function lastFilled({ lines }: Markdown, number: number): number {
+  while (lines[number - 1]?.indent === Infinity) number--;
+  return number;
+}
+
+/** The lines that a list item owns: itself, then those indented more deeply, with their code blocks. */
+export function itemAt(markdown: Markdown, item: MarkdownLine, limit = Infinity): MarkdownLine[] {
+  let last = item.number;
+  for (let next = markdown.lines[last]; next && last < limit; next = markdown.lines[++last])
+    if (next.indent <= item.indent && !(next.hidden && markdown.lines[last - 1]?.hidden)) break;
+  return between(markdown, item.number, lastFilled(markdown, last));
+}
+
+/** The entries of a list, each with what is nested in it. Where there is no list, paragraphs serve. */
+export function entriesOf(lines: MarkdownLine[]): { line: number; text: string }[] {
+  const entries: { line: number; text: string }[] = [];
+  let first: MarkdownLine | undefined;
+  let afterBlank = true;
+  for (const line of lines) {
+    const isBlank = line.indent === Infinity || /^\s*(?:-{3,}|\*{3,}|_{3,})\s*$/.test(line.text);
+    const isItem = BULLET.test(line.text);
+    const isBeside = !line.hidden && line.indent <= (first?.indent ?? Infinity) + 1;
+    const entry = entries.at(-1);
+    if (!isBlank && (!entry || (isBeside && (afterBlank || isItem)))) {
+      entries.push({ line: line.number, text: line.text.replace(BULLET, '').trim() });
+      first = line;
+    } else if (!isBlank && entry) entry.text += `\n${line.text.trim()}`;
+    afterBlank = isBlank;
+  }
+  return entries;
+}
+
+/** A heading and those above it, outermost first. */
+export function pathTo(heading: Heading | undefined): Heading[] {
+  return heading ? [...pathTo(heading.parent), heading] : [];
+}
+
+export function withoutEmphasis(text: string): string {
+  return text.replace(/\*\*|~~/g, '').trim();
+}
+
+function indentOf(text: string): number {
+  const width = text.search(/\S/);
+  return width < 0 ? Infinity : text.slice(0, width).replaceAll('\t', '    ').length;
+}
+
+/** `---` under a line is more often a rule, or the end of front matter, than an underline. */
+function isMeantAsHeading({ markup }: Token, [line, underline, more]: MarkdownLine[]): boolean {
+  if (!line || line.indent >= 4) return false;
+  return markup.startsWith('#') || (!more && !BULLET.test(line.text) && underline?.text.trim() !== '---');
+}
+
+function addHeading(markdown: Markdown, level: number, text: string, from: number, to: number): void {
+  let parent = markdown.headings.at(-1);
+  for (; parent && parent.level >= level; parent = parent.parent) parent.last = lastFilled(markdown, from);
+  const line = markdown.lines[from];
+  if (line) markdown.headings.push({ level, text, line, first: to + 1, last: to, parent });
+}
+
+function isClosed({ type, markup }: Token, block: MarkdownLine[]): boolean {
+  const last = block.at(-1)?.text.trim() ?? '';
+  return type === 'comment' ? last.includes('-->') : block.length > 1 && last.startsWith(markup);
+}
+
+/** The parser's own rule for HTML would also hide what `<details>` folds away. */
+function commentRule(state: StateBlock, start: number, end: number, probing: boolean): boolean {
+  if (!state.src.startsWith('<!--', state.bMarks[start])) return false;
+  if (probing) return true;
+  const close = state.src.indexOf('-->', state.bMarks[start]);
+  let last = start;
+  while (last < end - 1 && (close < 0 || (state.eMarks[last] ?? close) < close)) last++;
+  state.line = last + 1;
+  state.push('comment', '', 0).map = [start, state.line];
+  return true;
+}

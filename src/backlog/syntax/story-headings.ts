@@ -1,0 +1,73 @@
+// Which headings of a BACKLOG.md start stories, and whether a Markdown file is one at all.
+import type { Notes, Source } from '../reader.ts';
+import { boxesOf } from './boxes.ts';
+import { type Label, labelsIn } from './labels.ts';
+import { type Heading, lastFilled, type Markdown, parseMarkdown } from './markdown.ts';
+
+export interface StorySection {
+  id: string;
+  title: string;
+  heading: Heading;
+  last: number;
+  labels: Label[];
+}
+
+const ID = String.raw`[*\`[]{0,2}([\p{L}\p{N}_#][\p{L}\p{M}\p{N}_./-]{0,99}?)[*\`\]]{0,2}`;
+const SEPARATOR = String.raw`\s{0,9}(?:[:：‒–—―−]|--)|\s{1,9}\p{Pd}+(?=\s)|-(?=\s)`;
+const WITH_SEPARATOR = new RegExp(`^${ID}(?:${SEPARATOR})(.*)$`.replaceAll('\\`', '`'), 'su');
+const WITHOUT_SEPARATOR = new RegExp(`^${ID}\\.?(\\s.*|)$`.replaceAll('\\`', '`'), 'su');
+/** `EXP-2` or `S1`, but not a priority, a version or a quarter. */
+const TICKET = /^(?![PpVvQ]\d)\p{L}[\p{L}_.-]*\d[\w.-]*$/u;
+/** `Notes: how we work` has the form of a story's heading, but its first word is no id. */
+const PROSE_WORD = /^(\p{Lu}\p{Ll}+(-\p{Ll}+)*|NOTES?|TODO|FAQ|WARNING|IMPORTANT|\d{4}-\d\d-\d\d)$/u;
+
+export function storySections(markdown: Markdown, notes?: Notes): StorySection[] {
+  const sections: StorySection[] = [];
+  for (const [index, heading] of markdown.headings.entries()) {
+    const previous = sections.at(-1);
+    const isInStory = previous !== undefined && heading.line.number <= previous.last;
+    const ownEnd = (markdown.headings[index + 1]?.line.number ?? Infinity) - 1;
+    const isLabelled = (): boolean =>
+      labelsIn(markdown, heading.first, Math.min(ownEnd, heading.last)).length > 0;
+    const name = nameIn(heading, isInStory, isLabelled);
+    if (name) {
+      if (isInStory) previous.last = lastFilled(markdown, heading.line.number - 1);
+      sections.push({ ...name, heading, last: heading.last, labels: [] });
+    } else if (heading.level === 2)
+      notes?.warn(heading.line.number, 'This heading is not a story. A story starts with "## ID — Title".');
+  }
+  for (const section of sections)
+    section.labels = labelsIn(markdown, section.heading.first, section.last, notes);
+  return sections;
+}
+
+/** A checklist can have headings such as `M1: Setup` too. There, the boxes are the work. */
+export function hasStorySections({ name, text }: Source): boolean {
+  const markdown = parseMarkdown(text);
+  const sections = storySections(markdown);
+  const isNamedSo = /backlog[^/]*$/i.test(name);
+  const isSure = ({ id, labels }: StorySection): boolean =>
+    isNamedSo
+      ? labels.length > 0 || TICKET.test(id)
+      : labels.some((label) => label.name !== 'status' && label.name !== 'priority');
+  if (boxesOf(markdown).length === 0)
+    return sections.some(({ id, labels }) => isNamedSo || labels.length > 0 || TICKET.test(id));
+  const sure = sections.filter(isSure).length;
+  return sure > 0 && sure * 3 >= markdown.headings.filter(({ level }) => level === 2).length;
+}
+
+function nameIn(
+  { level, text }: Heading,
+  isInStory: boolean,
+  isLabelled: () => boolean,
+): { id: string; title: string } | undefined {
+  const plain = text.replace(/^[\p{Extended_Pictographic}\uFE0F\s]+/u, '').replace(/^\*\*([^*]+)\*\*/, '$1');
+  const separated = WITH_SEPARATOR.exec(plain);
+  const [, id, title = ''] = separated ?? WITHOUT_SEPARATOR.exec(plain) ?? [];
+  if (!id) return undefined;
+  const isStory =
+    level === 2
+      ? TICKET.test(id) || (separated ? !PROSE_WORD.test(id) || isLabelled() : /\d/.test(id) && isLabelled())
+      : TICKET.test(id) && (isLabelled() || (level > 2 && !isInStory));
+  return isStory ? { id, title: title.trim() } : undefined;
+}
