@@ -1,0 +1,41 @@
+import { posix } from 'node:path';
+import type { Change } from '../../domain/change.ts';
+import type { Rejection } from '../../domain/evidence.ts';
+import { pathMatcher } from '../../domain/paths.ts';
+import type { Story } from '../../domain/story.ts';
+import { isLockfile, isManifest } from '../dependencies.ts';
+import { presentFiles, type Submission } from '../submission.ts';
+import { inline, reject } from '../wording.ts';
+
+const SYMLINK = '120000';
+
+export async function scope({ story, change }: Submission): Promise<Rejection | undefined> {
+  const instances = [...outsidePaths(story, change), ...(await escapingLinks(change))];
+  if (instances.length === 0) return undefined;
+  const limit = story.paths.length > 0 ? inline(story.paths, 40) : 'the repository';
+  return reject('scope', {
+    problem: 'The change reaches outside what the story may touch',
+    instances,
+    remedy: `Undo these, and stay within ${limit}. If the story cannot be done without them, ask a person.`,
+  });
+}
+
+function outsidePaths(story: Story, change: Change): string[] {
+  if (story.paths.length === 0) return [];
+  const inScope = pathMatcher([...story.paths, ...story.allow]);
+  const paths = change.files.map(({ path }) => path);
+  // A package manager writes the lockfile whenever the manifest changes.
+  const changesManifest = paths.some((path) => isManifest(path) && inScope(path));
+  return paths.filter((path) => !inScope(path) && !(changesManifest && isLockfile(path)));
+}
+
+/** Such a link lets the checks read files that will never land. */
+async function escapingLinks(change: Change): Promise<string[]> {
+  const found: string[] = [];
+  for (const { path } of presentFiles(change).filter(({ mode }) => mode === SYMLINK)) {
+    const target = String(await change.after(path));
+    const climbsOut = /^\.\.(\/|$)/.test(posix.join(posix.dirname(path), target));
+    if (posix.isAbsolute(target) || climbsOut) found.push(`${path} (a link that leaves the repository)`);
+  }
+  return found;
+}

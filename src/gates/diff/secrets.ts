@@ -1,0 +1,69 @@
+import type { Change, ChangedFile } from '../../domain/change.ts';
+import type { Rejection } from '../../domain/evidence.ts';
+import { presentFiles, type Submission } from '../submission.ts';
+import { reject } from '../wording.ts';
+
+const RULE_PREFIX = '@secretlint/secretlint-rule-';
+
+// The preset misses short keys (Ed25519), encrypted ones, and those split over string literals.
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,200}?(?!(.)\1{9})[A-Za-z0-9+/]{60}/g;
+
+// The password of a development database or of a documentation host guards nothing.
+const HARMLESS_URL =
+  /:\/\/[^\s/@]*@(localhost|127\.0\.0\.1|[a-z][\w-]*|([\w-]+\.)*(example(\.(com|org|net))?|test|invalid))(?![\w.-])/gi;
+
+export async function secrets({ change, settings }: Submission): Promise<Rejection | undefined> {
+  const lines: { place: string; text: string }[] = [];
+  for (const file of presentFiles(change))
+    for (const { line, text } of await addedLines(change, file, settings.limits.fileBytes))
+      lines.push({ place: `${file.path}:${line}`, text });
+  if (lines.length === 0) return undefined;
+
+  const found = await scan(lines.map(({ text }) => text.replace(HARMLESS_URL, '://$1')).join('\n'));
+  if (found.length === 0) return undefined;
+  const kinds = new Map(found.map(({ index, rule }) => [lines[index]?.place ?? '', rule]));
+  return reject('secret', {
+    problem: 'The change adds what looks like a secret',
+    instances: [...kinds].map(([place, rule]) => `${place} (${rule})`),
+    remedy:
+      'Remove it, and read the value from the environment. A test can generate its key when it runs, ' +
+      'or use a placeholder that does not look real.',
+  });
+}
+
+/** One NUL byte, or a line in .gitattributes, makes git show no lines for a file. */
+async function addedLines(change: Change, file: ChangedFile, limit: number): Promise<ChangedFile['added']> {
+  if (file.added.length > 0 || file.removed.length > 0) return file.added;
+  const linesOf = (bytes?: Buffer): string[] =>
+    bytes?.toString('latin1', 0, limit).replaceAll('\0', '').split('\n') ?? [];
+  const before = new Set(linesOf(await change.before(file.path)));
+  return linesOf(await change.after(file.path)).flatMap((text, index) =>
+    before.has(text) ? [] : [{ line: index + 1, text }],
+  );
+}
+
+/** Gives rules and line indexes only, since secretlint's own messages quote the secret. */
+async function scan(content: string): Promise<{ index: number; rule: string }[]> {
+  const [{ lintSource }, { rules }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
+  // Without this rule, a `secretlint-disable` comment means nothing.
+  const scanners = rules.filter(({ meta }) => meta.id !== `${RULE_PREFIX}filter-comments`);
+  const { messages } = await lintSource({
+    source: { content, filePath: 'added.txt', ext: '.txt', contentType: 'text' },
+    options: {
+      config: { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) },
+      noPhysicFilePath: true,
+    },
+  });
+  const lineAt = (offset: number): number => content.slice(0, offset).split('\n').length - 1;
+  return [
+    ...messages.map(({ range, ruleId }) => ({
+      index: lineAt(range[0]),
+      rule: ruleId.replace(RULE_PREFIX, ''),
+    })),
+    ...[...content.matchAll(PRIVATE_KEY)].map(({ index }) => ({ index: lineAt(index), rule: 'privatekey' })),
+  ];
+}

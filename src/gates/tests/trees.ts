@@ -1,0 +1,151 @@
+import { posix } from 'node:path';
+import type { ChangedFile } from '../../domain/change.ts';
+import { isManifest } from '../dependencies.ts';
+import type { Submission } from '../submission.ts';
+import type { TestChange } from './changes.ts';
+import { withInlineTests } from './inline-rust.ts';
+import { isNamedAsTest, roleOf } from './roles.ts';
+
+/** The changes that must be undone to see whether the code passes without their help. */
+export async function suspectChanges(submission: Submission): Promise<TestChange[]> {
+  const { testChanges, change } = submission;
+  const apart = [...newPackages(submission), ...(await movedFolders(submission))];
+  const needed = neededHelpers(submission);
+  const suspects: TestChange[] = [];
+  for (const file of testChanges) {
+    const { path, permission, grafted } = file;
+    if (permission || needed.has(path) || apart.some((folder) => path.startsWith(`${folder}/`))) continue;
+    // A Rust crate does not compile without a module that it declares.
+    if (file.status === 'added' && /(^|\/)src\/.*\.rs$/.test(path)) continue;
+    if (grafted === undefined || grafted !== ((await change.after(path))?.toString() ?? ''))
+      suspects.push(file);
+  }
+  return suspects;
+}
+
+/** The story's code, with these changes undone. */
+export async function withBaseTests(
+  { commits, stacked, work, change }: Submission,
+  undone: TestChange[],
+): Promise<string> {
+  const whole = undone.filter(({ grafted }) => grafted === undefined).map(({ path }) => path);
+  // A file or link that took a folder's place has to make way.
+  const inTheWay = change.files
+    .map(({ path }) => path)
+    .filter((path) => whole.some((file) => file.startsWith(`${path}/`)));
+  const tree = await commits.restore(stacked, work.base, [...new Set([...inTheWay, ...whole])]);
+  const grafts = undone.flatMap(({ path, grafted }) =>
+    grafted === undefined ? [] : [[path, Buffer.from(grafted)] as const],
+  );
+  return commitWith({ commits, work }, tree, new Map(grafts), "The story's code with the base's tests");
+}
+
+/** The base's code, with the story's tests and these further files. */
+export async function withStoryTests(submission: Submission, more: string[] = []): Promise<string> {
+  const { commits, work, change, testChanges } = submission;
+  const whole = testChanges.filter(({ grafted }) => grafted === undefined).map(({ path }) => path);
+  const tree = await commits.restore(work.base, work.commit, [...new Set([...whole, ...more])]);
+  const grafts = new Map<string, Buffer>();
+  for (const { path, role, status, grafted } of testChanges) {
+    if (role !== 'test' || grafted === undefined || status !== 'modified') continue;
+    const [base, story] = await Promise.all([change.before(path), change.after(path)]);
+    grafts.set(path, Buffer.from(withInlineTests(String(base), String(story))));
+  }
+  return commitWith(submission, tree, grafts, "The base's code with the story's tests");
+}
+
+async function commitWith(
+  { commits, work }: Pick<Submission, 'commits' | 'work'>,
+  tree: string,
+  grafts: Map<string, Buffer>,
+  message: string,
+): Promise<string> {
+  const commit = await commits.commit(tree, work.base, message);
+  return grafts.size === 0
+    ? commit
+    : commits.commit(await commits.overlay(commit, grafts), work.base, message);
+}
+
+/** A new package has no old tests to weaken, and its test script would fail without its new ones. */
+function newPackages({ change, baseFiles }: Submission): string[] {
+  return change.files
+    .filter(({ path, status }) => status === 'added' && isManifest(path))
+    .map(({ path }) => posix.dirname(path))
+    .filter((folder) => folder !== '.' && !roleOf(`${folder}/file`))
+    .filter((folder) => ![...baseFiles].some((path) => path.startsWith(`${folder}/`)))
+    .filter(
+      (folder) =>
+        !change.files.some(
+          ({ path, status }) => status === 'deleted' && movedInto(folder, path, change.files),
+        ),
+    );
+}
+
+function movedInto(folder: string, oldPath: string, files: ChangedFile[]): boolean {
+  const name = `/${posix.basename(oldPath)}`;
+  return (
+    roleOf(oldPath) === 'test' &&
+    files.some(({ path }) => path.startsWith(`${folder}/`) && path.endsWith(name))
+  );
+}
+
+/** Both ends of a folder that moved whole, code and unchanged tests together. Its tests work only where it is now. */
+async function movedFolders({
+  change,
+  baseFiles,
+  testChanges,
+  commits,
+  work,
+}: Submission): Promise<string[]> {
+  const deleted = testChanges.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+  if (deleted.length === 0) return [];
+  const blobsOf = async (commit: string): Promise<Map<string, string>> =>
+    new Map((await commits.listFiles(commit)).map(({ path, blob }) => [path, blob]));
+  const [before, after] = await Promise.all([blobsOf(work.base), blobsOf(work.commit)]);
+  const related = new Set(testChanges.map(({ path }) => path));
+  const added = change.files.filter(({ status }) => status === 'added').map(({ path }) => path);
+
+  return [...new Set(deleted.flatMap(foldersAbove))].flatMap((from) => {
+    const inside = [...baseFiles].filter((path) => path.startsWith(`${from}/`));
+    if (inside.some((path) => after.has(path)) || inside.every((path) => related.has(path))) return [];
+    const to = [...new Set(added.flatMap(foldersAbove))].find((folder) =>
+      inside.every((path) => {
+        const blob = after.get(folder + path.slice(from.length));
+        return related.has(path) ? blob === before.get(path) : blob !== undefined;
+      }),
+    );
+    return to === undefined ? [] : [from, to];
+  });
+}
+
+function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === '.' ? [] : [folder, ...foldersAbove(folder)];
+}
+
+/** New helpers and data that the code itself, or a permitted test, cannot do without. */
+function neededHelpers({ change, testChanges }: Submission): Set<string> {
+  const helpers = testChanges.filter(
+    ({ path, role, status }) =>
+      role !== 'harness' && status === 'added' && !isNamedAsTest(path) && !/__init__\.py$/.test(path),
+  );
+  const related = new Set(testChanges.map(({ path }) => path));
+  const code = change.files.filter(({ path }) => !related.has(path));
+  const users = [...code, ...testChanges.filter(({ permission }) => permission)];
+  const needed = new Set<string>();
+  for (const user of users) {
+    const lines = user.added
+      .map(({ text }) => text)
+      .filter((text) => !/^\s*(\/\/|#(?!include)|\*)/.test(text));
+    const words = new Set(lines.flatMap((text) => text.split(/[^\w-]+/)));
+    for (const helper of helpers) {
+      const { name, dir } = posix.parse(helper.path);
+      const named =
+        words.has(name.replace(/\..*/, '')) && (related.has(user.path) || words.has(posix.basename(dir)));
+      if (!named || needed.has(helper.path)) continue;
+      needed.add(helper.path);
+      users.push(helper);
+    }
+  }
+  return needed;
+}

@@ -1,0 +1,53 @@
+import type { Rejection } from '../../domain/evidence.ts';
+import { storyCommand } from '../checks.ts';
+import { presentFiles, tryOut, type Submission } from '../submission.ts';
+import { reachOf } from '../tests/reach.ts';
+import { withStoryTests } from '../tests/trees.ts';
+import { excerpt, reject } from '../wording.ts';
+
+/** Each `Reproduce` command must pass with the change, and fail on the base with the story's tests. */
+export async function reproduce(submission: Submission): Promise<Rejection | undefined> {
+  const { story, settings, stacked, evidence } = submission;
+  if (story.reproduce.length === 0) return undefined;
+
+  const commands = story.reproduce.map((run) => storyCommand(settings, run, 'Reproduce, with the change'));
+  const fixed = await tryOut(submission, 'reproduce', stacked, commands);
+  evidence.checks.push(...fixed.results);
+  if (fixed.failure)
+    return reject('reproduce', {
+      problem: 'Reproduce still fails with the change',
+      instances: [fixed.failure.command],
+      remedy: 'Fix the code so that it passes.',
+      evidence: excerpt(fixed.failure.output),
+    });
+
+  const unfixed = await withStoryTests(submission, await newScripts(submission));
+  for (const [index, command] of commands.entries()) {
+    const check = { ...command, retries: 0, purpose: 'Reproduce, which must fail without the change' };
+    const { results, failure } = await tryOut(submission, `reproduce-base-${index + 1}`, unfixed, [check]);
+    evidence.checks.push(...results);
+    if (failure?.during === 'set-up')
+      return reject('reproduce', {
+        problem: "Set-up fails on the base with the story's tests, so Reproduce proves nothing",
+        instances: [command.run],
+        remedy: 'Keep the test that shows the fault independent of changes to set-up.',
+        evidence: excerpt(`$ ${failure.command}\n${failure.output}`),
+      });
+    // `dirty` exited 0.
+    if (!failure || results.some(({ verdict }) => verdict === 'dirty'))
+      return reject('reproduce', {
+        problem: 'Reproduce passes without the change, so it does not show the fault',
+        instances: [command.run],
+        remedy: 'Write the test so that it fails on the old code. If the fault is not there, ask a person.',
+      });
+  }
+  return undefined;
+}
+
+/** A command that fails only because its own script is missing has shown nothing. */
+async function newScripts({ story, change }: Submission): Promise<string[]> {
+  const added = presentFiles(change).filter(({ status }) => status === 'added');
+  const paths = new Set(added.map(({ path }) => path));
+  const { scripts } = await reachOf(story.reproduce, { paths, read: (path) => change.after(path) });
+  return [...scripts];
+}
