@@ -1,5 +1,5 @@
 import type { Change, Work } from '../domain/change.ts';
-import type { FiledStory } from '../domain/story.ts';
+import type { Backlog, FiledStory } from '../domain/story.ts';
 
 /** The user's repository, seen through Tidemill's private clone of it. Every effect is safe to repeat. */
 export interface Repository {
@@ -79,14 +79,17 @@ export interface IntegrationBranch {
   stack(onto: string, candidates: Candidate[], options: { sign: boolean }): Promise<Stacked[]>;
   /** Moves the branch from one proven commit to the next by compare-and-swap, and forgets the landed stories' saved work. */
   advance(from: string, to: string, landed: FiledStory[]): Promise<Move>;
-  /** Starts for a new run on today's base, from the one that keeps the most down to the base itself. */
-  starts(baseCommit: string): Promise<Start[]>;
+  /**
+   * Starts for a new run on today's base, from the one that keeps the most down to the base itself.
+   * With today's backlog, if this repository holds it, replayed stories are ticked again by id.
+   */
+  starts(baseCommit: string, backlog?: Backlog): Promise<Start[]>;
   /** Points the branch at a proven commit, keeping under refs/tidemill/ whatever that leaves behind. */
   reset(to: string): Promise<Move>;
   /** The stories in this commit's history, oldest first, with those that the base took by a squash. */
   landed(tip: string, baseCommit: string): Promise<LandedStory[]>;
   /** Work that undoes a landed story's commit, without its tick. */
-  undo(commit: string): Promise<Work>;
+  undo(commit: string, statusFiles: string[]): Promise<Work>;
 }
 
 /** What the next session, or the next run, is told along with the files. */

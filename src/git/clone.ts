@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { listFolder } from '../home/files.ts';
+import { copySettings, USER_SETTINGS } from './clone-settings.ts';
+import { git, gitList, type GitOptions } from './git.ts';
+
+/** The two repositories, and how to run git in each. */
+export interface Clone {
+  root: string;
+  /** What all of the user's worktrees share. */
+  userGitDir: string;
+  gitDir: string;
+  inUser: GitOptions;
+  inClone: GitOptions;
+  /** In the clone, but able to read the user's objects too. */
+  inBoth: GitOptions;
+}
+
+const DRAFT = 'clone.draft-';
+
+// Commits that no ref holds yet must outlive a `git gc` that an agent runs.
+const OWN_SETTINGS = { 'gc.auto': '0', 'gc.pruneExpire': 'never', 'maintenance.auto': 'false' };
+
+export async function openClone(root: string, folder: string): Promise<Clone> {
+  const userGitDir = await git(['rev-parse', '--path-format=absolute', '--git-common-dir'], { cwd: root });
+  const clone = cloneAt(root, userGitDir, path.resolve(folder, 'clone.git'));
+  if (!existsSync(clone.gitDir)) await create(clone);
+  return clone;
+}
+
+function cloneAt(root: string, userGitDir: string, gitDir: string): Clone {
+  const env = { GIT_DIR: gitDir };
+  // Quoted, since the variable is a list and the path may hold its separator.
+  const userObjects = JSON.stringify(path.join(userGitDir, 'objects'));
+  return {
+    root,
+    userGitDir,
+    gitDir,
+    inUser: { cwd: root },
+    inClone: { cwd: gitDir, env },
+    inBoth: { cwd: gitDir, env: { ...env, GIT_ALTERNATE_OBJECT_DIRECTORIES: userObjects } },
+  };
+}
+
+/** Builds it under another name, so that it is there whole or not at all. */
+async function create(clone: Clone): Promise<void> {
+  const folder = path.dirname(clone.gitDir);
+  const draft = cloneAt(clone.root, clone.userGitDir, path.join(folder, DRAFT + randomUUID()));
+  try {
+    await mkdir(draft.gitDir, { recursive: true });
+    await fill(draft);
+    await rename(draft.gitDir, clone.gitDir);
+  } catch (error) {
+    await remove(draft.gitDir);
+    if (!existsSync(clone.gitDir)) throw error;
+  }
+  const drafts = (await listFolder(folder)).filter((name) => name.startsWith(DRAFT));
+  await Promise.allSettled(drafts.map((name) => remove(path.join(folder, name))));
+}
+
+async function fill(draft: Clone): Promise<void> {
+  const { userGitDir, gitDir, inUser, inClone } = draft;
+  if (existsSync(path.join(userGitDir, 'shallow'))) {
+    // Git makes no local clone of a shallow repository, and no other kind of one that is also partial.
+    const format = await git(['rev-parse', '--show-object-format'], inUser);
+    await git(['init', '--bare', '--template=', `--object-format=${format}`, gitDir], inUser);
+  } else {
+    await git(['clone', '--bare', '--template=', '--', userGitDir, gitDir], inUser);
+    for (const remote of await gitList(['remote'], inClone))
+      await git(['config', '--remove-section', `remote.${remote}`], inClone);
+  }
+  for (const [key, value] of Object.entries({ ...OWN_SETTINGS, 'include.path': USER_SETTINGS }))
+    await git(['config', key, value], inClone);
+  await copySettings(draft);
+}
+
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}

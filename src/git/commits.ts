@@ -1,0 +1,114 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { writeAtomically } from '../home/files.ts';
+import { changedFiles, DIFF, readablePatch } from './diff.ts';
+import { git, gitBytes, gitList, type GitOptions } from './git.ts';
+import { OWN_IDENTITY } from './identity.ts';
+import { memoise } from './memo.ts';
+import type { Commits } from './repository.ts';
+import { openTrees } from './trees.ts';
+
+type Merged = Awaited<ReturnType<Commits['replay']>>;
+
+export function openCommits(where: GitOptions): Commits {
+  const headerOf = memoise({ size: 512 }, (commit: string) => readHeader(where, commit));
+  const filesOf = memoise({ size: 8, ids: 2 }, (from: string, to: string) => changedFiles(where, from, to));
+  const pathsOf = memoise({ size: 64, ids: 2 }, (from: string, to: string) =>
+    gitList([...DIFF, '-z', '--name-only', from, to], where),
+  );
+  const listingOf = memoise({ size: 8 }, (commit: string) => listFiles(where, commit));
+
+  // It has its parent's date, so that the same inputs give the same commit.
+  const commit = memoise({ size: 256, ids: 2 }, async (tree: string, parent: string, message: string) => {
+    const { date } = await headerOf(parent);
+    const env = { ...where.env, ...OWN_IDENTITY, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+    return git(['commit-tree', '--no-gpg-sign', '-p', parent, tree], {
+      ...where,
+      env,
+      input: message.replaceAll('\0', ''),
+    });
+  });
+
+  /** Before git 2.40, the only way to choose a merge's base is to make it the parent of both sides. */
+  async function childOf(base: string, side: string): Promise<string> {
+    const { tree, parents } = await headerOf(side);
+    return parents === base ? side : commit(tree, base, 'One side of a merge\n');
+  }
+
+  const replay = memoise(
+    { size: 64, ids: 3 },
+    async (base: string, work: string, onto: string): Promise<Merged> => {
+      if (base === onto) return { tree: (await headerOf(work)).tree, conflicts: [] };
+      const sides = await Promise.all([childOf(base, onto), childOf(base, work)]);
+      const merged = await merge(where, sides);
+      return merged.conflicts.length > 0
+        ? ((await mergeByAttributes(where, commits, onto, sides)) ?? merged)
+        : merged;
+    },
+  );
+
+  const trees = openTrees(where);
+  const commits: Commits = {
+    ...trees,
+    commit,
+    treeOf: async (id) => (await headerOf(id)).tree,
+    listFiles: async (id) => [...(await listingOf(id))],
+    changedPaths: async (from, to) => [...(await pathsOf(from, to))],
+    change: async (from, to) => ({
+      files: [...(await filesOf(from, to))],
+      before: (file) => trees.readFile(from, file),
+      after: (file) => trees.readFile(to, file),
+    }),
+    patch: (from, to, options) => readablePatch(where, [from, to], options),
+    replay: (work, onto) => replay(work.base, work.commit, onto),
+  };
+  return commits;
+}
+
+async function readHeader(
+  where: GitOptions,
+  commit: string,
+): Promise<{ tree: string; date: string; parents: string }> {
+  const args = ['rev-list', '--no-walk', '--no-commit-header', '--format=%T%n@%ct +0000%n%P', commit, '--'];
+  const [tree = '', date = '', parents = ''] = await gitList(args, where);
+  return { tree, date, parents };
+}
+
+async function listFiles(where: GitOptions, commit: string): ReturnType<Commits['listFiles']> {
+  const listing = await git(['ls-tree', '-r', '-z', '--full-tree', commit], where);
+  return [...listing.matchAll(/\d+ \w+ (\w+)\t([^\0]+)\0/g)].map(([, blob = '', file = '']) => ({
+    path: file,
+    blob,
+  }));
+}
+
+async function merge(where: GitOptions, [ours, theirs]: [string, string]): Promise<Merged> {
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+  const { code, stdout } = await gitBytes(args, { ...where, allow: [1] });
+  const [tree = '', ...conflicts] = stdout.toString().split('\0').filter(Boolean);
+  if (code === 0 || conflicts.length > 0) return { tree, conflicts };
+  // A conflict between renamed folders belongs to no one file.
+  return { tree, conflicts: await gitList([...DIFF, '-z', '--name-only', ours, tree], where) };
+}
+
+/** Git reads `merge=union` and the like only from a worktree, so this lends it one with just those files. */
+async function mergeByAttributes(
+  where: GitOptions,
+  commits: Commits,
+  onto: string,
+  sides: [string, string],
+): Promise<Merged | undefined> {
+  const files = (await commits.listFiles(onto)).filter(
+    (file) => path.basename(file.path) === '.gitattributes',
+  );
+  if (files.length === 0) return undefined;
+  const folder = await mkdtemp(path.join(tmpdir(), 'tidemill-attributes-'));
+  try {
+    for (const file of files.filter((each) => !each.path.split('/').includes('..')))
+      await writeAtomically(path.join(folder, file.path), (await commits.readFile(onto, file.path)) ?? '');
+    return await merge({ cwd: folder, env: { ...where.env, GIT_WORK_TREE: folder } }, sides);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
