@@ -1,0 +1,27 @@
+import { once } from 'node:events';
+import { pathToFileURL } from 'node:url';
+import { packageFile } from '../../home/package.ts';
+import { findProject } from '../../rules/project.ts';
+import { openHome, rememberProject } from '../../services/home.ts';
+import { ensureServer } from '../../services/server.ts';
+import { workerEnvironment } from '../../services/worker-process.ts';
+import type { Assignment } from '../../services/worker-seat.ts';
+
+export async function worker({ dir }: { dir: string }): Promise<number> {
+  const project = await findProject(dir);
+  const server = await ensureServer(await openHome());
+  await rememberProject(project);
+  console.error(`Worker for ${project.root} (${project.branch}), on Temporal at ${server.address}`);
+  await runInThisProcess({ project, server, foreground: true });
+  return Number(process.exitCode ?? 0);
+}
+
+/** With no process in between, a service manager's signals and limits reach the worker itself. */
+async function runInThisProcess(assignment: Assignment): Promise<void> {
+  const program = packageFile('dist', 'worker.js');
+  Object.assign(process.env, workerEnvironment());
+  process.chdir(assignment.project.folder);
+  process.argv = [process.execPath, program, JSON.stringify(assignment)];
+  await import(pathToFileURL(program).href);
+  await once(process, 'beforeExit');
+}
