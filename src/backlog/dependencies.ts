@@ -45,6 +45,7 @@ export function setAsideBrokenDependencies(stories: Story[], notes: Notes): void
 export function followFileOrder(entries: Entry[]): void {
   const nodes = entries
     .filter(({ story }) => canRun(story))
+    .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0))
     .map((entry) => ({ ...entry, id: entry.story.id, dependsOn: entry.story.dependsOn }));
   /** The open stories so far that nothing waits for yet. */
   const loose = new Set<string>();

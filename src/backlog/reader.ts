@@ -4,8 +4,8 @@ import type { Backlog, Story } from '../domain/story.ts';
 /** What a format must provide. Its line in formats/index.ts says how it is found and recognised. */
 export interface Reader {
   read(source: Source, notes: Notes): Entry[] | Promise<Entry[]>;
-  /** For a format that keeps statuses outside the backlog file. Others give each entry its `mark`. */
-  markElsewhere?(request: MarkRequest): Promise<Map<string, Buffer>>;
+  /** Replaces the usual way, which is to read the whole file again and use the entry's `mark`. */
+  mark?(request: MarkRequest): Promise<Map<string, Buffer>>;
   /** For a format that only its own tool may write. Resolves to notices for the user. */
   close?(file: string, ids: string[]): Promise<string[]>;
 }
@@ -30,6 +30,8 @@ export interface Entry {
    * or is `parallel` to its neighbours that are so too.
    */
   ordering?: 'stated' | 'parallel' | undefined;
+  /** Lower comes earlier in the file's order, whatever its position. */
+  rank?: number;
   /** The edits of the backlog's text that make the story done, or open again. */
   mark?(done: boolean): Edit[];
 }

@@ -4,6 +4,7 @@ import { oneLine, withoutControls } from '../domain/text.ts';
 import { storyIn } from './formats/tidemill.ts';
 import { slugOf } from './identity.ts';
 import { Notes } from './reader.ts';
+import { labelsIn } from './syntax/labels.ts';
 import { parseMarkdown } from './syntax/markdown.ts';
 import { storySections } from './syntax/story-headings.ts';
 import { codeSpan, writeBody, writeCriterion } from './syntax/values.ts';
@@ -28,7 +29,8 @@ export function storyFromProposal(proposed: ProposedStory): Story {
   const markdown = parseMarkdown(renderStory(draft));
   const [section] = storySections(markdown);
   if (!section) throw new Error(`The story ${draft.id} does not read back`);
-  return { ...storyIn(markdown, section, new Notes()), lines: draft.lines };
+  const labels = labelsIn(markdown, section.heading.first, section.last);
+  return { ...storyIn(markdown, section, labels, new Notes()), lines: draft.lines };
 }
 
 function renderStory(story: Story): string {

@@ -21,12 +21,87 @@ export const OWN_FORMAT = 'tidemill';
 /** The first that a file looks like is its format. */
 export const FORMATS: Format[] = [
   {
+    name: 'beads',
+    found: /(^|\/)\.beads\/issues\.jsonl$/,
+    looks: ({ name, text }) => /\.jsonl$/i.test(name) || /^\s*\{.*\r?\n\{"/.test(text),
+    order: 'any',
+    reader: () => import('./beads.ts'),
+  },
+  {
+    name: 'aesop',
+    found: /(^|\/)tracker\.json$/i,
+    looks: json(/"(ownsFiles|testCmd)"\s*:/, /^(?=[^]*"slug"\s*:)[^]*"prompt"\s*:/),
+    order: 'any',
+    strict: true,
+    reader: () => import('./aesop.ts'),
+  },
+  {
+    name: 'ralph',
+    found: /(^|\/)prd\.json$/i,
+    looks: json(/"(user_?stories|passes)"\s*:/i, /"completed?"\s*:\s*(true|false)/),
+    order: 'file',
+    reader: () => import('./ralph.ts'),
+  },
+  {
+    name: 'taskmaster',
+    found: /(^|\/)tasks\/tasks\.json$/i,
+    home: /\/tasks\/tasks\.json$/,
+    looks: json(/"tasks"\s*:\s*\[/i),
+    order: 'any',
+    reader: () => import('./taskmaster.ts'),
+  },
+  {
+    name: 'bmad-sprint',
+    found: /(^|\/)sprint[-_]status\.ya?ml$/i,
+    looks: ({ name, text }) => !/\.md$/i.test(name) && /^["']?development[_ -]status["']? ?:/im.test(text),
+    order: 'file',
+    reader: () => import('./bmad-sprint.ts'),
+  },
+  {
+    name: 'bmad-stories',
+    found: /(^|\/)stories\.ya?ml$/i,
+    looks: ({ name, text }) => /\.ya?ml$/i.test(name) && /\bid["']? ?:/i.test(text),
+    order: 'file',
+    strict: true,
+    reader: () => import('./bmad-stories.ts'),
+  },
+  {
     name: OWN_FORMAT,
     found: /(^|\/)backlog\.md$/i,
     looks: async (source) => (await import('../syntax/story-headings.ts')).hasStorySections(source),
     order: 'any',
     strict: true,
     reader: () => import('./tidemill.ts'),
+  },
+  {
+    name: 'speckit',
+    found: /(^|\/)specs\/[^/]+\/tasks\.md$/i,
+    looks: ({ text }) => /\] \**T\d{3}/.test(text) && /^#+ .{0,9}Phase/im.test(text),
+    order: 'file',
+    reader: () => import('./speckit.ts'),
+  },
+  {
+    name: 'kiro',
+    found: /(^|\/)\.kiro\/specs\/.+\/tasks\.md$/i,
+    home: /\/\.kiro\/specs\/.+\/tasks\.md$/i,
+    looks: ({ text }) => /\] \d+\. /.test(text) && /_(Requirements|Depends):|^[-*] \[.\]\*? \d+\.\d/m.test(text),
+    order: 'file',
+    reader: () => import('./kiro.ts'),
+  },
+  {
+    name: 'openspec',
+    found: /(^|\/)openspec\/changes\/.+\/tasks\.md$/i,
+    home: /\/openspec\/changes\/.+\/tasks\.md$/i,
+    looks: ({ text }) => /^## \d+\. /m.test(text) && /\] \d+\.\d+ /.test(text),
+    order: 'file',
+    reader: () => import('./openspec.ts'),
+  },
+  {
+    name: 'checklist',
+    found: /(^|\/)(todo|tasks|@?fix_plan)\.md$/i,
+    looks: ({ name, text }) => !/\.(json|ya?ml)$/i.test(name) && /\[[ xX~-]?\]/.test(text),
+    order: 'any',
+    reader: () => import('./checklist.ts'),
   },
 ];
 
@@ -47,4 +122,10 @@ export async function detectFormat(source: Source, location: string): Promise<Fo
   if (atHome) return atHome;
   for (const format of FORMATS) if (await format.looks(source)) return format;
   return undefined;
+}
+
+/** JSON, by its name or its first line, that has any of these marks. */
+function json(...marks: RegExp[]): Format['looks'] {
+  return ({ name, text }) =>
+    (/\.jsonc?$/i.test(name) || /^\s*(\[\s*)?\{/.test(text)) && marks.some((mark) => mark.test(text));
 }

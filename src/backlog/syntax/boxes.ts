@@ -1,5 +1,5 @@
-import type { StoryStatus } from '../../domain/story.ts';
-import type { Edit, Entry, Notes, Span } from '../reader.ts';
+import type { Story, StoryStatus } from '../../domain/story.ts';
+import type { Edit, Notes, Span } from '../reader.ts';
 import { DONE, excluded, OPEN } from '../vocabulary.ts';
 import type { Heading, Markdown, MarkdownLine } from './markdown.ts';
 
@@ -55,9 +55,9 @@ export function ticker(all: Box[], usual = 'x'): (boxes: Box[], done: boolean) =
 }
 
 /** Nothing vanishes: an unticked box that belongs to no unfinished story gets a warning. */
-export function warnOfStrayBoxes(markdown: Markdown, boxes: Box[], entries: Entry[], notes: Notes): void {
+export function warnOfStrayBoxes(markdown: Markdown, boxes: Box[], stories: Pick<Story, 'lines' | 'status'>[], notes: Notes): void {
   const stateAt = new Array<StoryStatus['state'] | undefined>(markdown.lines.length + 1);
-  for (const { story } of entries) stateAt.fill(story.status.state, story.lines[0], story.lines[1] + 1);
+  for (const { status, lines } of stories) stateAt.fill(status.state, lines[0], lines[1] + 1);
   const unticked = new Set(boxes.filter((box) => !isTicked(box)).map(({ line }) => line));
   for (const line of markdown.lines) {
     const state = stateAt[line.number];

@@ -1,5 +1,6 @@
 import jsonc, { type Node as JsonNode, type ParseError } from 'jsonc-parser';
 import { Refusal } from '../../domain/refusal.ts';
+import { insertion } from '../edit.ts';
 import { MAX_NESTING } from '../limits.ts';
 import type { Edit } from '../reader.ts';
 import { plainWords } from '../vocabulary.ts';
@@ -45,6 +46,5 @@ export function setField(object: Node, name: string, value: string | boolean): E
   const old = field(object, name);
   if (old) return { start: old.start, end: old.end, text: JSON.stringify(value) };
   const last = [...(object.fields?.values() ?? [])].at(-1);
-  const at = last?.end ?? object.start + 1;
-  return { start: at, end: at, text: `${last ? ', ' : ''}"${name}": ${JSON.stringify(value)}` };
+  return insertion(last?.end ?? object.start + 1, `${last ? ', ' : ''}"${name}": ${JSON.stringify(value)}`);
 }

@@ -1,7 +1,7 @@
 // Which headings of a BACKLOG.md start stories, and whether a Markdown file is one at all.
 import type { Notes, Source } from '../reader.ts';
 import { boxesOf } from './boxes.ts';
-import { type Label, labelsIn } from './labels.ts';
+import { labelsIn } from './labels.ts';
 import { type Heading, lastFilled, type Markdown, parseMarkdown } from './markdown.ts';
 
 export interface StorySection {
@@ -9,13 +9,12 @@ export interface StorySection {
   title: string;
   heading: Heading;
   last: number;
-  labels: Label[];
 }
 
-const ID = String.raw`[*\`[]{0,2}([\p{L}\p{N}_#][\p{L}\p{M}\p{N}_./-]{0,99}?)[*\`\]]{0,2}`;
-const SEPARATOR = String.raw`\s{0,9}(?:[:：‒–—―−]|--)|\s{1,9}\p{Pd}+(?=\s)|-(?=\s)`;
-const WITH_SEPARATOR = new RegExp(`^${ID}(?:${SEPARATOR})(.*)$`.replaceAll('\\`', '`'), 'su');
-const WITHOUT_SEPARATOR = new RegExp(`^${ID}\\.?(\\s.*|)$`.replaceAll('\\`', '`'), 'su');
+const ID = /^[*`[]{0,2}([\p{L}\p{N}_][\p{L}\p{M}\p{N}_./-]{0,99}?)[*`\]]{0,2}/u.source;
+const SEPARATOR = /\s{0,9}(?:[:：‒–—―−]|--)|\s{0,9}\p{Pd}+(?=\s)/u.source;
+const WITH_SEPARATOR = new RegExp(`${ID}(?:${SEPARATOR})(.*)$`, 'su');
+const WITHOUT_SEPARATOR = new RegExp(`${ID}\\.?(\\s.*|)$`, 'su');
 /** `EXP-2` or `S1`, but not a priority, a version or a quarter. */
 const TICKET = /^(?![PpVvQ]\d)\p{L}[\p{L}_.-]*\d[\w.-]*$/u;
 /** `Notes: how we work` has the form of a story's heading, but its first word is no id. */
@@ -32,26 +31,24 @@ export function storySections(markdown: Markdown, notes?: Notes): StorySection[]
     const name = nameIn(heading, isInStory, isLabelled);
     if (name) {
       if (isInStory) previous.last = lastFilled(markdown, heading.line.number - 1);
-      sections.push({ ...name, heading, last: heading.last, labels: [] });
+      sections.push({ ...name, heading, last: heading.last });
     } else if (heading.level === 2)
       notes?.warn(heading.line.number, 'This heading is not a story. A story starts with "## ID — Title".');
   }
-  for (const section of sections)
-    section.labels = labelsIn(markdown, section.heading.first, section.last, notes);
   return sections;
 }
 
 /** A checklist can have headings such as `M1: Setup` too. There, the boxes are the work. */
 export function hasStorySections({ name, text }: Source): boolean {
   const markdown = parseMarkdown(text);
-  const sections = storySections(markdown);
+  const sections = storySections(markdown).map(({ id, heading, last }) => ({ id, labels: () => labelsIn(markdown, heading.first, last) }));
   const isNamedSo = /backlog[^/]*$/i.test(name);
-  const isSure = ({ id, labels }: StorySection): boolean =>
+  const isSure = ({ id, labels }: (typeof sections)[number]): boolean =>
     isNamedSo
-      ? labels.length > 0 || TICKET.test(id)
-      : labels.some((label) => label.name !== 'status' && label.name !== 'priority');
+      ? TICKET.test(id) || labels().length > 0
+      : labels().some((label) => label.name !== 'status' && label.name !== 'priority');
   if (boxesOf(markdown).length === 0)
-    return sections.some(({ id, labels }) => isNamedSo || labels.length > 0 || TICKET.test(id));
+    return sections.some(({ id, labels }) => isNamedSo || TICKET.test(id) || labels().length > 0);
   const sure = sections.filter(isSure).length;
   return sure > 0 && sure * 3 >= markdown.headings.filter(({ level }) => level === 2).length;
 }
@@ -61,7 +58,7 @@ function nameIn(
   isInStory: boolean,
   isLabelled: () => boolean,
 ): { id: string; title: string } | undefined {
-  const plain = text.replace(/^[\p{Extended_Pictographic}\uFE0F\s]+/u, '').replace(/^\*\*([^*]+)\*\*/, '$1');
+  const plain = text.replace(/^(?:\p{Extended_Pictographic}|\uFE0F|\s){1,9}/u, '').replace(/^\*\*([^*]+)\*\*/, '$1');
   const separated = WITH_SEPARATOR.exec(plain);
   const [, id, title = ''] = separated ?? WITHOUT_SEPARATOR.exec(plain) ?? [];
   if (!id) return undefined;

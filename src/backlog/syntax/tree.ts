@@ -1,7 +1,7 @@
 // JSON and YAML as one kind of tree, with positions. Scalars stay as they are written: 1.10 is not 1.1.
 import { Refusal } from '../../domain/refusal.ts';
 import { MAX_NESTING } from '../limits.ts';
-import type { Edit, Span } from '../reader.ts';
+import type { Edit, Notes, Span } from '../reader.ts';
 
 export interface Node extends Span {
   /** A mapping's value starts on the line of its key. */
@@ -44,6 +44,13 @@ export function itemsIn(node: Node | undefined, ...names: string[]): Node[] {
 
 export function textsIn(node: Node | undefined, ...names: string[]): string[] {
   return itemsIn(node, ...names).flatMap(({ text }) => text?.trim() || []);
+}
+
+/** The entries that can be stories. The others get a warning. */
+export function objectsAmong(items: Node[], notes: Notes): Node[] {
+  for (const { fields, lines } of items)
+    if (!fields) notes.warn(lines[0], 'This entry has no fields, so it is not a story.');
+  return items.filter(({ fields }) => fields);
 }
 
 /** The named fields that have something to say, as Markdown paragraphs. */

@@ -1,0 +1,24 @@
+import { decodeText, encodeLike } from './decode.ts';
+import type { Edit } from './reader.ts';
+
+/** The file with the edits spliced into its own bytes; nothing when it is missing or needs none. */
+export async function editFile(
+  file: string,
+  bytes: Buffer | undefined,
+  editsFor: (text: string) => Edit[] | Promise<Edit[]>,
+): Promise<Map<string, Buffer>> {
+  if (!bytes) return new Map();
+  const text = decodeText(bytes, file);
+  const edits = await editsFor(text);
+  let copied = 0;
+  let result = '';
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    result += text.slice(copied, edit.start) + edit.text;
+    copied = edit.end;
+  }
+  return new Map(edits.length > 0 ? [[file, encodeLike(bytes, result + text.slice(copied))]] : []);
+}
+
+export function insertion(offset: number, text: string): Edit {
+  return { start: offset, end: offset, text };
+}

@@ -1,0 +1,113 @@
+// The file is only an export of Beads' database, so it is never written.
+import path from 'node:path';
+import type { Story } from '../../domain/story.ts';
+import { oneLine } from '../../domain/text.ts';
+import { storyOf } from '../identity.ts';
+import { MAX_NESTING } from '../limits.ts';
+import type { Entry, Notes, Source } from '../reader.ts';
+import { parseJson } from '../syntax/json.ts';
+import { linesOf } from '../syntax/lines.ts';
+import { describe, flagIn, itemsIn, type Node, objectsAmong, textIn } from '../syntax/tree.ts';
+import { excluded, priorityOf, statusOf } from '../vocabulary.ts';
+
+const WORDS = { open: /^(|open)$/, done: /^closed$/ };
+const WORK = /^(|task|bug|feature|chore|story)$/i;
+const WAITS = ['blocks', 'conditional-blocks', 'waits-for'];
+const CLOSE_TIMEOUT = 60_000;
+
+export function read(source: Source, notes: Notes): Entry[] {
+  const records = linesOf(source.text).flatMap(({ text, number }) => (text.trim() ? parseJson(text, source.name, number) : []));
+  const issues = objectsAmong(records, notes).filter((record) => {
+    const problem = whyNoIssue(record);
+    if (problem) notes.warn(record.lines[0], `This line is left out: ${problem}.`);
+    return !problem;
+  });
+  const byId = new Map(issues.map((issue) => [textIn(issue, 'id'), issue]));
+  const children = new Map<string, string[]>();
+  for (const [id, issue] of byId)
+    for (const parent of targetsOf(issue, ['parent-child'])) if (!children.get(parent)?.push(id)) children.set(parent, [id]);
+  const deleted = new Set(records.filter(isDeleted).map((record) => textIn(record, 'id')));
+
+  return issues.map((issue) => {
+    const story = storyFrom(issue, notes);
+    const ancestors = ancestorsOf(issue, byId);
+    // A child is blocked when its parent is. Whoever waits for an epic waits for the work in it.
+    const awaited = new Set([issue, ...ancestors].flatMap((each) => targetsOf(each, WAITS)));
+    for (const id of awaited) {
+      const inside = isOpenEpic(byId.get(id)) ? (children.get(id) ?? []) : [];
+      for (const child of inside) awaited.add(child);
+      if (inside.length === 0 && id !== story.id && !deleted.has(id)) story.dependsOn.push(id);
+    }
+    const epic = ancestors.find(isEpic);
+    if (epic) story.epic = oneLine(textIn(epic, 'id'));
+    const held = ancestors.find((each) => /^(blocked|deferred)$/.test(textIn(each, 'status')));
+    if (held && story.status.state === 'open')
+      story.status = excluded(`its parent ${textIn(held, 'id')} is ${textIn(held, 'status')}`);
+    return { story, ordering: 'stated' };
+  });
+}
+
+export async function close(file: string, ids: string[]): Promise<string[]> {
+  const { execa } = await import('execa');
+  const { failed, code, stderr, shortMessage } = await execa('bd', ['close', ...ids, '--reason', 'Landed by Tidemill'], {
+    cwd: path.dirname(path.dirname(file)),
+    stdin: 'ignore',
+    timeout: CLOSE_TIMEOUT,
+    reject: false,
+  });
+  if (!failed) return [`Closed in Beads: ${ids.join(', ')}.`];
+  const cause = code === 'ENOENT' ? 'bd is not installed' : `bd failed (${oneLine(stderr || (shortMessage ?? ''))})`;
+  return [`The issues are still open in Beads, because ${cause}. Close them with: bd close ${ids.join(' ')}`];
+}
+
+/** Names and addresses, such as `owner`, stay out of the story and so out of prompts. */
+function storyFrom(issue: Node, notes: Notes): Story {
+  const [line] = issue.lines;
+  const type = textIn(issue, 'issue_type');
+  const status = statusOf(textIn(issue, 'status'), WORDS, line, notes);
+  const isWork = WORK.test(type) && !flagIn(issue, 'ephemeral') && !flagIn(issue, 'is_template');
+  const reason = isEpic(issue) ? 'an epic only holds other issues' : `this ${type} is bookkeeping rather than work`;
+  const criteria = textIn(issue, 'acceptance_criteria').split(/^ {0,3}(?:[-*]|\d+\.) +(?:\[.\] )?/m);
+  return storyOf({
+    id: textIn(issue, 'id'),
+    title: textIn(issue, 'title'),
+    body: describe(issue, 'description', 'design', 'notes'),
+    criteria: criteria.flatMap((text) => (text.trim() ? { text: text.trim() } : [])),
+    priority: priorityOf(textIn(issue, 'priority').replace(/^\d$/, 'P$&'), line, notes),
+    lines: issue.lines,
+    status: isWork || status.state === 'done' ? status : excluded(reason, false),
+  });
+}
+
+function whyNoIssue(record: Node): string | undefined {
+  const type = textIn(record, '_type');
+  if (record.fields?.has('_type') && type !== 'issue') return `it is a ${type}, not an issue`;
+  if (isDeleted(record)) return 'the issue was deleted';
+  // An id becomes an argument of `bd`, where it must not pass for an option.
+  return /^[^\s-]\S*$/.test(textIn(record, 'id')) ? undefined : 'it has no usable id';
+}
+
+function targetsOf(issue: Node, types: string[]): string[] {
+  return itemsIn(issue, 'dependencies')
+    .filter((edge) => types.includes(textIn(edge, 'type', 'dependency_type') || 'blocks'))
+    .flatMap((edge) => (edge.text ?? textIn(edge, 'depends_on_id', 'id')) || []);
+}
+
+function ancestorsOf(issue: Node, byId: Map<string, Node>): Node[] {
+  const found = new Set([issue]);
+  for (const each of found)
+    for (const id of targetsOf(each, ['parent-child'])) if (found.size <= MAX_NESTING) found.add(byId.get(id) ?? issue);
+  return [...found].slice(1);
+}
+
+function isDeleted(record: Node): boolean {
+  return textIn(record, 'status') === 'tombstone';
+}
+
+function isEpic(issue: Node | undefined): boolean {
+  return textIn(issue, 'issue_type') === 'epic';
+}
+
+function isOpenEpic(issue: Node | undefined): boolean {
+  return isEpic(issue) && textIn(issue, 'status') !== 'closed';
+}

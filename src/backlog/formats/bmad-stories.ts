@@ -1,0 +1,103 @@
+// stories.yaml is never written. A story's status is in the front matter of stories/<id>-<slug>.md.
+import path from 'node:path';
+import type { ApprovalGate, StoryStatus } from '../../domain/story.ts';
+import { editFile, insertion } from '../edit.ts';
+import { slugOf, storyOf } from '../identity.ts';
+import type { Edit, Entry, MarkRequest, Notes, Source } from '../reader.ts';
+import { lineEndOf } from '../syntax/lines.ts';
+import { flagIn, itemsIn, objectsAmong, textIn, textsIn } from '../syntax/tree.ts';
+import { parseYaml } from '../syntax/yaml.ts';
+import { excluded, OPEN, statusOf } from '../vocabulary.ts';
+
+const WORDS = { open: /^(draft|ready for dev)$/, done: /^done$/ };
+const CHECKPOINTS: [string, ApprovalGate][] = [
+  ['spec_checkpoint', 'plan'],
+  ['done_checkpoint', 'merge'],
+];
+
+export async function read(source: Source, notes: Notes): Promise<Entry[]> {
+  const [folder] = source.folders;
+  const root = parseYaml(source.text, source.name);
+  const spec = await notes.attach(source, [path.join(folder, 'SPEC.md')]);
+  const storyFiles = (await source.list(path.join(folder, 'stories'))).filter((file) => file.endsWith('.md'));
+  const entries: Entry[] = [];
+  let stopper: string | undefined;
+  for (const node of objectsAmong(root.items ?? itemsIn(root, 'stories'), notes)) {
+    const [line] = node.lines;
+    const [id, title] = [textIn(node, 'id'), textIn(node, 'title')];
+    if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u.test(id)) {
+      notes.faults.push({ line, cause: `"${id}" is not an id.`, remedy: 'Use letters, digits and dashes.' });
+      continue;
+    }
+    const files = storyFiles.filter((file) => isFileOf(id, file));
+    const status = await statusIn(files, source, line, notes);
+    const story = storyOf({
+      id,
+      title,
+      body: [textIn(node, 'description'), textIn(node, 'invoke_dev_with')].filter(Boolean).join('\n\n'),
+      criteria: textsIn(node, 'description').map((text) => ({ text })),
+      dependsOn: stopper ? [stopper] : [],
+      approve: CHECKPOINTS.flatMap(([name, gate]) => (flagIn(node, name) ? gate : [])),
+      context: status.state === 'done' ? spec : [...spec, ...(await notes.attach(source, files))],
+      closes: textsIn(node, 'closes_deferred'),
+      lines: node.lines,
+      status,
+    });
+    // This queue is strict: nothing passes a story that cannot run.
+    if (status.state === 'excluded') stopper = id;
+    notes.statusFiles.push(`stories/${path.basename(files[0] ?? `${id}-${slugOf(title) || 'story'}.md`)}`);
+    entries.push({ story });
+  }
+  notes.faults.push(...clashes(entries));
+  return entries;
+}
+
+export async function mark({ backlog, story, done, read }: MarkRequest): Promise<Map<string, Buffer>> {
+  const file = backlog.statusFiles.find((each) => each !== backlog.path && isFileOf(story.id, each));
+  if (!file) return new Map();
+  const created = done ? Buffer.from(`# ${story.title}\n`) : undefined;
+  return editFile(file, (await read(file)) ?? created, (text) => {
+    const lineEnd = lineEndOf(text);
+    const token = statusToken(text);
+    if ((token?.text.toLowerCase() === 'done') === done) return [];
+    if (token) return [{ ...token, text: done ? 'done' : 'ready-for-dev' }];
+    return frontMatterOf(text)
+      ? [insertion(text.indexOf(lineEnd), `${lineEnd}status: done`)]
+      : [insertion(0, ['---', 'status: done', '---', '', ''].join(lineEnd))];
+  });
+}
+
+async function statusIn(files: string[], source: Source, line: number, notes: Notes): Promise<StoryStatus> {
+  const [file, another] = files;
+  if (!file) return OPEN;
+  if (another) return excluded(`it has several story files: ${files.join(', ')}`, false);
+  if (/-(unresolved|ambiguous)\.md$/.test(file)) return excluded(`${file} asks for a person`, false);
+  return statusOf(statusToken((await source.read(file)) ?? '')?.text ?? '', WORDS, line, notes);
+}
+
+/** Found by its line, because agents write these files and the rest of their front matter may not parse. */
+function statusToken(text: string): Edit | undefined {
+  const match = /^(status: *['"]?)([^'"#\r\n]*[^'"#\s])/im.exec(frontMatterOf(text));
+  if (!match) return undefined;
+  const [whole, label = '', word = ''] = match;
+  return { start: match.index + label.length, end: match.index + whole.length, text: word };
+}
+
+function frontMatterOf(text: string): string {
+  return /^--- *[\r\n][^]*?[\r\n]---/.exec(text)?.[0] ?? '';
+}
+
+function isFileOf(id: string, file: string): boolean {
+  return path.basename(file).toLowerCase().startsWith(`${id.toLowerCase()}-`);
+}
+
+/** The story files of `3` and `3-2`, or of `a` and `A`, could not be told apart. */
+function clashes(entries: Entry[]): Notes['faults'] {
+  const ids = new Map(entries.map(({ story: { id } }) => [id.toLowerCase(), id]));
+  return entries.flatMap(({ story: { id, lines } }) => {
+    const parts = id.toLowerCase().split('-');
+    const stems = parts.map((_, index) => ids.get(parts.slice(0, index + 1).join('-')));
+    const other = stems.find((stem) => stem !== undefined && stem !== id);
+    return other ? { line: lines[0], cause: `The ids ${id} and ${other} would share story files.`, remedy: 'Rename one.' } : [];
+  });
+}

@@ -1,0 +1,44 @@
+import type { StoryStatus } from '../../domain/story.ts';
+import { idFromText, occurrences, storyOf } from '../identity.ts';
+import type { Entry, Notes, Source } from '../reader.ts';
+import { type Box, boxesOf, isTicked, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import { between, parseMarkdown, pathTo, textOf, withoutEmphasis } from '../syntax/markdown.ts';
+import { outermost } from '../syntax/sections.ts';
+import { excluded, plainWords } from '../vocabulary.ts';
+
+/** Headings under which an empty box is not wanted now. */
+const NOT_NOW =
+  /^(in progress|doing|in review|blocked|on hold|icebox|someday( maybe)?|deferred|optional|future( enhancements)?|nice to have|done|completed|won'?t (do|fix)|cancell?ed|out of scope|(status )?legend|key)$/;
+
+export function read(source: Source, notes: Notes): Entry[] {
+  const markdown = parseMarkdown(source.text, notes);
+  const boxes = boxesOf(markdown);
+  const tick = ticker(boxes);
+  const unique = occurrences();
+  const items = outermost(markdown, boxes).filter(({ box, last }) => box.text || last > box.line.number);
+  const entries = items.map(({ box, last, nested }, position) => {
+    const headings = pathTo(box.heading).filter(({ line }) => line !== box.line);
+    const place = headings.map(({ text }) => withoutEmphasis(text));
+    const details = textOf(between(markdown, box.line.number + 1, last));
+    const title = withoutEmphasis(box.text);
+    const story = storyOf({
+      id: unique(idFromText(title, place)),
+      title,
+      body: [box.text, details, place.length > 0 && `Listed under: ${place.join(' › ')}`].filter(Boolean).join('\n\n'),
+      criteria: [box, ...nested].flatMap(({ text }) => (text ? { text: withoutEmphasis(text) } : [])),
+      priority: position,
+      lines: [box.line.number, last],
+      status: statusUnder(place, box),
+    });
+    return { story, mark: (done: boolean) => (isTicked(box) === done ? [] : tick([box, ...nested], done)) };
+  });
+  warnOfStrayBoxes(markdown, boxes, entries.map(({ story }) => story), notes);
+  return entries;
+}
+
+function statusUnder(headings: string[], box: Box): StoryStatus {
+  const status = statusOfBoxes([box]);
+  if (status.state !== 'open') return status;
+  const heading = headings.find((text) => NOT_NOW.test(plainWords(text.replace(/\([^()]*\)/g, ''))));
+  return heading ? excluded(`it is listed under "${heading}"`) : status;
+}

@@ -1,0 +1,64 @@
+import type { Criterion, StoryStatus } from '../../domain/story.ts';
+import { idFromText, storyOf } from '../identity.ts';
+import type { Entry, Notes, Source } from '../reader.ts';
+import { parseJson, setField } from '../syntax/json.ts';
+import { describe, field, flagIn, itemsIn, type Node, objectsAmong, textIn, textsIn } from '../syntax/tree.ts';
+import { withChecks } from '../syntax/values.ts';
+import { DONE, EVERYDAY_WORDS, OPEN, priorityOf, statusOf } from '../vocabulary.ts';
+
+const FLAGS = ['passes', 'complete', 'completed', 'done'];
+const DEPENDENCIES = ['dependsOn', 'dependencies', 'blockedBy'];
+const LISTS = ['userStories', 'stories', 'tasks', 'features', 'items'];
+
+export function read(source: Source, notes: Notes): Entry[] {
+  const root = parseJson(source.text, source.name);
+  const list = root.items ?? LISTS.map((name) => field(root, name)?.items).find((items) => items?.length) ?? [];
+  const nodes = objectsAmong(list, notes);
+  const hasDependencies = nodes.some((node) => field(node, ...DEPENDENCIES));
+  const goal = textIn(root, 'description');
+  if (goal) notes.documents[source.name] = goal;
+
+  return nodes.map((node): Entry => {
+    const title = textIn(node, 'title', 'name') || textIn(node, 'description', 'story');
+    const flag = FLAGS.find((name) => field(node, name));
+    const story = storyOf({
+      id: textIn(node, 'id') || idFromText(title),
+      title,
+      body: describe(node, 'description', 'story', 'category', 'technicalNotes'),
+      criteria: itemsIn(node, 'acceptanceCriteria', 'acceptance', 'criteria', 'steps').flatMap(criterionOf),
+      dependsOn: textsIn(node, ...DEPENDENCIES),
+      priority: priorityOf(textIn(node, 'priority'), node.lines[0], notes),
+      context: goal ? [source.name] : [],
+      lines: node.lines,
+      status: statusIn(node, flag, notes),
+    });
+    // The loop rewrites `notes` as it goes, so they are not part of the hash.
+    story.body = [story.body, textIn(node, 'notes')].filter(Boolean).join('\n\n');
+    const byStatus = !flag && field(node, 'status');
+    return {
+      story,
+      // Ralph takes the lowest priority number first, and breaks ties by position.
+      rank: story.priority,
+      ordering: hasDependencies ? 'stated' : undefined,
+      mark: (done) => {
+        if ((story.status.state === 'done') === done) return [];
+        return [byStatus ? setField(node, 'status', done ? 'done' : 'pending') : setField(node, flag ?? 'passes', done)];
+      },
+    };
+  });
+}
+
+function statusIn(node: Node, flag: string | undefined, notes: Notes): StoryStatus {
+  const [line] = node.lines;
+  if (flag && flagIn(node, flag)) return DONE;
+  const word = flag ? textIn(node, flag) : '';
+  if (!/^(false|)$/i.test(word)) return statusOf(word, { open: /^no$/, done: /^yes$/ }, line, notes);
+  const status = statusOf(textIn(node, 'status'), EVERYDAY_WORDS, line, notes);
+  return flag && status.state === 'done' ? OPEN : status;
+}
+
+function criterionOf(node: Node): Criterion[] {
+  const text = node.text?.trim() ?? textIn(node, 'text', 'description', 'criterion', 'title');
+  const criterion = withChecks(text, textsIn(node, 'testCommand'));
+  return criterion.text ? [criterion] : [];
+}

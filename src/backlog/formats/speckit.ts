@@ -1,0 +1,88 @@
+import path from 'node:path';
+import type { Story } from '../../domain/story.ts';
+import type { Entry, Notes, Source } from '../reader.ts';
+import { type Box, boxesOf, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import { between, entriesOf, type Markdown, parseMarkdown, textOf, withoutEmphasis } from '../syntax/markdown.ts';
+import { outermost, type Section, sectionsOf, sectionStory } from '../syntax/sections.ts';
+
+const TASK_ID = /^[*_~`[]{0,3}T-?(\d+)/;
+const FINISHED_WITHOUT_BOX = /^\s*[-*+]\s+✅\s*([*`]{0,2}T\d.*)/;
+
+export async function read(source: Source, notes: Notes): Promise<Entry[]> {
+  const beside = (name: string): string => path.join(source.folders[0], name);
+  const context = await notes.attach(source, ['spec.md', 'plan.md', 'data-model.md'].map(beside));
+  const scenarios = scenariosByUserStory(notes.documents[beside('spec.md')] ?? '');
+
+  const markdown = parseMarkdown(source.text, notes);
+  const guidance = markdown.headings.find(({ text, level }) => level === 2 && /^dependencies/i.test(text));
+  if (guidance) {
+    context.push(`${source.name}#dependencies`);
+    notes.documents[`${source.name}#dependencies`] = textOf(between(markdown, guidance.line.number, guidance.last));
+  }
+
+  const boxes = boxesOf(markdown);
+  const tick = ticker(boxes, 'X');
+  const phases = phasesOf(markdown, boxes).map((phase) => {
+    const story = sectionStory(markdown, phase, notes);
+    const tests = [...phase.body.matchAll(/^\*\*Independent Test[^:\n]{0,20}:(.+)/gim)];
+    const userStories = new Set([...phase.body.matchAll(/\[US(\d+)\]/g)].map(([, number]) => number));
+    story.criteria.push(...tests.map(([, text = '']) => ({ text: withoutEmphasis(text) })));
+    story.checklist = [...userStories].flatMap((number) => scenarios.get(number) ?? []);
+    story.context = context;
+    return { story, tasks: phase.boxes };
+  });
+  addStatedDependencies(phases);
+  warnOfStrayBoxes(markdown, boxes, phases.map(({ story }) => story), notes);
+  return phases.map(({ story, tasks }) => ({
+    story,
+    mark: (done) => tick(tasks.filter((task) => task.start >= 0), done),
+  }));
+}
+
+/** Where tasks have `T` ids, the other boxes beside them are review lists rather than work. */
+function phasesOf(markdown: Markdown, boxes: Box[]): Section[] {
+  const all = [...boxes, ...finishedWithoutBox(markdown)].sort((a, b) => a.line.number - b.line.number);
+  const sections = sectionsOf(markdown, all);
+  if (!all.some(({ text }) => TASK_ID.test(text))) return sections;
+  return sections.flatMap((section) => {
+    const tasks = outermost(markdown, section.boxes).filter(({ box }) => TASK_ID.test(box.text));
+    if (tasks.length > 0) return { ...section, boxes: tasks.flatMap(({ box, nested }) => [box, ...nested]) };
+    const isWork = /^\d/.test(section.id) || section.boxes.some(({ text }) => TASK_ID.test(text));
+    return isWork ? section : [];
+  });
+}
+
+/** `- ✅ T001` counts as a ticked box that has no place in the text to rewrite. */
+function finishedWithoutBox({ lines, headings }: Markdown): Box[] {
+  let next = 0;
+  return lines.flatMap((line) => {
+    if (headings[next]?.line === line) next++;
+    const text = line.hidden ? undefined : FINISHED_WITHOUT_BOX.exec(line.text)?.[1];
+    return text ? { start: -1, end: -1, mark: 'x', optional: false, text, line, heading: headings[next - 1] } : [];
+  });
+}
+
+/** `(depends on T012, T024..T028)` ties a phase to the earlier phases that hold those tasks. */
+function addStatedDependencies(phases: { story: Story; tasks: Box[] }[]): void {
+  const phaseOf = new Map<number, string>();
+  for (const { story, tasks } of phases) {
+    const stated = tasks.flatMap(({ text }) => /\(depends on ([^()]{1,400})/i.exec(text)?.[1] ?? []).join(' ');
+    const numbers = [...stated.matchAll(/T(\d{1,4})(?:\s?(?:\.\.|[-–])\s?T?(\d{1,4}))?/g)].flatMap(([, from, to = from]) =>
+      Array.from({ length: Math.min(Number(to) - Number(from) + 1, 200) }, (_, step) => Number(from) + step),
+    );
+    story.dependsOn = [...new Set(numbers.flatMap((number) => phaseOf.get(number) ?? []))];
+    for (const { text } of tasks) phaseOf.set(Number(TASK_ID.exec(text)?.[1]), story.id);
+  }
+}
+
+function scenariosByUserStory(spec: string): Map<string | undefined, string[]> {
+  const markdown = parseMarkdown(spec);
+  return new Map(
+    markdown.headings.map(({ text, first, last }) => [
+      /^user story (\d+)/i.exec(text)?.[1],
+      entriesOf(between(markdown, first, last))
+        .map((entry) => withoutEmphasis(entry.text))
+        .filter((entry) => /^given\b/i.test(entry)),
+    ]),
+  );
+}

@@ -1,0 +1,75 @@
+// OpenSpec and Spec Kit both make a story of each section of a tasks.md.
+import type { Story } from '../../domain/story.ts';
+import { idFromText, occurrences, slugOf, storyOf } from '../identity.ts';
+import type { Notes } from '../reader.ts';
+import { type Box, statusOfBoxes } from './boxes.ts';
+import { between, type Heading, itemAt, lastFilled, type Markdown, pathTo, textOf, withoutEmphasis } from './markdown.ts';
+
+export interface Section {
+  id: string;
+  title: string;
+  lines: Story['lines'];
+  body: string;
+  boxes: Box[];
+}
+
+const NUMBERED =
+  /^[^\p{L}\p{N}]{0,9}(?:(?:phase|step|stage|part|task|group)\s*)?(\d+(?:\.\d+)*[a-z]?)(?:[.:：)]|\s|$)[\s:—–-]*/iu;
+
+/** The sections that hold boxes: numbered headings where there are any, and else those of level 2. */
+export function sectionsOf(markdown: Markdown, boxes: Box[]): Section[] {
+  const groups = new Map<Heading | undefined, Box[]>();
+  for (const box of boxes) {
+    const path = pathTo(box.heading);
+    const below = path.filter(({ level }) => level > 1);
+    const heading = below.find(({ text }) => NUMBERED.test(text)) ?? below[0] ?? path[0];
+    if (!groups.get(heading)?.push(box)) groups.set(heading, [box]);
+  }
+  const headings = [...groups.keys()];
+  const unique = occurrences();
+  return [...groups].map(([heading, own], index) => {
+    const name = withoutEmphasis(heading?.text.replace(/^\[.?\]/, '') ?? 'Tasks');
+    const [prefix = '', number] = NUMBERED.exec(name) ?? [];
+    const first = heading?.line.number ?? own[0]?.line.number ?? 1;
+    const next = headings[index + 1]?.line.number ?? Infinity;
+    const end = lastFilled(markdown, Math.min(heading?.last ?? markdown.lines.length, next - 1));
+    const last = Math.max(end, own.at(-1)?.line.number ?? first);
+    return {
+      id: unique(number ?? (slugOf(name) || idFromText(name))),
+      title: name.slice(prefix.length) || name,
+      lines: [first, last],
+      body: textOf(between(markdown, heading?.first ?? first, last)),
+      boxes: own,
+    };
+  });
+}
+
+/** Its outermost tasks are its criteria, ticked or not, so that ticking changes nothing about it. */
+export function sectionStory(markdown: Markdown, { boxes, ...section }: Section, notes: Notes): Story {
+  const status = statusOfBoxes(boxes);
+  const criteria = outermost(markdown, boxes).flatMap(({ box: { text } }) => (text ? { text } : []));
+  for (const box of boxes)
+    if (status.state === 'open' && statusOfBoxes([box]).state === 'excluded')
+      notes.warn(box.line.number, `[${box.mark}] does not count as done, so story ${section.id} includes this task.`);
+  return storyOf({ ...section, criteria, status });
+}
+
+export interface Item {
+  box: Box;
+  last: number;
+  nested: Box[];
+}
+
+/** The boxes that no other one owns, each with those that it does. A box in a heading owns its section. */
+export function outermost(markdown: Markdown, boxes: Box[]): Item[] {
+  const items: Item[] = [];
+  for (const box of boxes) {
+    const owner = items.at(-1);
+    if (owner && box.line.number <= owner.last) owner.nested.push(box);
+    else {
+      const last = box.heading?.line === box.line ? box.heading.last : itemAt(markdown, box.line).at(-1)?.number;
+      items.push({ box, last: last ?? box.line.number, nested: [] });
+    }
+  }
+  return items;
+}

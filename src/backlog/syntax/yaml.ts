@@ -1,0 +1,62 @@
+import { isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument } from 'yaml';
+import { Refusal } from '../../domain/refusal.ts';
+import { MAX_ALIASES, MAX_NESTING } from '../limits.ts';
+import { lineFinder } from './lines.ts';
+import { mappingOf, type Node, tooDeep } from './tree.ts';
+
+const QUOTES: Partial<Record<string, string>> = { QUOTE_SINGLE: "'", QUOTE_DOUBLE: '"' };
+
+/** Every scalar is read as text. An alias shares its anchor's content, so it cannot multiply it. */
+export function parseYaml(written: string, file: string): Node {
+  // Both replacements keep every offset: YAML allows neither a lone CR nor tabs as indentation.
+  const text = written.replace(/\r(?!\n)/g, '\n').replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length));
+  const lineAt = lineFinder(text);
+  refuseDeepNesting(text, file, lineAt);
+  // The library's check for repeated keys takes quadratic time.
+  const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
+  const refusal = (offset: number, cause: string): Refusal =>
+    new Refusal({ file, line: lineAt(offset), cause, remedy: 'Correct this line.' });
+  const [error] = document.errors;
+  if (error) throw refusal(error.pos[0], `This is not valid YAML: ${error.message}.`);
+
+  const anchors = new Map<string, Node>();
+  let aliases = 0;
+  const convert = (value: unknown, depth: number): Node => {
+    const [start = 0, end = 0] = (isNode(value) && value.range) || [];
+    const node: Node = { start, end, lines: [lineAt(start), lineAt(Math.max(start, end - 1))] };
+    if (depth > MAX_NESTING) throw tooDeep(file, node.lines[0]);
+    if (isAlias(value)) {
+      if (++aliases > MAX_ALIASES) throw refusal(start, `This file has more than ${MAX_ALIASES} aliases.`);
+      const anchored = anchors.get(value.source);
+      if (!anchored) throw refusal(start, `The alias *${value.source} has no complete anchor before it.`);
+      return { ...anchored, ...node };
+    }
+    if (isSeq(value)) node.items = value.items.map((item) => convert(item, depth + 1));
+    else if (isMap(value)) {
+      const pairs = value.items.map((pair): [string, number, Node] => {
+        const key = convert(pair.key, depth + 1);
+        return [key.text ?? '', key.lines[0], convert(pair.value, depth + 1)];
+      });
+      Object.assign(node, mappingOf(pairs));
+    } else if (isScalar(value)) {
+      node.quote = QUOTES[value.type ?? ''] ?? '';
+      node.text = !node.quote && /^(~|null)$/.test(String(value.value)) ? '' : String(value.value);
+    }
+    if (isNode(value) && value.anchor) anchors.set(value.anchor, node);
+    return node;
+  };
+  return convert(document.contents, 0);
+}
+
+/** The parser is slow to fail on brackets or dashes without end, and its lexer is not. */
+function refuseDeepNesting(text: string, file: string, lineAt: (offset: number) => number): void {
+  let [brackets, indicators, offset] = [0, 0, 0];
+  for (const token of new Lexer().lex(text)) {
+    if (token === '[' || token === '{') brackets++;
+    else if (token === ']' || token === '}') brackets--;
+    else if (token === '-' || token === '?') indicators++;
+    else if (token.endsWith('\n')) indicators = 0;
+    if (brackets + indicators > MAX_NESTING) throw tooDeep(file, lineAt(offset));
+    if (text.startsWith(token, offset)) offset += token.length;
+  }
+}
