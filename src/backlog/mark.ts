@@ -14,7 +14,10 @@ export async function markStory(request: MarkRequest): Promise<Map<string, Buffe
   return editFile(backlog.path, reader.close ? undefined : await read(backlog.path), async (text) => {
     const notes = new Notes();
     const entries = await reader.read(bareSource(backlog.path, text), notes);
-    renameRepeats(entries.map((entry) => entry.story), notes);
+    renameRepeats(
+      entries.map((entry) => entry.story),
+      notes,
+    );
     return entries.find((entry) => entry.story.id === story.id)?.mark?.(done) ?? [];
   });
 }

@@ -16,7 +16,9 @@ const WAITS = ['blocks', 'conditional-blocks', 'waits-for'];
 const CLOSE_TIMEOUT = 60_000;
 
 export function read(source: Source, notes: Notes): Entry[] {
-  const records = linesOf(source.text).flatMap(({ text, number }) => (text.trim() ? parseJson(text, source.name, number) : []));
+  const records = linesOf(source.text).flatMap(({ text, number }) =>
+    text.trim() ? parseJson(text, source.name, number) : [],
+  );
   const issues = objectsAmong(records, notes).filter((record) => {
     const problem = whyNoIssue(record);
     if (problem) notes.warn(record.lines[0], `This line is left out: ${problem}.`);
@@ -25,7 +27,8 @@ export function read(source: Source, notes: Notes): Entry[] {
   const byId = new Map(issues.map((issue) => [textIn(issue, 'id'), issue]));
   const children = new Map<string, string[]>();
   for (const [id, issue] of byId)
-    for (const parent of targetsOf(issue, ['parent-child'])) if (!children.get(parent)?.push(id)) children.set(parent, [id]);
+    for (const parent of targetsOf(issue, ['parent-child']))
+      if (!children.get(parent)?.push(id)) children.set(parent, [id]);
   const deleted = new Set(records.filter(isDeleted).map((record) => textIn(record, 'id')));
 
   return issues.map((issue) => {
@@ -49,14 +52,19 @@ export function read(source: Source, notes: Notes): Entry[] {
 
 export async function close(file: string, ids: string[]): Promise<string[]> {
   const { execa } = await import('execa');
-  const { failed, code, stderr, shortMessage } = await execa('bd', ['close', ...ids, '--reason', 'Landed by Tidemill'], {
-    cwd: path.dirname(path.dirname(file)),
-    stdin: 'ignore',
-    timeout: CLOSE_TIMEOUT,
-    reject: false,
-  });
+  const { failed, code, stderr, shortMessage } = await execa(
+    'bd',
+    ['close', ...ids, '--reason', 'Landed by Tidemill'],
+    {
+      cwd: path.dirname(path.dirname(file)),
+      stdin: 'ignore',
+      timeout: CLOSE_TIMEOUT,
+      reject: false,
+    },
+  );
   if (!failed) return [`Closed in Beads: ${ids.join(', ')}.`];
-  const cause = code === 'ENOENT' ? 'bd is not installed' : `bd failed (${oneLine(stderr || (shortMessage ?? ''))})`;
+  const cause =
+    code === 'ENOENT' ? 'bd is not installed' : `bd failed (${oneLine(stderr || (shortMessage ?? ''))})`;
   return [`The issues are still open in Beads, because ${cause}. Close them with: bd close ${ids.join(' ')}`];
 }
 
@@ -66,7 +74,9 @@ function storyFrom(issue: Node, notes: Notes): Story {
   const type = textIn(issue, 'issue_type');
   const status = statusOf(textIn(issue, 'status'), WORDS, line, notes);
   const isWork = WORK.test(type) && !flagIn(issue, 'ephemeral') && !flagIn(issue, 'is_template');
-  const reason = isEpic(issue) ? 'an epic only holds other issues' : `this ${type} is bookkeeping rather than work`;
+  const reason = isEpic(issue)
+    ? 'an epic only holds other issues'
+    : `this ${type} is bookkeeping rather than work`;
   const criteria = textIn(issue, 'acceptance_criteria').split(/^ {0,3}(?:[-*]|\d+\.) +(?:\[.\] )?/m);
   return storyOf({
     id: textIn(issue, 'id'),
@@ -96,7 +106,8 @@ function targetsOf(issue: Node, types: string[]): string[] {
 function ancestorsOf(issue: Node, byId: Map<string, Node>): Node[] {
   const found = new Set([issue]);
   for (const each of found)
-    for (const id of targetsOf(each, ['parent-child'])) if (found.size <= MAX_NESTING) found.add(byId.get(id) ?? issue);
+    for (const id of targetsOf(each, ['parent-child']))
+      if (found.size <= MAX_NESTING) found.add(byId.get(id) ?? issue);
   return [...found].slice(1);
 }
 

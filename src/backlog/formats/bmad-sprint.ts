@@ -2,7 +2,15 @@ import path from 'node:path';
 import type { Criterion } from '../../domain/story.ts';
 import { storyOf } from '../identity.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
-import { between, entriesOf, type Heading, type Markdown, parseMarkdown, textOf, withoutEmphasis } from '../syntax/markdown.ts';
+import {
+  between,
+  entriesOf,
+  type Heading,
+  type Markdown,
+  parseMarkdown,
+  textOf,
+  withoutEmphasis,
+} from '../syntax/markdown.ts';
 import { field, rewrite, textIn } from '../syntax/tree.ts';
 import { parseYaml } from '../syntax/yaml.ts';
 import { plainWords, statusOf } from '../vocabulary.ts';
@@ -20,7 +28,8 @@ const STATUS_LINE = /^[#* ]{0,6}status[:* ]{1,6}(\w.*)/im;
 export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   const root = parseYaml(source.text, source.name);
   const statuses = field(root, 'development_status');
-  for (const { lines } of statuses?.overridden ?? []) notes.warn(lines[0], 'This key comes again below, where it counts.');
+  for (const { lines } of statuses?.overridden ?? [])
+    notes.warn(lines[0], 'This key comes again below, where it counts.');
   const storyFiles = await storyFilesOf(source, textIn(root, 'story_location'));
   const planned = await plannedStories(source);
 
@@ -40,7 +49,10 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     const written = storyFile ? await source.read(storyFile) : undefined;
     const stated = plainWords(STATUS_LINE.exec(written ?? '')?.[1] ?? '');
     if (stated.startsWith('done') && status.state !== 'done')
-      notes.warn(line, `The story file of ${key} says that it is done. The status here is the one that counts.`);
+      notes.warn(
+        line,
+        `The story file of ${key} says that it is done. The status here is the one that counts.`,
+      );
     const brief = written ? briefInFile(written) : planned.get(nameOf(key));
     if (!brief && status.state === 'open')
       notes.warn(line, `${key} has no story file and no text in epics.md, so the agent has only its name.`);
@@ -73,7 +85,9 @@ async function storyFilesOf(source: Source, location: string): Promise<Map<strin
 async function plannedStories(source: Source): Promise<Map<string, Brief>> {
   const briefs = new Map<string, Brief>();
   for (const folder of source.folders.slice(0, 3)) {
-    const files = (await source.list(folder, 2)).filter((file) => /(^|\/)epics?\b.*\.md$/i.test(file) && !/retro/i.test(file));
+    const files = (await source.list(folder, 2)).filter(
+      (file) => /(^|\/)epics?\b.*\.md$/i.test(file) && !/retro/i.test(file),
+    );
     // Of several plans, the plainly named one is the likeliest to be current.
     for (const file of files.sort((a, b) => a.length - b.length)) {
       const markdown = parseMarkdown((await source.read(file)) ?? '');
@@ -95,15 +109,23 @@ function nameOf(text: string): string {
 
 function briefInFile(text: string): Brief {
   const markdown = parseMarkdown(text.replace(STATUS_LINE, ''));
-  return briefUnder(markdown, markdown.headings.find(({ level }) => level === 1), markdown.lines.length);
+  return briefUnder(
+    markdown,
+    markdown.headings.find(({ level }) => level === 1),
+    markdown.lines.length,
+  );
 }
 
 function briefUnder(markdown: Markdown, heading: Heading | undefined, last: number): Brief {
   const lines = between(markdown, heading?.first ?? 1, last);
-  const start = lines.findIndex(({ text, hidden }) => !hidden && /^[#* ]{1,9}acceptance criteria/i.test(text));
+  const start = lines.findIndex(
+    ({ text, hidden }) => !hidden && /^[#* ]{1,9}acceptance criteria/i.test(text),
+  );
   const level = /^#+/.exec(lines[start]?.text ?? '')?.[0].length;
   // Under a heading the criteria run to the next of its level; under a bold label, to the next label.
-  const end = level ? new RegExp(`^#{1,${level}} `) : /^(#|\*\*(?!given|when|then|and|but|ac|scenario)[^*]{1,40}(:\*\*|\*\*:))/i;
+  const end = level
+    ? new RegExp(`^#{1,${level}} `)
+    : /^(#|\*\*(?!given|when|then|and|but|ac|scenario)[^*]{1,40}(:\*\*|\*\*:))/i;
   const rest = start < 0 ? [] : lines.slice(start + 1);
   const length = rest.findIndex(({ text, hidden }) => !hidden && end.test(text));
   const stated = (length < 0 ? rest : rest.slice(0, length)).filter(({ text }) => !text.startsWith('#'));

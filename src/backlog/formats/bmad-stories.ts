@@ -98,6 +98,12 @@ function clashes(entries: Entry[]): Notes['faults'] {
     const parts = id.toLowerCase().split('-');
     const stems = parts.map((_, index) => ids.get(parts.slice(0, index + 1).join('-')));
     const other = stems.find((stem) => stem !== undefined && stem !== id);
-    return other ? { line: lines[0], cause: `The ids ${id} and ${other} would share story files.`, remedy: 'Rename one.' } : [];
+    return other
+      ? {
+          line: lines[0],
+          cause: `The ids ${id} and ${other} would share story files.`,
+          remedy: 'Rename one.',
+        }
+      : [];
   });
 }

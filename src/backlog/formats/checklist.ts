@@ -24,7 +24,9 @@ export function read(source: Source, notes: Notes): Entry[] {
     const story = storyOf({
       id: unique(idFromText(title, place)),
       title,
-      body: [box.text, details, place.length > 0 && `Listed under: ${place.join(' › ')}`].filter(Boolean).join('\n\n'),
+      body: [box.text, details, place.length > 0 && `Listed under: ${place.join(' › ')}`]
+        .filter(Boolean)
+        .join('\n\n'),
       criteria: [box, ...nested].flatMap(({ text }) => (text ? { text: withoutEmphasis(text) } : [])),
       priority: position,
       lines: [box.line.number, last],
@@ -32,7 +34,12 @@ export function read(source: Source, notes: Notes): Entry[] {
     });
     return { story, mark: (done: boolean) => (isTicked(box) === done ? [] : tick([box, ...nested], done)) };
   });
-  warnOfStrayBoxes(markdown, boxes, entries.map(({ story }) => story), notes);
+  warnOfStrayBoxes(
+    markdown,
+    boxes,
+    entries.map(({ story }) => story),
+    notes,
+  );
   return entries;
 }
 

@@ -84,7 +84,8 @@ export const FORMATS: Format[] = [
     name: 'kiro',
     found: /(^|\/)\.kiro\/specs\/.+\/tasks\.md$/i,
     home: /\/\.kiro\/specs\/.+\/tasks\.md$/i,
-    looks: ({ text }) => /\] \d+\. /.test(text) && /_(Requirements|Depends):|^[-*] \[.\]\*? \d+\.\d/m.test(text),
+    looks: ({ text }) =>
+      /\] \d+\. /.test(text) && /_(Requirements|Depends):|^[-*] \[.\]\*? \d+\.\d/m.test(text),
     order: 'file',
     reader: () => import('./kiro.ts'),
   },

@@ -3,7 +3,16 @@ import { Refusal } from '../../domain/refusal.ts';
 import { idFromText, occurrences, storyOf } from '../identity.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
 import { type Box, boxesOf, isTicked, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
-import { between, entriesOf, itemAt, lastFilled, type Markdown, parseMarkdown, textOf, withoutEmphasis } from '../syntax/markdown.ts';
+import {
+  between,
+  entriesOf,
+  itemAt,
+  lastFilled,
+  type Markdown,
+  parseMarkdown,
+  textOf,
+  withoutEmphasis,
+} from '../syntax/markdown.ts';
 import { field, itemsIn } from '../syntax/tree.ts';
 import { excluded } from '../vocabulary.ts';
 
@@ -36,32 +45,39 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   const tasks = tasksOf(markdown, boxes);
   const textOfTask = ({ box, last }: Task): string => textOf(between(markdown, box.line.number, last));
   const dependenciesOf = dependencyReader(tasks, await wavesIn(markdown, source, notes), notes);
-  const entries = tasks.filter(({ required }) => required.length === 0).map((task): Entry => {
-    const { id, title, box, parent } = task;
-    const text = textOfTask(task);
-    const cited = [...text.matchAll(REQUIREMENTS)].flatMap(([, list = '']) => list.match(NUMBERS) ?? []);
-    const dependsOn = dependenciesOf(task, text);
-    const isLeftOut = (box.optional || parent?.box.optional) && !isTicked(box);
-    // A parent's own lines go with the child that is next to run, so that every open box lies in a story.
-    const opener = parent?.required.find((child) => !isTicked(child.box)) === task ? parent.box : box;
-    const story = storyOf({
-      id,
-      title,
-      body: parent ? `${text}\n\nIt is part of:\n\n${textOfTask(parent)}` : text,
-      dependsOn: dependsOn ?? [],
-      context,
-      // One requirement is often met by several tasks together, so it is for the review, not for QA.
-      checklist: [...new Set(cited)].flatMap((number) => requirements.get(number) ?? []),
-      lines: [opener.line.number, task.last],
-      status: isLeftOut ? excluded('it is optional') : statusOfBoxes([box]),
+  const entries = tasks
+    .filter(({ required }) => required.length === 0)
+    .map((task): Entry => {
+      const { id, title, box, parent } = task;
+      const text = textOfTask(task);
+      const cited = [...text.matchAll(REQUIREMENTS)].flatMap(([, list = '']) => list.match(NUMBERS) ?? []);
+      const dependsOn = dependenciesOf(task, text);
+      const isLeftOut = (box.optional || parent?.box.optional) && !isTicked(box);
+      // A parent's own lines go with the child that is next to run, so that every open box lies in a story.
+      const opener = parent?.required.find((child) => !isTicked(child.box)) === task ? parent.box : box;
+      const story = storyOf({
+        id,
+        title,
+        body: parent ? `${text}\n\nIt is part of:\n\n${textOfTask(parent)}` : text,
+        dependsOn: dependsOn ?? [],
+        context,
+        // One requirement is often met by several tasks together, so it is for the review, not for QA.
+        checklist: [...new Set(cited)].flatMap((number) => requirements.get(number) ?? []),
+        lines: [opener.line.number, task.last],
+        status: isLeftOut ? excluded('it is optional') : statusOfBoxes([box]),
+      });
+      return {
+        story,
+        ordering: dependsOn ? 'stated' : /\(P\)/.test(box.text) ? 'parallel' : undefined,
+        mark: (done) => (isTicked(box) === done ? [] : tick(boxesToMark(task, done), done)),
+      };
     });
-    return {
-      story,
-      ordering: dependsOn ? 'stated' : /\(P\)/.test(box.text) ? 'parallel' : undefined,
-      mark: (done) => (isTicked(box) === done ? [] : tick(boxesToMark(task, done), done)),
-    };
-  });
-  warnOfStrayBoxes(markdown, boxes, entries.map(({ story }) => story), notes);
+  warnOfStrayBoxes(
+    markdown,
+    boxes,
+    entries.map(({ story }) => story),
+    notes,
+  );
   return entries;
 }
 
@@ -76,7 +92,8 @@ function tasksOf(markdown: Markdown, boxes: Box[]): Task[] {
     const [top = '', child, deeper] = number?.split('.') ?? [];
     const previous = tasks.at(-1);
     const isInside = previous !== undefined && box.line.number <= previous.last;
-    const last = box.heading?.line === box.line ? box.heading.last : (itemAt(markdown, box.line).at(-1)?.number ?? 0);
+    const last =
+      box.heading?.line === box.line ? box.heading.last : (itemAt(markdown, box.line).at(-1)?.number ?? 0);
     if (previous && (number ? deeper && number.startsWith(`${previous.id}.`) : isInside)) {
       previous.steps.push(box);
       previous.last = Math.max(previous.last, last);
@@ -85,7 +102,15 @@ function tasksOf(markdown: Markdown, boxes: Box[]): Task[] {
     if (isInside) previous.last = lastFilled(markdown, box.line.number - 1);
     const title = text.slice(prefix.length).replace(/^\(P\) | \(P\)$/g, '');
     const parent = child ? parents.get(top) : undefined;
-    const task = { id: number ?? unique(idFromText(title)), title, box, last, steps: [], parent, required: [] };
+    const task = {
+      id: number ?? unique(idFromText(title)),
+      title,
+      box,
+      last,
+      steps: [],
+      parent,
+      required: [],
+    };
     if (!box.optional) parent?.required.push(task);
     if (number && !child) parents.set(top, task);
     tasks.push(task);
@@ -102,7 +127,11 @@ function boxesToMark(task: Task, done: boolean): Box[] {
 }
 
 /** Gives what a task says it waits for, by `_Depends:_` or by its wave; undefined when it says nothing. */
-function dependencyReader(tasks: Task[], waves: string[][], notes: Notes): (task: Task, text: string) => string[] | undefined {
+function dependencyReader(
+  tasks: Task[],
+  waves: string[][],
+  notes: Notes,
+): (task: Task, text: string) => string[] | undefined {
   const leaves = new Map(tasks.map((task) => [task.id, task.required.length > 0 ? task.required : [task]]));
   const leavesOf = (ids: string[]): Task[] => ids.flatMap((id) => leaves.get(id) ?? []);
   const byWave = new Map<Task, Task[]>();
@@ -119,7 +148,9 @@ function dependencyReader(tasks: Task[], waves: string[][], notes: Notes): (task
     const ids = stated?.match(NUMBERS) ?? [];
     for (const id of ids.filter((id) => !leaves.has(id) && !isTicked(task.box)))
       notes.warn(task.box.line.number, `${task.id} depends on ${id}, which is not a task here.`);
-    return [...leavesOf(ids), ...(byWave.get(task) ?? [])].flatMap((other) => (other === task ? [] : other.id));
+    return [...leavesOf(ids), ...(byWave.get(task) ?? [])].flatMap((other) =>
+      other === task ? [] : other.id,
+    );
   };
 }
 

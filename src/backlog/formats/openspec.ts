@@ -9,7 +9,10 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   const [folder] = source.folders;
   const beside = (name: string): string => path.join(folder, name);
   const specs = (await source.list(beside('specs'), 4)).filter((file) => file.endsWith('.md'));
-  const context = await notes.attach(source, [...['proposal.md', 'design.md', 'decisions.md'].map(beside), ...specs]);
+  const context = await notes.attach(source, [
+    ...['proposal.md', 'design.md', 'decisions.md'].map(beside),
+    ...specs,
+  ]);
   const checklist = specs.flatMap((spec) => scenariosIn(notes.documents[spec] ?? ''));
 
   const markdown = parseMarkdown(source.text, notes);
@@ -30,7 +33,9 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
 function scenariosIn(spec: string): string[] {
   const markdown = parseMarkdown(spec);
   return markdown.headings
-    .filter(({ text, parent }) => /^scenario\b/i.test(text) && !/^removed\b/i.test(parent?.parent?.text ?? ''))
+    .filter(
+      ({ text, parent }) => /^scenario\b/i.test(text) && !/^removed\b/i.test(parent?.parent?.text ?? ''),
+    )
     .map(({ text, first, last }) => {
       const steps = entriesOf(between(markdown, first, last)).map((step) => withoutEmphasis(step.text));
       return [text.replace(/^scenario:?\s*/i, ''), steps.join(' ')].filter(Boolean).join(': ');
@@ -42,12 +47,22 @@ function openDecisions(decisions: string): string[] {
   const questions: string[] = [];
   let columns: string[] | undefined;
   for (const { text, hidden } of parseMarkdown(decisions).lines) {
-    const cells = hidden ? [] : text.trim().replace(/^\||\|$/g, '').split(/(?<!\\)\|/);
+    const cells = hidden
+      ? []
+      : text
+          .trim()
+          .replace(/^\||\|$/g, '')
+          .split(/(?<!\\)\|/);
     const words = cells.map(plainWords);
     if (cells.length < 2) columns = undefined;
     else if (!words.includes('needs human')) columns ??= words;
     else if (!words.some((word, index) => settles(word, columns?.[index] ?? '')))
-      questions.push(cells.filter((_, index) => !/^(|needs human|open)$/.test(words[index] ?? '')).map((cell) => cell.trim()).join(' — '));
+      questions.push(
+        cells
+          .filter((_, index) => !/^(|needs human|open)$/.test(words[index] ?? ''))
+          .map((cell) => cell.trim())
+          .join(' — '),
+      );
   }
   return questions;
 }

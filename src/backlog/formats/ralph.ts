@@ -2,7 +2,16 @@ import type { Criterion, StoryStatus } from '../../domain/story.ts';
 import { idFromText, storyOf } from '../identity.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
 import { parseJson, setField } from '../syntax/json.ts';
-import { describe, field, flagIn, itemsIn, type Node, objectsAmong, textIn, textsIn } from '../syntax/tree.ts';
+import {
+  describe,
+  field,
+  flagIn,
+  itemsIn,
+  type Node,
+  objectsAmong,
+  textIn,
+  textsIn,
+} from '../syntax/tree.ts';
 import { withChecks } from '../syntax/values.ts';
 import { DONE, EVERYDAY_WORDS, OPEN, priorityOf, statusOf } from '../vocabulary.ts';
 
@@ -12,7 +21,8 @@ const LISTS = ['userStories', 'stories', 'tasks', 'features', 'items'];
 
 export function read(source: Source, notes: Notes): Entry[] {
   const root = parseJson(source.text, source.name);
-  const list = root.items ?? LISTS.map((name) => field(root, name)?.items).find((items) => items?.length) ?? [];
+  const list =
+    root.items ?? LISTS.map((name) => field(root, name)?.items).find((items) => items?.length) ?? [];
   const nodes = objectsAmong(list, notes);
   const hasDependencies = nodes.some((node) => field(node, ...DEPENDENCIES));
   const goal = textIn(root, 'description');
@@ -42,7 +52,11 @@ export function read(source: Source, notes: Notes): Entry[] {
       ordering: hasDependencies ? 'stated' : undefined,
       mark: (done) => {
         if ((story.status.state === 'done') === done) return [];
-        return [byStatus ? setField(node, 'status', done ? 'done' : 'pending') : setField(node, flag ?? 'passes', done)];
+        return [
+          byStatus
+            ? setField(node, 'status', done ? 'done' : 'pending')
+            : setField(node, flag ?? 'passes', done),
+        ];
       },
     };
   });

@@ -2,7 +2,14 @@ import path from 'node:path';
 import type { Story } from '../../domain/story.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
 import { type Box, boxesOf, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
-import { between, entriesOf, type Markdown, parseMarkdown, textOf, withoutEmphasis } from '../syntax/markdown.ts';
+import {
+  between,
+  entriesOf,
+  type Markdown,
+  parseMarkdown,
+  textOf,
+  withoutEmphasis,
+} from '../syntax/markdown.ts';
 import { outermost, type Section, sectionsOf, sectionStory } from '../syntax/sections.ts';
 
 const TASK_ID = /^[*_~`[]{0,3}T-?(\d+)/;
@@ -17,7 +24,9 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   const guidance = markdown.headings.find(({ text, level }) => level === 2 && /^dependencies/i.test(text));
   if (guidance) {
     context.push(`${source.name}#dependencies`);
-    notes.documents[`${source.name}#dependencies`] = textOf(between(markdown, guidance.line.number, guidance.last));
+    notes.documents[`${source.name}#dependencies`] = textOf(
+      between(markdown, guidance.line.number, guidance.last),
+    );
   }
 
   const boxes = boxesOf(markdown);
@@ -32,10 +41,19 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     return { story, tasks: phase.boxes };
   });
   addStatedDependencies(phases);
-  warnOfStrayBoxes(markdown, boxes, phases.map(({ story }) => story), notes);
+  warnOfStrayBoxes(
+    markdown,
+    boxes,
+    phases.map(({ story }) => story),
+    notes,
+  );
   return phases.map(({ story, tasks }) => ({
     story,
-    mark: (done) => tick(tasks.filter((task) => task.start >= 0), done),
+    mark: (done) =>
+      tick(
+        tasks.filter((task) => task.start >= 0),
+        done,
+      ),
   }));
 }
 
@@ -58,7 +76,9 @@ function finishedWithoutBox({ lines, headings }: Markdown): Box[] {
   return lines.flatMap((line) => {
     if (headings[next]?.line === line) next++;
     const text = line.hidden ? undefined : FINISHED_WITHOUT_BOX.exec(line.text)?.[1];
-    return text ? { start: -1, end: -1, mark: 'x', optional: false, text, line, heading: headings[next - 1] } : [];
+    return text
+      ? { start: -1, end: -1, mark: 'x', optional: false, text, line, heading: headings[next - 1] }
+      : [];
   });
 }
 
@@ -66,9 +86,15 @@ function finishedWithoutBox({ lines, headings }: Markdown): Box[] {
 function addStatedDependencies(phases: { story: Story; tasks: Box[] }[]): void {
   const phaseOf = new Map<number, string>();
   for (const { story, tasks } of phases) {
-    const stated = tasks.flatMap(({ text }) => /\(depends on ([^()]{1,400})/i.exec(text)?.[1] ?? []).join(' ');
-    const numbers = [...stated.matchAll(/T(\d{1,4})(?:\s?(?:\.\.|[-–])\s?T?(\d{1,4}))?/g)].flatMap(([, from, to = from]) =>
-      Array.from({ length: Math.min(Number(to) - Number(from) + 1, 200) }, (_, step) => Number(from) + step),
+    const stated = tasks
+      .flatMap(({ text }) => /\(depends on ([^()]{1,400})/i.exec(text)?.[1] ?? [])
+      .join(' ');
+    const numbers = [...stated.matchAll(/T(\d{1,4})(?:\s?(?:\.\.|[-–])\s?T?(\d{1,4}))?/g)].flatMap(
+      ([, from, to = from]) =>
+        Array.from(
+          { length: Math.min(Number(to) - Number(from) + 1, 200) },
+          (_, step) => Number(from) + step,
+        ),
     );
     story.dependsOn = [...new Set(numbers.flatMap((number) => phaseOf.get(number) ?? []))];
     for (const { text } of tasks) phaseOf.set(Number(TASK_ID.exec(text)?.[1]), story.id);

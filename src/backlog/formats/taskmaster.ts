@@ -15,7 +15,8 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   const current = state?.trim() ? textIn(parseJson(state, stateFile), 'currentTag') : '';
   const active = tags.get(current) ?? tags.get('master') ?? [...tags.values()][0];
   for (const [name, tag] of tags)
-    if (tag !== active) notes.warn(tag.lines[0], `The tag "${name}" is not the active one, so its tasks are left out.`);
+    if (tag !== active)
+      notes.warn(tag.lines[0], `The tag "${name}" is not the active one, so its tasks are left out.`);
   return entriesIn(active, notes);
 }
 
@@ -24,7 +25,9 @@ export async function mark({ backlog, story, done, read }: MarkRequest): Promise
   return editFile(backlog.path, await read(backlog.path), (text) => {
     const tags = [...tagsIn(parseJson(text, backlog.path)).values()];
     const id = story.id.replace(/~\d+$/, '');
-    const tasks = tags.flatMap((tag) => itemsIn(tag, 'tasks')).filter((task) => task.fields && idOf(task) === id);
+    const tasks = tags
+      .flatMap((tag) => itemsIn(tag, 'tasks'))
+      .filter((task) => task.fields && idOf(task) === id);
     const same = tasks.filter((task) => entryOf(task, new Notes()).story.hash === story.hash);
     const [task] = same.length > 0 || tags.length > 1 ? same : tasks;
     const meant = same.find(({ lines }) => lines[0] === story.lines[0]) ?? task;
@@ -34,9 +37,14 @@ export async function mark({ backlog, story, done, read }: MarkRequest): Promise
 
 /** A tag is a value with tasks. A legacy file is one itself. */
 function tagsIn(root: Node): Map<string, Node> {
-  const candidates = [['master', root] as const, ...(root.fields ?? []), ...(field(root, 'tags')?.fields ?? [])];
+  const candidates = [
+    ['master', root] as const,
+    ...(root.fields ?? []),
+    ...(field(root, 'tags')?.fields ?? []),
+  ];
   const tags = new Map<string, Node>();
-  for (const [name, node] of candidates) if (field(node, 'tasks')?.items?.length && !tags.has(name)) tags.set(name, node);
+  for (const [name, node] of candidates)
+    if (field(node, 'tasks')?.items?.length && !tags.has(name)) tags.set(name, node);
   return tags;
 }
 
@@ -53,7 +61,8 @@ function entriesIn(tag: Node | undefined, notes: Notes): Entry[] {
 
 function entryOf(task: Node, notes: Notes): Entry {
   const subtasks = itemsIn(task, 'subtasks').map(
-    (subtask) => `### ${subtask.text ?? textIn(subtask, 'title')}\n\n${describe(subtask, 'description', 'details', 'testStrategy')}`,
+    (subtask) =>
+      `### ${subtask.text ?? textIn(subtask, 'title')}\n\n${describe(subtask, 'description', 'details', 'testStrategy')}`,
   );
   const lineOf = (name: string): number => (field(task, name) ?? task).lines[0];
   const story = storyOf({

@@ -14,7 +14,8 @@ import { excluded, OPEN, priorityOf, riskOf } from '../vocabulary.ts';
 import { applyContracts } from './task-harbor.ts';
 
 const GATES: ApprovalGate[] = ['plan', 'merge', 'wave'];
-const HARBOR_STATUS = /Status[:*`_ ]{1,9}(UNPLANNED|PLANNING|PLAN_REVIEW|READY|IMPLEMENTING|QA|CODE_REVIEW|COMPLETE\b)/;
+const HARBOR_STATUS =
+  /Status[:*`_ ]{1,9}(UNPLANNED|PLANNING|PLAN_REVIEW|READY|IMPLEMENTING|QA|CODE_REVIEW|COMPLETE\b)/;
 const PLAN_FILE = /[^\s`([\]]+\.(md|markdown|txt|rst)\b/i;
 
 export async function read(source: Source, notes: Notes): Promise<Entry[]> {
@@ -29,7 +30,12 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   matchLetterCase(stories);
   await applyContracts(stories, source, notes);
   // Landing sets the status and leaves a story's own boxes alone, so only those outside stories are stray.
-  warnOfStrayBoxes(markdown, boxesOf(markdown), stories.map(({ lines }) => ({ lines, status: OPEN })), notes);
+  warnOfStrayBoxes(
+    markdown,
+    boxesOf(markdown),
+    stories.map(({ lines }) => ({ lines, status: OPEN })),
+    notes,
+  );
   return stories.map((story) => ({ story, ordering: story.dependsOn.length > 0 ? 'stated' : undefined }));
 }
 
@@ -78,7 +84,8 @@ export function storyIn(markdown: Markdown, section: StorySection, labels: Label
     closes: all('closes', idsOf),
     heldBy: all('heldBy', idsOf),
     lines: [heading.line.number, last],
-    status: blockedReason && status.state !== 'done' ? excluded(`it is blocked: ${blockedReason}`, false) : status,
+    status:
+      blockedReason && status.state !== 'done' ? excluded(`it is blocked: ${blockedReason}`, false) : status,
   });
 }
 

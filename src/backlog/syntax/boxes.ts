@@ -55,7 +55,12 @@ export function ticker(all: Box[], usual = 'x'): (boxes: Box[], done: boolean) =
 }
 
 /** Nothing vanishes: an unticked box that belongs to no unfinished story gets a warning. */
-export function warnOfStrayBoxes(markdown: Markdown, boxes: Box[], stories: Pick<Story, 'lines' | 'status'>[], notes: Notes): void {
+export function warnOfStrayBoxes(
+  markdown: Markdown,
+  boxes: Box[],
+  stories: Pick<Story, 'lines' | 'status'>[],
+  notes: Notes,
+): void {
   const stateAt = new Array<StoryStatus['state'] | undefined>(markdown.lines.length + 1);
   for (const { status, lines } of stories) stateAt.fill(status.state, lines[0], lines[1] + 1);
   const unticked = new Set(boxes.filter((box) => !isTicked(box)).map(({ line }) => line));

@@ -3,7 +3,16 @@ import type { Story } from '../../domain/story.ts';
 import { idFromText, occurrences, slugOf, storyOf } from '../identity.ts';
 import type { Notes } from '../reader.ts';
 import { type Box, statusOfBoxes } from './boxes.ts';
-import { between, type Heading, itemAt, lastFilled, type Markdown, pathTo, textOf, withoutEmphasis } from './markdown.ts';
+import {
+  between,
+  type Heading,
+  itemAt,
+  lastFilled,
+  type Markdown,
+  pathTo,
+  textOf,
+  withoutEmphasis,
+} from './markdown.ts';
 
 export interface Section {
   id: string;
@@ -50,7 +59,10 @@ export function sectionStory(markdown: Markdown, { boxes, ...section }: Section,
   const criteria = outermost(markdown, boxes).flatMap(({ box: { text } }) => (text ? { text } : []));
   for (const box of boxes)
     if (status.state === 'open' && statusOfBoxes([box]).state === 'excluded')
-      notes.warn(box.line.number, `[${box.mark}] does not count as done, so story ${section.id} includes this task.`);
+      notes.warn(
+        box.line.number,
+        `[${box.mark}] does not count as done, so story ${section.id} includes this task.`,
+      );
   return storyOf({ ...section, criteria, status });
 }
 
@@ -67,7 +79,8 @@ export function outermost(markdown: Markdown, boxes: Box[]): Item[] {
     const owner = items.at(-1);
     if (owner && box.line.number <= owner.last) owner.nested.push(box);
     else {
-      const last = box.heading?.line === box.line ? box.heading.last : itemAt(markdown, box.line).at(-1)?.number;
+      const last =
+        box.heading?.line === box.line ? box.heading.last : itemAt(markdown, box.line).at(-1)?.number;
       items.push({ box, last: last ?? box.line.number, nested: [] });
     }
   }

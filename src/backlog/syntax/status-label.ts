@@ -21,10 +21,12 @@ export function setStatus(
   lineEnd: string,
 ): Edit {
   const label = labels.find(({ name }) => name === 'status');
-  if (label) return { ...wordOf(label), text: !label.value && /\S$/.test(label.line.text) ? ` ${word}` : word };
+  if (label)
+    return { ...wordOf(label), text: !label.value && /\S$/.test(label.line.text) ? ` ${word}` : word };
 
   const sibling = labels.find(({ line }) => BULLET.test(line.text))?.line;
-  if (sibling) return insertion(sibling.start, `${BULLET.exec(sibling.text)?.[0] ?? ''}**Status:** ${word}${lineEnd}`);
+  if (sibling)
+    return insertion(sibling.start, `${BULLET.exec(sibling.text)?.[0] ?? ''}**Status:** ${word}${lineEnd}`);
 
   const { start, text } = lines[heading.first - 2] ?? heading.line;
   const gap = (lines[heading.first - 1]?.indent ?? Infinity) === Infinity ? '' : lineEnd;

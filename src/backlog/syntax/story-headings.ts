@@ -41,7 +41,10 @@ export function storySections(markdown: Markdown, notes?: Notes): StorySection[]
 /** A checklist can have headings such as `M1: Setup` too. There, the boxes are the work. */
 export function hasStorySections({ name, text }: Source): boolean {
   const markdown = parseMarkdown(text);
-  const sections = storySections(markdown).map(({ id, heading, last }) => ({ id, labels: () => labelsIn(markdown, heading.first, last) }));
+  const sections = storySections(markdown).map(({ id, heading, last }) => ({
+    id,
+    labels: () => labelsIn(markdown, heading.first, last),
+  }));
   const isNamedSo = /backlog[^/]*$/i.test(name);
   const isSure = ({ id, labels }: (typeof sections)[number]): boolean =>
     isNamedSo
@@ -58,7 +61,9 @@ function nameIn(
   isInStory: boolean,
   isLabelled: () => boolean,
 ): { id: string; title: string } | undefined {
-  const plain = text.replace(/^(?:\p{Extended_Pictographic}|\uFE0F|\s){1,9}/u, '').replace(/^\*\*([^*]+)\*\*/, '$1');
+  const plain = text
+    .replace(/^(?:\p{Extended_Pictographic}|\uFE0F|\s){1,9}/u, '')
+    .replace(/^\*\*([^*]+)\*\*/, '$1');
   const separated = WITH_SEPARATOR.exec(plain);
   const [, id, title = ''] = separated ?? WITHOUT_SEPARATOR.exec(plain) ?? [];
   if (!id) return undefined;

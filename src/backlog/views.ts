@@ -1,0 +1,165 @@
+// The three outputs of `tidemill backlog`. A backlog is untrusted, so each makes its text harmless.
+import { chainLengths, type Wave } from '../domain/graph.ts';
+import type { Backlog, Story } from '../domain/story.ts';
+import { count, oneLine } from '../domain/text.ts';
+
+const LISTED_IDS = 12;
+const ID_COLUMN = 32;
+
+export function overviewOf(backlog: Backlog, waves: Wave[]): string {
+  const { stories } = backlog;
+  const byId = new Map(stories.map((story) => [story.id, story]));
+  const inState = (state: string): Story[] => stories.filter(({ status }) => status.state === state);
+  const awaited = (story: Story): string[] =>
+    story.dependsOn.filter((id) => byId.get(id)?.status.state !== 'done');
+  const [open, done, excluded] = [inState('open'), inState('done'), inState('excluded')];
+  const width = [...open, ...excluded].reduce(
+    (most, { id }) => Math.min(ID_COLUMN, Math.max(most, id.length)),
+    0,
+  );
+  const row = (story: Story, remark: string): string =>
+    `  ${story.id.padEnd(width)}  ${oneLine(story.title, 80)}${remark && `  (${oneLine(remark, 300)})`}`;
+  const openRow = (story: Story): string => {
+    const waits = [...awaited(story), ...story.heldBy];
+    return row(
+      story,
+      [waits.length > 0 && `after ${someOf(waits)}`, story.questions.length > 0 && 'asks a person first']
+        .filter(Boolean)
+        .join('; '),
+    );
+  };
+  const ready = open
+    .filter((story) => awaited(story).length + story.heldBy.length === 0)
+    .sort((a, b) => a.priority - b.priority);
+  const chain = longestChain(open);
+  const counts = `${open.length} open, ${done.length} done, ${excluded.length} excluded`;
+
+  return [
+    [
+      `${oneLine(backlog.path, Infinity)} (${backlog.format}): ${count(stories.length, 'story', 'stories')}, ${counts}`,
+    ],
+    ...waves.map(({ name, stories }) =>
+      titled(`Wave ${oneLine(name)}`, stories.flatMap((id) => byId.get(id) ?? []).map(openRow)),
+    ),
+    titled(
+      'Excluded',
+      excluded.map((story) => row(story, exclusionOf(story))),
+    ),
+    titled(
+      'Commands that this backlog has Tidemill run',
+      [...open, ...excluded].flatMap((story) =>
+        commandsOf(story).map((command) => `  ${story.id.padEnd(width)}  ${withEscapes(command)}`),
+      ),
+    ),
+    open.length === 0
+      ? ['Nothing is left to run.']
+      : [
+          `Longest chain: ${count(chain.length, 'story', 'stories')} (${someOf(chain, ' → ')})`,
+          `Can start now: ${someOf(ready.map(({ id }) => id)) || 'none'}`,
+          ...(backlog.order === 'infer'
+            ? ['An agent will propose further dependencies when the run starts.']
+            : []),
+        ],
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+export function jsonOf({ path, format, order, stories, warnings }: Backlog, waves: Wave[]): string {
+  const waveOf = new Map(waves.flatMap(({ name, stories }) => stories.map((id) => [id, name])));
+  const rows = stories.map((story) => ({
+    id: story.id,
+    title: story.title,
+    state: story.status.state,
+    reason: story.status.state === 'excluded' ? story.status.reason : null,
+    dependsOn: story.dependsOn,
+    wave: waveOf.get(story.id) ?? story.epic ?? null,
+    lines: story.lines,
+    commands: commandsOf(story),
+  }));
+  const json = JSON.stringify({ version: 1, path, format, order, stories: rows, waves, warnings }, null, 2);
+  return json.split('\n').map(withEscapes).join('\n');
+}
+
+/** The open stories by wave, and the excluded ones that they wait for. */
+export function mermaidOf({ stories }: Backlog, waves: Wave[]): string {
+  const open = stories.filter(({ status }) => status.state === 'open');
+  const awaited = new Set(open.flatMap(({ dependsOn }) => dependsOn));
+  const blockers = stories.filter(({ id, status }) => status.state === 'excluded' && awaited.has(id));
+  const nodes = new Map(
+    [...open, ...blockers].map(({ id, title, status }, index) => {
+      const label = `${id}: ${oneLine(title, 60)}${status.state === 'open' ? '' : ', excluded'}`;
+      return [id, { key: `s${index + 1}`, label }];
+    }),
+  );
+  const declare = (ids: string[], indent: string): string[] =>
+    ids
+      .flatMap((id) => nodes.get(id) ?? [])
+      .map(({ key, label }) => `${indent}${key}[${mermaidLabel(label)}]`);
+  return [
+    'flowchart TD',
+    ...waves.flatMap(({ name, stories }, index) => [
+      `  subgraph w${index + 1}[${mermaidLabel(`Wave ${name}`)}]`,
+      ...declare(stories, '    '),
+      '  end',
+    ]),
+    ...declare(
+      blockers.map(({ id }) => id),
+      '  ',
+    ),
+    ...open.flatMap(({ id, dependsOn }) =>
+      dependsOn
+        .flatMap((from) => nodes.get(from) ?? [])
+        .map(({ key }) => `  ${key} --> ${nodes.get(id)?.key ?? ''}`),
+    ),
+  ].join('\n');
+}
+
+function longestChain(open: Story[]): string[] {
+  const lengths = chainLengths(open);
+  const dependants = new Map<string, string[]>();
+  for (const { id, dependsOn } of open)
+    for (const dependency of dependsOn)
+      if (!dependants.get(dependency)?.push(id)) dependants.set(dependency, [id]);
+  const chain: string[] = [];
+  for (let next = [...lengths.keys()]; next.length > 0;) {
+    const id = next.reduce((best, each) =>
+      (lengths.get(each) ?? 0) > (lengths.get(best) ?? 0) ? each : best,
+    );
+    chain.push(id);
+    next = dependants.get(id) ?? [];
+  }
+  return chain;
+}
+
+function commandsOf({ criteria, reproduce }: Story): string[] {
+  return [...new Set([...reproduce, ...criteria.flatMap(({ check }) => check ?? [])])];
+}
+
+function exclusionOf({ status }: Story): string {
+  return status.state === 'excluded'
+    ? `${status.reason}${status.runsIfNamed ? '; --story runs it' : ''}`
+    : '';
+}
+
+function titled(title: string, rows: string[]): string[] {
+  return rows.length > 0 ? [title, ...rows] : [];
+}
+
+function someOf(ids: string[], separator = ', '): string {
+  const rest = ids.length > LISTED_IDS ? [`${ids.length - LISTED_IDS} more`] : [];
+  return oneLine([...ids.slice(0, LISTED_IDS), ...rest].join(separator), Infinity);
+}
+
+/** Shows control characters instead of dropping them: a command must be seen whole. */
+function withEscapes(text: string): string {
+  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Anything that Mermaid could take for syntax, HTML or a directive becomes an entity. */
+function mermaidLabel(text: string): string {
+  return `"${oneLine(text).replace(/[^\p{L}\p{M}\p{N} .,:/_…-]/gu, (character) => `#${character.codePointAt(0) ?? 0};`)}"`;
+}
