@@ -1,0 +1,51 @@
+import { ROLES } from '../domain/reply.ts';
+import type { KeyPath } from './document.ts';
+import { nameOf, type Problem } from './problems.ts';
+import type { WrittenPanel } from './resolve.ts';
+import type { WrittenSettings } from './schema.ts';
+
+/** Settings that are each well formed, but make no sense together. */
+export function conflictsIn(written: WrittenSettings): Problem[] {
+  return [
+    ...unnamedAgent(written),
+    ...nothingJudges(written),
+    ...stageConflicts(written),
+    ...Object.entries(written.roles).flatMap(([role, panel]) => tooFewVoters(panel, ['roles', role])),
+    ...written.stages.flatMap(({ agent }, index) => tooFewVoters(agent, ['stages', index, 'agent'])),
+  ];
+}
+
+function unnamedAgent({ agent }: WrittenSettings): Problem[] {
+  if ('use' in agent || 'command' in agent) return [];
+  const remedy = 'Add `use: claude`, or `command: [program, argument]`.';
+  return [{ path: ['agent'], cause: 'agent does not say which agent to run.', remedy }];
+}
+
+function nothingJudges({ checks, steps }: WrittenSettings): Problem[] {
+  if (checks.length > 0 || steps.includes('qa')) return [];
+  const cause = 'With no checks and no qa step, nothing would judge a story.';
+  return [{ path: ['checks'], cause, remedy: 'Add a check, or add qa to steps.' }];
+}
+
+function stageConflicts({ stages }: WrittenSettings): Problem[] {
+  const taken = new Set<string>(ROLES);
+  const problems: Problem[] = [];
+  for (const [index, { name, kind, agent }] of stages.entries()) {
+    if (taken.has(name.toLowerCase())) {
+      const cause = `A role or another stage is already called "${name}".`;
+      problems.push({ path: ['stages', index, 'name'], cause, remedy: 'Give this stage a name of its own.' });
+    }
+    taken.add(name.toLowerCase());
+    if (kind === 'write' && agent && (agent.panel.length > 1 || 'confirm' in agent)) {
+      const cause = `The stage "${name}" writes, and only judges can be a panel.`;
+      problems.push({ path: ['stages', index, 'agent'], cause, remedy: 'Name one agent.' });
+    }
+  }
+  return problems;
+}
+
+function tooFewVoters(written: WrittenPanel | undefined, path: KeyPath): Problem[] {
+  if (typeof written?.join !== 'number' || written.join <= written.panel.length) return [];
+  const cause = `${nameOf(path)} needs ${written.join} votes from a panel of ${written.panel.length}.`;
+  return [{ path: [...path, 'join'], cause, remedy: 'Lower join, or add agents to the panel.' }];
+}

@@ -1,0 +1,170 @@
+import { z } from 'zod';
+import { FORMAT_NAMES } from '../backlog/index.ts';
+import { ROLES } from '../domain/reply.ts';
+import { agent, roles, stage } from './agent-schema.ts';
+import { DEFAULT_WAVE_SIZE, ORDERS } from './peek.ts';
+import {
+  command,
+  dollars,
+  duration,
+  file,
+  flag,
+  glob,
+  list,
+  oneOf,
+  section,
+  size,
+  text,
+  timeLimit,
+  whole,
+  words,
+} from './values.ts';
+
+/** A URL, or the variable that holds one. */
+export const WEBHOOK = /^(?:[Hh][Tt]{2}[Pp][Ss]?:\/\/[^\s/]+\S*|\$[A-Za-z_]\w*)$/;
+
+const commands = list(command).default([]);
+const globs = list(glob).default([]);
+
+const setupStep = z.union([
+  command.transform((run) => ({ run })),
+  section({
+    run: command.describe('The shell command.'),
+    inputs: list(glob).optional().describe('It reruns when these change. Default: manifests and lockfiles.'),
+  }),
+]);
+
+const check = z.union([
+  command.transform((run) => ({ run })),
+  section({
+    run: command.describe('The shell command. Exit code 0 is a pass.'),
+    paths: list(glob).optional().describe('It runs only for changes that touch these. Default: always.'),
+    timeout: timeLimit.optional().describe('How long it may take. Default: timeouts.check.'),
+    retries: whole(0).optional().describe('How often it runs again before red counts. Default: 1.'),
+    exclusive: flag.optional().describe('Whether it must not run in two worktrees at once.'),
+    artefacts: list(glob).optional().describe('Reports and screenshots to keep with the evidence.'),
+  }),
+]);
+
+const price = section({
+  input: dollars.describe('Dollars per million input tokens.'),
+  output: dollars.describe('Dollars per million output tokens.'),
+  cacheRead: dollars.optional().describe('Dollars per million cache reads. Default: a tenth of input.'),
+  cacheWrite: dollars.optional().describe('Dollars per million cache writes. Default: input.'),
+});
+
+const prompt = section({
+  add: file.optional().describe("A Mustache template to append to the role's prompt."),
+  replace: file.optional().describe("A Mustache template to use in place of the role's prompt."),
+});
+
+const notifier = z.union([
+  text('a command or a URL'),
+  section({ command: command.describe('A shell command, which gets the event as JSON on stdin.') }),
+  section({
+    webhook: text('a URL').regex(WEBHOOK, 'an http(s) URL or $NAME').describe('A URL, or $NAME to read one.'),
+    format: oneOf(['json', 'slack', 'ntfy']).optional().describe('What to post. Default: by the URL.'),
+  }),
+]);
+
+const ceilings = {
+  usd: dollars.optional().describe('Dollars.'),
+  tokens: whole(0).optional().describe('Tokens. One read from a cache counts as a tenth.'),
+  calls: whole(0).optional().describe('Agent calls.'),
+  time: duration.optional().describe('Time.'),
+};
+
+const limits = section({
+  planRounds: whole(0).default(2).describe('Reworks of a plan that its reviewer refuses.'),
+  bounces: whole(0).default(5).describe('Times that the merge may send one story back.'),
+  fixRounds: whole(0).default(3).describe('Rounds of fix stories for one wave.'),
+  goalRounds: whole(1).default(5).describe('Rounds of planning for one goal.'),
+  splits: whole(0).default(0).describe('How many levels deep a stuck story may be split.'),
+  fileBytes: size.prefault('5 MB').describe('The largest file that a story may add.'),
+  logBytes: size.prefault('20 MB').describe("How much of one command's output is kept."),
+  notesBytes: size.prefault('8 KB').describe("How much of agents' notes reaches later stories."),
+  historyEvents: whole(1).default(4000).describe('History events after which the run continues as new.'),
+});
+
+const timeouts = section({
+  agent: timeLimit.prefault('1h').describe('One agent call.'),
+  check: timeLimit.prefault('20m').describe('One check.'),
+  setup: timeLimit.prefault('30m').describe('One set-up command.'),
+  hook: timeLimit.prefault('10m').describe('One hook.'),
+  outage: duration.prefault('1h').describe('How long a provider may be down before a person is asked.'),
+});
+
+const hooks = section({
+  'before-agent': commands.describe('Before each agent call. It can block, add to the prompt or ask.'),
+  'after-agent': commands.describe('After each agent call.'),
+  'before-merge': commands.describe('In a clean worktree of the candidate. It can block or ask.'),
+  'after-land': commands.describe('After a story has landed.'),
+  'run-end': commands.describe('When the run ends.'),
+});
+
+export const settingsSchema = section({
+  $schema: text('a URL or path').optional().describe('For editors. Tidemill ignores it.'),
+  backlog: file.optional().describe("The backlog, from the repository's root. Default: found by its name."),
+  format: oneOf(FORMAT_NAMES).optional().describe("The backlog's format. Default: found by its shape."),
+  order: oneOf(ORDERS).optional().describe('How to order stories of a format that has no dependencies.'),
+  base: text('a branch').optional().describe('What the work starts from. Default: the checked-out branch.'),
+  branch: text('a branch').optional().describe('The integration branch. Default: tidemill/<base>.'),
+  agent: agent.describe('The agent for every role that names no other.'),
+  roles: roles.default({}).describe('Another agent or model for a role.'),
+  stronger: agent.optional().describe('Implements stories of high risk, and fresh starts after failures.'),
+  fallback: agent.optional().describe('Takes over while another agent is at its limit.'),
+  prices: z
+    .record(z.string(), price, 'a mapping from models or agents to prices')
+    .default({})
+    .describe('Prices by model or agent name, for agents that report only tokens.'),
+  prompts: section(Object.fromEntries(ROLES.map((role) => [role, prompt.optional().describe(`For ${role}.`)])))
+    .default({})
+    .describe("Files that add to or replace a role's prompt."),
+  setup: list(setupStep).default([]).describe('Commands that make a fresh worktree usable.'),
+  teardown: commands.describe('Commands for when a worktree is given up, also after a crash.'),
+  copy: list(glob.regex(/^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))/, 'a path inside the repository'))
+    .default([])
+    .describe('Ignored files that worktrees need. They are never committed.'),
+  checks: list(check).describe('Commands that must pass before a story lands. [] is allowed while QA is on.'),
+  waveChecks: list(check).default([]).describe('Slow checks, run once a wave. A failure becomes a story.'),
+  steps: words(oneOf(['plan', 'plan-review', 'qa', 'review']))
+    .default(['plan', 'qa', 'review'])
+    .describe('The optional steps. Implementing and the checks always run.'),
+  stages: list(stage).default([]).describe('Further steps between implementing and QA, in order.'),
+  approve: words(oneOf(['plan', 'merge', 'wave'])).default([]).describe('Where a person must approve.'),
+  concurrency: whole(1).default(4).describe('Agents at once.'),
+  checkConcurrency: whole(1).optional().describe("Stories' checks at once. Default: concurrency."),
+  waveSize: whole(1).default(DEFAULT_WAVE_SIZE).describe('Stories in a wave, where there are no epics.'),
+  attempts: whole(1).default(4).describe('Implementations of one story before a person is asked.'),
+  limits: limits.prefault({}).describe('Bounds on loops and sizes.'),
+  timeouts: timeouts.prefault({}).describe('How long things may take.'),
+  asks: section({
+    timeout: duration.optional().describe('Then the story is parked. 0s suits CI. Default: for ever.'),
+  })
+    .default({})
+    .describe('How long a question waits for a person.'),
+  budget: section({ ...ceilings, story: section(ceilings).default({}).describe('Ceilings for each story.') })
+    .prefault({})
+    .describe('Ceilings for the run. At one of them, a person is asked.'),
+  protect: globs.describe('Paths that a story may change only if it allows them, beside the built-in ones.'),
+  hooks: hooks.prefault({}).describe('Commands to run at fixed points, with the event as JSON on stdin.'),
+  notify: list(notifier).default([]).describe('Who hears of an ask, a pause and the end.'),
+  commitMessage: text('a template')
+    .regex(/^(?![\s\S]*\{(?!(?:id|title|summary|backlog)\})\w+\})/, 'a template over {id}, {title}, {summary} and {backlog}')
+    .default('{title}\n\n{summary}')
+    .describe('A template over {id}, {title}, {summary} and {backlog}. The trailers are always added.'),
+  sweep: oneOf(['never', 'wave', 'run']).default('never').describe('When deferred findings become stories.'),
+  remote: text('a git remote').optional().describe('The git remote through which other machines join.'),
+  metrics: text('HOST:PORT')
+    .regex(/^\S+:\d{1,5}$/, 'HOST:PORT, as in 127.0.0.1:9464')
+    .optional()
+    .describe('Where the worker serves Prometheus metrics, as HOST:PORT.'),
+});
+
+/** tidemill.yaml with its plain defaults, before settings that depend on each other are filled in. */
+export type WrittenSettings = z.output<typeof settingsSchema>;
+
+export function jsonSchema(): object {
+  const options = { io: 'input', target: 'draft-7', reused: 'ref' } as const;
+  return { title: 'tidemill.yaml', ...z.toJSONSchema(settingsSchema, options) };
+}
