@@ -1,0 +1,57 @@
+import path from 'node:path';
+import { findBacklog, findBacklogs, loadBacklog } from '../backlog/index.ts';
+import { formWaves, selectStories } from '../domain/graph.ts';
+import type { PinnedRepository, Task } from '../domain/rules.ts';
+import type { Backlog } from '../domain/story.ts';
+import { git } from '../git/git.ts';
+import { peekSettings } from '../settings/peek.ts';
+
+export interface BacklogChoice {
+  dir: string;
+  /** From the command line, so relative to `dir`. */
+  file?: string;
+  format?: string;
+  task: Task;
+}
+
+/** A goal and a sweep make their own stories, so their backlog starts empty. */
+export async function readBacklog(root: string, { dir, file, format, task }: BacklogChoice): Promise<Backlog> {
+  if (task.kind === 'goal' || task.kind === 'sweep') return emptyBacklog(task.kind);
+  const settings = await peekSettings(root);
+  const configured = settings.backlog && path.resolve(root, settings.backlog);
+  const named = file ? path.resolve(dir, file) : configured;
+  // A story that a goal made can be reverted in a repository that has no backlog.
+  if (task.kind === 'revert' && !named && (await findBacklogs(root)).length === 0) return emptyBacklog('goal');
+  const isAnother = configured !== undefined && named !== configured;
+  return loadBacklog({
+    root,
+    file: named ?? (await findBacklog(root)),
+    format: format ?? (isAnother ? undefined : settings.format),
+    order: settings.order,
+  });
+}
+
+/** The ids of the stories that the task is about. */
+export function storiesOfTask(task: Task, { stories }: Backlog, waveSize: number): Set<string> {
+  if (task.kind === 'backlog') return selectStories(stories, formWaves(stories, waveSize), task.selection);
+  return new Set(task.kind === 'revert' ? [task.story] : []);
+}
+
+/** Whether the base holds every status file, and the user has no edit of one that a tick would cross. */
+export async function canTick(
+  { root, baseCommit }: PinnedRepository,
+  { statusFiles }: Backlog,
+  uncommitted: string[],
+): Promise<boolean> {
+  const unfit = (file: string): boolean =>
+    path.isAbsolute(file) || file.startsWith('../') || uncommitted.includes(file);
+  if (statusFiles.length === 0 || statusFiles.some(unfit)) return false;
+  const env = { GIT_LITERAL_PATHSPECS: '1' };
+  const entries = await git(['ls-tree', '-z', baseCommit, '--', ...statusFiles], { cwd: root, env });
+  const regularFiles = entries.split('\0').filter((entry) => entry.startsWith('100'));
+  return regularFiles.length === new Set(statusFiles).size;
+}
+
+function emptyBacklog(name: string): Backlog {
+  return { path: name, format: 'markdown', order: 'any', stories: [], documents: {}, statusFiles: [], warnings: [] };
+}

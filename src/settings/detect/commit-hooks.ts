@@ -1,0 +1,58 @@
+import { parse as parseYaml } from 'yaml';
+import { isMapping } from '../values.ts';
+import { packageJson } from './ecosystems.ts';
+import { attempt, dig, type Survey } from './survey.ts';
+
+const LINTER = /lint|prettier|format|fmt|tsc|type-?check|ruff|black|flake8|mypy|clippy|biome|\bvet\b/;
+const NOT_A_CHECK = /^(#|\.\s|echo\b|if\b|export\b|\w+=)|[$\\]|\bgit\s|lint-staged|pretty-quick|commitlint/;
+
+/**
+ * The lint commands that the repository runs before a commit, over all files and without their fixes:
+ * Tidemill's commits run no hooks, and a check must not change files.
+ */
+export function hookChecks(survey: Survey, installedHook: string): string[] {
+  const scripts = [survey.read('.husky/pre-commit'), survey.read('.githooks/pre-commit'), installedHook];
+  const manifest = packageJson(survey);
+  const commands = [
+    // A hook that a tool generated only calls that tool, whose own settings are read below.
+    ...scripts.filter((script) => !/generated|lefthook/i.test(script)).flatMap((script) => script.split('\n')),
+    ...textsIn(dig(manifest, 'simple-git-hooks', 'pre-commit')),
+    ...textsIn(dig(manifest, 'husky', 'hooks', 'pre-commit')),
+    ...lintStaged(survey).map((command) => (/^(npm|npx|pnpm|yarn)\s/.test(command) ? command : `npx ${command} .`)),
+    ...lefthook(survey),
+  ];
+  const checks = commands
+    .map((command) => withoutFixes(command.trim().replace(/^exec\s+|\s*\|\|\s*exit\b.*/g, '')))
+    .filter((command) => LINTER.test(command) && !NOT_A_CHECK.test(command));
+  return [...new Set(checks), ...(survey.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : [])];
+}
+
+function lintStaged(survey: Survey): string[] {
+  const files = survey.files.filter((file) => /^\.lintstagedrc(\.json|\.ya?ml)?$/.test(file));
+  return textsIn([dig(packageJson(survey), 'lint-staged'), ...files.map((file) => yamlOf(survey, file))]);
+}
+
+function lefthook(survey: Survey): string[] {
+  const files = survey.files.filter((file) => /^\.?lefthook\.ya?ml$/.test(file));
+  const jobs = files.flatMap((file) =>
+    ['commands', 'jobs'].flatMap((key) => valuesOf(dig(yamlOf(survey, file), 'pre-commit', key))),
+  );
+  return textsIn(jobs.map((job) => dig(job, 'run'))).map((run) => run.replace(/"?\{\w*files\}"?/g, '.'));
+}
+
+function withoutFixes(command: string): string {
+  const readOnly = command.includes('prettier') ? ' --check' : '';
+  return command.replace(/ --fix\b\S*/g, '').replace(/ (--write|-w)\b/g, readOnly);
+}
+
+function yamlOf({ read }: Survey, file: string): unknown {
+  return attempt((): unknown => parseYaml(read(file), { logLevel: 'error' }));
+}
+
+function textsIn(value: unknown): string[] {
+  return typeof value === 'string' ? [value] : valuesOf(value).flatMap(textsIn);
+}
+
+function valuesOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : isMapping(value) ? Object.values(value) : [];
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import which from 'which';
+import { AGENT_NAMES, describeAgent } from '../../agents/index.ts';
+import { findBacklogs } from '../../backlog/index.ts';
+import { git } from '../../git/git.ts';
+import { hookChecks } from './commit-hooks.ts';
+import { ECOSYSTEMS } from './ecosystems.ts';
+import { type Survey, surveyRepository } from './survey.ts';
+
+/** What `init` can tell about a repository and this machine. */
+export interface Detected {
+  agents: string[];
+  backlogs: string[];
+  ecosystems: string[];
+  setup: string[];
+  checks: string[];
+  /** False when `checks` only compile. */
+  hasTests: boolean;
+  hookChecks: string[];
+  copy: string[];
+}
+
+export async function detect(root: string): Promise<Detected> {
+  const survey = await surveyRepository(root);
+  const hook = await git(['rev-parse', '--git-common-dir'], { cwd: root });
+  const commands = commandsOf(survey);
+  const fromHooks = hookChecks(survey, survey.read(path.join(hook, 'hooks', 'pre-commit')));
+  return {
+    agents: AGENT_NAMES.filter(isInstalled),
+    backlogs: await findBacklogs(root),
+    ...commands,
+    hookChecks: fromHooks.filter((check) => !commands.checks.includes(check)),
+    copy: existsSync(path.join(root, '.env')) && !survey.has('.env') ? ['.env'] : [],
+  };
+}
+
+function isInstalled(use: string): boolean {
+  const { program } = describeAgent({ use, args: [], env: [] });
+  return program !== undefined && which.sync(program, { nothrow: true }) !== null;
+}
+
+function commandsOf(survey: Survey): Pick<Detected, 'ecosystems' | 'setup' | 'checks' | 'hasTests'> {
+  const found = ECOSYSTEMS.filter(({ marker }) => marker(survey))
+    .filter((one, _, all) => all.find(({ language }) => language === one.language) === one)
+    .map(({ name, language, commands }) => ({ name, language, ...commands(survey) }));
+  const tested = found.filter(({ test }) => test);
+  const candidates = tested.length > 0 ? tested : found;
+  // A Makefile beside a language's own tool usually wraps it.
+  const specific = candidates.filter(({ language }) => language !== 'any');
+  return {
+    ecosystems: found.map(({ name }) => name),
+    setup: found.flatMap(({ setup }) => setup),
+    checks: (specific.length > 0 ? specific : candidates).flatMap(({ test, compile }) => test ?? compile ?? []),
+    hasTests: tested.length > 0,
+  };
+}
