@@ -1,0 +1,3 @@
+export function discount(cents, percent) {
+  return (cents * percent) / 100;
+}

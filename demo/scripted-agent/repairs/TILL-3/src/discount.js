@@ -1,0 +1,3 @@
+export function discount(cents, percent) {
+  return Math.round((cents * percent) / 100);
+}

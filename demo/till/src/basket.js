@@ -1,0 +1,3 @@
+export function total(items) {
+  return items.reduce((sum, { quantity, cents }) => sum + quantity * cents, 0);
+}

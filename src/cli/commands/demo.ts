@@ -1,0 +1,35 @@
+import { Refusal } from '../../domain/refusal.ts';
+import { gitFaults } from '../../rules/checkout.ts';
+import { openHome } from '../../services/home.ts';
+import { createDemoProject } from '../demo-project.ts';
+import { print, tell } from '../output.ts';
+import { run } from './run.ts';
+
+const INTRODUCTION = `This demo uses a SCRIPTED agent: it plays back prepared changes, with no model, account or cost.
+Temporal, git and the tests are real. Three stories start side by side, TILL-3 fails its test and is
+repaired, and two more wait for their dependencies.
+`;
+
+export async function demo(): Promise<number> {
+  const faults = await gitFaults();
+  if (faults.length > 0) throw new Refusal(...faults);
+  const dir = await createDemoProject(await openHome());
+  tell(INTRODUCTION);
+  const code = await run({ dir });
+  print(epilogue(dir));
+  return code;
+}
+
+function epilogue(dir: string): string {
+  const npmStarted = process.env.npm_lifecycle_event === 'start';
+  const folder = `'${dir.replaceAll("'", `'\\''`)}'`;
+  const tidemill = npmStarted ? 'npm start --' : 'tidemill';
+  return `
+The agent was scripted. To look at the result, open the Web UI link above, or:
+
+  git -C ${folder} log --stat tidemill/main
+  ${tidemill} -C ${folder} show TILL-3
+
+To end Temporal and the worker:  ${tidemill} down
+To use your own repository:      ${tidemill} -C YOUR_REPOSITORY init`;
+}
