@@ -1,5 +1,5 @@
 # A script that plays back prepared changes. On a real project this line is `agent: claude`.
-agent: { command: [node, ../scripted-agent/scripted-agent.mjs] }
+agent: { command: [node, ../scripted-agent/scripted-agent.mjs], model: scripted }
 
 checks:
   - node --test

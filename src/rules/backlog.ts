@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { findBacklog, findBacklogs, loadBacklog } from '../backlog/index.ts';
+import { findBacklog, findBacklogs, loadBacklog, OWN_FORMAT } from '../backlog/index.ts';
 import { formWaves, selectStories } from '../domain/graph.ts';
 import type { PinnedRepository, Task } from '../domain/rules.ts';
 import type { Backlog } from '../domain/story.ts';
@@ -53,5 +53,5 @@ export async function canTick(
 }
 
 function emptyBacklog(name: string): Backlog {
-  return { path: name, format: 'markdown', order: 'any', stories: [], documents: {}, statusFiles: [], warnings: [] };
+  return { path: name, format: OWN_FORMAT, order: 'any', stories: [], documents: {}, statusFiles: [], warnings: [] };
 }
