@@ -63,7 +63,7 @@ function anchorCommand([program = '', ...args]: string[], root: string): string[
   ];
 }
 
-function startFault(agent: AgentSettings): Fault | undefined {
+export function startFault(agent: AgentSettings): Fault | undefined {
   const { program } = describeAgent(agent);
   if (!program) {
     return { cause: `The agent "${agent.use}" names no program.`, remedy: 'Add `command: [program, argument]`.' };

@@ -1,6 +1,6 @@
 import { type Fault, Refusal } from '../domain/refusal.ts';
 import type { PinnedRepository } from '../domain/rules.ts';
-import { currentBranch, missingFilters, resolveBase } from '../git/checkout.ts';
+import { currentBranch, findCommit, missingFilters, resolveBase } from '../git/checkout.ts';
 import { git, gitBytes } from '../git/git.ts';
 import type { SettingsReading } from '../settings/index.ts';
 import { peekSettings } from '../settings/peek.ts';
@@ -12,7 +12,7 @@ export type PinnedBase = Pick<PinnedRepository, 'base' | 'baseCommit' | 'branch'
 /** Where a repository's work starts from, and where it lands. */
 export async function pinBase(root: string, placeOf: SettingsReading['placeOf']): Promise<PinnedBase> {
   const settings = await peekSettings(root);
-  if (!settings.base && !(await succeeds(root, 'rev-parse', '--verify', '--quiet', 'HEAD'))) {
+  if (!settings.base && !(await findCommit(root, 'HEAD'))) {
     const remedy = 'Make one: `git add -A && git commit -m Start`.';
     throw new Refusal({ cause: 'The repository has no commit yet.', remedy });
   }
@@ -33,7 +33,8 @@ export async function pinBase(root: string, placeOf: SettingsReading['placeOf'])
 async function branchFault(root: string, { base, branch }: Branches): Promise<Fault | undefined> {
   const remedy = 'Set `branch` in tidemill.yaml to another name.';
   const ref = `refs/heads/${branch}`;
-  if (/^(-|HEAD$|@$|refs\/)/.test(branch) || !(await succeeds(root, 'check-ref-format', ref))) {
+  const { code } = await gitBytes(['check-ref-format', ref], { cwd: root, allow: [1] });
+  if (code !== 0 || /^(-|HEAD$|@$|refs\/)/.test(branch)) {
     return { cause: `"${branch}" is not a valid name for the integration branch.`, remedy };
   }
   const remotes = (await git(['remote'], { cwd: root })).split('\n');
@@ -51,8 +52,4 @@ function filterFault(filter: string): Fault {
     cause: `The repository needs the git filter "${filter}", which is not installed.`,
     remedy: filter === 'lfs' ? 'Install Git LFS, then run `git lfs install`.' : 'Install it and set it up for git.',
   };
-}
-
-async function succeeds(cwd: string, ...args: string[]): Promise<boolean> {
-  return (await gitBytes(args, { cwd, allow: [1] })).code === 0;
 }

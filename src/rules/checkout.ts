@@ -1,4 +1,3 @@
-import which from 'which';
 import type { Fault } from '../domain/refusal.ts';
 import type { PinnedRepository } from '../domain/rules.ts';
 import type { Settings } from '../domain/settings.ts';
@@ -26,13 +25,9 @@ export async function readAnchoredSettings(root: string, overrides?: Overrides):
   return { ...reading, settings: reading.settings && anchorAgents(reading.settings, root) };
 }
 
-export function hasGit(): boolean {
-  return which.sync('git', { nothrow: true }) !== null;
-}
-
 export async function gitFaults(): Promise<Fault[]> {
-  if (!hasGit()) return [NO_GIT];
   const version = await gitVersion();
+  if (!version) return [NO_GIT];
   if (!isOlder(version, OLDEST_GIT)) return [];
   return [{ cause: `git ${version} is too old.`, remedy: `Install git ${OLDEST_GIT} or later.` }];
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Fault, Refusal } from '../domain/refusal.ts';
 import type { PinnedRepository } from '../domain/rules.ts';
@@ -47,7 +46,7 @@ async function locate(
   const names = new Map<string, string>();
   for (const spelling of new Set(stories.map(({ repository }) => repository))) {
     const folder = resolvePath(home, spelling);
-    const root = folder === home ? home : existsSync(`${folder}/.`) ? await findRoot(folder) : undefined;
+    const root = folder === home ? home : await findRoot(folder);
     const known = root && nameOfRoot.get(root);
     if (known) names.set(spelling, known);
     else roots.set(spelling, root);

@@ -12,8 +12,8 @@ import { SETTINGS_FILE } from '../settings/file.ts';
 import { DEFAULT_WAVE_SIZE } from '../settings/peek.ts';
 import { missingAgents, unpricedWarnings } from './agents.ts';
 import { type BacklogChoice, canTick, readBacklog, storiesOfTask } from './backlog.ts';
-import { gitFaults, hasGit, readAnchoredSettings, readCheckout, uncheckedWarnings } from './checkout.ts';
-import { collecting, notARepository } from './faults.ts';
+import { gitFaults, readAnchoredSettings, readCheckout, uncheckedWarnings } from './checkout.ts';
+import { collecting, NO_GIT, notARepository } from './faults.ts';
 import { pinOtherRepositories } from './other-repositories.ts';
 import { pinPrompts } from './prompts.ts';
 import { hashSources, RULES_VERSION } from './store.ts';
@@ -33,8 +33,9 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
   const { task, concurrency } = options;
   const dir = (await unlessMissing(realpath(options.dir))) ?? path.resolve(options.dir);
   const faults = await gitFaults();
-  const root = hasGit() ? await findRoot(dir) : dir;
-  if (!root || !hasGit()) throw new Refusal(...faults, ...(await faultsWithoutGit({ ...options, dir }, root)));
+  if (faults.includes(NO_GIT)) throw new Refusal(...faults);
+  const root = await findRoot(dir);
+  if (!root) throw new Refusal(...faults, ...(await faultsOutsideRepository({ ...options, dir })));
 
   const { settings, repository, placeOf, faults: found } = await readCheckout(root, { concurrency });
   faults.push(...found);
@@ -67,13 +68,14 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
 }
 
 /** What can still be found out with no repository to ask. */
-async function faultsWithoutGit(options: PinOptions, root: string | undefined): Promise<Fault[]> {
+async function faultsOutsideRepository(options: PinOptions): Promise<Fault[]> {
   const { settings, faults, placeOf } = await readAnchoredSettings(options.dir);
   if (settings) {
     faults.push(...missingAgents(settings, placeOf));
+    // Without settings this may be any folder at all, and far too large to search.
     await collecting(faults, () => readBacklog(options.dir, options));
   }
-  return root ? faults : [notARepository(options.dir), ...faults];
+  return [notARepository(options.dir), ...faults];
 }
 
 function backlogFiles({ path: file, stories, statusFiles, documents }: Backlog): string[] {

@@ -73,7 +73,7 @@ function soundPart(data: unknown, problems: Problem[]): WrittenSettings | undefi
   if (!isMapping(data)) return undefined;
   const faulty = new Set(problems.map(({ path: [key] }) => key));
   const sound = Object.fromEntries(Object.entries(data).filter(([key]) => !faulty.has(key)));
-  return settingsSchema.safeParse({ agent: { command: 'sh' }, checks: 'true', ...sound }).data;
+  return settingsSchema.safeParse({ checks: 'true', ...sound }).data;
 }
 
 function noSettings(root: string): Fault {

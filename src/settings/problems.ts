@@ -58,11 +58,10 @@ function misfit(issues: Issue[], value: unknown): number {
 
 function unknownKey(parent: KeyPath, key: string, known: string[]): Problem {
   const guess = likeliest(key, known);
-  const remedy = /\S\s+\S+\s|\s-/.test(key)
+  const otherwise = key.includes(' ')
     ? 'If this is a command that holds ": ", put it in quotes.'
-    : guess
-      ? `Did you mean "${guess}"?`
-      : `The nearest is "${closest(key, known)}". The keys here are ${known.join(', ')}.`;
+    : `The nearest is "${closest(key, known)}". The keys here are ${known.join(', ')}.`;
+  const remedy = guess ? `Did you mean "${guess}"?` : otherwise;
   const place = parent.length > 0 ? ` in ${nameOf(parent)}` : '';
   return { path: [...parent, key], cause: `Unknown key "${oneLine(key, 60)}"${place}.`, remedy };
 }

@@ -47,7 +47,11 @@ export function section<Shape extends z.ZodRawShape>(
       : value;
   const error = ({ code }: { code?: string }): string =>
     code === 'unrecognized_keys' ? keys : `a mapping with keys such as ${keys.split(', ', 3).join(', ')}`;
-  return z.preprocess(withoutEmpty, z.strictObject(shape, { error }));
+  // A union would settle on a form whose only faults are unknown keys, and drop the complaints of a closer one.
+  const failOutright = (payload: z.core.ParsePayload): void => {
+    payload.issues = payload.issues.map((issue) => ({ ...issue, continue: false }));
+  };
+  return z.preprocess(withoutEmpty, z.strictObject(shape, { error }).check(failOutright));
 }
 
 /** A list, or its one item alone. */

@@ -6,7 +6,7 @@ import { folderWith } from './sandbox.ts';
 
 const page = readFileSync(packageFile('docs/settings.md'), 'utf8');
 
-function keysIn(schema): [string, { description?: string }][] {
+function keysIn(schema): [string, unknown][] {
   if (typeof schema !== 'object' || schema === null) return [];
   return [...Object.entries(schema.properties ?? {}), ...Object.values(schema).flatMap(keysIn)];
 }
@@ -16,9 +16,11 @@ test('tidemill.schema.json is current; `npm run schema` writes it', () => {
 });
 
 test('every key has a description', () => {
-  const keys = keysIn(jsonSchema());
+  const schema = jsonSchema();
+  const keys = keysIn(schema);
+  const describes = ({ description, $ref }) => description ?? schema.definitions[$ref?.split('/').at(-1)]?.description;
   expect(keys.length).toBeGreaterThan(80);
-  expect(keys.filter(([, { description }]) => !description).map(([key]) => key)).toEqual([]);
+  expect(keys.filter(([, property]) => !describes(property)).map(([key]) => key)).toEqual([]);
 });
 
 test('the page on settings names every key', () => {

@@ -23,9 +23,9 @@ export interface Detected {
 
 export async function detect(root: string): Promise<Detected> {
   const survey = await surveyRepository(root);
-  const hook = await git(['rev-parse', '--git-common-dir'], { cwd: root });
+  const gitFolder = await git(['rev-parse', '--git-common-dir'], { cwd: root });
   const commands = commandsOf(survey);
-  const fromHooks = hookChecks(survey, survey.read(path.join(hook, 'hooks', 'pre-commit')));
+  const fromHooks = hookChecks(survey, survey.read(path.join(gitFolder, 'hooks', 'pre-commit')));
   return {
     agents: AGENT_NAMES.filter(isInstalled),
     backlogs: await findBacklogs(root),

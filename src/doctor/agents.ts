@@ -1,0 +1,40 @@
+import type { Abilities, Login } from '../agents/adapter.ts';
+import { describeAgent, inspectAgent } from '../agents/index.ts';
+import type { AgentSettings } from '../domain/settings.ts';
+import { startFault } from '../rules/agents.ts';
+import type { Findings } from './examination.ts';
+
+const PAYERS: Record<Login, string> = {
+  subscription: 'your subscription pays',
+  'api-key': 'your API key pays',
+  gateway: 'your gateway pays',
+  none: 'not logged in',
+  unknown: 'who pays is not known',
+};
+
+/** Spends no tokens. */
+export async function agentFindings(agent: AgentSettings): Promise<Findings> {
+  const { label, program = label, abilities } = describeAgent(agent);
+  const fault = startFault(agent);
+  if (fault) return { summary: label, facts: { use: agent.use, found: false }, faults: [fault] };
+
+  const { version, tested, login } = await inspectAgent(agent);
+  const untested = `Tidemill was not tested with this version of ${program}. If calls fail, try the version in docs/agents.md.`;
+  const loggedOut = { cause: `${program} is not logged in.`, remedy: `Start \`${program}\` and log in, or set its API key.` };
+  return {
+    summary: [[label, version].filter(Boolean).join(' '), PAYERS[login], ...gapsOf(abilities)].join('; '),
+    facts: { use: agent.use, found: true, version, tested, login },
+    warnings: tested ? [] : [untested],
+    faults: login === 'none' ? [loggedOut] : [],
+  };
+}
+
+function gapsOf({ enforcesReadOnly, resumes, reportsCost, capsCost }: Abilities): string[] {
+  return [
+    !enforcesReadOnly && 'cannot enforce read-only',
+    !resumes && 'cannot resume a session',
+    reportsCost === false && 'reports no cost',
+    reportsCost === 'unknown' && 'may report no cost',
+    !capsCost && 'has no cost cap of its own',
+  ].filter((gap) => gap !== false);
+}
