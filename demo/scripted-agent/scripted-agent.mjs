@@ -10,7 +10,8 @@ const PAUSE_MS = 600;
 
 const { role, attempt, story } = JSON.parse(readFileSync(process.env.TIDEMILL_REQUEST, 'utf8'));
 const prepared = (folder) => fileURLToPath(new URL(`${folder}/${story.id}`, import.meta.url));
-const files = () => readdirSync(prepared('changes'), { recursive: true }).filter((name) => name.endsWith('.js'));
+const files = () =>
+  readdirSync(prepared('changes'), { recursive: true }).filter((name) => name.endsWith('.js'));
 
 const roles = {
   plan: () => ({ summary: `Write ${files().join(' and ')}.`, paths: files() }),
@@ -37,4 +38,7 @@ const isScripted = role === 'review' || (role in roles && existsSync(prepared('c
 const reply = isScripted
   ? { outcome: 'ok', ...roles[role]() }
   : { outcome: 'question', summary: `There is no script for ${role} of ${story.id}. Name a real agent.` };
-writeFileSync(process.env.TIDEMILL_REPLY, JSON.stringify({ ...reply, summary: `Scripted: ${reply.summary}` }));
+writeFileSync(
+  process.env.TIDEMILL_REPLY,
+  JSON.stringify({ ...reply, summary: `Scripted: ${reply.summary}` }),
+);

@@ -4,7 +4,11 @@ import { git } from '../git/git.ts';
 import { packageFile } from '../home/package.ts';
 
 // Of its own, so that the demo needs no git identity and prompts for no signing key.
-const CONFIG = { 'user.name': 'Tidemill demo', 'user.email': 'demo@tidemill.invalid', 'commit.gpgSign': 'false' };
+const CONFIG = {
+  'user.name': 'Tidemill demo',
+  'user.email': 'demo@tidemill.invalid',
+  'commit.gpgSign': 'false',
+};
 
 /** Makes a fresh repository of the sample project, with the scripted agent beside it, and gives its root. */
 export async function createDemoProject(home: string): Promise<string> {

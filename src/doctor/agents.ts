@@ -20,7 +20,10 @@ export async function agentFindings(agent: AgentSettings): Promise<Findings> {
 
   const { version, tested, login } = await inspectAgent(agent);
   const untested = `Tidemill was not tested with this version of ${program}. If calls fail, try the version in docs/agents.md.`;
-  const loggedOut = { cause: `${program} is not logged in.`, remedy: `Start \`${program}\` and log in, or set its API key.` };
+  const loggedOut = {
+    cause: `${program} is not logged in.`,
+    remedy: `Start \`${program}\` and log in, or set its API key.`,
+  };
   return {
     summary: [[label, version].filter(Boolean).join(' '), PAYERS[login], ...gapsOf(abilities)].join('; '),
     facts: { use: agent.use, found: true, version, tested, login },

@@ -40,7 +40,8 @@ export function missingAgents(settings: Settings, placeOf: SettingsReading['plac
 
 export function unpricedWarnings(settings: Settings): string[] {
   if (settings.budget.usd === undefined && settings.budget.story.usd === undefined) return [];
-  const priced = ({ model, use }: AgentSettings): boolean => [model, use].some((n) => n && n in settings.prices);
+  const priced = ({ model, use }: AgentSettings): boolean =>
+    [model, use].some((n) => n && n in settings.prices);
   const warnings = agentsOf(settings).flatMap((agent) => {
     const { label, abilities } = describeAgent(agent);
     if (abilities.reportsCost === true || priced(agent)) return [];
@@ -56,25 +57,38 @@ export function resolvePath(root: string, written: string): string {
 }
 
 function anchorCommand([program = '', ...args]: string[], root: string): string[] {
-  const script = INTERPRETER.test(path.basename(program)) ? args.findIndex((arg) => !arg.startsWith('-')) : -1;
+  const script = INTERPRETER.test(path.basename(program))
+    ? args.findIndex((arg) => !arg.startsWith('-'))
+    : -1;
   return [
     program.includes('/') ? resolvePath(root, program) : program,
-    ...args.map((arg, index) => (index === script && isFile(resolvePath(root, arg)) ? resolvePath(root, arg) : arg)),
+    ...args.map((arg, index) =>
+      index === script && isFile(resolvePath(root, arg)) ? resolvePath(root, arg) : arg,
+    ),
   ];
 }
 
 export function startFault(agent: AgentSettings): Fault | undefined {
   const { program } = describeAgent(agent);
   if (!program) {
-    return { cause: `The agent "${agent.use}" names no program.`, remedy: 'Add `command: [program, argument]`.' };
+    return {
+      cause: `The agent "${agent.use}" names no program.`,
+      remedy: 'Add `command: [program, argument]`.',
+    };
   }
   if (which.sync(program, { nothrow: true })) return undefined;
   if (!program.includes('/')) {
-    return { cause: `The agent's program "${program}" is not on PATH.`, remedy: 'Install it, or name another agent.' };
+    return {
+      cause: `The agent's program "${program}" is not on PATH.`,
+      remedy: 'Install it, or name another agent.',
+    };
   }
   return isFile(program)
     ? { cause: `The agent's program ${program} is not executable.`, remedy: 'Run `chmod +x` on it.' }
-    : { cause: `The agent's program ${program} does not exist.`, remedy: "Give its path from the repository's root." };
+    : {
+        cause: `The agent's program ${program} does not exist.`,
+        remedy: "Give its path from the repository's root.",
+      };
 }
 
 /** Any argument may come here, also a whole inline script that is too long to be a path. */

@@ -15,13 +15,17 @@ export interface BacklogChoice {
 }
 
 /** A goal and a sweep make their own stories, so their backlog starts empty. */
-export async function readBacklog(root: string, { dir, file, format, task }: BacklogChoice): Promise<Backlog> {
+export async function readBacklog(
+  root: string,
+  { dir, file, format, task }: BacklogChoice,
+): Promise<Backlog> {
   if (task.kind === 'goal' || task.kind === 'sweep') return emptyBacklog(task.kind);
   const settings = await peekSettings(root);
   const configured = settings.backlog && path.resolve(root, settings.backlog);
   const named = file ? path.resolve(dir, file) : configured;
   // A story that a goal made can be reverted in a repository that has no backlog.
-  if (task.kind === 'revert' && !named && (await findBacklogs(root)).length === 0) return emptyBacklog('goal');
+  if (task.kind === 'revert' && !named && (await findBacklogs(root)).length === 0)
+    return emptyBacklog('goal');
   const isAnother = configured !== undefined && named !== configured;
   return loadBacklog({
     root,
@@ -53,5 +57,13 @@ export async function canTick(
 }
 
 function emptyBacklog(name: string): Backlog {
-  return { path: name, format: OWN_FORMAT, order: 'any', stories: [], documents: {}, statusFiles: [], warnings: [] };
+  return {
+    path: name,
+    format: OWN_FORMAT,
+    order: 'any',
+    stories: [],
+    documents: {},
+    statusFiles: [],
+    warnings: [],
+  };
 }

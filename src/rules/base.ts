@@ -43,13 +43,18 @@ async function branchFault(root: string, { base, branch }: Branches): Promise<Fa
     return { cause, remedy: `${remedy} If you checked it out to look at it, go back to your own branch.` };
   }
   const existing = await git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'], { cwd: root });
-  const clash = existing.split('\n').find((name) => branch.startsWith(`${name}/`) || name.startsWith(`${branch}/`));
-  return clash ? { cause: `git cannot have a branch "${branch}" beside the branch "${clash}".`, remedy } : undefined;
+  const clash = existing
+    .split('\n')
+    .find((name) => branch.startsWith(`${name}/`) || name.startsWith(`${branch}/`));
+  return clash
+    ? { cause: `git cannot have a branch "${branch}" beside the branch "${clash}".`, remedy }
+    : undefined;
 }
 
 function filterFault(filter: string): Fault {
   return {
     cause: `The repository needs the git filter "${filter}", which is not installed.`,
-    remedy: filter === 'lfs' ? 'Install Git LFS, then run `git lfs install`.' : 'Install it and set it up for git.',
+    remedy:
+      filter === 'lfs' ? 'Install Git LFS, then run `git lfs install`.' : 'Install it and set it up for git.',
   };
 }

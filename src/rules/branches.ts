@@ -12,6 +12,7 @@ export function branchesOf(
   settings: Pick<Settings, 'base' | 'branch'>,
   checkedOut: string | undefined,
 ): Branches | undefined {
-  const base = settings.base ?? (checkedOut?.startsWith(PREFIX) ? checkedOut.slice(PREFIX.length) : checkedOut);
+  const base =
+    settings.base ?? (checkedOut?.startsWith(PREFIX) ? checkedOut.slice(PREFIX.length) : checkedOut);
   return base === undefined ? undefined : { base, branch: settings.branch ?? `${PREFIX}${base}` };
 }

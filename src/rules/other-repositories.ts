@@ -52,7 +52,10 @@ async function locate(
     else roots.set(spelling, root);
     if (root && !known) nameOfRoot.set(root, spelling);
   }
-  const renamed = stories.map((story) => ({ ...story, repository: names.get(story.repository) ?? story.repository }));
+  const renamed = stories.map((story) => ({
+    ...story,
+    repository: names.get(story.repository) ?? story.repository,
+  }));
   return { stories: renamed, roots };
 }
 
@@ -60,6 +63,8 @@ async function pinOther(name: string, root: string): Promise<PinnedRepository> {
   const { repository, faults } = await readCheckout(root);
   if (repository && faults.length === 0) return repository;
   const placed = (fault: Fault): Fault =>
-    fault.file ? { ...fault, file: path.join(name, fault.file) } : { ...fault, cause: `In ${name}: ${fault.cause}` };
+    fault.file
+      ? { ...fault, file: path.join(name, fault.file) }
+      : { ...fault, cause: `In ${name}: ${fault.cause}` };
   throw new Refusal(...faults.map(placed));
 }

@@ -43,9 +43,11 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
   const backlog = await collecting(faults, () => readBacklog(root, { ...options, dir }));
   const waveSize = settings?.waveSize ?? DEFAULT_WAVE_SIZE;
   const needed = backlog && (await collecting(faults, () => storiesOfTask(task, backlog, waveSize)));
-  const others = backlog && (await collecting(faults, () => pinOtherRepositories(root, backlog, needed ?? new Set())));
+  const others =
+    backlog && (await collecting(faults, () => pinOtherRepositories(root, backlog, needed ?? new Set())));
   const home = await collecting(faults, openHome);
-  if (faults.length > 0 || !repository || !prompts || !backlog || !others || !home) throw new Refusal(...faults);
+  if (faults.length > 0 || !repository || !prompts || !backlog || !others || !home)
+    throw new Refusal(...faults);
 
   const repositories = { [HOME_REPOSITORY]: repository, ...others.repositories };
   const uncommitted = await uncommittedPaths(root);
@@ -63,7 +65,11 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
       ...prompts.files,
     ]),
   };
-  const warnings = [...(await checkoutWarnings(rules)), ...backlogWarnings(rules), ...unpricedWarnings(rules.settings)];
+  const warnings = [
+    ...(await checkoutWarnings(rules)),
+    ...backlogWarnings(rules),
+    ...unpricedWarnings(rules.settings),
+  ];
   return { project: projectOf(home, root, repository.branch), rules, warnings };
 }
 
@@ -95,7 +101,9 @@ async function checkoutWarnings({ repositories, sources }: Rules): Promise<strin
 function uncommittedWarnings(files: string[]): string[] {
   if (files.length === 0) return [];
   const more = files.length > 3 ? ` and ${count(files.length - 3, 'other')}` : '';
-  return [`The run does not include your uncommitted changes: ${oneLine(files.slice(0, 3).join(', '))}${more}.`];
+  return [
+    `The run does not include your uncommitted changes: ${oneLine(files.slice(0, 3).join(', '))}${more}.`,
+  ];
 }
 
 function backlogWarnings({ backlog, ticks }: Rules): string[] {

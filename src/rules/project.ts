@@ -22,7 +22,9 @@ export async function findProject(dir: string): Promise<Project> {
   const branch = branchesOf(settings, head?.replace(/^refs\/heads\//, ''))?.branch ?? settings.branch;
   const known = (await listProjects(home)).filter((project) => project.root === root);
   const [latest] = known.toSorted((a, b) => lastPinned(b) - lastPinned(a));
-  return known.find((project) => project.branch === branch) ?? latest ?? projectOf(home, root, branch ?? 'HEAD');
+  return (
+    known.find((project) => project.branch === branch) ?? latest ?? projectOf(home, root, branch ?? 'HEAD')
+  );
 }
 
 /** Every run saves its rules as it starts. */

@@ -52,11 +52,19 @@ async function shippedPrompts(): Promise<Rules['prompts']> {
   return Object.fromEntries(await Promise.all(names.map(read)));
 }
 
-async function readTemplate(root: string, file: string, namedAt: Pick<Fault, 'file' | 'line'>): Promise<string> {
+async function readTemplate(
+  root: string,
+  file: string,
+  namedAt: Pick<Fault, 'file' | 'line'>,
+): Promise<string> {
   const template = await readTextFile(path.resolve(root, file), file);
   if (!template?.trim()) {
     const cause = `The prompt file ${file} ${template === undefined ? 'does not exist' : 'is empty'}.`;
-    throw new Refusal({ ...namedAt, cause, remedy: "Write it, or correct its path from the repository's root." });
+    throw new Refusal({
+      ...namedAt,
+      cause,
+      remedy: "Write it, or correct its path from the repository's root.",
+    });
   }
   try {
     Mustache.parse(template);
@@ -66,7 +74,8 @@ async function readTemplate(root: string, file: string, namedAt: Pick<Fault, 'fi
       file,
       line: offset ? template.slice(0, Number(offset)).trimEnd().split('\n').length : undefined,
       cause: `This is not a valid Mustache template: ${cause}.`,
-      remedy: 'Close every {{tag}} and {{#section}}. For a literal {{, change the delimiters first: {{=<% %>=}}',
+      remedy:
+        'Close every {{tag}} and {{#section}}. For a literal {{, change the delimiters first: {{=<% %>=}}',
     });
   }
   return `${template.trimEnd()}\n`;

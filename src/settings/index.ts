@@ -81,5 +81,8 @@ function noSettings(root: string): Fault {
     existsSync(path.join(root, name)),
   );
   const rename = misnamed ? `Rename ${misnamed} to ${SETTINGS_FILE}, or run` : 'Run';
-  return { cause: `There is no ${SETTINGS_FILE} in ${root}.`, remedy: `${rename} \`tidemill init\` to write one.` };
+  return {
+    cause: `There is no ${SETTINGS_FILE} in ${root}.`,
+    remedy: `${rename} \`tidemill init\` to write one.`,
+  };
 }

@@ -117,7 +117,9 @@ export const settingsSchema = section({
     .record(z.string(), price, 'a mapping from models or agents to prices')
     .default({})
     .describe('Prices by model or agent name, for agents that report only tokens.'),
-  prompts: section(Object.fromEntries(ROLES.map((role) => [role, prompt.optional().describe(`For ${role}.`)])))
+  prompts: section(
+    Object.fromEntries(ROLES.map((role) => [role, prompt.optional().describe(`For ${role}.`)])),
+  )
     .default({})
     .describe("Files that add to or replace a role's prompt."),
   setup: list(setupStep).default([]).describe('Commands that make a fresh worktree usable.'),
@@ -131,7 +133,9 @@ export const settingsSchema = section({
     .default(['plan', 'qa', 'review'])
     .describe('The optional steps. Implementing and the checks always run.'),
   stages: list(stage).default([]).describe('Further steps between implementing and QA, in order.'),
-  approve: words(oneOf(['plan', 'merge', 'wave'])).default([]).describe('Where a person must approve.'),
+  approve: words(oneOf(['plan', 'merge', 'wave']))
+    .default([])
+    .describe('Where a person must approve.'),
   concurrency: whole(1).default(4).describe('Agents at once.'),
   checkConcurrency: whole(1).optional().describe("Stories' checks at once. Default: concurrency."),
   waveSize: whole(1).default(DEFAULT_WAVE_SIZE).describe('Stories in a wave, where there are no epics.'),
@@ -150,7 +154,10 @@ export const settingsSchema = section({
   hooks: hooks.prefault({}).describe('Commands to run at fixed points, with the event as JSON on stdin.'),
   notify: list(notifier).default([]).describe('Who hears of an ask, a pause and the end.'),
   commitMessage: text('a template')
-    .regex(/^(?![\s\S]*\{(?!(?:id|title|summary|backlog)\})\w+\})/, 'a template over {id}, {title}, {summary} and {backlog}')
+    .regex(
+      /^(?![\s\S]*\{(?!(?:id|title|summary|backlog)\})\w+\})/,
+      'a template over {id}, {title}, {summary} and {backlog}',
+    )
     .default('{title}\n\n{summary}')
     .describe('A template over {id}, {title}, {summary} and {backlog}. The trailers are always added.'),
   sweep: oneOf(['never', 'wave', 'run']).default('never').describe('When deferred findings become stories.'),

@@ -30,21 +30,37 @@ export function starterSettings(detected: Detected): string {
       `agent: ${agent}`,
     ],
     backlogLines(backlogs),
-    listLines('Makes a fresh worktree usable. It reruns when a manifest or lockfile changes.', 'setup', setup),
-    listLines('Ignored files that worktrees need. Agents can read them; they are never committed.', 'copy', copy),
+    listLines(
+      'Makes a fresh worktree usable. It reruns when a manifest or lockfile changes.',
+      'setup',
+      setup,
+    ),
+    listLines(
+      'Ignored files that worktrees need. Agents can read them; they are never committed.',
+      'copy',
+      copy,
+    ),
     checkLines(detected),
-    ['# At any of these ceilings the run asks you before it goes on.', 'budget: { usd: 20, calls: 200, time: 8h }'],
+    [
+      '# At any of these ceilings the run asks you before it goes on.',
+      'budget: { usd: 20, calls: 200, time: 8h }',
+    ],
   ];
   return `${blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`;
 }
 
 function backlogLines(backlogs: string[]): string[] {
   if (backlogs.length <= 1) return [`backlog: ${scalar(backlogs[0] ?? EXAMPLE_BACKLOG_FILE)}`];
-  return ['# Several files look like a backlog. Uncomment one.', ...backlogs.map((file) => `# backlog: ${scalar(file)}`)];
+  return [
+    '# Several files look like a backlog. Uncomment one.',
+    ...backlogs.map((file) => `# backlog: ${scalar(file)}`),
+  ];
 }
 
 function checkLines({ checks, hasTests, hookChecks }: Detected): string[] {
-  const comment = hasTests ? 'A story lands only if these pass.' : 'No tests were found, so this only compiles.';
+  const comment = hasTests
+    ? 'A story lands only if these pass.'
+    : 'No tests were found, so this only compiles.';
   const none = ["# No test command was found, so only an agent's QA judges a story. Add one.", 'checks: []'];
   const lines = checks.length > 0 ? listLines(comment, 'checks', checks) : none;
   if (hookChecks.length === 0) return lines;

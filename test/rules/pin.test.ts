@@ -9,9 +9,14 @@ import { folderWith, git, refusalOf, repositoryWith, write } from '../settings/s
 
 const SETTINGS = 'agent: { command: [sh] }\nchecks: [true]\n';
 const FILES = { 'tidemill.yaml': SETTINGS, 'BACKLOG.md': '## S1 — One\n\n## S2 — Two\n' };
-const taskFor = (stories: string[] = []) => ({ kind: 'backlog', selection: { stories, waves: [] }, fixBaseline: false });
+const taskFor = (stories: string[] = []) => ({
+  kind: 'backlog',
+  selection: { stories, waves: [] },
+  fixBaseline: false,
+});
 const pin = (dir: string, options = {}) => pinRules({ dir, task: taskFor(), ...options });
-const repository = (more = '', files = {}) => repositoryWith({ ...FILES, 'tidemill.yaml': SETTINGS + more, ...files });
+const repository = (more = '', files = {}) =>
+  repositoryWith({ ...FILES, 'tidemill.yaml': SETTINGS + more, ...files });
 
 beforeAll(() => {
   process.env.TIDEMILL_HOME = folderWith();
@@ -19,7 +24,10 @@ beforeAll(() => {
 
 test('a clean checkout is pinned from any of its folders, with no warning', async () => {
   const root = repository('', { 'docs/next.md': '## N1 — Next\n' });
-  const { project, rules, warnings } = await pin(path.join(root, 'docs'), { file: 'next.md', concurrency: 9 });
+  const { project, rules, warnings } = await pin(path.join(root, 'docs'), {
+    file: 'next.md',
+    concurrency: 9,
+  });
   expect(project).toMatchObject({ root, branch: 'tidemill/main' });
   expect(rules).toMatchObject({
     settings: { concurrency: 9, checkConcurrency: 9 },
@@ -37,7 +45,14 @@ test('faults in settings, agents, prompts, branches and the backlog come at once
     'BACKLOG.md': '## S1 — One\n\n- Dependencies: S9\n',
   });
   const message = await refusalOf(pin(root));
-  for (const part of [/yaml:1: .*no-such-agent/, /yaml:3: .*concurency/, /yaml:4: "a\.\.b"/, /yaml:6: .*gone\.md/, /plan\.md:2: .*Unclosed section/, /BACKLOG\.md:\d: .*S9/]) {
+  for (const part of [
+    /yaml:1: .*no-such-agent/,
+    /yaml:3: .*concurency/,
+    /yaml:4: "a\.\.b"/,
+    /yaml:6: .*gone\.md/,
+    /plan\.md:2: .*Unclosed section/,
+    /BACKLOG\.md:\d: .*S9/,
+  ]) {
     expect(message).toMatch(part);
   }
 });
@@ -75,7 +90,9 @@ test('warns of what the run leaves out or cannot do', async () => {
   const { rules, warnings } = await pin(root);
   expect(rules.ticks).toBe(false);
   expect(warnings).toEqual(
-    [/uncommitted changes: notes\.txt\.$/, /No checks/, /will not be marked done/, /dollar budget/].map((part) => expect.stringMatching(part)),
+    [/uncommitted changes: notes\.txt\.$/, /No checks/, /will not be marked done/, /dollar budget/].map(
+      (part) => expect.stringMatching(part),
+    ),
   );
 });
 
@@ -103,12 +120,23 @@ test('each repository that stories name has one name, and rules of its own', asy
   const root = repository('', { 'BACKLOG.md': backlog.join('\n') });
   const { rules } = await pin(root);
   expect(rules.backlog.stories.map((story) => story.repository)).toEqual([name, name, '.']);
-  expect(rules.repositories).toEqual({ '.': expect.anything(), [name]: expect.objectContaining({ root: other, branch: 'landing' }) });
+  expect(rules.repositories).toEqual({
+    '.': expect.anything(),
+    [name]: expect.objectContaining({ root: other, branch: 'landing' }),
+  });
 
   write(other, { 'tidemill.yaml': `${SETTINGS}oops: 1` });
   write(root, { 'BACKLOG.md': `${backlog[0]}\n## S4 — Lost\n\n- Repository: ../nowhere\n` });
   expect(await refusalOf(pin(root))).toMatch(/^\.\.\/my folder \w+\/tidemill\.yaml:3: [^]*BACKLOG\.md:5: S4/);
-  expect((await pin(repository('', { 'BACKLOG.md': '## S1 — Old\n\n- Repository: ../nowhere\n- Status: done\n\n## S2 — New\n' }))).rules.backlog.stories).toHaveLength(2);
+  expect(
+    (
+      await pin(
+        repository('', {
+          'BACKLOG.md': '## S1 — Old\n\n- Repository: ../nowhere\n- Status: done\n\n## S2 — New\n',
+        }),
+      )
+    ).rules.backlog.stories,
+  ).toHaveLength(2);
 });
 
 test('stored rules are private, notice edits, and refuse a newer format', async () => {

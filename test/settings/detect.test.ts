@@ -3,22 +3,42 @@ import { loadSettings } from '../../src/settings/index.ts';
 import { starterSettings } from '../../src/settings/starter.ts';
 import { repositoryWith, write } from './sandbox.ts';
 
-const manifest = (fields = {}) => JSON.stringify({ scripts: { test: 'jest' }, devDependencies: {}, ...fields });
+const manifest = (fields = {}) =>
+  JSON.stringify({ scripts: { test: 'jest' }, devDependencies: {}, ...fields });
 const JAVASCRIPT = { 'package.json': manifest() };
 const VENV = expect.stringContaining('python3 -m venv');
 
 test.each([
   ['npm', { ...JAVASCRIPT, 'package-lock.json': '', Makefile: 'test:\n' }, ['npm ci'], ['npm test']],
   ['npm with no lockfile', JAVASCRIPT, ['npm install --no-package-lock'], ['npm test']],
-  ['npm with no tests', { 'package.json': '{"scripts":{"test":"echo no test specified","build":"tsc"}}' }, [], ['npm run build']],
+  [
+    'npm with no tests',
+    { 'package.json': '{"scripts":{"test":"echo no test specified","build":"tsc"}}' },
+    [],
+    ['npm run build'],
+  ],
   ['a broken manifest', { 'package.json': '{' }, [], [expect.stringContaining('node --check')]],
   ['pnpm', { ...JAVASCRIPT, 'pnpm-lock.yaml': '' }, ['pnpm install --frozen-lockfile'], ['pnpm test']],
   ['yarn', { ...JAVASCRIPT, 'yarn.lock': '__metadata:\n' }, ['yarn install --immutable'], ['yarn test']],
-  ['uv', { 'uv.lock': 'name = "pytest"', 'pyproject.toml': '', 'test_a.py': '' }, ['uv sync --locked'], ['uv run --no-sync python -m pytest']],
-  ['Poetry', { 'pyproject.toml': '[tool.poetry]', 'tests/test_a.py': '' }, ['poetry install --no-interaction'], ['poetry run python -m unittest discover -s tests']],
+  [
+    'uv',
+    { 'uv.lock': 'name = "pytest"', 'pyproject.toml': '', 'test_a.py': '' },
+    ['uv sync --locked'],
+    ['uv run --no-sync python -m pytest'],
+  ],
+  [
+    'Poetry',
+    { 'pyproject.toml': '[tool.poetry]', 'tests/test_a.py': '' },
+    ['poetry install --no-interaction'],
+    ['poetry run python -m unittest discover -s tests'],
+  ],
   [
     'pip',
-    { 'pyproject.toml': '[project.optional-dependencies]\ntest = []', 'requirements-dev.txt': '', 'test_a.py': '' },
+    {
+      'pyproject.toml': '[project.optional-dependencies]\ntest = []',
+      'requirements-dev.txt': '',
+      'test_a.py': '',
+    },
     [VENV, ".venv/bin/pip install -r requirements-dev.txt -e '.[test]' pytest"],
     ['.venv/bin/python -m pytest'],
   ],
@@ -27,13 +47,21 @@ test.each([
   ['Maven', { 'pom.xml': '', mvnw: '', 'src/test/A.java': '' }, [], ['./mvnw --batch-mode test']],
   ['Gradle', { 'build.gradle.kts': '', 'app/src/test/A.kt': '' }, [], ['gradle --no-daemon test']],
   ['make', { Makefile: 'all:\ncheck: all\n' }, [], ['make check']],
-  ['two languages', { ...JAVASCRIPT, 'go.mod': '', 'a_test.go': '' }, ['npm install --no-package-lock', 'go mod download'], ['npm test', 'go test ./...']],
+  [
+    'two languages',
+    { ...JAVASCRIPT, 'go.mod': '', 'a_test.go': '' },
+    ['npm install --no-package-lock', 'go mod download'],
+    ['npm test', 'go test ./...'],
+  ],
   ['nothing known', {}, [], []],
 ])('the settings for %s load, with its commands', async (_, files, setup, checks) => {
   const root = repositoryWith(files);
   write(root, { 'tidemill.yaml': starterSettings(await detect(root)) });
   const settings = await loadSettings(root);
-  expect([settings.setup, settings.checks].map((steps) => steps.map(({ run }) => run))).toEqual([setup, checks]);
+  expect([settings.setup, settings.checks].map((steps) => steps.map(({ run }) => run))).toEqual([
+    setup,
+    checks,
+  ]);
   expect(settings.budget).toMatchObject({ usd: 20, calls: 200 });
 });
 

@@ -58,15 +58,23 @@ stages:
   expect(settings.stronger).toEqual({ ...main, model: 'big' });
   expect(settings.roles).toEqual({
     plan: { members: [named('codex')], quorum: 1 },
-    qa: { members: [{ ...main, effort: 'high' }, named('codex'), named('command', { command: ['judge'] })], quorum: 3 },
+    qa: {
+      members: [{ ...main, effort: 'high' }, named('codex'), named('command', { command: ['judge'] })],
+      quorum: 3,
+    },
   });
-  expect(settings.stages).toMatchObject([{ panel: { members: [main] } }, { panel: { quorum: 2, confirm: main } }]);
+  expect(settings.stages).toMatchObject([
+    { panel: { members: [main] } },
+    { panel: { quorum: 2, confirm: main } },
+  ]);
   expect(agentsOf(settings)).toHaveLength(7);
 });
 
 test('a notifier is known by its shape', async () => {
   const urls = 'https://hooks.slack.com/x, https://ntfy.sh/x, https://example.com/slack, $SLACK_URL';
-  const { notify } = await loadMore(`notify: [${urls}, { webhook: $HOOK, format: ntfy }, say hi, { command: ring }]`);
+  const { notify } = await loadMore(
+    `notify: [${urls}, { webhook: $HOOK, format: ntfy }, say hi, { command: ring }]`,
+  );
   const kinds = notify.map((one) => (one.kind === 'webhook' ? one.format : one.run));
   expect(kinds).toEqual(['slack', 'ntfy', 'json', 'slack', 'ntfy', 'say hi', 'ring']);
 });
@@ -86,59 +94,72 @@ describe('a file as people save it', () => {
   });
 });
 
-test.each([
-  ['concurency: 2', /yaml:3: Unknown key "concurency"\.\n {2}Did you mean "concurrency"\?/],
-  ['wave_size: 2', /Did you mean "waveSize"/],
-  ['roles:\n  qa:\n    panel: [claude]\n    jion: 1', /yaml:6: Unknown key "jion" in roles\.qa\.\n.*"join"/],
-  ['roles:\n  qa: { modle: x }', /yaml:4: .*"modle".*\n.*"model"/],
-  ['roles: { implement: [claude, codex] }', /roles\.implement must be .*, not a list/],
-  ['roles: { qa: { panel: [claude], join: 2 } }', /needs 2 votes from a panel of 1/],
-  ['roles: { qa: { panel: [claude], join: most } }', /join must be all, majority or a number of votes/],
-  ['fallback: codx', /fallback must be one of .*, not "codx"\.\n.*Did you mean "codex"/],
-  ['fallback: { command: a | b }', /no shell reads it/],
-  ['fallback: { env: [KEY=hunter2] }', /without a value, not "KEY=…"/],
-  ['concurrency: 0', /concurrency must be a whole number, 1 or more, not "0"/],
-  ['attempts: many', /attempts must be a whole number/],
-  ['timeouts: { agent: 30 }', /timeouts\.agent must be a duration with its unit/],
-  ['timeouts: { agent: 1h 5 bananas }', /must be a duration/],
-  ['timeouts: { check: 0s }', /above 0 and at most 24d/],
-  ['asks: { timeout: -1h }', /must be a duration/],
-  ['budget: 20', /budget must be a mapping with keys such as usd/],
-  ['setup:\n  - a\n  - { inputs: [x] }', /yaml:5: setup\[1\]\.run is missing/],
-  ['setup:\n  - [ -f x ]', /yaml:4: setup\[0\] must be a shell command, not a list\.\n.*quotes/],
-  ['setup:\n  - echo done: yes', /yaml:4: .*\n.*put it in quotes/],
-  ['setup:\n  - ! grep TODO', /yaml:4: YAML reads ! as a tag/],
-  ['protect:\n  - *.sql', /yaml:4: YAML reads \*\.sql as an alias/],
-  ['copy: [../.env]', /inside the repository/],
-  ['commitMessage: "{titel}"', /must be a template over/],
-  ['notify: { webhook: example.com }', /webhook must be an http/],
-  ['stages: [{ name: qa, kind: judge, prompt: p }]', /already called "qa"/],
-  ['stages: [{ name: a, kind: write, prompt: p, agent: [claude, codex] }]', /only judges can be a panel/],
-  ['agent: codex', /yaml:3: This key is set twice/],
-  ['setup: [a', /yaml:3: This is not valid YAML/],
-  [`setup: ${'['.repeat(20_000)}`, /nested too deeply/],
-  [`setup: [&a x, &b [${'*a,'.repeat(20)}], [${'*b,'.repeat(20)}]]`, /at most 100 aliases/],
-  ['setup: &loop [*loop]', /setup\[0\] must be a shell command/],
-  [`# ${'x'.repeat(200_000)}`, /over 100 KB/],
-].map(([more, message]) => ({ name: String(more).slice(0, 60), more, message })))('refuses $name', async ({ more, message }) => {
+test.each(
+  [
+    ['concurency: 2', /yaml:3: Unknown key "concurency"\.\n {2}Did you mean "concurrency"\?/],
+    ['wave_size: 2', /Did you mean "waveSize"/],
+    [
+      'roles:\n  qa:\n    panel: [claude]\n    jion: 1',
+      /yaml:6: Unknown key "jion" in roles\.qa\.\n.*"join"/,
+    ],
+    ['roles:\n  qa: { modle: x }', /yaml:4: .*"modle".*\n.*"model"/],
+    ['roles: { implement: [claude, codex] }', /roles\.implement must be .*, not a list/],
+    ['roles: { qa: { panel: [claude], join: 2 } }', /needs 2 votes from a panel of 1/],
+    ['roles: { qa: { panel: [claude], join: most } }', /join must be all, majority or a number of votes/],
+    ['fallback: codx', /fallback must be one of .*, not "codx"\.\n.*Did you mean "codex"/],
+    ['fallback: { command: a | b }', /no shell reads it/],
+    ['fallback: { env: [KEY=hunter2] }', /without a value, not "KEY=…"/],
+    ['concurrency: 0', /concurrency must be a whole number, 1 or more, not "0"/],
+    ['attempts: many', /attempts must be a whole number/],
+    ['timeouts: { agent: 30 }', /timeouts\.agent must be a duration with its unit/],
+    ['timeouts: { agent: 1h 5 bananas }', /must be a duration/],
+    ['timeouts: { check: 0s }', /above 0 and at most 24d/],
+    ['asks: { timeout: -1h }', /must be a duration/],
+    ['budget: 20', /budget must be a mapping with keys such as usd/],
+    ['setup:\n  - a\n  - { inputs: [x] }', /yaml:5: setup\[1\]\.run is missing/],
+    ['setup:\n  - [ -f x ]', /yaml:4: setup\[0\] must be a shell command, not a list\.\n.*quotes/],
+    ['setup:\n  - echo done: yes', /yaml:4: .*\n.*put it in quotes/],
+    ['setup:\n  - ! grep TODO', /yaml:4: YAML reads ! as a tag/],
+    ['protect:\n  - *.sql', /yaml:4: YAML reads \*\.sql as an alias/],
+    ['copy: [../.env]', /inside the repository/],
+    ['commitMessage: "{titel}"', /must be a template over/],
+    ['notify: { webhook: example.com }', /webhook must be an http/],
+    ['stages: [{ name: qa, kind: judge, prompt: p }]', /already called "qa"/],
+    ['stages: [{ name: a, kind: write, prompt: p, agent: [claude, codex] }]', /only judges can be a panel/],
+    ['agent: codex', /yaml:3: This key is set twice/],
+    ['setup: [a', /yaml:3: This is not valid YAML/],
+    [`setup: ${'['.repeat(20_000)}`, /nested too deeply/],
+    [`setup: [&a x, &b [${'*a,'.repeat(20)}], [${'*b,'.repeat(20)}]]`, /at most 100 aliases/],
+    ['setup: &loop [*loop]', /setup\[0\] must be a shell command/],
+    [`# ${'x'.repeat(200_000)}`, /over 100 KB/],
+  ].map(([more, message]) => ({ name: String(more).slice(0, 60), more, message })),
+)('refuses $name', async ({ more, message }) => {
   expect(await refusalOf(loadMore(more))).toMatch(message);
 });
 
 test('all faults come at once, in the order of their lines', async () => {
-  const root = folderWith({ 'tidemill.yaml': 'agent: { model: m }\nchecks: []\nsteps: []\nattemps: 1\nsweep: 2\n' });
+  const root = folderWith({
+    'tidemill.yaml': 'agent: { model: m }\nchecks: []\nsteps: []\nattemps: 1\nsweep: 2\n',
+  });
   expect((await readSettings(root)).faults.map(({ line }) => line)).toEqual([1, 2, 4, 5]);
 });
 
 test('an empty file lacks both required keys, and a missing one names init', async () => {
   expect(await refusalOf(load('# nothing\n'))).toMatch(/agent is missing[^]*checks is missing/);
-  expect(await refusalOf(loadSettings(folderWith({ 'tidemill.yml': '' })))).toMatch(/Rename tidemill\.yml.*tidemill init/);
+  expect(await refusalOf(loadSettings(folderWith({ 'tidemill.yml': '' })))).toMatch(
+    /Rename tidemill\.yml.*tidemill init/,
+  );
 });
 
 test('any value under any key gives settings or faults, never a crash', async () => {
   const root = folderWith();
   const keys = [...Object.keys(await load(MINIMAL)), '__proto__', 'constructor'];
   const inner = fc.constantFrom('run', 'use', 'panel', 'qa', 'join', 'command', 'story', 'toString');
-  const value = fc.anything({ key: inner, maxDepth: 3, values: [fc.constantFrom('claude', '', null, 1, '1h')] });
+  const value = fc.anything({
+    key: inner,
+    maxDepth: 3,
+    values: [fc.constantFrom('claude', '', null, 1, '1h')],
+  });
   const property = fc.asyncProperty(fc.constantFrom(...keys), value, async (key, held) => {
     write(root, { 'tidemill.yaml': JSON.stringify({ agent: 'claude', checks: 'x', [key]: held }) });
     const { settings, faults } = await readSettings(root);
@@ -150,6 +171,10 @@ test('any value under any key gives settings or faults, never a crash', async ()
 
 test('a peek gives the sound keys of a faulty file, and defaults for a broken one', async () => {
   const peek = (content: string) => peekSettings(folderWith({ 'tidemill.yaml': content }));
-  expect(await peek('base: dev\nwaveSize: 3\norder: Any\nbranch: [x]\noops: 1')).toEqual({ base: 'dev', waveSize: 3, order: 'any' });
+  expect(await peek('base: dev\nwaveSize: 3\norder: Any\nbranch: [x]\noops: 1')).toEqual({
+    base: 'dev',
+    waveSize: 3,
+    order: 'any',
+  });
   expect(await peek('base: [dev')).toEqual({ waveSize: 8 });
 });

@@ -18,7 +18,8 @@ test('tidemill.schema.json is current; `npm run schema` writes it', () => {
 test('every key has a description', () => {
   const schema = jsonSchema();
   const keys = keysIn(schema);
-  const describes = ({ description, $ref }) => description ?? schema.definitions[$ref?.split('/').at(-1)]?.description;
+  const describes = ({ description, $ref }) =>
+    description ?? schema.definitions[$ref?.split('/').at(-1)]?.description;
   expect(keys.length).toBeGreaterThan(80);
   expect(keys.filter(([, property]) => !describes(property)).map(([key]) => key)).toEqual([]);
 });

@@ -9,7 +9,12 @@ import { gitFaults } from '../../rules/checkout.ts';
 import { notARepository } from '../../rules/faults.ts';
 import { detect, type Detected } from '../../settings/detect/index.ts';
 import { SETTINGS_FILE } from '../../settings/file.ts';
-import { DEFAULT_AGENT, EXAMPLE_BACKLOG, EXAMPLE_BACKLOG_FILE, starterSettings } from '../../settings/starter.ts';
+import {
+  DEFAULT_AGENT,
+  EXAMPLE_BACKLOG,
+  EXAMPLE_BACKLOG_FILE,
+  starterSettings,
+} from '../../settings/starter.ts';
 import { print, tell } from '../output.ts';
 
 export async function init({ dir }: { dir: string }): Promise<number> {
@@ -23,7 +28,8 @@ export async function init({ dir }: { dir: string }): Promise<number> {
     print(`${SETTINGS_FILE} exists already, and is left as it is.\n\nNext: tidemill doctor`);
     return 0;
   }
-  const example = detected.backlogs.length === 0 && (await create(root, EXAMPLE_BACKLOG_FILE, EXAMPLE_BACKLOG));
+  const example =
+    detected.backlogs.length === 0 && (await create(root, EXAMPLE_BACKLOG_FILE, EXAMPLE_BACKLOG));
   print(summary(detected, example));
   for (const warning of warnings(detected)) tell(`Warning: ${warning}`);
   print(nextSteps(example));
@@ -53,16 +59,22 @@ function summary({ agents, backlogs, ecosystems, setup, checks, copy }: Detected
   const lines = Object.entries(rows).flatMap(([key, values]) =>
     values.map((value, index) => `  ${(index === 0 ? key : '').padEnd(9)}${value}`),
   );
-  return [`Wrote ${SETTINGS_FILE}${ecosystems.length > 0 ? ` for ${ecosystems.join(' and ')}` : ''}:`, ...lines, ''].join('\n');
+  return [
+    `Wrote ${SETTINGS_FILE}${ecosystems.length > 0 ? ` for ${ecosystems.join(' and ')}` : ''}:`,
+    ...lines,
+    '',
+  ].join('\n');
 }
 
 function warnings({ agents, backlogs, checks, hasTests, hookChecks }: Detected): string[] {
   return [
-    agents.length === 0 && `No coding agent is on PATH. Install Claude Code, or set agent to another of ${AGENT_NAMES.join(', ')}.`,
+    agents.length === 0 &&
+      `No coding agent is on PATH. Install Claude Code, or set agent to another of ${AGENT_NAMES.join(', ')}.`,
     backlogs.length > 1 && `Several files look like a backlog. Choose one in ${SETTINGS_FILE}.`,
     checks.length === 0 && `No test command was found. Add one to checks in ${SETTINGS_FILE}.`,
     checks.length > 0 && !hasTests && 'No tests were found, so the check only compiles.',
-    hookChecks.length > 0 && `Tidemill's commits run no hooks. ${SETTINGS_FILE} suggests yours as checks: ${hookChecks.join('; ')}`,
+    hookChecks.length > 0 &&
+      `Tidemill's commits run no hooks. ${SETTINGS_FILE} suggests yours as checks: ${hookChecks.join('; ')}`,
   ].filter((warning) => warning !== false);
 }
 

@@ -15,16 +15,23 @@ export function hookChecks(survey: Survey, installedHook: string): string[] {
   const manifest = packageJson(survey);
   const commands = [
     // A hook that a tool generated only calls that tool, whose own settings are read below.
-    ...scripts.filter((script) => !/generated|lefthook/i.test(script)).flatMap((script) => script.split('\n')),
+    ...scripts
+      .filter((script) => !/generated|lefthook/i.test(script))
+      .flatMap((script) => script.split('\n')),
     ...textsIn(dig(manifest, 'simple-git-hooks', 'pre-commit')),
     ...textsIn(dig(manifest, 'husky', 'hooks', 'pre-commit')),
-    ...lintStaged(survey).map((command) => (/^(npm|npx|pnpm|yarn)\s/.test(command) ? command : `npx ${command} .`)),
+    ...lintStaged(survey).map((command) =>
+      /^(npm|npx|pnpm|yarn)\s/.test(command) ? command : `npx ${command} .`,
+    ),
     ...lefthook(survey),
   ];
   const checks = commands
     .map((command) => withoutFixes(command.trim().replace(/^exec\s+|\s*\|\|\s*exit\b.*/g, '')))
     .filter((command) => LINTER.test(command) && !NOT_A_CHECK.test(command));
-  return [...new Set(checks), ...(survey.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : [])];
+  return [
+    ...new Set(checks),
+    ...(survey.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : []),
+  ];
 }
 
 function lintStaged(survey: Survey): string[] {

@@ -26,7 +26,8 @@ export const ECOSYSTEMS: Ecosystem[] = [
     name: 'pnpm',
     language: 'javascript',
     marker: (survey) => survey.has('pnpm-lock.yaml') || packageManager(survey).startsWith('pnpm@'),
-    commands: (survey) => scripts(survey, 'pnpm', `pnpm install${ifHas(survey, 'pnpm-lock.yaml', ' --frozen-lockfile')}`),
+    commands: (survey) =>
+      scripts(survey, 'pnpm', `pnpm install${ifHas(survey, 'pnpm-lock.yaml', ' --frozen-lockfile')}`),
   },
   {
     name: 'yarn',
@@ -42,7 +43,11 @@ export const ECOSYSTEMS: Ecosystem[] = [
     language: 'javascript',
     marker: ({ has }) => has('package.json'),
     commands: (survey) =>
-      scripts(survey, 'npm', survey.has(/^(package-lock|npm-shrinkwrap)\.json$/) ? 'npm ci' : 'npm install --no-package-lock'),
+      scripts(
+        survey,
+        'npm',
+        survey.has(/^(package-lock|npm-shrinkwrap)\.json$/) ? 'npm ci' : 'npm install --no-package-lock',
+      ),
   },
   {
     name: 'uv',
@@ -50,7 +55,12 @@ export const ECOSYSTEMS: Ecosystem[] = [
     marker: ({ has }) => has('uv.lock'),
     commands: (survey) => {
       const extra = testExtra(survey);
-      return python(survey, [`uv sync --locked${extra ? ` --extra ${extra}` : ''}`], 'uv run --no-sync python', /^name = "pytest"/m.test(survey.read('uv.lock')));
+      return python(
+        survey,
+        [`uv sync --locked${extra ? ` --extra ${extra}` : ''}`],
+        'uv run --no-sync python',
+        /^name = "pytest"/m.test(survey.read('uv.lock')),
+      );
     },
   },
   {
@@ -58,7 +68,12 @@ export const ECOSYSTEMS: Ecosystem[] = [
     language: 'python',
     marker: (survey) => survey.has('poetry.lock') || dig(pyproject(survey), 'tool', 'poetry') !== undefined,
     commands: (survey) =>
-      python(survey, ['poetry install --no-interaction'], 'poetry run python', /\bpytest\b/.test(survey.read('pyproject.toml'))),
+      python(
+        survey,
+        ['poetry install --no-interaction'],
+        'poetry run python',
+        /\bpytest\b/.test(survey.read('pyproject.toml')),
+      ),
   },
   {
     name: 'pip',
@@ -71,7 +86,10 @@ export const ECOSYSTEMS: Ecosystem[] = [
     language: 'rust',
     marker: ({ has }) => has('Cargo.toml'),
     // With no tests it still compiles everything.
-    commands: (survey) => ({ setup: [`cargo fetch${ifHas(survey, 'Cargo.lock', ' --locked')}`], test: 'cargo test' }),
+    commands: (survey) => ({
+      setup: [`cargo fetch${ifHas(survey, 'Cargo.lock', ' --locked')}`],
+      test: 'cargo test',
+    }),
   },
   {
     name: 'Go',
@@ -98,7 +116,11 @@ export const ECOSYSTEMS: Ecosystem[] = [
     marker: ({ has }) => has(/^(build|settings)\.gradle(\.kts)?$/),
     commands: ({ has }) => {
       const gradle = `${has('gradlew') ? './gradlew' : 'gradle'} --no-daemon`;
-      return { setup: [], test: has(JVM_TESTS) ? `${gradle} test` : undefined, compile: `${gradle} assemble` };
+      return {
+        setup: [],
+        test: has(JVM_TESTS) ? `${gradle} test` : undefined,
+        compile: `${gradle} assemble`,
+      };
     },
   },
   {
@@ -149,16 +171,22 @@ function python(survey: Survey, setup: string[], interpreter: string, hasPytest:
 }
 
 function pipSetup(survey: Survey): string[] {
-  const requirements = survey.files.filter((file) => /^(requirements([-_/](dev|tests?))?|(dev|tests?)[-_/]requirements)\.txt$/.test(file));
+  const requirements = survey.files.filter((file) =>
+    /^(requirements([-_/](dev|tests?))?|(dev|tests?)[-_/]requirements)\.txt$/.test(file),
+  );
   const extra = testExtra(survey);
-  const installable = survey.has('setup.py') || ['project', 'build-system'].some((key) => dig(pyproject(survey), key));
+  const installable =
+    survey.has('setup.py') || ['project', 'build-system'].some((key) => dig(pyproject(survey), key));
   const wanted = [
     ...requirements.map((file) => `-r ${file}`),
     ...(installable ? [extra ? `-e '.[${extra}]'` : '-e .'] : []),
     'pytest',
   ];
   // Before Python 3.13 a virtual environment does not ignore itself.
-  return ["python3 -m venv .venv && echo '*' > .venv/.gitignore", `.venv/bin/pip install ${wanted.join(' ')}`];
+  return [
+    "python3 -m venv .venv && echo '*' > .venv/.gitignore",
+    `.venv/bin/pip install ${wanted.join(' ')}`,
+  ];
 }
 
 function testExtra(survey: Survey): string | undefined {

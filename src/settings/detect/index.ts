@@ -51,7 +51,9 @@ function commandsOf(survey: Survey): Pick<Detected, 'ecosystems' | 'setup' | 'ch
   return {
     ecosystems: found.map(({ name }) => name),
     setup: found.flatMap(({ setup }) => setup),
-    checks: (specific.length > 0 ? specific : candidates).flatMap(({ test, compile }) => test ?? compile ?? []),
+    checks: (specific.length > 0 ? specific : candidates).flatMap(
+      ({ test, compile }) => test ?? compile ?? [],
+    ),
     hasTests: tested.length > 0,
   };
 }

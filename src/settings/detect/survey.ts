@@ -18,7 +18,8 @@ export async function surveyRepository(root: string): Promise<Survey> {
   return {
     files,
     has: (wanted) => files.some((file) => (typeof wanted === 'string' ? file === wanted : wanted.test(file))),
-    read: (file) => attempt(() => readFileSync(path.resolve(root, file), 'utf8').replace(/^\uFEFF|\r/g, '')) ?? '',
+    read: (file) =>
+      attempt(() => readFileSync(path.resolve(root, file), 'utf8').replace(/^\uFEFF|\r/g, '')) ?? '',
   };
 }
 
