@@ -28,8 +28,12 @@ export function repositoryFolder(project: Project, root: string): string {
   return path.join(project.folder, 'repositories', digest(root, 8));
 }
 
+export function runsFolder(project: Project): string {
+  return path.join(project.folder, 'runs');
+}
+
 export function runFolder(project: Project, epoch: string): string {
-  return path.join(project.folder, 'runs', safeName(epoch));
+  return path.join(runsFolder(project), safeName(epoch));
 }
 
 /** The `RunView` of a run that has ended, which outlasts Temporal's retention. */

@@ -1,0 +1,63 @@
+import { Refusal } from '../../domain/refusal.ts';
+import type { Task } from '../../domain/rules.ts';
+import { refuseInsideJob } from '../inside-job.ts';
+import { launch } from '../launch.ts';
+import type { AttachOptions } from '../watch/attach.ts';
+
+export interface RunOptions extends AttachOptions {
+  dir: string;
+  file?: string;
+  format?: string;
+  story?: string[];
+  wave?: string[];
+  maxStories?: number;
+  concurrency?: number;
+  fixBaseline?: boolean;
+  restart?: boolean;
+  goal?: string;
+  until?: string;
+  metric?: string;
+  minimize?: boolean;
+}
+
+export function run(options: RunOptions): Promise<number> {
+  // A job may well run Tidemill on a repository of its own, but it must not end a run.
+  if (options.restart) refuseInsideJob('run --restart');
+  return launch({ ...options, task: taskOf(options) });
+}
+
+export function sweep(options: AttachOptions & { dir: string }): Promise<number> {
+  return launch({ ...options, task: { kind: 'sweep' } });
+}
+
+export function revert(
+  options: AttachOptions & { dir: string; story: string; text?: string },
+): Promise<number> {
+  refuseInsideJob('revert');
+  const { story, text, ...rest } = options;
+  return launch({ ...rest, task: { kind: 'revert', story, text } });
+}
+
+export function taskOf(options: RunOptions): Task {
+  const {
+    file,
+    goal,
+    until,
+    metric,
+    minimize,
+    story = [],
+    wave = [],
+    maxStories,
+    fixBaseline = false,
+  } = options;
+  const misuses = [
+    !goal && until && '--until needs --goal.',
+    !goal && metric && '--metric needs --goal.',
+    !metric && minimize && '--minimize needs --metric.',
+    goal && file && '--goal makes its own backlog, so it takes no file.',
+  ].filter((cause) => typeof cause === 'string');
+  if (misuses.length > 0) throw new Refusal(...misuses.map((cause) => ({ cause })));
+  if (!goal) return { kind: 'backlog', selection: { stories: story, waves: wave, maxStories }, fixBaseline };
+  const better = minimize ? 'lower' : 'higher';
+  return { kind: 'goal', goal, until, metric: metric ? { run: metric, better } : undefined, fixBaseline };
+}

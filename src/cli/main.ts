@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { Refusal } from '../domain/refusal.ts';
+import { messageOf, oneLine } from '../domain/text.ts';
+import { flush, tell } from './output.ts';
+import { createProgram } from './program.ts';
+
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader that has seen enough, such as `head`, or a terminal that was closed. The command's work still counts.
+  stream.on('error', ({ code }: NodeJS.ErrnoException) => {
+    if (code !== 'EPIPE' && code !== 'EIO') process.exit(1);
+  });
+}
+process.on('uncaughtException', (error) => process.exit(explain(error)));
+
+await main().catch((error: unknown) => (process.exitCode = explain(error)));
+await flush();
+// Connections and long polls would keep the process alive.
+process.exit();
+
+async function main(): Promise<void> {
+  if (process.platform === 'win32') {
+    throw new Refusal({
+      cause: 'Tidemill does not run on native Windows.',
+      remedy: 'Use it inside WSL: `wsl --install` sets that up.',
+    });
+  }
+  await createProgram().parseAsync();
+}
+
+function explain(error: unknown): number {
+  // Commander has printed its message already.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Refusal) {
+    tell(error.message);
+    return 2;
+  }
+  tell(`tidemill: ${oneLine(messageOf(error), 600)}`);
+  tell('  If it happens again, `tidemill doctor --bundle` writes a diagnosis for a bug report.');
+  return 1;
+}

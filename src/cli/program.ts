@@ -1,0 +1,63 @@
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { Command } from 'commander';
+import { Refusal } from '../domain/refusal.ts';
+import { packageFile } from '../home/package.ts';
+import { type CommandEntry, COMMANDS } from './command-table.ts';
+
+const EXIT_CODES = `
+Exit codes: 0 success, 1 the run ended otherwise, 2 refused, 3 stopped on request.
+\`tidemill help COMMAND\` shows a command's options and an example.`;
+
+export function createProgram(): Command {
+  const program = new Command('tidemill')
+    .description('Drives coding agents through a backlog to a proven git branch.')
+    .version(version(), '-V, --version', 'show the version')
+    .option('-C <dir>', 'act as if started in this folder')
+    .helpOption('-h, --help', 'show help')
+    .showHelpAfterError('`tidemill help [COMMAND]` shows the usage.')
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .addHelpText('after', EXIT_CODES)
+    .exitOverride();
+  for (const [group, entries] of Object.entries(COMMANDS)) {
+    program.commandsGroup(`${group}:`);
+    for (const entry of entries) register(program, entry);
+  }
+  return program.helpCommand('help [command]', 'Show help for a command');
+}
+
+function register(program: Command, entry: CommandEntry): void {
+  const command = program.command(entry.usage).description(entry.does);
+  for (const flag of entry.flags ?? []) command.addOption(flag);
+  command.addHelpText(
+    'after',
+    ['\nExample:', ...entry.examples.map((line) => `  tidemill ${line}`)].join('\n'),
+  );
+  command.action(async () => {
+    const options = { ...command.opts(), ...argumentsOf(command), dir: folderOf(program) };
+    const handler = await entry.load();
+    process.exitCode = await handler(options as never);
+  });
+}
+
+function argumentsOf(command: Command): Record<string, unknown> {
+  const values = command.processedArgs as (string | string[] | undefined)[];
+  const entries = command.registeredArguments.map((argument, i): [string, unknown] => {
+    const value = values[i];
+    // Text need not be quoted.
+    if (argument.name() === 'text' && Array.isArray(value))
+      return ['text', value.length ? value.join(' ') : undefined];
+    return [argument.name(), value];
+  });
+  return Object.fromEntries(entries);
+}
+
+function folderOf(program: Command): string {
+  const dir = path.resolve(program.opts<{ C?: string }>().C ?? '.');
+  if (statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return dir;
+  throw new Refusal({ cause: `${dir} is not a folder.`, remedy: 'Give -C a folder of the repository.' });
+}
+
+function version(): string {
+  return (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
+}

@@ -1,0 +1,37 @@
+import { oneLine } from '../../domain/text.ts';
+import type { Decision, RunView, StoryView } from '../../domain/view.ts';
+import { shortCommit } from '../../report/format.ts';
+import { describePause } from '../../report/remarks.ts';
+import { added } from '../../runs/signal.ts';
+
+/** One line for each thing that happened between two views, for a log. Asks are shown apart. */
+export function changeLines(before: RunView, after: RunView): string[] {
+  const earlier = new Map(before.stories.map((story) => [story.id, story]));
+  const moved = after.stories.filter((story) => {
+    const was = earlier.get(story.id);
+    // A story that was settled before the run began is no news.
+    if (!was) return story.selected && story.state !== 'waiting';
+    return story.state !== 'waiting' && (was.state !== story.state || was.attempts !== story.attempts);
+  });
+  const settledWaves = added(before.waves, after.waves).filter(
+    ({ name, state }) =>
+      (state === 'passed' || state === 'failed') && before.waves.some((w) => w.name === name),
+  );
+  return [
+    ...added(before.decisions, after.decisions).map(describeDecision),
+    ...moved.map(describeStory),
+    ...settledWaves.map(({ name, state, reason }) => `Wave ${name} ${state}${reason ? `: ${reason}` : ''}`),
+    ...added(before.pauses, after.pauses).map(describePause),
+    ...added(before.notices, after.notices).map(({ text }) => text),
+  ].map((line) => oneLine(line, 600));
+}
+
+function describeStory({ id, state, attempts, reason, commit }: StoryView): string {
+  if (state === 'landed') return `${id} landed${commit ? ` as ${shortCommit(commit)}` : ''}`;
+  return `${id} ${state}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
+}
+
+function describeDecision({ by, verb, ask, story }: Decision): string {
+  if (verb === 'expired') return `Ask ${ask ?? ''} expired`;
+  return `${by}: ${verb} ${ask ?? story ?? ''}`;
+}

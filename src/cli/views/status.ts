@@ -1,0 +1,91 @@
+import { oneLine } from '../../domain/text.ts';
+import type { StoryView } from '../../domain/view.ts';
+import { formatCost, formatSpan, formatUsage, indent } from '../../report/format.ts';
+import {
+  cautions,
+  describePause,
+  gatesNotRun,
+  nextCommands,
+  progressOf,
+  reasonOf,
+} from '../../report/remarks.ts';
+import { type Status, titleOf, webPage } from '../../runs/status.ts';
+import type { Step } from '../../runs/steps.ts';
+import { columns, fit, paragraphs, suggestionLines } from './columns.ts';
+
+const TITLE_WIDTH = 40;
+const LATEST_NOTICES = 5;
+
+/** What `status` prints. `asks` holds the lines of each open ask. */
+export function statusText(status: Status, asks: string[][], now: number): string {
+  const { view, project, services } = status;
+  const page = webPage(project, services.server);
+  const notices = view.notices.slice(-LATEST_NOTICES).map(({ text }) => oneLine(text, 400));
+  return paragraphs(
+    [headline(status, now), ...conditions(status)],
+    ...asks,
+    view.stories.length > 0 ? storyTable(status, view.stories, new Map(), now) : [],
+    [...new Set([...cautions(status, []), ...notices, ...gatesNotRun(status)])],
+    page ? [`Web UI: ${page}`] : [],
+    next(status),
+  );
+}
+
+/** What a run ends with. */
+export function summaryText(status: Status, steps: Step[], asks: string[][], now: number): string {
+  const { view } = status;
+  const unlanded = view.stories.filter(({ state }) => state !== 'landed');
+  const describe = (story: StoryView): string => {
+    const reason = reasonOf(story, view);
+    const heading = `${oneLine(story.id)} ${story.state}: ${oneLine(titleOf(status, story.id), 80)}`;
+    return indent(reason ? `${heading}\n${indent(oneLine(reason, 600))}` : heading);
+  };
+  return paragraphs(
+    [headline(status, now), ...conditions(status)],
+    unlanded.length > 0 ? ['Not landed:', ...unlanded.map(describe)] : [],
+    [...cautions(status, steps), ...gatesNotRun(status)],
+    ...asks,
+    next(status),
+  );
+}
+
+export function headline({ state, view, project }: Status, now: number): string {
+  const progress = view.phase === 'opening' ? 'setting up and checking the base' : progressOf(view);
+  const outcome = state === 'refused' ? 'nothing was started' : progress;
+  const facts = [formatSpan(view, now), formatUsage(view.usage)];
+  return `Run ${state} on ${project.branch}: ${outcome} (${facts.join(', ')})`;
+}
+
+/** What holds the run up, or cut it short. */
+export function conditions({ state, view, warnings }: Status): string[] {
+  return [
+    ...(state === 'interrupted' ? ['No worker is running, so nothing moves. No work is lost.'] : []),
+    ...(view.reason ? [view.reason] : []),
+    ...view.pauses.map(describePause),
+    ...warnings,
+  ];
+}
+
+/** A heading line, and then one line for each story. `actions` has the last action of those at work. */
+export function storyTable(
+  status: Status,
+  stories: StoryView[],
+  actions: Map<string, string>,
+  now: number,
+): string[] {
+  const { view } = status;
+  const rows = stories.map((story) => [
+    story.id,
+    fit(oneLine(titleOf(status, story.id)), TITLE_WIDTH),
+    story.attempts > 1 ? `${story.state} (${story.attempts})` : story.state,
+    formatSpan(story, view.endedAt ?? now),
+    formatCost(story),
+    oneLine(actions.get(story.id) || (reasonOf(story, view) ?? ''), 300),
+  ]);
+  return columns([['STORY', 'TITLE', 'STEP', 'TIME', 'COST', ''], ...rows]);
+}
+
+function next(status: Status): string[] {
+  const suggestions = nextCommands(status);
+  return suggestions.length > 0 ? ['Next:', ...suggestionLines(suggestions)] : [];
+}

@@ -1,0 +1,111 @@
+import { createLogUpdate } from 'log-update';
+import { withoutControls } from '../../domain/text.ts';
+import { isAtWork, openingView } from '../../runs/outcome.ts';
+import { lastAction } from '../../runs/output.ts';
+import { added } from '../../runs/signal.ts';
+import type { Status } from '../../runs/status.ts';
+import { readStorySteps } from '../../runs/steps.ts';
+import { isScreen } from '../output.ts';
+import { presentAsk } from '../views/asks.ts';
+import { changeLines } from '../views/changes.ts';
+import { liveFrame } from '../views/live.ts';
+
+/** Shows a run as it goes. */
+export interface Display {
+  show(status: Status): Promise<void>;
+  /** A message that stays. */
+  say(text: string): void;
+  /** Sets the line that says which keys do what. */
+  offer(keys: (status: Status) => string): void;
+  /** Leaves the terminal to `use` for a while. */
+  lend(use: () => Promise<void>): Promise<void>;
+  close(): void;
+}
+
+/** A table that is redrawn on a terminal, and plain lines anywhere else. */
+export function openDisplay(stream: NodeJS.WriteStream): Display {
+  return isScreen(stream) ? liveTable(stream) : plainLines(stream);
+}
+
+function plainLines(stream: NodeJS.WriteStream): Display {
+  let last: Status | undefined;
+  const say = (text: string): void => void stream.write(`${withoutControls(text)}\n`);
+  return {
+    async show(status) {
+      const before = last?.view ?? openingView(status.view.epoch, status.view.startedAt);
+      if (last && last.state !== status.state && !status.view.endedAt) say(`The run is ${status.state}.`);
+      changeLines(before, status.view).forEach(say);
+      (await news(last, status)).forEach(say);
+      last = status;
+    },
+    say,
+    offer: () => undefined,
+    lend: (use) => use(),
+    close: () => undefined,
+  };
+}
+
+function liveTable(stream: NodeJS.WriteStream): Display {
+  const update = createLogUpdate(stream, { showCursor: true });
+  let last: Status | undefined;
+  let actions = new Map<string, string>();
+  let keys: (status: Status) => string = () => '';
+  let held: string[] | undefined;
+
+  const draw = (): void => {
+    if (!last || held) return;
+    const size = { width: stream.columns || 80, height: stream.rows || 24 };
+    const screen = { ...size, coloured: !process.env.NO_COLOR, footer: keys(last) };
+    update(liveFrame(last, actions, screen, Date.now()));
+  };
+  const say = (text: string): void => {
+    if (held) return void held.push(text);
+    update.clear();
+    stream.write(`${withoutControls(text)}\n`);
+    draw();
+  };
+  return {
+    async show(status) {
+      const notices = added(last?.view.notices ?? [], status.view.notices).map(({ text }) => text);
+      const messages = [...notices, ...(await news(last, status))];
+      actions = await lastActions(status);
+      last = status;
+      messages.forEach(say);
+      draw();
+    },
+    say,
+    offer(offered) {
+      keys = offered;
+      draw();
+    },
+    async lend(use) {
+      update.clear();
+      const messages: string[] = (held = []);
+      try {
+        await use();
+      } finally {
+        held = undefined;
+        messages.forEach(say);
+      }
+    },
+    close() {
+      update.clear();
+      held = [];
+    },
+  };
+}
+
+async function news(last: Status | undefined, status: Status): Promise<string[]> {
+  const known = new Set(last?.view.asks.map(({ id }) => id));
+  const asks = status.view.asks.filter(({ id }) => !known.has(id));
+  const presented = await Promise.all(asks.map((ask) => presentAsk(status, ask)));
+  return [...added(last?.warnings ?? [], status.warnings), ...presented.map((lines) => lines.join('\n'))];
+}
+
+async function lastActions({ project, view }: Status): Promise<Map<string, string>> {
+  const entries = view.stories.filter(isAtWork).map(async ({ id }): Promise<[string, string]> => {
+    const step = (await readStorySteps(project, view.epoch, id)).at(-1);
+    return [id, step && !step.endedAt ? await lastAction(step) : ''];
+  });
+  return new Map(await Promise.all(entries));
+}

@@ -1,0 +1,123 @@
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../domain/refusal.ts';
+import type { Rules } from '../domain/rules.ts';
+import { escapeMarkdown, oneLine } from '../domain/text.ts';
+import type { RunView } from '../domain/view.ts';
+import { createAtomically } from '../home/files.ts';
+import { type Project, receiptFile, runFolder } from '../home/layout.ts';
+import { saveRules } from '../rules/store.ts';
+import { isSearchable } from '../services/connection.ts';
+import { rememberProject, taskQueueOf } from '../services/home.ts';
+import { withLock } from '../services/lock.ts';
+import { ensureWorker } from '../services/worker-process.ts';
+import { isAttended, isForeign } from './attendance.ts';
+import { describeRun, type Link, type LiveRun, openLink, promptly, unlessGone } from './find.ts';
+import { hasEnded } from './outcome.ts';
+import { sendSignal } from './signal.ts';
+
+type Say = (text: string) => void;
+
+export interface Started {
+  link: Link;
+  epoch: string;
+  /** False if another command's run came first. */
+  isNew: boolean;
+}
+
+const POLL_MS = 100;
+const STOP_PATIENCE_MS = 45_000;
+
+/** Starts a run under these rules, with a worker that has the caller's environment and version. */
+export async function startRun(project: Project, rules: Rules, say: Say): Promise<Started> {
+  const link = await openLink(project);
+  await rememberProject(project);
+  for (;;) {
+    const outcome = await withLock(path.join(project.folder, 'start'), async () => {
+      const last = await describeRun(link);
+      return last?.live ? last : launch(link, rules, last?.view);
+    });
+    if (typeof outcome === 'string') return { link, epoch: outcome, isNew: true };
+    if (await isJoinable(outcome)) return { link, epoch: outcome.view.epoch, isNew: false };
+    await makeWay(outcome, say);
+  }
+}
+
+/** Whether a command can attach to the run, and expect it to go on. */
+export async function isJoinable(run: LiveRun): Promise<boolean> {
+  return run.view.phase !== 'stopping' && !hasEnded(run.view) && !(await isForeign(run));
+}
+
+/** Ends a live run and keeps its work. One that cannot stop by itself is terminated. */
+export async function stopAndWait(run: LiveRun, say: Say): Promise<void> {
+  const { link } = run;
+  say('Stopping the live run. Its work is kept.');
+  await sendSignal(link, 'stop', { now: true });
+  const canStop = !run.wedged && !(await isForeign(run));
+  if (!canStop || !(await untilClosed(run, STOP_PATIENCE_MS))) await terminate(link, link.project.workflowId);
+}
+
+/** Clears away a live run that cannot be joined. */
+async function makeWay(run: LiveRun, say: Say): Promise<void> {
+  if (await isForeign(run)) {
+    if (await isAttended(run)) throw heldElsewhere(run);
+    say('Ending a run that another Tidemill home left open. Its saved work is kept.');
+    return terminate(run.link, run.link.project.workflowId);
+  }
+  if (!hasEnded(run.view)) say('Waiting for the last run to stop. `tidemill stop --now` hurries it.');
+  await untilClosed(run, Infinity);
+}
+
+async function untilClosed({ link, view }: LiveRun, patienceMs: number): Promise<boolean> {
+  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(POLL_MS)) {
+    const run = await describeRun(link);
+    if (!run?.live || run.view.epoch !== view.epoch) return true;
+    await ensureWorker(link.project, link.server, { replace: false });
+  }
+  return false;
+}
+
+/** Gives the new run's epoch. */
+async function launch(link: Link, rules: Rules, last: RunView | undefined): Promise<string> {
+  const { project, server, client } = link;
+  const [id, searchable, taskQueue] = await Promise.all([
+    saveRules(project, rules),
+    isSearchable(client),
+    taskQueueOf(project),
+    last && putAway(link, last),
+  ]);
+  await ensureWorker(project, server, { replace: true });
+  const { firstExecutionRunId: epoch } = await promptly(link, () =>
+    client.workflow.start('run', {
+      workflowId: project.workflowId,
+      taskQueue,
+      args: [{ rules: id, searchable }],
+      staticSummary: escapeMarkdown(oneLine(`${path.basename(project.root)} → ${project.branch}`, 100)),
+      typedSearchAttributes: searchable
+        ? [{ key: { name: 'TidemillRepository', type: 'KEYWORD' }, value: project.root }]
+        : [],
+    }),
+  );
+  // From here on, a command that finds the server down knows that there is a run to ask it about.
+  await mkdir(runFolder(project, epoch), { recursive: true });
+  return epoch;
+}
+
+/** A run that was cut short leaves workflows behind, and no receipt. */
+async function putAway(link: Link, last: RunView): Promise<void> {
+  await Promise.all(last.children.map((child) => terminate(link, child)));
+  await createAtomically(receiptFile(link.project, last.epoch), JSON.stringify(last));
+}
+
+async function terminate(link: Link, workflowId: string): Promise<void> {
+  const handle = link.client.workflow.getHandle(workflowId);
+  await unlessGone(promptly(link, () => handle.terminate('A new run takes its place')));
+}
+
+function heldElsewhere({ link, taskQueue }: LiveRun): Refusal {
+  return new Refusal({
+    cause: `Another Tidemill home has a live run on ${link.project.branch} (task queue ${taskQueue}).`,
+    remedy: 'Set TIDEMILL_HOME to that home to attach, or end that run with `tidemill run --restart`.',
+  });
+}

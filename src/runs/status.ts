@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Rules } from '../domain/rules.ts';
+import type { FiledStory, Story } from '../domain/story.ts';
+import type { RunPhase, RunView } from '../domain/view.ts';
+import { listFolder, readJson } from '../home/files.ts';
+import { type Project, rulesFile, storiesFolder } from '../home/layout.ts';
+import { changedSources, loadRules } from '../rules/store.ts';
+import { findServer, type Server } from '../services/server.ts';
+import { findWorker } from '../services/worker-process.ts';
+import { isAttended } from './attendance.ts';
+import type { Run } from './find.ts';
+import { hasEnded } from './outcome.ts';
+
+/** An `interrupted` run is open in Temporal, with no worker to carry it on. */
+export type RunState = Exclude<RunPhase, 'opening'> | 'interrupted';
+
+/** A run's view, joined with what this machine knows about it. */
+export interface Status {
+  project: Project;
+  view: RunView;
+  state: RunState;
+  /** Absent until the run has named them, and for a run of another home. */
+  rules: Rules | undefined;
+  stories: Map<string, Story>;
+  services: Services;
+  /** What is amiss with a live run, each with its remedy. */
+  warnings: string[];
+}
+
+export interface Services {
+  worker: { pid: number } | undefined;
+  server: Server | undefined;
+}
+
+/** `earlier` saves reading the same rules again. */
+export async function readStatus(project: Project, run: Run, earlier?: Status): Promise<Status> {
+  const { view } = run;
+  const rules = earlier?.view.rules === view.rules ? earlier.rules : await rulesOf(project, view);
+  const [state, stories, services, warnings] = await Promise.all([
+    stateOf(run),
+    storiesOf(project, view, rules),
+    findServices(project),
+    warningsAbout(run, project, rules),
+  ]);
+  return { project, view, state, rules, stories, services, warnings };
+}
+
+export async function findServices(project: Project): Promise<Services> {
+  const [worker, server] = await Promise.all([findWorker(project), findServer(project.home)]);
+  return { worker, server };
+}
+
+export function titleOf({ stories }: Status, id: string): string {
+  return stories.get(id)?.title ?? id;
+}
+
+/** The run's page in the Web UI. */
+export function webPage(project: Project, server: Server | undefined): string | undefined {
+  if (!server?.ui) return undefined;
+  const parts = ['namespaces', server.namespace, 'workflows', project.workflowId];
+  return [server.ui, ...parts.map(encodeURIComponent)].join('/');
+}
+
+export async function stateOf(run: Run): Promise<RunState> {
+  if (run.live && !hasEnded(run.view) && !(await isAttended(run))) return 'interrupted';
+  return run.view.phase === 'opening' ? 'running' : run.view.phase;
+}
+
+async function rulesOf(project: Project, { rules }: RunView): Promise<Rules | undefined> {
+  return existsSync(rulesFile(project, rules)) ? loadRules(project, rules) : undefined;
+}
+
+async function storiesOf(project: Project, view: RunView, rules?: Rules): Promise<Map<string, Story>> {
+  const stories = new Map<string, Story>(rules?.backlog.stories.map((story) => [story.id, story]));
+  const folder = storiesFolder(project, view.epoch);
+  for (const name of (await listFolder(folder)).filter((file) => file.endsWith('.json'))) {
+    const story = await readJson<FiledStory>(path.join(folder, name));
+    if (story) stories.set(story.id, story);
+  }
+  return stories;
+}
+
+async function warningsAbout(run: Run, project: Project, rules?: Rules): Promise<string[]> {
+  if (!run.live) return [];
+  const changed = rules ? await changedSources(rules) : [];
+  const names = changed.map((file) => path.relative(project.root, path.resolve(project.root, file)));
+  return [
+    names.length > 0 &&
+      `${names.join(', ')} changed after this run started, and the change is not part of it. ` +
+        'The next run takes it; `tidemill run --restart` starts one now.',
+    run.wedged &&
+      "The run's workflow fails at the same point again and again; the Web UI shows why. " +
+        '`tidemill run --restart` starts a new run from the saved work.',
+  ].filter((warning) => warning !== false);
+}

@@ -1,0 +1,38 @@
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { logReader } from '../../../src/cli/views/log.ts';
+import { lastAction } from '../../../src/runs/output.ts';
+import { call, START } from '../../report/samples.ts';
+
+let step;
+const write = (name, content) => appendFileSync(path.join(step.folder, 'agent', name), content);
+
+beforeEach(() => {
+  step = call(
+    'implement',
+    {},
+    { folder: mkdtempSync(path.join(tmpdir(), 'tidemill-log-')), endedAt: undefined },
+  );
+  mkdirSync(path.join(step.folder, 'agent'));
+});
+afterEach(() => rmSync(step.folder, { recursive: true }));
+
+test('a plain command is followed line by line, with no character split', async () => {
+  const read = logReader();
+  const bytes = Buffer.from('first\nété');
+  write('stdout.log', bytes.subarray(0, 7));
+  expect(await read([step], false)).toEqual([expect.stringContaining('implement by claude'), '  first']);
+  write('stdout.log', bytes.subarray(7));
+  write('stderr.log', 'oh\n');
+  const ended = { ...step, endedAt: START + 2000 };
+  expect(await read([ended], false)).toEqual(['  été', '  ! oh', '  Fine', '-- ok (2s)']);
+  expect(await read([ended], true)).toEqual([]);
+});
+
+test("an agent's progress stands in for its raw events", async () => {
+  write('stdout.log', '{"type":"assistant"}\n');
+  write('progress.jsonl', `${JSON.stringify({ at: START, kind: 'tool', text: 'Edit a.js' })}\n{"at":1,"ki`);
+  expect((await logReader()([step], false)).slice(1)).toEqual([expect.stringMatching(/> Edit a.js$/)]);
+  expect(await lastAction(step)).toBe('Edit a.js');
+});
