@@ -71,10 +71,7 @@ export async function readCloneFacts(gitDir: string): Promise<CloneFacts> {
     readText(path.join(gitDir, 'info', 'attributes')),
   ]);
   return {
-    config: [
-      ['lfs.storage', path.join(gitDir, 'lfs')],
-      ...parseConfig(config).filter(([key]) => AFFECTS_FILES.test(key)),
-    ],
+    config: parseConfig(config).filter(([key]) => AFFECTS_FILES.test(key)),
     files: { 'packed-refs': tags && `${tags}\n`, 'info/exclude': exclude, 'info/attributes': attributes },
   };
 }

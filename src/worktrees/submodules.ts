@@ -59,6 +59,7 @@ export function storeOf(folder: string, { commit, origin, path: where }: Submodu
     if (!existsSync(store)) await createStore(store, commit);
     if (await hasCommit()) return store;
     const local = path.join(origin.checkout, '.git');
+    await pointAtLargeFiles(store, origin);
     let failure = '';
     for (const source of [...(existsSync(local) ? [local] : []), origin.url ?? '']) {
       try {
@@ -98,6 +99,15 @@ async function createStore(store: string, commit: string): Promise<void> {
     await remove(draft);
     if (!existsSync(store)) throw error;
   });
+}
+
+/** LFS looks in the user's storage first, and then asks the remote. No worktree's `.git` gets that remote. */
+async function pointAtLargeFiles(store: string, { checkout, url = '' }: Origin): Promise<void> {
+  const lookUp = ['rev-parse', '--resolve-git-dir', path.join(checkout, '.git')];
+  const userGitDir = await git(lookUp, { cwd: store, allow: [128] });
+  await remove(path.join(store, 'config.lock'));
+  await git(['config', 'lfs.storage', path.join(userGitDir || store, 'lfs')], inStore(store));
+  await git(['config', 'remote.origin.url', url], inStore(store));
 }
 
 async function fetchCommit(store: string, source: string, commit: string): Promise<void> {
