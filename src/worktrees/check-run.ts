@@ -55,14 +55,18 @@ export async function openBench(context: Context, place: Place, request: CheckRe
   return { context, place, request, state, id: state.prepared?.id ?? '', isClean: !resumes };
 }
 
+/** `started` means that the command has a job which nobody has judged yet. */
 export async function recordedOutcome(
   request: CheckRequest,
   command: CheckCommand,
   position: number,
-): Promise<Outcome | undefined> {
-  const { outcome, tries } = (await readJson<Progress>(`${stemOf(request, command, position)}.json`)) ?? {};
+): Promise<Outcome | 'started' | undefined> {
+  const progress = await readJson<Progress>(`${stemOf(request, command, position)}.json`);
+  if (progress?.startedOn) return 'started';
   // The missing program may have been installed since.
-  return outcome?.result.verdict === 'cannot-start' && tries !== request.scope.tries ? undefined : outcome;
+  const isStale =
+    progress?.outcome?.result.verdict === 'cannot-start' && progress.tries !== request.scope.tries;
+  return isStale ? undefined : progress?.outcome;
 }
 
 export async function runCheck(bench: Bench, command: CheckCommand, position: number): Promise<Outcome> {

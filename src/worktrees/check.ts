@@ -60,11 +60,12 @@ async function runAll(
 
 function knownOutcomes(request: CheckRequest, cacheFiles: CacheFiles): Promise<(Outcome | undefined)[]> {
   return Promise.all(
-    request.checks.map(
-      async (command, position) =>
-        (await recordedOutcome(request, command, position)) ??
-        readCached(cacheFiles[position], command, request.commit),
-    ),
+    request.checks.map(async (command, position) => {
+      const recorded = await recordedOutcome(request, command, position);
+      // Its job may still be running, so the worktree cannot be given back whatever the cache says.
+      if (recorded === 'started') return undefined;
+      return recorded ?? readCached(cacheFiles[position], command, request.commit);
+    }),
   );
 }
 

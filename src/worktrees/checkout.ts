@@ -1,7 +1,8 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { constants, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { git, GitError } from '../git/git.ts';
-import { isFolder, parentsOf, remove, statusOf } from './files.ts';
+import { hashFile, isFolder, parentsOf, remove, statusOf } from './files.ts';
 
 /** A commit's files as Tidemill's own git commands see them: through nothing that is inside the worktree. */
 export interface Checkout {
@@ -17,8 +18,10 @@ export interface TrackedFile {
   path: string;
   /** The commit, for a submodule. */
   blob: string;
-  isSubmodule: boolean;
+  mode: string;
 }
+
+export const SUBMODULE_MODE = '160000';
 
 export interface Listing {
   tracked: TrackedFile[];
@@ -65,10 +68,7 @@ export async function resetFiles(checkout: Checkout): Promise<void> {
 
 export async function listCheckout(checkout: Checkout): Promise<Listing> {
   const { tagged, untracked } = await listFiles(checkout, ['--stage', '--directory']);
-  const tracked = tagged.map((line) => {
-    const [mode, blob = ''] = line.split(' ', 2);
-    return { path: line.slice(line.indexOf('\t') + 1), blob, isSubmodule: mode === '160000' };
-  });
+  const tracked = tagged.map(parseEntry);
   return { tracked, untracked };
 }
 
@@ -81,10 +81,9 @@ export interface Differences {
 /** How the files differ from the index. What a submodule's own `.git` says does not count. */
 export async function differencesIn(checkout: Checkout, options: string[]): Promise<Differences> {
   const { tagged, untracked } = await listFiles(checkout, ['--stage', '--modified', ...options], 'C');
-  const modified = tagged
-    .map((line) => ({ file: line.slice(line.indexOf('\t') + 1), isSubmodule: line.startsWith('160000') }))
-    .filter(({ file, isSubmodule }) => !isSubmodule || !isFolder(path.join(checkout.path, file)))
-    .map(({ file }) => file);
+  const modified: string[] = [];
+  for (const entry of tagged.map(parseEntry))
+    if (!(await isUntouched(checkout, entry))) modified.push(entry.path);
   return { modified, untracked };
 }
 
@@ -103,10 +102,27 @@ export async function differencesInAll(checkouts: Checkout[]): Promise<Differenc
 
 /** git never lists a `.git`, so one that was made in a tracked folder would stay for ever. */
 export async function removeNestedRepositories(checkout: Checkout, tracked: TrackedFile[]): Promise<void> {
-  for (const folder of new Set(tracked.flatMap((file) => parentsOf(file.path)))) {
+  const innermost = new Set(tracked.map((file) => file.path.slice(0, file.path.lastIndexOf('/') + 1)));
+  for (const folder of new Set([...innermost].flatMap((each) => parentsOf(`${each}.git`)))) {
     const nested = path.join(checkout.path, folder, '.git');
     if (statusOf(nested)) await remove(nested);
   }
+}
+
+/** A file that was committed against its attributes, say with CRLF, looks modified to git as soon as it is written. */
+async function isUntouched(checkout: Checkout, entry: TrackedFile): Promise<boolean> {
+  const file = path.join(checkout.path, entry.path);
+  if (entry.mode === SUBMODULE_MODE) return isFolder(file);
+  const status = statusOf(file);
+  if (!status?.isFile() || entry.mode !== (status.mode & constants.S_IXUSR ? '100755' : '100644'))
+    return false;
+  const hash = createHash(entry.blob.length === 64 ? 'sha256' : 'sha1').update(`blob ${status.size}\0`);
+  return (await hashFile(hash, file)) === entry.blob;
+}
+
+function parseEntry(line: string): TrackedFile {
+  const [mode = '', blob = ''] = line.split(' ', 2);
+  return { path: line.slice(line.indexOf('\t') + 1), blob, mode };
 }
 
 async function listFiles(

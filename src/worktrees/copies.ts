@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { constants, createReadStream, statSync } from 'node:fs';
+import { constants, statSync } from 'node:fs';
 import { copyFile, mkdir, readlink, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import type { Settings } from '../domain/settings.ts';
 import { git } from '../git/git.ts';
 import { digest } from '../home/files.ts';
-import { findFiles, isFolder, matcherOf, parentsOf, remove, statusOf } from './files.ts';
+import { findFiles, hashFile, isFolder, matcherOf, parentsOf, remove, statusOf } from './files.ts';
 
 /** The files in the user's checkout that `copy` names. */
 export interface Originals {
@@ -83,9 +83,7 @@ async function contentOf(file: string): Promise<string> {
   const stamp = String([ino, size, ctimeMs]);
   const known = knownContent.get(file);
   if (known?.stamp === stamp) return known.content;
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
-  const content = hash.digest('hex');
+  const content = await hashFile(createHash('sha256'), file);
   knownContent.set(file, { stamp, content });
   return content;
 }

@@ -1,4 +1,4 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -59,8 +59,8 @@ function fitting(lines: string[], room: number): string[] {
 }
 
 async function readEnds(log: string): Promise<string> {
-  if (!existsSync(log)) return '';
-  const size = Number(statusOf(log)?.size);
+  const size = statusOf(log)?.size;
+  if (!size) return '';
   if (size <= 2 * READ_BYTES) return text(createReadStream(log));
   const beginning = await text(createReadStream(log, { end: READ_BYTES }));
   return `${beginning}\n${GAP}\n${await text(createReadStream(log, { start: size - READ_BYTES }))}`;

@@ -1,4 +1,5 @@
-import { lstatSync, type Dirent } from 'node:fs';
+import type { Hash } from 'node:crypto';
+import { createReadStream, lstatSync, type Dirent, type Stats } from 'node:fs';
 import { chmod, readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
@@ -29,6 +30,11 @@ export async function remove(target: string): Promise<void> {
   }
 }
 
+export async function hashFile(hash: Hash, file: string): Promise<string> {
+  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return hash.digest('hex');
+}
+
 export async function entriesOf(folder: string): Promise<Dirent[]> {
   return (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
 }
@@ -39,7 +45,7 @@ export function isFolder(target: string): boolean {
 }
 
 /** Synchronous, since that is several times faster for thousands of paths. */
-export function statusOf(target: string): ReturnType<typeof lstatSync> {
+export function statusOf(target: string): Stats | undefined {
   try {
     return lstatSync(target, { throwIfNoEntry: false });
   } catch (error) {

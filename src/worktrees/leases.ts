@@ -63,7 +63,7 @@ export async function holding<T>(seat: Seat, signal: AbortSignal, work: () => Pr
     return await work();
   } finally {
     const { lease } = seat;
-    const goesOn = signal.aborted && lease && lease.lane !== 'agent';
+    const goesOn = lease && lease.lane !== 'agent' && (signal.aborted || (await hasRunningJob(lease.scope)));
     await swapLease(seat, goesOn ? { ...lease, watcher: undefined } : undefined);
   }
 }

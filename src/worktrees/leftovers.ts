@@ -21,6 +21,16 @@ export async function leftoversAmong(root: string, untracked: string[], made: st
   return (await Promise.all(untracked.map(sift))).flat();
 }
 
+/** Replaces each folder that only exists to hold some of these files with what it holds. */
+export async function openAround(root: string, untracked: string[], files: string[]): Promise<string[]> {
+  const parents = new Set(files.flatMap(parentsOf).map((parent) => `${parent}/`));
+  const open = async (file: string): Promise<string[]> =>
+    parents.has(file) && !MANAGED.test(file)
+      ? (await Promise.all((await childrenOf(root, file)).map(open))).flat()
+      : [file];
+  return (await Promise.all(untracked.map(open))).flat();
+}
+
 /** Lists what the small folders among these paths hold. Such a folder itself is listed without its slash. */
 export async function itemise(root: string, untracked: string[]): Promise<string[]> {
   const lists = untracked.map(async (file) => {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { git } from '../git/git.ts';
 import { readText } from '../home/files.ts';
 import type { Checkout } from './checkout.ts';
-import { remove } from './files.ts';
+import { isFolder, remove } from './files.ts';
 
 /** What a worktree's `.git` takes over from the clone. */
 export interface CloneFacts {
@@ -55,7 +55,10 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: S
 export async function hideFromGit(checkout: Checkout, facts: CloneFacts, paths: string[]): Promise<void> {
   const patterns = paths
     .filter((file) => file.startsWith(checkout.prefix))
-    .map((file) => `/${file.slice(checkout.prefix.length).replace(/[\\*?[ ]/g, '\\$&')}\n`);
+    .map((file) => file.slice(checkout.prefix.length))
+    // What an agent adds to a folder that is known file by file is work.
+    .filter((file) => file.endsWith('/') || !isFolder(path.join(checkout.path, file)))
+    .map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}\n`);
   if (patterns.length === 0) return;
   const file = path.join(checkout.path, '.git', 'info', 'exclude');
   await mkdir(path.dirname(file), { recursive: true });

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { ownIdentity } from '../jobs/identity.ts';
 import type { Context } from './context.ts';
+import { isFolder } from './files.ts';
 import {
   isFor,
   isVacant,
@@ -13,7 +14,7 @@ import {
 } from './leases.ts';
 import { addPlace, listPlaces, type Place, type Pool } from './place.ts';
 import { fingerprintsOf } from './setup-inputs.ts';
-import { readState } from './state.ts';
+import { readState, saveState } from './state.ts';
 import { abandonSetup } from './teardown.ts';
 import { inTurn } from './turns.ts';
 import type { CheckRequest } from './worktree.ts';
@@ -29,7 +30,8 @@ export async function listMembers(folder: string, pool?: Pool): Promise<Member[]
 }
 
 export async function findHeld(folder: string, holder: string): Promise<Member | undefined> {
-  return (await listMembers(folder, 'agent')).find(({ seat }) => seat.lease?.holder === holder);
+  const held = (await listMembers(folder, 'agent')).find(({ seat }) => seat.lease?.holder === holder);
+  return held && isFolder(held.place.path) && (await readState(held.place)).prepared ? held : undefined;
 }
 
 export function leaseForAgent(context: Context, holder: string, prefer?: string): Promise<Member> {
@@ -68,7 +70,10 @@ export async function leaseForCheck(context: Context, request: CheckRequest): Pr
 export async function release(folder: string, holder: string): Promise<void> {
   for (const { place, seat } of await listMembers(folder)) {
     if (!`${seat.lease?.holder ?? ''}/`.startsWith(`${holder}/`)) continue;
-    await abandonSetup(place, await readState(place));
+    const state = await readState(place);
+    await abandonSetup(place, state);
+    // The next holder must not take these files for its own work.
+    await saveState(place, { ...state, prepared: undefined });
     await swapLease(seat);
   }
 }

@@ -6,7 +6,7 @@ import { describeEnding, runToTheEnd, succeeded } from './commands.ts';
 import type { Context } from './context.ts';
 import { excerptOfJob } from './excerpt.ts';
 import { isFolder, remove, statusOf } from './files.ts';
-import { itemise, notAmong } from './leftovers.ts';
+import { itemise, notAmong, openAround } from './leftovers.ts';
 import { hasChildren, thisBoot } from './liveness.ts';
 import type { Place } from './place.ts';
 import { inputsOf } from './setup-inputs.ts';
@@ -57,7 +57,8 @@ export async function runSetup(preparation: Preparation, plan: Plan): Promise<vo
   if (modified.length > 0) for (const checkout of state.checkouts) await resetFiles(checkout);
   // A service goes on writing in its folders, and would not survive losing the new files.
   const hasServices = state.teardown !== undefined || state.steps.some(({ serving }) => serving);
-  state.made = hasServices ? untracked : await itemise(place.path, untracked);
+  const made = await openAround(place.path, untracked, plan.copied);
+  state.made = hasServices ? made : await itemise(place.path, made);
   state.pending = undefined;
 }
 

@@ -12,9 +12,9 @@ import { readState } from './state.ts';
 export async function snapshot({ droppings, repository }: Context, place: Place): Promise<string> {
   const { checkouts, made, prepared } = await readState(place);
   const [original] = checkouts;
-  if (!original) throw new Error(`The worktree ${place.path} has not been prepared.`);
-  // No agent has worked in a half-made worktree, and a missing one is not a wish to delete every file.
-  if (!prepared || !isFolder(place.path)) return repository.commits.treeOf(original.commit);
+  if (!original || !prepared) throw new Error(`The worktree ${place.path} has not been prepared.`);
+  // A missing worktree is not a wish to delete every file.
+  if (!isFolder(place.path)) return repository.commits.treeOf(original.commit);
 
   const [isDropping, isNew] = [matcherOf(droppings), notAmong(made)];
   // git replaces an index and never writes into it, so a second name is as good as a copy.

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { git, gitBytes, GitError } from '../git/git.ts';
 import { digest } from '../home/files.ts';
-import type { Checkout, TrackedFile } from './checkout.ts';
+import { SUBMODULE_MODE, type Checkout, type TrackedFile } from './checkout.ts';
 import { remove } from './files.ts';
 import { parseConfig } from './own-git.ts';
 import { inTurn } from './turns.ts';
@@ -31,7 +31,7 @@ export async function submodulesOf(
   tracked: TrackedFile[],
   parent: Origin,
 ): Promise<Submodule[]> {
-  const links = tracked.filter(({ isSubmodule }) => isSubmodule);
+  const links = tracked.filter(({ mode }) => mode === SUBMODULE_MODE);
   const manifest = tracked.find((file) => file.path === '.gitmodules');
   if (links.length === 0 || !manifest) return [];
   const listing = await git(['config', '--blob', manifest.blob, '--list', '-z'], inStore(gitDir));

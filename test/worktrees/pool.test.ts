@@ -11,7 +11,7 @@ import { noting, sampleProject } from './sample.ts';
 test('a holder keeps its worktree until it, or a holder above it, is released', async () => {
   const sample = await sampleProject();
   const holders = ['run/S1', 'run/S1/4', 'run/S10'];
-  const leased = await Promise.all(holders.map((holder) => sample.worktrees.lease(holder)));
+  const leased = await Promise.all(holders.map((holder) => sample.prepared(holder)));
   const restarted = openWorktrees(sample);
   expect((await restarted.lease('run/S1/4')).path).toBe(leased[1].path);
 
@@ -19,6 +19,8 @@ test('a holder keeps its worktree until it, or a holder above it, is released', 
   const held = await Promise.all(holders.map((holder) => restarted.heldBy(holder)));
   expect(held.map((worktree) => worktree?.path)).toEqual([undefined, undefined, leased[2].path]);
   expect((await restarted.lease('run/S2', leased[1].path)).path).toBe(leased[1].path);
+  // Until it is prepared, it holds another story's files.
+  expect(await restarted.heldBy('run/S2')).toBeUndefined();
 });
 
 test('slots and ports are unique across the repositories of a home', async () => {

@@ -39,3 +39,27 @@ test('a worktree that was deleted does not count as deleting every file', async 
   sh(sample.folder, 'rm -rf worktrees');
   expect(sample.filesOf(await worktree.snapshot())).toEqual(['a.txt']);
 });
+
+test('a file that was committed against its attributes is neither work nor dirt', async () => {
+  const sample = await sampleProject();
+  const commit = await sample.commit({ '.gitattributes': '*.bat text eol=lf\n', 'run.bat': 'echo\r\n' });
+  const worktree = await sample.prepared('run/story', commit);
+  sh(worktree.path, 'touch run.bat');
+  expect(await worktree.snapshot()).toBe(await sample.repository.commits.treeOf(commit));
+  const results = await sample.worktrees.check(
+    sample.request(['touch run.bat', 'chmod +x run.bat'], { commit }),
+  );
+  expect(results.map(({ verdict }) => verdict)).toEqual(['green', 'dirty']);
+});
+
+test('work beside a copied file counts, even where set-up keeps its folders whole', async () => {
+  const sample = await sampleProject('', {
+    copy: ['config/.env'],
+    setup: [{ run: 'true' }],
+    teardown: ['true'],
+  });
+  sh(sample.root, 'mkdir config; touch config/.env');
+  const worktree = await sample.prepared();
+  expect(sh(worktree.path, 'touch config/app.js; git status --porcelain -uall')).toBe('?? config/app.js');
+  expect(sample.filesOf(await worktree.snapshot())).toEqual(['a.txt', 'config/app.js']);
+});
