@@ -30,5 +30,5 @@ function inline(text: string): string {
 
 /** Text at the start of a line, where it could otherwise open a list or a rule. */
 function leading(text: string): string {
-  return inline(text).replace(/^(\d+(?=[.)] )|(?=[-+]))/, '$1\\');
+  return inline(text).replace(/^(\d+(?=[.)](?: |$))|(?=[-+]))/, '$1\\');
 }

@@ -4,7 +4,6 @@ import { type LiveRun, promptly } from './find.ts';
 
 // A poll lasts a minute, and Temporal lists a poller for some minutes after its last one.
 const POLLER_SILENCE_MS = 90_000;
-const WORKFLOW_QUEUE = 1;
 
 /** Whether some worker carries the run on. */
 export async function isAttended(run: LiveRun): Promise<boolean> {
@@ -24,7 +23,6 @@ async function hasPollers({ link, taskQueue }: LiveRun): Promise<boolean> {
     link.client.workflowService.describeTaskQueue({
       namespace: link.server.namespace,
       taskQueue: { name: taskQueue },
-      taskQueueType: WORKFLOW_QUEUE,
     }),
   );
   return pollers.some(
