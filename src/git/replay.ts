@@ -1,8 +1,7 @@
 import { markStory } from '../backlog/index.ts';
 import type { Backlog } from '../domain/story.ts';
 import { oneLine } from '../domain/text.ts';
-import { log } from './log.ts';
-import type { LoggedCommit } from './log.ts';
+import { log, type LoggedCommit } from './log.ts';
 import { traceEffects, type Effect } from './marks.ts';
 import { keyOf } from './message.ts';
 import type { Store } from './store.ts';
@@ -23,6 +22,8 @@ export interface Span {
 }
 
 export type Replayed = { kind: 'applied'; tree: string } | { kind: 'conflict'; files: string[] };
+
+const NAMES_SHOWN = 10;
 
 /** The tip's commits, oldest first: those that the base took in under another id, and those that it lacks. */
 export async function compareWithBase(
@@ -102,4 +103,9 @@ export function commitAgain(
 export function nameOf({ id, message, effects: [effect] }: Landing): string {
   if (!effect) return `${shortId(id)} (${oneLine(message.split('\n')[0] ?? '', 60)})`;
   return effect.done ? oneLine(effect.id) : `the revert of ${oneLine(effect.id)}`;
+}
+
+export function namesOf(landings: Landing[]): string {
+  const more = landings.length - NAMES_SHOWN;
+  return landings.slice(0, NAMES_SHOWN).map(nameOf).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

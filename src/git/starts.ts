@@ -4,13 +4,19 @@ import { objectionTo } from './foreign.ts';
 import { isAncestor, log } from './log.ts';
 import { OFFERED_BASE_REF, position, type Position } from './move.ts';
 import { updateRefs } from './refs.ts';
-import { commitAgain, compareWithBase, nameOf, replayLanding, type Landing, type Span } from './replay.ts';
+import {
+  commitAgain,
+  compareWithBase,
+  nameOf,
+  namesOf,
+  replayLanding,
+  type Landing,
+  type Span,
+} from './replay.ts';
 import type { Start } from './repository.ts';
 import type { Store } from './store.ts';
 import { bringIn, refresh } from './transfer.ts';
 import { shortId } from './user-refs.ts';
-
-const NAMES_SHOWN = 10;
 
 export async function starts(store: Store, base: string, backlog?: Backlog): Promise<Start[]> {
   const { clone, refs } = store;
@@ -89,8 +95,8 @@ async function rebuild(store: Store, span: Span): Promise<Start> {
       : `it needs ${needed ?? ''}`;
     notices.push(`Left out ${nameOf(landing)}: ${why}.${lost.length > 0 ? ' It runs again.' : ''}`);
   }
-  if (replayed.length > 0) notices.unshift(`Replayed on today's base: ${listed(replayed)}.`);
-  if (held.length > 0) notices.unshift(`Already in the base: ${listed(held)}.`);
+  if (replayed.length > 0) notices.unshift(`Replayed on today's base: ${namesOf(replayed)}.`);
+  if (held.length > 0) notices.unshift(`Already in the base: ${namesOf(held)}.`);
   return { commit, notices };
 }
 
@@ -103,9 +109,4 @@ function needsOf({ effects }: Landing, backlog: Backlog | undefined): string[] {
 
 function withNotices(start: Start, notices: string[]): Start {
   return { ...start, notices: [...notices, ...start.notices] };
-}
-
-function listed(landings: Landing[]): string {
-  const more = landings.length - NAMES_SHOWN;
-  return landings.slice(0, NAMES_SHOWN).map(nameOf).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

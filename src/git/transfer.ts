@@ -16,8 +16,8 @@ export async function refresh(clone: Clone, commit: string): Promise<void> {
     readRefs(clone.inClone, MIRRORED),
     copySettings(clone),
   ]);
-  await bringIn(clone, [commit, ...theirs.values()]);
-  await completeFiles(clone, commit);
+  await bringIn(clone, [...theirs.values()]);
+  await bringInFiles(clone, [commit]);
   const gone = [...ours.keys()].filter((ref) => !theirs.has(ref));
   const moved = [...theirs].filter(([ref, id]) => ours.get(ref) !== id);
   await updateRefs(
@@ -53,6 +53,12 @@ export async function bringIn(clone: Clone, commits: string[]): Promise<void> {
       input: lines([...wanted, '--not', ...held]),
     },
   );
+}
+
+/** The same for commits that will be checked out. */
+export async function bringInFiles(clone: Clone, commits: string[]): Promise<void> {
+  await bringIn(clone, commits);
+  for (const commit of commits) await completeFiles(clone, commit);
 }
 
 /** Copies a commit to the user's repository. `held` is one that is there already: the nearer, the cheaper. */

@@ -1,0 +1,72 @@
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import { AGENT_TOOL_FILES, agentKeyNames } from '../agents/index.ts';
+import { Refusal } from '../domain/refusal.ts';
+import type { PinnedRepository } from '../domain/rules.ts';
+import type { Backlog } from '../domain/story.ts';
+import { repositoryOn } from '../git/index.ts';
+import { openStore, type Store } from '../git/store.ts';
+import { listFolder } from '../home/files.ts';
+import { repositoryFolder, rulesFile, type Project } from '../home/layout.ts';
+import { commandEnvironment } from '../jobs/environment.ts';
+import { secretsIn } from '../jobs/secrets.ts';
+import { readCheckout } from '../rules/checkout.ts';
+import { loadRules } from '../rules/store.ts';
+import { listKeptRuns } from '../runs/receipts.ts';
+import { agentsOf } from '../settings/index.ts';
+import { openWorktrees } from '../worktrees/index.ts';
+import type { Worktrees } from '../worktrees/worktree.ts';
+
+/** One of a project's repositories, opened outside a run. */
+export interface Site extends PinnedRepository {
+  project: Project;
+  folder: string;
+  store: Store;
+}
+
+/** The project as its current or last run pinned it. If its home is gone, today's settings stand in. */
+export async function openPinned(project: Project): Promise<{ sites: Site[]; backlog?: Backlog }> {
+  const id = await latestRules(project);
+  const rules = id === undefined ? undefined : await loadRules(project, id);
+  const repositories = rules ? Object.values(rules.repositories) : [await fromCheckout(project.root)];
+  const sites = repositories.map(async (repository) => {
+    const folder = repositoryFolder(project, repository.root);
+    return { ...repository, project, folder, store: await openStore({ ...repository, folder }) };
+  });
+  return { sites: await Promise.all(sites), backlog: rules?.backlog };
+}
+
+export function worktreesOf({ project, folder, root, settings, store }: Site): Worktrees {
+  const withheld = agentKeyNames(agentsOf(settings), process.env);
+  return openWorktrees({
+    home: project.home,
+    folder,
+    repository: repositoryOn(store, { ...settings, tick: () => Promise.resolve(new Map()) }),
+    settings,
+    environment: commandEnvironment({ checkout: root, withheld }),
+    secrets: secretsIn(process.env),
+    droppings: AGENT_TOOL_FILES,
+  });
+}
+
+/** Read from the home, so that it takes no server. A run that a crash cut short counts. */
+export async function hasOpenRun(project: Project): Promise<boolean> {
+  const [latest] = await listKeptRuns(project);
+  return latest !== undefined && latest.receipt === undefined;
+}
+
+async function latestRules(project: Project): Promise<string | undefined> {
+  const ids = (await listFolder(path.dirname(rulesFile(project, 'any')))).flatMap(
+    (name) => /^(\w+)\.json$/.exec(name)?.[1] ?? [],
+  );
+  const saved = await Promise.all(
+    ids.map(async (id) => ({ id, at: (await stat(rulesFile(project, id))).mtimeMs })),
+  );
+  return saved.sort((a, b) => b.at - a.at)[0]?.id;
+}
+
+async function fromCheckout(root: string): Promise<PinnedRepository> {
+  const { repository, faults } = await readCheckout(root);
+  if (!repository) throw new Refusal(...faults);
+  return repository;
+}
