@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { machineWith } from './first-run.ts';
+import { folderWith, git, repositoryWith } from './sandbox.ts';
+
+const read = (root: string, file: string) => readFileSync(path.join(root, file), 'utf8');
+
+test('init writes settings for the installed agent, and a backlog that can be read', () => {
+  const { tidemill } = machineWith({ codex: '#!/bin/sh\n' });
+  const root = repositoryWith({ 'go.mod': '', 'pkg/a_test.go': '' });
+  const { status, stdout } = tidemill(path.join(root, 'pkg'), ['init']);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/go test[^]*tidemill run/);
+  expect(read(root, 'tidemill.yaml')).toMatch(/^agent: codex$/m);
+  expect(JSON.parse(tidemill(root, ['backlog', '--json']).stdout)).toMatchObject({ stories: [{ id: 'DOC-1', state: 'open' }], warnings: [] });
+});
+
+test('init overwrites nothing', () => {
+  const { tidemill } = machineWith();
+  const root = repositoryWith({ 'tidemill.yaml': 'mine', 'BACKLOG.md': 'mine too' });
+  expect(tidemill(root, ['init'])).toMatchObject({ status: 0, stdout: expect.stringContaining('left as it is') });
+  expect(git(root, 'status', '--porcelain')).toBe('');
+
+  git(root, 'rm', 'tidemill.yaml');
+  expect(tidemill(root, ['init']).stderr).toMatch(/No coding agent[^]*No test command/);
+  expect(read(root, 'BACKLOG.md')).toBe('mine too');
+});
+
+test('init refuses a folder that is no repository', () => {
+  expect(machineWith().tidemill(folderWith(), ['init'])).toMatchObject({ status: 2, stderr: expect.stringContaining('git init') });
+});
