@@ -31,10 +31,11 @@ const MAX_DEPTH = 32;
 const MAX_ALIASES = 100;
 const TAB_WIDTHS = [2, 4, 8];
 const JSON_STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|(?<=^|\s)(?:\/\/.*|\/\*[^]*?\*\/)/g;
+const CODE_FENCE = /^```\w*[ \t]*$/gm;
 const QUOTE_IT = 'Put the value in quotes if it starts with a symbol or holds ": ".';
 
 export function parseSettingsDocument(text: string): SettingsDocument {
-  const parsed = parseAsMeant(text);
+  const parsed = parseAsMeant(text.replace(CODE_FENCE, ''));
   const faults = syntaxFaults(parsed);
   if (faults.length > 0) throw new Refusal(...faults);
   try {
@@ -48,9 +49,8 @@ export function parseSettingsDocument(text: string): SettingsDocument {
 
 /** YAML forbids indenting with tabs, so they get the first width at which the file makes sense. */
 function parseAsMeant(saved: string): Parsed {
-  const text = withoutJsonComments(saved).replace(/^[ \u00a0]+(?:-\u00a0)?|(?<=:)\u00a0/gm, (spaces) =>
-    spaces.replaceAll('\u00a0', ' '),
-  );
+  // Text from a web page has no-break spaces, which neither YAML nor a shell takes for spaces.
+  const text = withoutJsonComments(saved.replaceAll('\u00a0', ' '));
   const asSaved = parse(text);
   if (asSaved.document.errors.length === 0 || !text.includes('\t')) return asSaved;
   const widened = TAB_WIDTHS.map((width) =>

@@ -81,7 +81,7 @@ function likeliest(typed: string, known: string[]): string | undefined {
   const plain = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
   const word = plain(typed);
   const nearest = closest(word, known.map(plain));
-  const similar = distance(word, nearest) <= Math.max(2, nearest.length / 3) ? nearest : undefined;
+  const similar = distance(word, nearest) <= Math.ceil(nearest.length / 3) ? nearest : undefined;
   return known.find((name) => (similar ? plain(name) === similar : word.startsWith(plain(name))));
 }
 

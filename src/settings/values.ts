@@ -22,7 +22,8 @@ export function whole(least: number): z.ZodType<number> {
 }
 
 export function oneOf<const Name extends string>(names: readonly Name[]): z.ZodType<Name> {
-  const lowerCase = (value: unknown): unknown => (typeof value === 'string' ? value.toLowerCase() : value);
+  const lowerCase = (value: unknown): unknown =>
+    typeof value === 'string' ? value.trim().toLowerCase() : value;
   return z.preprocess(lowerCase, z.enum(names, `one of ${names.join(', ')}`));
 }
 

@@ -20,6 +20,8 @@ test("the demo's script delivers its backlog, with one red check and its repair"
     expect(JSON.parse(readFileSync(env.TIDEMILL_REPLY, 'utf8')).outcome).toBe('ok');
     return spawnSync(process.execPath, ['--test'], { cwd }).status === 0 ? 'green' : 'red';
   };
-  const results = rules.backlog.stories.map((story) => (implement(story, 1) === 'green' ? 'green' : `red, ${implement(story, 2)}`));
+  const results = rules.backlog.stories.map((story) =>
+    implement(story, 1) === 'green' ? 'green' : `red, ${implement(story, 2)}`,
+  );
   expect(results).toEqual(['green', 'green', 'red, green', 'green', 'green']);
 });

@@ -3,12 +3,16 @@ import { machineWith } from '../settings/first-run.ts';
 import { folderWith, repositoryWith } from '../settings/sandbox.ts';
 
 const temporal = '#!/bin/sh\necho "temporal version 1.7.0 (Server 1.31.0, UI 2.49.1)"\n';
-const codex = (login: string) => `#!/bin/sh\nif [ "$1" = --version ]; then echo 0.0.1; else echo '${login}'; fi\n`;
-const project = (settings: string, backlog = '## S1 — One\n') => repositoryWith({ 'tidemill.yaml': settings, 'BACKLOG.md': backlog });
+const codex = (login: string) =>
+  `#!/bin/sh\nif [ "$1" = --version ]; then echo 0.0.1; else echo '${login}'; fi\n`;
+const project = (settings: string, backlog = '## S1 — One\n') =>
+  repositoryWith({ 'tidemill.yaml': settings, 'BACKLOG.md': backlog });
 
 test("a sound project is ready, with each agent's payer, gaps and untested version", () => {
   const { tidemill, env } = machineWith({ temporal, codex: codex('Logged in using ChatGPT') });
-  const { status, stdout } = tidemill(project('agent: codex\nfallback: { command: sh }\nchecks: x'), ['doctor']);
+  const { status, stdout } = tidemill(project('agent: codex\nfallback: { command: sh }\nchecks: x'), [
+    'doctor',
+  ]);
   expect(stdout).toMatch(/ok +git .*oldest that works is \d/);
   expect(stdout).toMatch(/ok +temporal .*server 1\.31\.0/);
   expect(stdout).toMatch(/warning +agent +codex 0\.0\.1; your subscription pays.*\n.*not tested/);
@@ -19,7 +23,10 @@ test("a sound project is ready, with each agent's payer, gaps and untested versi
 
 test('every fault is found in one go, with a remedy', () => {
   const { tidemill } = machineWith({ codex: codex('Not logged in') });
-  const root = project('agent: codex\nfallback: claude\nchecks: x\nattemps: 1', '## S1 — One\n\n## S1 — Two\n');
+  const root = project(
+    'agent: codex\nfallback: claude\nchecks: x\nattemps: 1',
+    '## S1 — One\n\n## S1 — Two\n',
+  );
   const { status, stdout } = tidemill(root, ['doctor', '--json']);
   const faulty = JSON.parse(stdout).checks.filter((check) => check.status === 'fault');
   expect(faulty.map(({ topic }) => topic)).toEqual(['temporal', 'settings', 'agent', 'agent', 'backlog']);
@@ -36,9 +43,19 @@ test('outside a repository it still examines the machine, and finds a cached Tem
 
 test("a bundle holds none of the user's words or paths", () => {
   const { tidemill } = machineWith({ temporal });
-  const settings = 'agent: { command: [./private-agent], model: private }\nchecks: private\nprivate: 1\nbranch: private';
-  const { stdout } = tidemill(project(settings, '## PRIVATE-1 — Private\n'), ['doctor', '--bundle', '--json'], { TMPDIR: folderWith() });
+  const settings =
+    'agent: { command: [./private-agent], model: private }\nchecks: private\nprivate: 1\nbranch: private';
+  const { stdout } = tidemill(
+    project(settings, '## PRIVATE-1 — Private\n'),
+    ['doctor', '--bundle', '--json'],
+    { TMPDIR: folderWith() },
+  );
   const bundle = readFileSync(JSON.parse(stdout).bundle, 'utf8');
-  expect(JSON.parse(bundle).checks).toContainEqual({ topic: 'settings', status: 'fault', warnings: 0, faults: [{ line: 3 }] });
+  expect(JSON.parse(bundle).checks).toContainEqual({
+    topic: 'settings',
+    status: 'fault',
+    warnings: 0,
+    faults: [{ line: 3 }],
+  });
   expect(bundle).not.toMatch(/private|\//i);
 });

@@ -11,6 +11,10 @@ export function machineWith(programs: Files = {}) {
   for (const name of ['git', 'sh']) symlinkSync(which.sync(name), path.join(bin, name));
   const env = { PATH: bin, HOME: folderWith(), TIDEMILL_HOME: folderWith() };
   const tidemill = (cwd: string, args: string[], more = {}) =>
-    spawnSync(process.execPath, [packageFile('dist/tidemill.js'), ...args], { cwd, env: { ...env, ...more }, encoding: 'utf8' });
+    spawnSync(process.execPath, [packageFile('dist/tidemill.js'), ...args], {
+      cwd,
+      env: { ...env, ...more },
+      encoding: 'utf8',
+    });
   return { env, tidemill };
 }

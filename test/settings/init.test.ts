@@ -12,13 +12,19 @@ test('init writes settings for the installed agent, and a backlog that can be re
   expect(status).toBe(0);
   expect(stdout).toMatch(/go test[^]*tidemill run/);
   expect(read(root, 'tidemill.yaml')).toMatch(/^agent: codex$/m);
-  expect(JSON.parse(tidemill(root, ['backlog', '--json']).stdout)).toMatchObject({ stories: [{ id: 'DOC-1', state: 'open' }], warnings: [] });
+  expect(JSON.parse(tidemill(root, ['backlog', '--json']).stdout)).toMatchObject({
+    stories: [{ id: 'DOC-1', state: 'open' }],
+    warnings: [],
+  });
 });
 
 test('init overwrites nothing', () => {
   const { tidemill } = machineWith();
   const root = repositoryWith({ 'tidemill.yaml': 'mine', 'BACKLOG.md': 'mine too' });
-  expect(tidemill(root, ['init'])).toMatchObject({ status: 0, stdout: expect.stringContaining('left as it is') });
+  expect(tidemill(root, ['init'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('left as it is'),
+  });
   expect(git(root, 'status', '--porcelain')).toBe('');
 
   git(root, 'rm', 'tidemill.yaml');
@@ -27,5 +33,8 @@ test('init overwrites nothing', () => {
 });
 
 test('init refuses a folder that is no repository', () => {
-  expect(machineWith().tidemill(folderWith(), ['init'])).toMatchObject({ status: 2, stderr: expect.stringContaining('git init') });
+  expect(machineWith().tidemill(folderWith(), ['init'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('git init'),
+  });
 });

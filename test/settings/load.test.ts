@@ -87,7 +87,8 @@ describe('a file as people save it', () => {
     ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
     ['tabs', clean.replaceAll('  ', '\t')],
     ['tabs for every four spaces', clean.replaceAll('    ', '\t')],
-    ['non-breaking spaces', clean.replaceAll('  ', '\u00a0\u00a0')],
+    ['non-breaking spaces', clean.replaceAll(' ', '\u00a0')],
+    ['the fence of a Markdown page', `\`\`\`yaml\n${clean}\`\`\`\n`],
     ['JSON with a comment and trailing commas', json],
   ])('reads the same with %s', async (_, content) => {
     expect(await load(content)).toEqual(await load(clean));
