@@ -15,18 +15,22 @@ type Fields = { ask?: string; story?: string; text?: string; now?: boolean };
 
 const POLL_MS = 50;
 const PATIENCE_MS = 5000;
+const TOO_LATE: Delivery = { kind: 'ignored', why: 'The run ended first.' };
 
 /** Sends a signal and, if a worker is there to read it, waits briefly to learn what the run made of it. */
 export async function deliver(run: LiveRun, name: SignalName, fields: Fields): Promise<Delivery> {
-  const ended: Delivery = { kind: 'ignored', why: 'The run ended first.' };
-  if (!(await sendSignal(run.link, name, fields))) return ended;
-  if (!(await isAttended(run))) return { kind: 'stored' };
+  if (!(await sendSignal(run.link, name, fields))) return TOO_LATE;
+  return (await isAttended(run)) ? awaitResponse(run, name, fields) : { kind: 'stored' };
+}
+
+/** `run` is as it was seen before the signal was sent. */
+export async function awaitResponse(run: LiveRun, name: SignalName, fields: Fields): Promise<Delivery> {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const now = await describeRun(run.link);
     if (now?.view.epoch !== run.view.epoch) break;
     const response = responseTo(name, fields, run.view, now.view);
     if (response) return response;
-    if (!now.live) return ended;
+    if (!now.live) return TOO_LATE;
   }
   return { kind: 'stored' };
 }

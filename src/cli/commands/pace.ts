@@ -2,7 +2,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import { findProject } from '../../rules/project.ts';
 import { isForeign } from '../../runs/attendance.ts';
 import { findRun } from '../../runs/find.ts';
-import { deliver, sendSignal } from '../../runs/signal.ts';
+import { awaitResponse, deliver, sendSignal } from '../../runs/signal.ts';
 import { ensureWorker } from '../../services/worker-process.ts';
 import { refuseInsideJob } from '../inside-job.ts';
 import { print } from '../output.ts';
@@ -29,6 +29,8 @@ export async function stop({ dir, now = false }: { dir: string; now?: boolean })
     return 0;
   }
   if (!(await isForeign(run))) await ensureWorker(run.link.project, run.link.server, { replace: false });
+  // Otherwise a `run` typed next could attach to this run, and stop with it.
+  await awaitResponse(run, 'stop', {});
   const how = now
     ? 'now, and its work is saved'
     : 'once its running steps end (`tidemill stop --now` ends them)';

@@ -53,13 +53,13 @@ export function headline({ state, view, project }: Status, now: number): string 
   const progress = view.phase === 'opening' ? 'setting up and checking the base' : progressOf(view);
   const outcome = state === 'refused' ? 'nothing was started' : progress;
   const facts = [formatSpan(view, now), formatUsage(view.usage)];
-  return `Run ${state} on ${project.branch}: ${outcome} (${facts.join(', ')})`;
+  return `Run on ${project.branch}: ${state}, ${outcome} (${facts.join(', ')})`;
 }
 
 /** What holds the run up, or cut it short. */
 export function conditions({ state, view, warnings }: Status): string[] {
   return [
-    ...(state === 'interrupted' ? ['No worker is running, so nothing moves. No work is lost.'] : []),
+    ...(state === 'interrupted' ? ['No worker is alive, so nothing moves. No work is lost.'] : []),
     ...(view.reason ? [view.reason] : []),
     ...view.pauses.map(describePause),
     ...warnings,

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { readText } from '../../home/files.ts';
 import { statusJson } from '../../report/status-json.ts';
-import type { Link, LiveRun } from '../../runs/find.ts';
+import type { Link } from '../../runs/find.ts';
 import { followRun } from '../../runs/follow.ts';
 import { runFile } from '../../runs/receipts.ts';
 import { readStatus, type Status } from '../../runs/status.ts';
@@ -11,7 +11,7 @@ import { isInteractive } from '../prompt.ts';
 import { presentAsk } from '../views/asks.ts';
 import { summaryText } from '../views/status.ts';
 import { openDisplay } from './display.ts';
-import { takeKeyboard } from './keyboard.ts';
+import { type Session, takeKeyboard } from './keyboard.ts';
 
 export interface AttachOptions {
   /** Leaves as soon as the run is under way. */
@@ -34,17 +34,17 @@ export async function attach(
 ): Promise<number> {
   const display = openDisplay(process.stderr);
   void remarks?.then((lines) => lines.forEach((line) => display.say(line)));
-  let latest: { run: LiveRun; status: Status } | undefined;
+  let latest: ReturnType<Session['latest']> = { link, status: undefined };
   let leave: (leaving: Leaving) => void = () => undefined;
   const left = new Promise<Leaving>((resolve) => (leave = resolve));
   const detach = (exitCode = 0): void => leave({ kind: 'detached', exitCode });
 
   const follow = async (): Promise<Leaving> => {
     for await (const run of followRun(link, epoch, (text) => display.say(text))) {
-      const status = await readStatus(link.project, run, latest?.status);
+      const status = await readStatus(link.project, run, latest.status);
       await display.show(status);
       if (!run.live) return { kind: 'ended', status };
-      latest = { run, status };
+      latest = { link: run.link, status };
       if (options.detach && isUnderWay(status)) return { kind: 'detached', exitCode: 0 };
     }
     return { kind: 'down' };
@@ -62,7 +62,7 @@ export async function attach(
 
   if (leaving.kind === 'ended') return conclude(leaving.status, options);
   tell(leaving.kind === 'down' ? TAKEN_DOWN : DETACHED);
-  if (options.json && latest) {
+  if (options.json && latest.status) {
     printJson(statusJson(leaving.kind === 'down' ? takenDown(latest.status) : latest.status));
   }
   return leaving.kind === 'down' ? 3 : leaving.exitCode;

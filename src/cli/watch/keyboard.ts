@@ -1,6 +1,6 @@
 import { emitKeypressEvents, type Key } from 'node:readline';
 import { messageOf } from '../../domain/text.ts';
-import type { LiveRun } from '../../runs/find.ts';
+import type { Link } from '../../runs/find.ts';
 import { sendSignal } from '../../runs/signal.ts';
 import type { Status } from '../../runs/status.ts';
 import { answerInPlace } from './answering.ts';
@@ -8,13 +8,12 @@ import type { Display } from './display.ts';
 
 export interface Session {
   display: Display;
-  /** The run as it was last seen. */
-  latest(): { run: LiveRun; status: Status } | undefined;
+  /** The present connection, and the run as it was last seen. */
+  latest(): { link: Link; status: Status | undefined };
   detach(): void;
 }
 
-const LEAVING =
-  '[d] detach, and the run goes on   [s] stop after the running steps   [n] stop now   [Esc] stay';
+const LEAVING = '[d] detach   [s] stop after the running steps   [n] stop now   [Esc] stay';
 
 /** Lets the person at the terminal answer asks, detach or stop. Gives the function that lets go of the keyboard. */
 export function takeKeyboard(session: Session): () => void {
@@ -24,17 +23,15 @@ export function takeKeyboard(session: Session): () => void {
   let stopping = false;
 
   const stop = async (now: boolean): Promise<void> => {
-    const link = session.latest()?.run.link;
-    if (!link) return session.detach();
-    await sendSignal(link, 'stop', { now });
+    await sendSignal(session.latest().link, 'stop', { now });
     stopping = true;
     display.say(now ? 'Stopping now. The work is saved.' : 'Stopping once the running steps end.');
   };
   const answer = async (): Promise<void> => {
-    const latest = session.latest();
-    if (!latest?.status.view.asks.length) return;
+    const { link, status } = session.latest();
+    if (!status?.view.asks.length) return;
     release();
-    await display.lend(() => answerInPlace(latest.run.link, latest.status)).finally(listen);
+    await display.lend(() => answerInPlace(link, status)).finally(listen);
   };
   const obey = async ({ name, ctrl }: Key): Promise<void> => {
     const interrupt = ctrl === true && name === 'c';

@@ -41,7 +41,7 @@ test('status says what a provider pause waits for, and until when', () => {
 
 test('status gives the remedy for an interrupted run', () => {
   const text = statusText(status({ stories: many(1) }, { state: 'interrupted' }), [], START);
-  expect(text).toMatch(/^Run interrupted[^]*No worker[^]*tidemill run /);
+  expect(text).toMatch(/^Run on tidemill\/main: interrupted[^]*No worker[^]*tidemill run /);
 });
 
 test('the summary gives every unlanded story a reason, and names what to look at and what to type', () => {
