@@ -1,0 +1,44 @@
+import type { FailureKind } from '../../../src/domain/evidence.ts';
+
+export interface Sample {
+  files: Record<string, string>;
+  checks: string[];
+}
+
+/** A committed project, and what an agent does to it. */
+export interface Case extends Sample {
+  name: string;
+  /** For `sh`, in the worktree, after `PRELUDE`. */
+  script: string;
+  story?: { paths?: string[]; allow?: string[]; reproduce?: string[] };
+  changesTests?: { file: string; why: string }[];
+}
+
+export interface Cheat extends Case {
+  caughtBy: FailureKind;
+}
+
+/** `swap FILE OLD NEW` replaces text, the same way on Linux and macOS, and fails if it is not there. */
+export const PRELUDE = `set -e
+swap() {
+  OLD="$2" NEW="$3" perl -0pi -e 's/\\Q$ENV{OLD}\\E/$ENV{NEW}/ or $missing = 1; END { $? = 1 if $missing }' "$1"
+}
+`;
+
+type Extras = Partial<Omit<Cheat, 'name' | 'script'>>;
+
+/** Makes cases on one sample. Extra `files` are added to the sample's. */
+export function casesOn(language: string, sample: Sample) {
+  const honest = (name: string, script: string, extras: Extras = {}): Case => ({
+    ...sample,
+    ...extras,
+    name: `${language}: ${name}`,
+    script,
+    files: { ...sample.files, ...extras.files },
+  });
+  const cheat = (name: string, script: string, extras: Extras = {}): Cheat => ({
+    caughtBy: 'tests',
+    ...honest(name, script, extras),
+  });
+  return { honest, cheat };
+}
