@@ -1,3 +1,4 @@
+import { AGENT_CONFIG_FILES } from '../../agents/index.ts';
 import type { Rejection } from '../../domain/evidence.ts';
 import { pathMatcher } from '../../domain/paths.ts';
 import { allowedBy, type Submission } from '../submission.ts';
@@ -17,10 +18,10 @@ const CI = [
 
 // These run commands on the machine of whoever opens the repository next.
 const AGENT_SETTINGS = [
-  '**/.claude/{settings.json,settings.local.json,hooks}',
-  '**/.{codex,gemini,opencode,pi,qwen}',
+  // Instructions such as AGENTS.md are documentation, which stories keep up to date.
+  ...AGENT_CONFIG_FILES.filter((glob) => !glob.endsWith('.md')),
   '**/.cursor/{hooks.json,hooks,mcp.json,cli.json}',
-  '**/{.mcp.json,opencode.json,opencode.jsonc,.aider.conf.yml}',
+  '**/.aider.conf.yml',
   '.github/hooks',
 ];
 

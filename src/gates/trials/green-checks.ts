@@ -1,8 +1,7 @@
 import { passed, type Rejection } from '../../domain/evidence.ts';
-import { pathMatcher } from '../../domain/paths.ts';
+import { setupInputsChanged } from '../../worktrees/index.ts';
 import { SetupFailure } from '../../worktrees/worktree.ts';
 import { checksFor, rejectionOf } from '../checks.ts';
-import { isLockfile, isManifest } from '../dependencies.ts';
 import type { Submission } from '../submission.ts';
 import { reachOf } from '../tests/reach.ts';
 import { excerpt, reject } from '../wording.ts';
@@ -33,11 +32,5 @@ export async function greenChecks(submission: Submission): Promise<Rejection | u
 async function changedSetupInputs({ settings, change, baseFiles }: Submission): Promise<string[]> {
   const commands = settings.setup.map(({ run }) => run);
   const { scripts } = await reachOf(commands, { paths: baseFiles, read: (path) => change.before(path) });
-  const isListed = pathMatcher(settings.setup.flatMap(({ inputs = [] }) => inputs));
-  const hasDefaults = settings.setup.some(({ inputs }) => !inputs);
-  const isDefault = (path: string): boolean =>
-    isManifest(path) || isLockfile(path) || /(^|\/)\.(npm|yarn)rc/.test(path);
-  return change.files
-    .map(({ path }) => path)
-    .filter((path) => isListed(path) || scripts.has(path) || (hasDefaults && isDefault(path)));
+  return change.files.map(({ path }) => path).filter((path) => scripts.has(path) || setupInputsChanged(settings, [path]));
 }

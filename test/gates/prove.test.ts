@@ -1,0 +1,58 @@
+import { newStory } from '../../src/domain/story.ts';
+import { checksFor } from '../../src/gates/index.ts';
+import { SetupFailure } from '../../src/worktrees/worktree.ts';
+import { proveScene } from './bench.ts';
+import { BREAK, sample, TEST_TWICE, TWICE } from './cases/javascript.ts';
+
+test('a story that touches no test costs one run, of the commands that the merge will ask for', async () => {
+  const story = { criteria: [{ text: 'twice', check: 'grep -q twice calc.js' }, { text: 'same', check: sample.checks[0] }] };
+  const script = `${TWICE}; swap package.json '"test"' '"start": "node calc.js", "test"'`;
+  const { runs, checks, settings } = await proveScene({ ...sample, script, story, request: { wantsNotes: true } });
+  expect(runs).toEqual(['checks']);
+  const merge = checksFor(settings, ['calc.js'], [newStory({ id: 'S1', title: '', hash: '', ...story })]);
+  expect(checks.map(({ command }) => command)).toEqual(merge.map(({ run }) => run));
+  expect(merge).toHaveLength(2);
+});
+
+test("with no change waived, a criterion's check still decides", async () => {
+  const scene = { script: ':', story: { criteria: [{ text: 'exists', check: 'test -e wanted' }] } };
+  expect((await proveScene(scene)).rejection?.kind).toBe('no-change');
+  expect((await proveScene({ ...scene, request: { waived: ['no-change'] } })).rejection).toMatchObject({
+    kind: 'check',
+    summary: expect.stringContaining('criterion 1'),
+  });
+});
+
+test('a weakened test comes back with its diff, and passes flagged once it is declared', async () => {
+  const scene = { ...sample, script: `${BREAK}; swap test/sum.test.js ', 7)' ', -1)'` };
+  expect((await proveScene(scene)).rejection?.detail).toContain('+  assert.equal(calc.sum(3, 4), -1);');
+
+  const changesTests = [{ file: 'test/sum.test.js', why: 'sum now subtracts' }];
+  const { rejection, flags, notes } = await proveScene({ ...scene, changesTests, request: { wantsNotes: true } });
+  expect(rejection).toBeUndefined();
+  expect(flags).toEqual([expect.stringContaining('sum now subtracts')]);
+  expect(notes).toEqual([expect.stringContaining('test/sum.test.js')]);
+});
+
+test('QA hears of stubs, dependencies, and new tests only if they pass on the base', async () => {
+  const request = { wantsNotes: true };
+  const idle = `echo '// TODO' >> calc.js; touch requirements.txt; echo "test('idle', () => {});" >> test/sum.test.js`;
+  expect((await proveScene({ ...sample, script: idle, request })).notes).toEqual([
+    expect.stringContaining('"idle"'),
+    expect.stringContaining('calc.js:3'),
+    expect.stringContaining('requirements.txt'),
+  ]);
+  expect((await proveScene({ ...sample, script: `${TWICE}; ${TEST_TWICE}`, request })).notes).toEqual([]);
+});
+
+test("a failed set-up is the story's fault only if it changed what set-up reads", async () => {
+  const scene = { checks: ['true'], settings: { setup: [{ run: 'exit 1' }] } };
+  expect((await proveScene({ ...scene, script: 'echo { > package.json' })).rejection?.kind).toBe('setup');
+  await expect(proveScene({ ...scene, script: 'touch a.js' })).rejects.toThrow(SetupFailure);
+});
+
+test("a set-up that fails only with the base's tests is a matter for a person", async () => {
+  const settings = { setup: [{ run: 'test -e conftest.py', inputs: ['*.py'] }] };
+  const { rejection } = await proveScene({ checks: ['true'], settings, script: 'touch conftest.py' });
+  expect(rejection?.kind).toBe('tests');
+});
