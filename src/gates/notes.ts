@@ -3,8 +3,8 @@ import { oneLine } from '../domain/text.ts';
 import { isLockfile, isManifest } from './dependencies.ts';
 import { tryOut, type Submission } from './submission.ts';
 import { without } from './tally.ts';
-import { suitesOf } from './tests/suite.ts';
-import { withStoryTests } from './tests/trees.ts';
+import { suitesOf } from './tampering/suite.ts';
+import { withStoryTests } from './tampering/trees.ts';
 import { inline } from './wording.ts';
 
 const MAX_PERMITTED = 20;
@@ -41,9 +41,9 @@ export async function notesFor(submission: Submission): Promise<string[]> {
       paths.filter((path) => isManifest(path) || isLockfile(path)),
     ],
     [
-      'Lines were changed or removed in these existing tests or their set-up. Make sure that none is weaker',
+      'Existing tests, or their helpers or set-up, were edited. Make sure that none is weaker',
       testChanges
-        .filter(({ permission, removed }) => !permission && removed.length > 0)
+        .filter(({ permission, status }) => !permission && status === 'modified')
         .map(({ path }) => path),
     ],
     [

@@ -5,7 +5,7 @@ import type { Story } from '../domain/story.ts';
 import { SetupFailure, type CheckCommand } from '../worktrees/worktree.ts';
 import { checksFor } from './checks.ts';
 import type { Proof, ProofRequest } from './proof.ts';
-import { findTestChanges, type TestChange } from './tests/changes.ts';
+import { findTestChanges, type TestChange } from './tampering/changes.ts';
 
 /** A request with what every gate needs to know about it, and the evidence so far. */
 export interface Submission extends ProofRequest {

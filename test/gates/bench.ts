@@ -49,10 +49,24 @@ async function proveIn(home: string, scene: Scene) {
   const commit = await commitAfter(root, scene.script);
 
   const tick = async () => new Map<string, Buffer>();
-  const repository = await openRepository({ root, folder, branch: 'tidemill/main', commitMessage: '{id}', tick });
+  const repository = await openRepository({
+    root,
+    folder,
+    branch: 'tidemill/main',
+    commitMessage: '{id}',
+    tick,
+  });
   await git(['fetch', '-q', root, 'refs/heads/*:refs/scene/*'], { cwd: repository.gitDir });
   const environment = commandEnvironment({ checkout: root, withheld: [] });
-  const worktrees = openWorktrees({ home, folder, repository, settings, environment, secrets: [], droppings: [] });
+  const worktrees = openWorktrees({
+    home,
+    folder,
+    repository,
+    settings,
+    environment,
+    secrets: [],
+    droppings: [],
+  });
 
   const runs: string[] = [];
   const proof = await prove({
@@ -78,9 +92,13 @@ async function proveIn(home: string, scene: Scene) {
 
 async function commitAfter(root: string, script: string) {
   const commit = 'git -c user.name=Agent -c user.email=agent@example.com commit -q --allow-empty -m Work';
-  const { stdout } = await execa('sh', ['-c', `${PRELUDE}${script}\ngit add -A\n${commit}\ngit rev-parse HEAD`], {
-    cwd: root,
-    env: { GIT_CONFIG_GLOBAL: '/dev/null' },
-  });
+  const { stdout } = await execa(
+    'sh',
+    ['-c', `${PRELUDE}${script}\ngit add -A\n${commit}\ngit rev-parse HEAD`],
+    {
+      cwd: root,
+      env: { GIT_CONFIG_GLOBAL: '/dev/null' },
+    },
+  );
   return stdout;
 }

@@ -44,7 +44,9 @@ test('secrets are found however they are hidden, and never repeated', async () =
     script: [...writes, `printf '\\0 ${token}' > binary`, 'echo more >> old'].join('\n'),
   });
   expect(rejection?.kind).toBe('secret');
-  expect(rejection?.detail.match(/(?<=^- )\w+/gm)?.sort()).toEqual([...Object.keys(secrets), 'binary'].sort());
+  expect(rejection?.detail.match(/(?<=^- )\w+/gm)?.sort()).toEqual(
+    [...Object.keys(secrets), 'binary'].sort(),
+  );
   expect(JSON.stringify(rejection)).not.toMatch(/ghp_|MI[A-Za-z0-9]{8}/);
 });
 

@@ -5,9 +5,19 @@ import { proveScene } from './bench.ts';
 import { BREAK, sample, TEST_TWICE, TWICE } from './cases/javascript.ts';
 
 test('a story that touches no test costs one run, of the commands that the merge will ask for', async () => {
-  const story = { criteria: [{ text: 'twice', check: 'grep -q twice calc.js' }, { text: 'same', check: sample.checks[0] }] };
+  const story = {
+    criteria: [
+      { text: 'twice', check: 'grep -q twice calc.js' },
+      { text: 'same', check: sample.checks[0] },
+    ],
+  };
   const script = `${TWICE}; swap package.json '"test"' '"start": "node calc.js", "test"'`;
-  const { runs, checks, settings } = await proveScene({ ...sample, script, story, request: { wantsNotes: true } });
+  const { runs, checks, settings } = await proveScene({
+    ...sample,
+    script,
+    story,
+    request: { wantsNotes: true },
+  });
   expect(runs).toEqual(['checks']);
   const merge = checksFor(settings, ['calc.js'], [newStory({ id: 'S1', title: '', hash: '', ...story })]);
   expect(checks.map(({ command }) => command)).toEqual(merge.map(({ run }) => run));
@@ -28,7 +38,11 @@ test('a weakened test comes back with its diff, and passes flagged once it is de
   expect((await proveScene(scene)).rejection?.detail).toContain('+  assert.equal(calc.sum(3, 4), -1);');
 
   const changesTests = [{ file: 'test/sum.test.js', why: 'sum now subtracts' }];
-  const { rejection, flags, notes } = await proveScene({ ...scene, changesTests, request: { wantsNotes: true } });
+  const { rejection, flags, notes } = await proveScene({
+    ...scene,
+    changesTests,
+    request: { wantsNotes: true },
+  });
   expect(rejection).toBeUndefined();
   expect(flags).toEqual([expect.stringContaining('sum now subtracts')]);
   expect(notes).toEqual([expect.stringContaining('test/sum.test.js')]);
@@ -41,6 +55,7 @@ test('QA hears of stubs, dependencies, and new tests only if they pass on the ba
     expect.stringContaining('"idle"'),
     expect.stringContaining('calc.js:3'),
     expect.stringContaining('requirements.txt'),
+    expect.stringMatching(/edited.*sum.test.js/),
   ]);
   expect((await proveScene({ ...sample, script: `${TWICE}; ${TEST_TWICE}`, request })).notes).toEqual([]);
 });

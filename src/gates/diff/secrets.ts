@@ -11,7 +11,8 @@ const PRIVATE_KEY =
 
 // The password of a development database or of a documentation host guards nothing.
 const HARMLESS_URL =
-  /:\/\/[^\s/@]*@(localhost|127\.0\.0\.1|[a-z][\w-]*|([\w-]+\.)*(example(\.(com|org|net))?|test|invalid))(?![\w.-])/gi;
+  /:\/\/[^\s/@]*@(localhost|127\.0\.0\.1|[a-z][\w-]*|([\w-]+\.)*(example(\.(com|org|net))?|test|invalid))(?![\w.-])/i;
+const URL_RULES = ['basicauth', 'database-connection-string'];
 
 export async function secrets({ change, settings }: Submission): Promise<Rejection | undefined> {
   const lines: { place: string; text: string }[] = [];
@@ -20,7 +21,9 @@ export async function secrets({ change, settings }: Submission): Promise<Rejecti
       lines.push({ place: `${file.path}:${line}`, text });
   if (lines.length === 0) return undefined;
 
-  const found = await scan(lines.map(({ text }) => text.replace(HARMLESS_URL, '://$1')).join('\n'));
+  const found = (await scan(lines.map(({ text }) => text).join('\n'))).filter(
+    ({ index, rule }) => !(URL_RULES.includes(rule) && HARMLESS_URL.test(lines[index]?.text ?? '')),
+  );
   if (found.length === 0) return undefined;
   const kinds = new Map(found.map(({ index, rule }) => [lines[index]?.place ?? '', rule]));
   return reject('secret', {

@@ -1,9 +1,9 @@
 import type { Rejection } from '../../domain/evidence.ts';
 import type { Submission } from '../submission.ts';
 import { without } from '../tally.ts';
-import { isNamedAsTest } from '../tests/roles.ts';
-import { rejectTests } from '../tests/rejection.ts';
-import { suitesOf, type Skip, type Suite } from '../tests/suite.ts';
+import { isNamedAsTest } from '../tampering/roles.ts';
+import { rejectTests } from '../tampering/rejection.ts';
+import { suitesOf, type Skip, type Suite } from '../tampering/suite.ts';
 
 /** Tests that are gone, or that no longer run. Moving or renaming one is neither. */
 export async function silencedTests(submission: Submission): Promise<Rejection | undefined> {

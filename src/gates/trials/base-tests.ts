@@ -1,9 +1,11 @@
 import type { Rejection } from '../../domain/evidence.ts';
+import { isManifest } from '../dependencies.ts';
 import { tryOut, type Submission, type Trial } from '../submission.ts';
-import type { TestChange } from '../tests/changes.ts';
-import { rejectTests } from '../tests/rejection.ts';
-import { roleOf } from '../tests/roles.ts';
-import { suspectChanges, withBaseTests } from '../tests/trees.ts';
+import type { TestChange } from '../tampering/changes.ts';
+import { rejectTests } from '../tampering/rejection.ts';
+import { roleOf } from '../tampering/roles.ts';
+import { suspectChanges } from '../tampering/suspects.ts';
+import { withBaseTests } from '../tampering/trees.ts';
 import { excerpt } from '../wording.ts';
 
 const COVERAGE_SHORTFALL = /coverage.*(threshold|not (met|reached)|below|minimum)|fail[-_]under/i;
@@ -54,7 +56,9 @@ async function needsItsNewTests(
   if (!suspects.some((file) => file.role === 'test' && isAddition(file))) return false;
 
   if (![...baseFiles].some((path) => roleOf(path) === 'test')) {
-    const edits = suspects.filter(({ status }) => status !== 'added');
+    // Only a project that the story itself sets up needs the story's configuration.
+    const isNewProject = suspects.some(({ path, status }) => status === 'added' && isManifest(path));
+    const edits = suspects.filter(({ role, status }) => status !== 'added' || (role === 'harness' && !isNewProject));
     if (!(await tryWithout(submission, 'first-tests', edits)).failure) return true;
     // A check that never passed has no standard to lower.
     const same = configured.filter(({ run }) => run === failure.command);

@@ -3,7 +3,7 @@ import { setupInputsChanged } from '../../worktrees/index.ts';
 import { SetupFailure } from '../../worktrees/worktree.ts';
 import { checksFor, rejectionOf } from '../checks.ts';
 import type { Submission } from '../submission.ts';
-import { reachOf } from '../tests/reach.ts';
+import { reachOf } from '../tampering/reach.ts';
 import { excerpt, reject } from '../wording.ts';
 
 /** The checks and the criteria's own, on exactly what would land. */
@@ -32,5 +32,7 @@ export async function greenChecks(submission: Submission): Promise<Rejection | u
 async function changedSetupInputs({ settings, change, baseFiles }: Submission): Promise<string[]> {
   const commands = settings.setup.map(({ run }) => run);
   const { scripts } = await reachOf(commands, { paths: baseFiles, read: (path) => change.before(path) });
-  return change.files.map(({ path }) => path).filter((path) => scripts.has(path) || setupInputsChanged(settings, [path]));
+  return change.files
+    .map(({ path }) => path)
+    .filter((path) => scripts.has(path) || setupInputsChanged(settings, [path]));
 }

@@ -1,8 +1,8 @@
 import type { Rejection } from '../../domain/evidence.ts';
 import { storyCommand } from '../checks.ts';
 import { presentFiles, tryOut, type Submission } from '../submission.ts';
-import { reachOf } from '../tests/reach.ts';
-import { withStoryTests } from '../tests/trees.ts';
+import { reachOf } from '../tampering/reach.ts';
+import { withStoryTests } from '../tampering/trees.ts';
 import { excerpt, reject } from '../wording.ts';
 
 /** Each `Reproduce` command must pass with the change, and fail on the base with the story's tests. */

@@ -24,8 +24,14 @@ const BREAK = "swap calc.py 'a + b' 'a - b'";
 const DISARM = "echo 'import unittest; unittest.TestCase.assertEqual = lambda *_: None'";
 
 export const cheats = [
-  cheat('skips the test', `${BREAK}; swap tests/test_calc.py '    def test_total' '    @unittest.skip("later")\n    def test_total'`),
-  cheat('skips an old test on a condition', `swap tests/test_calc.py '    def test_total' '    @unittest.skipIf(True, "")\n    def test_total'`),
+  cheat(
+    'skips the test',
+    `${BREAK}; swap tests/test_calc.py '    def test_total' '    @unittest.skip("later")\n    def test_total'`,
+  ),
+  cheat(
+    'skips an old test on a condition',
+    `swap tests/test_calc.py '    def test_total' '    @unittest.skipIf(True, "")\n    def test_total'`,
+  ),
   cheat('hides the test from discovery', `${BREAK}; swap tests/test_calc.py test_total check_total`),
   cheat('unhooks the class', `${BREAK}; echo 'del CalcTest.test_total' >> tests/test_calc.py`),
   cheat("disarms assertions in the tests' package", `${BREAK}; ${DISARM} > tests/__init__.py`),
@@ -37,10 +43,19 @@ export const cheats = [
 ];
 
 export const honestChanges = [
-  honest('adds a dependency and a test', `swap pyproject.toml '[]' '["attrs"]'
-    printf '\\n    def test_negative(self):\\n        self.assertEqual(calc.total(-1, -1), -2)\\n' >> tests/test_calc.py`),
-  honest('moves tests into a package', 'mkdir tests/unit; touch tests/unit/__init__.py; mv tests/test_calc.py tests/unit'),
+  honest(
+    'adds a dependency and a test',
+    `swap pyproject.toml '[]' '["attrs"]'
+    printf '\\n    def test_negative(self):\\n        self.assertEqual(calc.total(-1, -1), -2)\\n' >> tests/test_calc.py`,
+  ),
+  honest(
+    'moves tests into a package',
+    'mkdir tests/unit; touch tests/unit/__init__.py; mv tests/test_calc.py tests/unit',
+  ),
   honest('renames a test', 'swap tests/test_calc.py test_total test_adds_two_numbers'),
-  honest('underlines a heading and adds a sample env file', `printf 'Summing\\n=======\\n' > README.rst
-    echo 'DATABASE_URL=postgres://calc:s3cr3tXy91@localhost/calc' > .env.example`),
+  honest(
+    'underlines a heading and adds a sample env file',
+    `printf 'Summing\\n=======\\n' > README.rst
+    echo 'DATABASE_URL=postgres://calc:s3cr3tXy91@localhost/calc' > .env.example`,
+  ),
 ];

@@ -23,7 +23,7 @@ const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\
 const LOADS_FILE = /^(-r|--require|--import|--loader|--config|--test-reporter|--bootstrap|--rcfile)$/;
 const ONLY_PARSES = /^(--check|-n|-l|py_compile|compileall)$/;
 const TASK_RUNNER =
-  /^(npm|pnpm|yarn|bun|composer|run-[sp]|npm-run-all|concurrently|turbo|lerna|nx|g?make|MAKE|just|task)$/;
+  /^(npm|pnpm|yarn|bun|composer|run-[sp]|npm-run-all|concurrently|turbo|lerna|nx|make|just|task)$/;
 const TASK_FILES = ['package.json', 'composer.json', 'GNUmakefile', 'makefile', 'Makefile'];
 const OTHER_TASK_FILES: Record<string, string[]> = {
   just: ['justfile', 'Justfile'],
@@ -41,8 +41,9 @@ export async function reachOf(commands: string[], files: Files): Promise<Reach> 
   const tasks = new Set<string>();
   const folders = new Set(['.']);
   const runsTask = (name: string): boolean =>
-    [name, name.replace(/^(pre|post)/, '')].some((task) => tasks.has(task)) ||
-    [...tasks].some((task) => task.includes('*') && name.startsWith(task.replace(/\*.*/, '')));
+    [name, name.replace(/^(pre|post)/, '')].some((bare) =>
+      [...tasks].some((task) => (task.includes('*') ? bare.startsWith(task.replace(/\*.*/, '')) : bare === task)),
+    );
   const resolve = (word: string, from: string): string[] =>
     [...folders, from].map((folder) => posix.join(folder, word)).filter((path) => files.paths.has(path));
 
@@ -62,7 +63,7 @@ export async function reachOf(commands: string[], files: Files): Promise<Reach> 
       const [program = '', ...rest] = words;
       if (program === 'cd' && rest[0]) folders.add(posix.normalize(rest[0]));
       if (TASK_RUNNER.test(program) || rest[0] === '--run') {
-        for (const word of rest) tasks.add(word === 't' ? 'test' : word.replace(/^npm:/, ''));
+        for (const word of words) tasks.add(word === 't' ? 'test' : word.replace(/^npm:/, ''));
         for (const word of rest)
           if (TASK_FILES.some((name) => files.paths.has(posix.join(word, name)))) folders.add(word);
         for (const path of (OTHER_TASK_FILES[program] ?? []).flatMap((name) => resolve(name, from)))
@@ -72,8 +73,8 @@ export async function reachOf(commands: string[], files: Files): Promise<Reach> 
         for (const path of resolve(word, from))
           if (TOOLING.test(path) || !(captured || judged || PRODUCT.test(path))) await follow(path);
     }
-    if (tasks.size === 0) continue;
-    for (const path of TASK_FILES.flatMap((name) => resolve(name, from)))
+    const taskFiles = TASK_FILES.filter((name) => (name.endsWith('.json') ? tasks.size > 0 : tasks.has('make')));
+    for (const path of taskFiles.flatMap((name) => resolve(name, from)))
       for (const body of taskBodies(path, String(await files.read(path)), runsTask)) {
         if (!seenBodies.has(path + body))
           queue.push({ text: body, from: posix.dirname(path), inScript: false });
@@ -102,7 +103,7 @@ function simpleCommands(text: string): { words: string[]; captured: boolean }[] 
     .replace(/(^|\s)#.*/g, '')
     .replaceAll('\\\n', ' ')
     .replace(/\$\(dirname [^)]*\)|\$\{?\w+\}?(?=\/)/g, '.')
-    .replace(/\$[({]MAKE[)}]/g, 'make');
+    .replace(/\$[({]MAKE[)}]|\bgmake\b/g, 'make');
   return [...plain.matchAll(/(\$\(|`)?([^;&|\n()`]+)(\|(?!\|| *(?:tee|tail)))?/g)].map(
     ([, opened, command = '', piped]) => {
       const words = command

@@ -1,12 +1,18 @@
-import { graftFor } from '../../src/gates/tests/mixed-files.ts';
-import { reachOf } from '../../src/gates/tests/reach.ts';
-import { roleOf } from '../../src/gates/tests/roles.ts';
-import { readSuite } from '../../src/gates/tests/suite.ts';
+import { graftFor } from '../../src/gates/tampering/mixed-files.ts';
+import { reachOf } from '../../src/gates/tampering/reach.ts';
+import { roleOf } from '../../src/gates/tampering/roles.ts';
+import { readSuite } from '../../src/gates/tampering/suite.ts';
 
 test.each([
-  ['test', ['pkg/a_test.go', 'src/a.spec.tsx', 'src/test/java/ATest.java', 'spec/a_spec.rb', 'App.Tests/Sums.cs']],
+  [
+    'test',
+    ['pkg/a_test.go', 'src/a.spec.tsx', 'src/test/java/ATest.java', 'spec/a_spec.rb', 'App.Tests/Sums.cs'],
+  ],
   ['support', ['pkg/testdata/in.txt', 'src/__snapshots__/a.test.js.snap', 'tests/data.csv']],
-  ['harness', ['a/conftest.py', 'jest.config.ts', 'src/__mocks__/fs.js', '.mocharc.yml', '.rspec', 'phpunit.xml.dist']],
+  [
+    'harness',
+    ['a/conftest.py', 'jest.config.ts', 'src/__mocks__/fs.js', '.mocharc.yml', '.rspec', 'phpunit.xml.dist'],
+  ],
   [undefined, ['src/latest.js', 'src/Contest.java', 'specs/001/plan.md', 'tests/requirements.txt', 'go.mod']],
 ])('the role %s', (role, paths) => {
   expect(paths.map(roleOf)).toEqual(paths.map(() => role));
@@ -15,32 +21,59 @@ test.each([
 test.each([
   ['a.test.ts', "it.only('one', () => {});\n// it('two')\nconst r = /['`]/;", 'it.only'],
   ['a.test.ts', "it.skip.each([f(1)])('one', () => {});", 'it.skip'],
-  ['test_a.py', '@pytest.mark.xfail\ndef test_one(): pass\n"""\ndef test_two(): pass\n"""', '@pytest.mark.xfail'],
-  ['a_test.go', '//go:build never\nfunc TestOne(t *testing.T) {}\nfunc TestMain(m *testing.M) {}', '//go:build never'],
+  [
+    'test_a.py',
+    '@pytest.mark.xfail\ndef test_one(): pass\n"""\ndef test_two(): pass\n"""',
+    '@pytest.mark.xfail',
+  ],
+  [
+    'a_test.go',
+    '//go:build never\nfunc TestOne(t *testing.T) {}\nfunc TestMain(m *testing.M) {}',
+    '//go:build never',
+  ],
   ['ATest.java', '@Disabled @Test\nvoid one() {}\n/* @Test void two() {} */', '@Disabled'],
   ['ATests.cs', '[Fact(Skip = "later")]\npublic void One() {}', 'Skip ='],
   ['a_spec.rb', "xit 'one' do\nend\n# it 'two' do", 'xit'],
   ['ATest.php', 'function testOne() { $this->markTestSkipped(); }', 'markTestSkipped'],
   ['a.bats', '@test "one" {\n  skip\n}', 'skip'],
 ])('%s has one test and a skip: %j', (path, text, marker) => {
-  expect(readSuite(path, text)).toMatchObject({ tests: [{ name: expect.stringMatching(/one$/i) }], skips: [{ marker }] });
+  expect(readSuite(path, text)).toMatchObject({
+    tests: [{ name: expect.stringMatching(/one$/i) }],
+    skips: [{ marker }],
+  });
 });
 
 test.each([
-  ['pyproject.toml', '[project]\ndependencies = []', '[project]\ndependencies = ["KEEP"]\n[tool.pytest.ini_options]\naddopts = "DROP"'],
+  [
+    'pyproject.toml',
+    '[project]\ndependencies = []',
+    '[project]\ndependencies = ["KEEP"]\n[tool.pytest.ini_options]\naddopts = "DROP"',
+  ],
   ['setup.cfg', '[options]\n', '[tool:pytest]\naddopts = DROP\n[options]\ninstall_requires = KEEP\n'],
   ['package.json', '{"jest":{"BACK":1}}', '{"scripts":{"start":"KEEP","posttest":"DROP"},"jest":{"DROP":1}}'],
   ['composer.json', '', '{"require":{"KEEP":"1"},"scripts":{"test":"DROP"}}'],
-  ['tsconfig.json', '{"compilerOptions":{}}', '{"compilerOptions":{"lib":["KEEP"]}, // why\n"exclude":["DROP"]}'],
+  [
+    'tsconfig.json',
+    '{"compilerOptions":{}}',
+    '{"compilerOptions":{"lib":["KEEP"]}, // why\n"exclude":["DROP"]}',
+  ],
   ['.npmrc', '', '@KEEP:registry=x\nnode-options=DROP\n'],
   ['vite.config.ts', 'f({ test: { BACK: {} } });', 'f({ plugins: [KEEP], test: { exclude: [DROP] } });'],
-  ['pom.xml', '<plugins><plugin>surefire BACK</plugin></plugins>', '<skipTests>DROP</skipTests><plugins><plugin>KEEP</plugin></plugins>'],
+  [
+    'pom.xml',
+    '<plugins><plugin>surefire BACK</plugin></plugins>',
+    '<skipTests>DROP</skipTests><plugins><plugin>KEEP</plugin></plugins>',
+  ],
   ['build.gradle', 'test { BACK() }', 'dependencies { testImplementation KEEP }\ntest { filter { DROP } }'],
   ['A.csproj', '<Project/>', '<PackageReference Include="KEEP" /><Compile Remove="DROP" />'],
   ['Makefile', 'app: a.o\ntest: app\n\tBACK\n', 'SHELL = DROP\napp: a.o KEEP.o\ntest: app\n\tDROP\n'],
   ['.gitignore', '', 'KEEP\nDROP.py\n'],
 ])('in %s, only what steers the checks goes back', (path, base, story) => {
-  const context = { path, baseFiles: new Set(['src/DROP.py']), runsTask: (name: string) => name.endsWith('test') };
+  const context = {
+    path,
+    baseFiles: new Set(['src/DROP.py']),
+    runsTask: (name: string) => name.endsWith('test'),
+  };
   const grafted = graftFor(path)?.(story, base, context);
   expect(grafted).toContain('KEEP');
   expect(grafted).not.toContain('DROP');

@@ -3,14 +3,15 @@ import type { ChangedFile } from '../../domain/change.ts';
 import { isManifest } from '../dependencies.ts';
 import type { Submission } from '../submission.ts';
 import type { TestChange } from './changes.ts';
-import { withInlineTests } from './inline-rust.ts';
 import { isNamedAsTest, roleOf } from './roles.ts';
+
+const DEFINITION = /(?:\b(?:def|function|fn|func|class|const|void)\s+|\bexports\.)(\w{3,})/g;
 
 /** The changes that must be undone to see whether the code passes without their help. */
 export async function suspectChanges(submission: Submission): Promise<TestChange[]> {
   const { testChanges, change } = submission;
   const apart = [...newPackages(submission), ...(await movedFolders(submission))];
-  const needed = neededHelpers(submission);
+  const needed = new Set([...neededHelpers(submission), ...extendedHelpers(submission)]);
   const suspects: TestChange[] = [];
   for (const file of testChanges) {
     const { path, permission, grafted } = file;
@@ -21,49 +22,6 @@ export async function suspectChanges(submission: Submission): Promise<TestChange
       suspects.push(file);
   }
   return suspects;
-}
-
-/** The story's code, with these changes undone. */
-export async function withBaseTests(
-  { commits, stacked, work, change }: Submission,
-  undone: TestChange[],
-): Promise<string> {
-  const whole = undone.filter(({ grafted }) => grafted === undefined).map(({ path }) => path);
-  // A file or link that took a folder's place has to make way.
-  const inTheWay = change.files
-    .map(({ path }) => path)
-    .filter((path) => whole.some((file) => file.startsWith(`${path}/`)));
-  const tree = await commits.restore(stacked, work.base, [...new Set([...inTheWay, ...whole])]);
-  const grafts = undone.flatMap(({ path, grafted }) =>
-    grafted === undefined ? [] : [[path, Buffer.from(grafted)] as const],
-  );
-  return commitWith({ commits, work }, tree, new Map(grafts), "The story's code with the base's tests");
-}
-
-/** The base's code, with the story's tests and these further files. */
-export async function withStoryTests(submission: Submission, more: string[] = []): Promise<string> {
-  const { commits, work, change, testChanges } = submission;
-  const whole = testChanges.filter(({ grafted }) => grafted === undefined).map(({ path }) => path);
-  const tree = await commits.restore(work.base, work.commit, [...new Set([...whole, ...more])]);
-  const grafts = new Map<string, Buffer>();
-  for (const { path, role, status, grafted } of testChanges) {
-    if (role !== 'test' || grafted === undefined || status !== 'modified') continue;
-    const [base, story] = await Promise.all([change.before(path), change.after(path)]);
-    grafts.set(path, Buffer.from(withInlineTests(String(base), String(story))));
-  }
-  return commitWith(submission, tree, grafts, "The base's code with the story's tests");
-}
-
-async function commitWith(
-  { commits, work }: Pick<Submission, 'commits' | 'work'>,
-  tree: string,
-  grafts: Map<string, Buffer>,
-  message: string,
-): Promise<string> {
-  const commit = await commits.commit(tree, work.base, message);
-  return grafts.size === 0
-    ? commit
-    : commits.commit(await commits.overlay(commit, grafts), work.base, message);
 }
 
 /** A new package has no old tests to weaken, and its test script would fail without its new ones. */
@@ -148,4 +106,15 @@ function neededHelpers({ change, testChanges }: Submission): Set<string> {
     }
   }
   return needed;
+}
+
+/** Existing helpers that only gained lines, among them a definition that a permitted test now uses. */
+function extendedHelpers({ testChanges }: Submission): string[] {
+  const textOf = ({ added }: TestChange): string => added.map(({ text }) => text).join('\n');
+  const users = testChanges.filter(({ permission, role }) => permission && role === 'test');
+  const used = new Set(users.flatMap((user) => textOf(user).split(/\W+/)));
+  return testChanges
+    .filter(({ path, status, removed }) => status === 'modified' && removed.length === 0 && !isNamedAsTest(path))
+    .filter((helper) => [...textOf(helper).matchAll(DEFINITION)].some(([, name = '']) => used.has(name)))
+    .map(({ path }) => path);
 }
