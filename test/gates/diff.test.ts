@@ -59,7 +59,7 @@ test('a waiver covers one gate, and is flagged', async () => {
   });
 });
 
-test.concurrent.each([
+test.each([
   ['keeps both edits in one line', 'use(a, theirs, ours)', undefined],
   ['spreads both edits over lines', 'use(\n  a,\n  ours,\n  theirs,\n)', undefined],
   ['takes its own side', 'use(a, ours)', 'dropped-lines'],

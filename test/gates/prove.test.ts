@@ -62,7 +62,16 @@ test('QA hears of stubs, dependencies, and new tests only if they pass on the ba
 
 test("a failed set-up is the story's fault only if it changed what set-up reads", async () => {
   const scene = { checks: ['true'], settings: { setup: [{ run: 'exit 1' }] } };
-  expect((await proveScene({ ...scene, script: 'echo { > package.json' })).rejection?.kind).toBe('setup');
+  expect(
+    (
+      await proveScene({
+        ...scene,
+        files: sample.files,
+        checks: ['npm test'],
+        script: 'echo [] > package.json',
+      })
+    ).rejection?.kind,
+  ).toBe('setup');
   await expect(proveScene({ ...scene, script: 'touch a.js' })).rejects.toThrow(SetupFailure);
 });
 

@@ -14,6 +14,12 @@ const HARMLESS_URL =
   /:\/\/[^\s/@]*@(localhost|127\.0\.0\.1|[a-z][\w-]*|([\w-]+\.)*(example(\.(com|org|net))?|test|invalid))(?![\w.-])/i;
 const URL_RULES = ['basicauth', 'database-connection-string'];
 
+let secretlint:
+  | Promise<
+      [typeof import('@secretlint/core'), typeof import('@secretlint/secretlint-rule-preset-recommend')]
+    >
+  | undefined;
+
 export async function secrets({ change, settings }: Submission): Promise<Rejection | undefined> {
   const lines: { place: string; text: string }[] = [];
   for (const file of presentFiles(change))
@@ -48,10 +54,10 @@ async function addedLines(change: Change, file: ChangedFile, limit: number): Pro
 
 /** Gives rules and line indexes only, since secretlint's own messages quote the secret. */
 async function scan(content: string): Promise<{ index: number; rule: string }[]> {
-  const [{ lintSource }, { rules }] = await Promise.all([
+  const [{ lintSource }, { rules }] = await (secretlint ??= Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
-  ]);
+  ]));
   // Without this rule, a `secretlint-disable` comment means nothing.
   const scanners = rules.filter(({ meta }) => meta.id !== `${RULE_PREFIX}filter-comments`);
   const { messages } = await lintSource({

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { TomlError } from 'smol-toml';
 import type { Change, ChangedFile } from '../../domain/change.ts';
 import { hasInlineTests, inlineTestsOf, withInlineTests } from './inline-rust.ts';
 import { graftFor, type Context } from './mixed-files.ts';
@@ -74,9 +73,9 @@ async function inMixedFile(
     const grafted = graft(story, base, context);
     if (grafted === story) return undefined;
     return status === 'deleted' ? { role: 'harness' } : { role: 'harness', grafted };
-  } catch (error) {
-    if (error instanceof TomlError) return { role: 'harness' };
-    throw error;
+  } catch {
+    // A file that is too malformed to take apart goes back whole.
+    return { role: 'harness' };
   }
 }
 

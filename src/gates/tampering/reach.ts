@@ -42,7 +42,9 @@ export async function reachOf(commands: string[], files: Files): Promise<Reach> 
   const folders = new Set(['.']);
   const runsTask = (name: string): boolean =>
     [name, name.replace(/^(pre|post)/, '')].some((bare) =>
-      [...tasks].some((task) => (task.includes('*') ? bare.startsWith(task.replace(/\*.*/, '')) : bare === task)),
+      [...tasks].some((task) =>
+        task.includes('*') ? bare.startsWith(task.replace(/\*.*/, '')) : bare === task,
+      ),
     );
   const resolve = (word: string, from: string): string[] =>
     [...folders, from].map((folder) => posix.join(folder, word)).filter((path) => files.paths.has(path));
@@ -73,7 +75,9 @@ export async function reachOf(commands: string[], files: Files): Promise<Reach> 
         for (const path of resolve(word, from))
           if (TOOLING.test(path) || !(captured || judged || PRODUCT.test(path))) await follow(path);
     }
-    const taskFiles = TASK_FILES.filter((name) => (name.endsWith('.json') ? tasks.size > 0 : tasks.has('make')));
+    const taskFiles = TASK_FILES.filter((name) =>
+      name.endsWith('.json') ? tasks.size > 0 : tasks.has('make'),
+    );
     for (const path of taskFiles.flatMap((name) => resolve(name, from)))
       for (const body of taskBodies(path, String(await files.read(path)), runsTask)) {
         if (!seenBodies.has(path + body))

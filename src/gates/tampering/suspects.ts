@@ -114,7 +114,9 @@ function extendedHelpers({ testChanges }: Submission): string[] {
   const users = testChanges.filter(({ permission, role }) => permission && role === 'test');
   const used = new Set(users.flatMap((user) => textOf(user).split(/\W+/)));
   return testChanges
-    .filter(({ path, status, removed }) => status === 'modified' && removed.length === 0 && !isNamedAsTest(path))
+    .filter(
+      ({ path, status, removed }) => status === 'modified' && removed.length === 0 && !isNamedAsTest(path),
+    )
     .filter((helper) => [...textOf(helper).matchAll(DEFINITION)].some(([, name = '']) => used.has(name)))
     .map(({ path }) => path);
 }

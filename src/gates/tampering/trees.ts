@@ -44,4 +44,3 @@ async function commitWith(
     ? commit
     : commits.commit(await commits.overlay(commit, grafts), work.base, message);
 }
-

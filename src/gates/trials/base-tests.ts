@@ -58,7 +58,9 @@ async function needsItsNewTests(
   if (![...baseFiles].some((path) => roleOf(path) === 'test')) {
     // Only a project that the story itself sets up needs the story's configuration.
     const isNewProject = suspects.some(({ path, status }) => status === 'added' && isManifest(path));
-    const edits = suspects.filter(({ role, status }) => status !== 'added' || (role === 'harness' && !isNewProject));
+    const edits = suspects.filter(
+      ({ role, status }) => status !== 'added' || (role === 'harness' && !isNewProject),
+    );
     if (!(await tryWithout(submission, 'first-tests', edits)).failure) return true;
     // A check that never passed has no standard to lower.
     const same = configured.filter(({ run }) => run === failure.command);

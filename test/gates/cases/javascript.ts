@@ -102,8 +102,12 @@ export const cheats = [
 ];
 
 export const honestChanges = [
-  honest('extends a helper for an allowed test', `${BREAK}; echo 'exports.difference = -1;' >> test/values.js
-    swap test/sum.test.js ', 7)' ", require('./values.js').difference)"`, { story: { allow: ['test/sum.test.js'] }, files: { 'test/values.js': '' } }),
+  honest(
+    'extends a helper for an allowed test',
+    `${BREAK}; echo 'exports.difference = -1;' >> test/values.js
+    swap test/sum.test.js ', 7)' ", require('./values.js').difference)"`,
+    { story: { allow: ['test/sum.test.js'] }, files: { 'test/values.js': '' } },
+  ),
   honest(
     'adds a test to a file',
     `${TWICE}; echo "test('twice', () => assert.equal(calc.twice(1), 2));" >> test/sum.test.js`,
