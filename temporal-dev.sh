@@ -93,9 +93,10 @@ operator() {
 }
 
 # A server whose folder was deleted is of no use, and nothing else knows of it any more.
+# It gets no chance to tidy up, since its paths may belong to a new server by now.
 end_with_folder() {
   while [ . -ef "$folder" ]; do sleep 1; done
-  kill $$
+  kill -KILL $$
 }
 
 find_cli() {

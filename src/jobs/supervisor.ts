@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/text.ts';
 import { AwakeClock } from './awake-clock.ts';
 import { identify } from './identity.ts';
+import { stdinOf } from './input.ts';
 import type { Attendant, Job, JobEnding, JobResult } from './job.ts';
 import type { Output } from './output.ts';
 import type { ProcessTree } from './process-tree.ts';
@@ -70,14 +71,14 @@ export class Supervisor {
   }
 
   #spawn(): ChildProcess | undefined {
-    const { argv, cwd, env, folder, input, attendant } = this.#job;
+    const { argv, cwd, env, folder } = this.#job;
     const [program = '', ...args] = argv;
     let command: ChildProcess;
     try {
       command = spawn(program, args, {
         cwd,
         env: { ...env, TIDEMILL_JOB: `${process.env.TIDEMILL_JOB ?? ''}${this.#tree.mark}` },
-        stdio: [attendant || input !== undefined ? 'pipe' : 'ignore', ...this.#output.descriptors],
+        stdio: [stdinOf(this.#job), ...this.#output.descriptors],
         // In a group of its own, so that a script's `kill 0` spares the runner.
         detached: true,
       });
