@@ -6,7 +6,7 @@ import { writeJson } from '../home/files.ts';
 import { packageFile } from '../home/package.ts';
 import { identify } from './identity.ts';
 import type { Job, JobEnding } from './job.ts';
-import { hasRecord, recordFile } from './records.ts';
+import { hasRecord, interruption, recordFile } from './records.ts';
 
 /** What became of a runner. Unless it was `killed` or `failed`, the folder has been claimed. */
 export type Launch = { kind: 'done' | 'killed' } | { kind: 'failed'; ending: JobEnding };
@@ -36,7 +36,11 @@ async function launch(job: Job, signal: AbortSignal): Promise<Launch> {
       complaint += text;
       if (hasRecord(job.folder, 'exit')) resolve({ kind: 'done' });
     });
-    runner.on('close', (code) => resolve(outcomeOf(code, complaint)));
+    runner.on('close', (code, killedBy) => {
+      // SIGTERM comes from `interruptJobs`, which a second runner would undo.
+      if (killedBy === 'SIGTERM') resolve({ kind: 'failed', ending: interruption(job.folder) });
+      else resolve(outcomeOf(code, complaint));
+    });
   });
   runner.stdin.on('error', () => undefined);
   try {

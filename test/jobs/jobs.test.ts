@@ -246,6 +246,16 @@ describe('ending jobs', () => {
     }
   });
 
+  test('interruptJobs also stops a runner that is still starting', async () => {
+    const module = inRoot('slow.mjs');
+    fs.writeFileSync(module, 'await new Promise((resolve) => setTimeout(resolve, 300_000));');
+    const job = shell('true', { attendant: { module, input: null } });
+    const ending = endingOf(job);
+    await until(() => hasRecord(job.folder, 'launch'));
+    await interruptJobs(root);
+    expect(await ending).toEqual({ kind: 'lost' });
+  });
+
   test('interruptJobs is like a reboot, also for a stopped runner', async () => {
     const job = shell(BUSY);
     const ending = endingOf(job);
