@@ -8,6 +8,7 @@ import { readJson, readText, unlessMissing, writeJson } from '../home/files.ts';
 import { packageFile } from '../home/package.ts';
 import { identify, type Identity, isAlive } from '../jobs/identity.ts';
 import { ProcessTree } from '../jobs/process-tree.ts';
+import { wasTakenDown } from './down-notice.ts';
 import { withLock } from './lock.ts';
 import { ANY_PORTS, freePorts, type Ports, USUAL_PORTS } from './ports.ts';
 import { refusalWithLog } from './service-log.ts';
@@ -20,13 +21,13 @@ export interface DevServer {
 
 const MAX_STARTS = 3;
 const POLL_MS = 25;
-const START_MS = 90_000;
+const START_MS = 60_000;
 const INSTALL_MS = 15 * 60_000;
 
-// What temporal-dev.sh and the server write to the log.
+// What temporal-dev.sh writes to the log.
 const READY = /^Ready for Tidemill/m;
 const INSTALLING = /^Installing Temporal.*\n/m;
-const PORT_TAKEN = /address already in use/;
+const NOT_INSTALLED = /^Install the Temporal CLI yourself/m;
 
 export async function findDevServer(home: string): Promise<DevServer | undefined> {
   const server = await readRecord(home);
@@ -35,18 +36,19 @@ export async function findDevServer(home: string): Promise<DevServer | undefined
 
 /** Also takes over the wait for a server whose starter was killed. */
 export function startDevServer(home: string): Promise<DevServer> {
+  const since = Date.now();
   return withLock(serverFile(home, 'lock'), async () => {
     const last = await readRecord(home);
     if (last && isAlive(last.identity) && (last.isReady || (await becomesReady(home, last)))) {
       return markReady(home, last);
     }
     // A worker that has survived finds its server again on the same port.
-    let wanted = last?.ports ?? USUAL_PORTS;
+    let wanted = last?.isReady ? last.ports : USUAL_PORTS;
     for (let start = 1; start <= MAX_STARTS; start++) {
       const server = await launch(home, await freePorts(wanted));
       if (server && (await becomesReady(home, server))) return markReady(home, server);
-      // Another home can take a port between our look at it and the server's start.
-      if (!PORT_TAKEN.test(await readLog(home))) break;
+      if (NOT_INSTALLED.test(await readLog(home)) || (await wasTakenDown(home, since))) break;
+      // Another home can take a port between our look and the server's start, and the log does not always say so.
       wanted = ANY_PORTS;
     }
     throw await refusalWithLog('The Temporal server did not start.', logFile(home));

@@ -9,10 +9,11 @@ export interface Ports {
 export const USUAL_PORTS: Ports = { grpc: 7233, ui: 8233 };
 export const ANY_PORTS: Ports = { grpc: 0, ui: 0 };
 
-/** Each of the wanted ports if it is free on loopback, and another free one if not. */
+/** The wanted ports if they are free on loopback, and other free ones if not. */
 export async function freePorts(wanted: Ports): Promise<Ports> {
   const grpc = await listen(wanted.grpc).catch(() => listen(0));
-  const ui = await listen(wanted.ui).catch(() => listen(0));
+  // A server that has the first port and is still starting is about to take the second.
+  const ui = await listen(portOf(grpc) === wanted.grpc ? wanted.ui : 0).catch(() => listen(0));
   return { grpc: await release(grpc), ui: await release(ui) };
 }
 
@@ -24,7 +25,11 @@ async function listen(port: number): Promise<Server> {
 }
 
 async function release(listener: Server): Promise<number> {
-  const { port } = listener.address() as AddressInfo;
+  const port = portOf(listener);
   await once(listener.close(), 'close');
   return port;
+}
+
+function portOf(listener: Server): number {
+  return (listener.address() as AddressInfo).port;
 }

@@ -31,6 +31,8 @@ async function kill({ pid }: Server) {
 beforeAll(async () => {
   [home, other] = [new TestHome(), new TestHome()];
   started = await Promise.all([home, home, other].map((each) => each.call(['ensureServer'])));
+  // With no address, a client would fall back on whatever listens on Temporal's default port.
+  for (const server of started) expect(server).toHaveProperty('address');
 });
 afterAll(removeHomes);
 
