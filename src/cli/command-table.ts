@@ -85,6 +85,16 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       flags: ATTACH_FLAGS,
       load: async () => (await import('./commands/run.ts')).revert,
     },
+    {
+      usage: 'accept [stories...]',
+      does: 'Bring landed stories into your branch, or publish them',
+      examples: ['accept', 'accept S1 S2 --pr'],
+      flags: [
+        new Option('--push', 'push them to a branch of their own'),
+        new Option('--pr', 'push them and open a pull request'),
+      ],
+      load: async () => (await import('./commands/accept.ts')).accept,
+    },
   ],
   See: [
     {
@@ -190,6 +200,16 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       does: 'End every process of this Tidemill home, agents included',
       examples: ['down'],
       load: async () => (await import('./commands/down.ts')).down,
+    },
+    {
+      usage: 'clean',
+      does: 'List and remove what is no longer needed',
+      examples: ['clean --yes'],
+      flags: [
+        new Option('-y, --yes', 'remove it; without this, it is only listed'),
+        new Option('--unlanded', 'remove saved work that has not landed, too'),
+      ],
+      load: async () => (await import('./commands/clean.ts')).clean,
     },
   ],
 };
