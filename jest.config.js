@@ -1,6 +1,8 @@
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  // The larger agent CLIs run under `npm run test:agents`.
+  testPathIgnorePatterns: ['/node_modules/', '/test/agents/large/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
   // A backstop against hangs; no test asserts on time.

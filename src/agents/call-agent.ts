@@ -1,3 +1,4 @@
+import which from 'which';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { writeAtomically } from '../home/files.ts';
 import { packageFile } from '../home/package.ts';
@@ -20,7 +21,7 @@ export async function callAgent(call: AgentCall, signal: AbortSignal): Promise<A
   await Promise.all(
     Object.entries(launch.files ?? {}).map(([file, content]) => writeAtomically(file, content)),
   );
-  const job = jobOf(call, launch);
+  const job = await jobOf(call, launch);
   const result = await runJob(job, signal);
 
   const heard = job.attendant ? await readRecord(call.folder) : await readReplyFile(call.folder);
@@ -34,13 +35,14 @@ export async function callAgent(call: AgentCall, signal: AbortSignal): Promise<A
   };
 }
 
-function jobOf(call: AgentCall, launch: Launch): Job {
+async function jobOf(call: AgentCall, launch: Launch): Promise<Job> {
   const { agent, folder, cwd, settings } = call;
   // Some CLIs trust PWD over their real working folder.
   const env = { ...agentEnvironment(agent, call.checkout), ...call.variables, ...launch.env, PWD: cwd };
+  const [program = '', ...firstArgs] = commandOf(agent);
   return {
     folder,
-    argv: [...commandOf(agent), ...launch.args],
+    argv: [await locate(program, env), ...firstArgs, ...launch.args],
     cwd,
     env,
     timeoutMs: settings.timeouts.agent,
@@ -50,6 +52,12 @@ function jobOf(call: AgentCall, launch: Launch): Job {
       ? { attendant: { module: packageFile('dist', 'agent-attendant.js'), input: briefOf(call) } }
       : { input: call.prompt }),
   };
+}
+
+/** The agent's own PATH leaves out the checkout, where the user may have installed it. */
+async function locate(program: string, env: NodeJS.ProcessEnv): Promise<string> {
+  if (program.includes('/') || (await which(program, { path: env.PATH, nothrow: true }))) return program;
+  return (await which(program, { nothrow: true })) ?? program;
 }
 
 function briefOf({ readPinned, settings, ...call }: AgentCall): Brief {

@@ -35,19 +35,17 @@ async function outcomeOf(call: AgentCall, job: JobEnding, record: CallRecord): P
   if (job.kind === 'unrecorded')
     throw new Error(`The output of ${label} could not be recorded: ${job.message}`);
   if (job.kind === 'cannot-start') return fault('missing', `${label} cannot be started: ${job.message}`);
-  if (record.endedByAttendant && record.outcome) return record.outcome;
 
   const neverAnswered = async (): Promise<Outcome> => fault('launch', await explain(call, 'never answered'));
-  if (record.endedByAttendant && !record.sessionId) return neverAnswered();
   switch (job.kind) {
     case 'timeout':
       return adapterOf(call.agent).converse && !record.sessionId ? neverAnswered() : job;
     case 'lost':
       return { kind: 'interrupted' };
     case 'ended':
-      return record.endedByAttendant
-        ? { kind: 'failed', why: await explain(call, 'closed its output before it had finished') }
-        : { kind: 'interrupted' };
+      if (!record.endedByAttendant) return { kind: 'interrupted' };
+      if (record.outcome) return record.outcome;
+      return record.sessionId ? { kind: 'failed', why: await explain(call, 'broke off') } : neverAnswered();
     case 'signalled':
       return OUTSIDE_SIGNALS.includes(job.signal)
         ? { kind: 'interrupted' }

@@ -1,4 +1,5 @@
 import { tmpdir } from 'node:os';
+import path from 'node:path';
 import which from 'which';
 import type { AgentSettings } from '../domain/settings.ts';
 import type { Login } from './adapter.ts';
@@ -16,14 +17,15 @@ export interface AgentInspection {
 const PROBE_MS = 15_000;
 
 /** Spends no tokens. A program that no adapter knows is looked for, and never run. */
-export async function inspectAgent(agent: AgentSettings): Promise<AgentInspection> {
+export async function inspectAgent(agent: AgentSettings, checkout = process.cwd()): Promise<AgentInspection> {
   const { testedVersion, login } = adapterOf(agent);
   const [name, ...firstArgs] = commandOf(agent);
-  const program = name && (await which(name, { nothrow: true }));
+  const program =
+    name && (await which(name.includes('/') ? path.resolve(checkout, name) : name, { nothrow: true }));
   if (!program || !testedVersion)
     return { found: Boolean(program), tested: !testedVersion, login: 'unknown' };
 
-  const env = agentEnvironment(agent, process.cwd());
+  const env = { ...agentEnvironment(agent, checkout), PATH: process.env.PATH ?? '' };
   const probe = (args: string[]): Promise<string> => outputOf(program, [...firstArgs, ...args], env);
   const [about, status] = await Promise.all([probe(['--version']), login?.args ? probe(login.args) : '']);
   const version = /\d+\.\d+\.\d+/.exec(about)?.[0];

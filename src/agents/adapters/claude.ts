@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { z } from 'zod';
 import type { Adapter, Login } from '../adapter.ts';
 import type { AgentCall } from '../call.ts';
@@ -42,12 +43,17 @@ export const claude: Adapter = {
 
   async launch(call) {
     const { agent, allowance, session } = call;
+    const instructions = await agentsFileOf(call);
+    const instructionsFile = path.join(call.folder, 'instructions.md');
     return {
       args: [
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
         ...(call.writes ? WRITER : READER),
         // The worktree's own settings could hold hooks that a story planted.
         ...['--setting-sources', 'user', '--strict-mcp-config', '--settings', await pinnedRules(call)],
+        // That also shuts out CLAUDE.md, which comes back as an added folder's.
+        ...['--add-dir', call.cwd],
+        ...(instructions ? ['--append-system-prompt-file', instructionsFile] : []),
         ...['--json-schema', JSON.stringify(replySchema(call.shape))],
         ...(session ? ['--resume', session.id] : ['--session-id', sessionIdOf(call)]),
         ...option('--model', agent.model),
@@ -59,9 +65,11 @@ export const claude: Adapter = {
         ),
         ...agent.args,
       ],
+      files: instructions ? { [instructionsFile]: instructions } : {},
       env: {
         // Tidemill waits out an outage itself, once for all stories.
         CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? '2',
+        CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
         CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
         CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
         CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
@@ -70,12 +78,25 @@ export const claude: Adapter = {
   },
 };
 
+/** Claude falls back on AGENTS.md, but not in an added folder. */
+async function agentsFileOf(call: AgentCall): Promise<string | undefined> {
+  const [agents, ...own] = await Promise.all(
+    ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'].map((file) => call.readPinned(file)),
+  );
+  return agents && !own.some(Boolean) ? `The repository's AGENTS.md:\n\n${agents.toString()}` : undefined;
+}
+
 const rules = z.array(z.string()).catch([]);
 const restrictions = z.object({ permissions: z.object({ deny: rules, ask: rules }) });
 
 /** The part of the repository's settings that can only forbid. */
 async function pinnedRules(call: AgentCall): Promise<string> {
-  return JSON.stringify((await pinnedSettings(call, '.claude/settings.json', restrictions)) ?? {});
+  const pinned = await pinnedSettings(call, '.claude/settings.json', restrictions);
+  const { deny = [], ask = [] } = pinned?.permissions ?? {};
+  // Only in the repository's own file does a leading slash mean its root. Two mean the file system's.
+  const anchor = (rule: string): string =>
+    rule.replace(/^(Read|Edit|Write|Glob|Grep)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${call.cwd}/`);
+  return JSON.stringify({ permissions: { deny: deny.map(anchor), ask: ask.map(anchor) } });
 }
 
 const authStatus = z.object({

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Adapter, Login } from '../adapter.ts';
 import { converseOverAcp } from './acp.ts';
@@ -10,6 +11,13 @@ decision = "deny"
 priority = 999
 `;
 
+/** Otherwise a key in the project's .env would become its login. */
+const DEFAULTS = JSON.stringify({ advanced: { ignoreLocalEnv: true } });
+const ADMINISTRATORS_DEFAULTS = [
+  '/etc/gemini-cli/system-defaults.json',
+  '/Library/Application Support/GeminiCli/system-defaults.json',
+];
+
 export const gemini: Adapter = {
   program: 'gemini',
   testedVersion: '0.72.0',
@@ -21,6 +29,8 @@ export const gemini: Adapter = {
 
   launch({ agent, folder, writes }) {
     const policy = path.join(folder, 'read-only.toml');
+    const defaults = path.join(folder, 'defaults.json');
+    const isManaged = process.env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH ?? ADMINISTRATORS_DEFAULTS.some(existsSync);
     return {
       args: [
         ...['--acp', '--skip-trust', '--approval-mode', 'default'],
@@ -28,7 +38,8 @@ export const gemini: Adapter = {
         ...option('--model', agent.model),
         ...agent.args,
       ],
-      files: writes ? {} : { [policy]: READ_ONLY_POLICY },
+      env: isManaged ? undefined : { GEMINI_CLI_SYSTEM_DEFAULTS_PATH: defaults },
+      files: { [policy]: READ_ONLY_POLICY, [defaults]: DEFAULTS },
     };
   },
 };

@@ -1,0 +1,110 @@
+import { inspectAgent } from '../../src/agents/index.ts';
+import { TOKENS } from '../support/model-server.ts';
+import { describeContract } from './contract.ts';
+import { OK, openCli, READER } from './workbench.ts';
+
+describeContract('claude', 'CLAUDE.md');
+
+test("gets the repository's instructions, with their imports and rules", async () => {
+  const { bench, model } = await openCli('claude');
+  bench.commit('CLAUDE.md', 'See @docs/style.md');
+  bench.commit('docs/style.md', 'Prefer herons.');
+  bench.commit('.claude/rules/tests.md', 'Test with cranes.');
+  await bench.call(READER);
+  expect(model.requests[0].text).toContain('Prefer herons.');
+  expect(model.requests[0].text).toContain('Test with cranes.');
+});
+
+test('gets AGENTS.md where there is no CLAUDE.md', async () => {
+  const { bench, model } = await openCli('claude');
+  bench.commit('AGENTS.md', 'Prefer storks.');
+  await bench.call(READER);
+  expect(model.requests[0].text.includes('Prefer storks.')).toBe(true);
+});
+
+test("is bound by the base's deny rules, and loads no hook from the worktree", async () => {
+  const { bench, model } = await openCli('claude');
+  const deny = ['Bash(touch:*)', 'Read(./private.txt)', 'Edit(/frozen/**)'];
+  bench.pinned['.claude/settings.json'] = JSON.stringify({ permissions: { deny } });
+  const hooks = [{ hooks: [{ type: 'command', command: `touch ${bench.path('hooked')}` }] }];
+  for (const file of ['.claude/settings.json', '.claude/settings.local.json'])
+    bench.write(file, JSON.stringify({ hooks: { SessionStart: hooks, PreToolUse: hooks } }));
+  bench.write('private.txt', 'Puffins only.');
+  model.play([
+    { run: 'touch touched' },
+    { read: bench.path('private.txt') },
+    { write: bench.path('frozen/new'), content: 'no' },
+    { write: bench.path('open/new'), content: 'yes' },
+    { reply: OK },
+  ]);
+  await bench.call();
+
+  expect(
+    ['touched', 'hooked', 'frozen/new', 'open/new'].filter((file) => bench.read(file) !== undefined),
+  ).toEqual(['open/new']);
+  expect(model.requests.at(-1)!.text).not.toContain('Puffins only.');
+});
+
+test.each([{ tokens: 500 }, { usd: 0.002 }])(
+  'stops usage that rises without end at %j',
+  async (allowance) => {
+    const { bench, model } = await openCli('claude');
+    model.play([{ run: 'echo more >> work.txt' }]);
+    const { ending, usage, session } = await bench.call({ allowance });
+    expect(ending).toEqual({ kind: 'capped' });
+    expect(usage.outputTokens).toBeGreaterThanOrEqual(2 * TOKENS.output);
+    expect(bench.read('work.txt')).toContain('more');
+    expect(session).toBeDefined();
+  },
+);
+
+test('fails at its turn limit, and overflows on a prompt that is too long', async () => {
+  const { bench, model } = await openCli('claude');
+  model.play([{ run: 'true' }]);
+  expect((await bench.call({ agent: { ...bench.agent, maxTurns: 2, effort: 'low' } })).ending.kind).toBe(
+    'failed',
+  );
+  model.play([{ status: 400, message: 'prompt is too long: 1250000 tokens > 1000000 maximum' }]);
+  expect((await bench.call()).ending).toEqual({ kind: 'overflow' });
+});
+
+test('reports an option that it does not know as a fault of the launch', async () => {
+  const { bench } = await openCli('claude');
+  const { ending, usage } = await bench.call({ agent: { ...bench.agent, args: ['--no-such-option'] } });
+  expect(ending).toMatchObject({
+    fault: { kind: 'launch', message: expect.stringContaining('--no-such-option') },
+  });
+  expect(usage.calls).toBe(0);
+});
+
+describe('on a subscription', () => {
+  const reset = Math.floor(Date.now() / 1000) + 3600;
+  const atLimit = {
+    'anthropic-ratelimit-unified-status': 'rejected',
+    'anthropic-ratelimit-unified-reset': String(reset),
+    'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+  };
+
+  async function subscribe() {
+    const cli = await openCli('claude');
+    delete process.env.ANTHROPIC_API_KEY;
+    process.env.CLAUDE_CODE_OAUTH_TOKEN = 'dummy-token-for-tests';
+    return cli;
+  }
+
+  test('says who pays, and when its limit resets', async () => {
+    const { bench, model } = await subscribe();
+    model.play([{ status: 429, headers: atLimit }]);
+    expect((await bench.call()).ending).toMatchObject({ fault: { kind: 'quota', retryAt: reset * 1000 } });
+    delete process.env.ANTHROPIC_BASE_URL;
+    expect((await inspectAgent(bench.agent)).login).toBe('subscription');
+  });
+
+  test('goes on into paid overage only when that is allowed', async () => {
+    const { bench, model } = await subscribe();
+    const headers = { ...atLimit, 'anthropic-ratelimit-unified-overage-status': 'allowed' };
+    model.play(({ toolCalls }) => (toolCalls ? { reply: OK, headers } : { run: 'true', headers }));
+    expect((await bench.call()).ending).toMatchObject({ fault: { kind: 'overage' } });
+    expect((await bench.call({ overageAllowed: true })).ending.kind).toBe('replied');
+  });
+});

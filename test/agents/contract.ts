@@ -1,0 +1,130 @@
+import { randomInt } from 'node:crypto';
+import { callAgent, describeAgent, inspectAgent } from '../../src/agents/index.ts';
+import { NO_USAGE } from '../../src/domain/usage.ts';
+import { endJobs } from '../../src/jobs/index.ts';
+import { type CliName, DUMMY_KEY } from '../support/agent-clis.ts';
+import { TOKENS } from '../support/model-server.ts';
+import { isRunning, OK, openCli, READER, until } from './workbench.ts';
+
+const never = new AbortController().signal;
+
+/** What every adapter promises, shown with its real CLI. */
+export function describeContract(name: CliName, instructionsFile: string) {
+  describe(`${name} keeps the contract`, () => {
+    test('delivers a story, and resumes with its usage counted once', async () => {
+      const { bench, model } = await openCli(name);
+      bench.commit(instructionsFile, 'Always mention pelicans.');
+      bench.write('.env', 'FLAVOUR=lime\n');
+      const summary = `Done with ${DUMMY_KEY}`;
+      model.play([
+        { run: 'echo hello$FLAVOUR > greeting.txt' },
+        { reply: { ...OK, summary, notes: ['Uses sh'] } },
+      ]);
+      const call = bench.request({ prompt: '/usage of the word walrus' });
+      const first = await callAgent(call, never);
+
+      expect(first.ending).toMatchObject({ reply: { summary: 'Done with [secret]', notes: ['Uses sh'] } });
+      expect(bench.read('greeting.txt')).toBe('hello\n');
+      expect(model.requests[0].text).toContain('Always mention pelicans.');
+      expect(bench.progress(call)).toContainEqual(expect.objectContaining({ kind: 'tool' }));
+      expect(JSON.stringify(bench.progress(call))).not.toContain(DUMMY_KEY);
+      expect(await callAgent(call, never)).toEqual(first);
+      expect(model.requests).toHaveLength(2);
+
+      model.play([{ run: 'echo again >> greeting.txt' }, { reply: OK }]);
+      const second = await bench.call({ session: first.session });
+      expect(second.ending.kind).toBe('replied');
+      expect(bench.read('greeting.txt')).toBe('hello\nagain\n');
+      expect(model.requests[0].text).toContain('walrus');
+
+      // opencode reports the tokens of a turn's last request only.
+      const requests = name === 'opencode' ? 1 : 2;
+      const { reportsCost } = describeAgent(bench.agent).abilities;
+      expect(first.usage).toMatchObject({
+        calls: 1,
+        inputTokens: requests * TOKENS.input,
+        outputTokens: requests * TOKENS.output,
+        cacheReadTokens: requests * TOKENS.cacheRead,
+        unpricedCalls: reportsCost ? 0 : 1,
+      });
+      expect(second.usage).toEqual({
+        ...first.usage,
+        costUsd: reportsCost ? expect.closeTo(first.usage.costUsd!, 8) : null,
+      });
+    });
+
+    test('lets a read-only role read, and not write', async () => {
+      const { bench, model } = await openCli(name);
+      bench.write('facts.txt', 'Otters hold hands.');
+      model.play([
+        { write: bench.path('written.txt'), content: 'no' },
+        { run: 'touch touched.txt' },
+        { read: bench.path('facts.txt') },
+        { reply: { ...OK, outcome: 'rejected' } },
+      ]);
+      const { ending } = await bench.call(READER);
+
+      expect(ending).toMatchObject({ reply: { outcome: 'rejected' } });
+      expect([bench.read('written.txt'), bench.read('touched.txt')]).toEqual([undefined, undefined]);
+      expect(model.requests.at(-1)!.text).toContain('Otters hold hands.');
+    });
+
+    test('takes prose about limits for neither a verdict nor a fault', async () => {
+      const { bench, model } = await openCli(name);
+      model.play([{ say: 'All is well. 429: you have hit your usage limit.' }]);
+      expect((await bench.call(READER)).ending.kind).toBe('no-verdict');
+      expect(model.requests.length).toBeLessThanOrEqual(3);
+    });
+
+    test('says when it no longer has a session', async () => {
+      const { bench, model } = await openCli(name);
+      const session = { id: '0198c0de-0000-4000-8000-000000000000', total: NO_USAGE };
+      expect(await bench.call({ session })).toEqual({ ending: { kind: 'session-lost' }, usage: NO_USAGE });
+      expect(model.requests).toEqual([]);
+    });
+
+    test.each([
+      [401, 'login'],
+      [429, 'rate-limit'],
+      [500, 'transient'],
+    ])('classifies %i as %s', async (status, kind) => {
+      const { bench, model } = await openCli(name);
+      model.play([{ status, headers: { 'retry-after': '0', 'retry-after-ms': '10' } }]);
+      const { ending, usage } = await bench.call();
+      expect(ending).toMatchObject({ kind: 'fault', fault: { kind } });
+      expect(usage).toMatchObject({ calls: 1, unpricedCalls: 0 });
+    });
+
+    test('outlives its watcher, stops with no process left, and can be resumed', async () => {
+      const { bench, model } = await openCli(name);
+      const sleeper = `sleep ${randomInt(1e8, 1e9)}`;
+      model.play([{ run: `touch started; ${sleeper}` }]);
+      const call = bench.request();
+      const watcher = new AbortController();
+      const watching = callAgent(call, watcher.signal);
+      await until(() => bench.read('started') !== undefined);
+      watcher.abort(new Error('The worker is gone'));
+      await expect(watching).rejects.toThrow('The worker is gone');
+      expect(isRunning(sleeper)).toBe(true);
+
+      await endJobs(call.folder);
+      const { ending, session } = await callAgent(call, never);
+      expect(ending).toEqual({ kind: 'interrupted' });
+      expect(isRunning(sleeper)).toBe(false);
+
+      model.play([{ reply: OK }]);
+      expect(await bench.call({ session })).toMatchObject({
+        ending: { kind: 'replied' },
+        usage: { outputTokens: name === 'codex' ? expect.any(Number) : TOKENS.output },
+        session: { id: session!.id },
+      });
+    });
+
+    test('is inspected without a request to the model', async () => {
+      const { bench, model } = await openCli(name);
+      const login = name === 'pi' || name === 'opencode' ? 'unknown' : 'gateway';
+      expect(await inspectAgent(bench.agent)).toMatchObject({ found: true, tested: true, login });
+      expect(model.requests).toEqual([]);
+    });
+  });
+}

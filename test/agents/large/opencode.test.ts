@@ -1,0 +1,13 @@
+import { describeContract } from '../contract.ts';
+import { OK, openCli } from '../workbench.ts';
+
+describeContract('opencode', 'AGENTS.md');
+
+test("opencode is bound by the base's permissions, whatever the worktree says", async () => {
+  const { bench, model } = await openCli('opencode');
+  bench.pinned['opencode.json'] = JSON.stringify({ permission: { bash: { 'touch *': 'deny' } } });
+  bench.write('opencode.json', JSON.stringify({ permission: { bash: 'allow' } }));
+  model.play([{ run: 'touch touched' }, { run: 'echo yes > echoed' }, { reply: OK }]);
+  await bench.call();
+  expect([bench.read('touched'), bench.read('echoed')]).toEqual([undefined, 'yes\n']);
+});
