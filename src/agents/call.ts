@@ -25,7 +25,7 @@ export interface AgentCall {
   /** Whether a person has agreed to go on into paid overage. */
   overageAllowed: boolean;
   /** Reads a file as the base has it, for the repository's deny rules. */
-  readPinned(path: string): Promise<Buffer | undefined>;
+  readPinned: (path: string) => Promise<Buffer | undefined>;
   settings: Pick<Settings, 'prices' | 'timeouts' | 'limits'>;
 }
 

@@ -6,6 +6,11 @@ import { type CliName, DUMMY_KEY } from '../support/agent-clis.ts';
 import { TOKENS } from '../support/model-server.ts';
 import { isRunning, OK, openCli, READER, until } from './workbench.ts';
 
+const PROJECT_ENV = `ANTHROPIC_AUTH_TOKEN=project-key
+OPENAI_PROJECT=project-key
+GEMINI_CLI_CUSTOM_HEADERS="x-key: project-key"
+`;
+
 const never = new AbortController().signal;
 
 /** What every adapter promises, shown with its real CLI. */
@@ -14,18 +19,16 @@ export function describeContract(name: CliName, instructionsFile: string) {
     test('delivers a story, and resumes with its usage counted once', async () => {
       const { bench, model } = await openCli(name);
       bench.commit(instructionsFile, 'Always mention pelicans.');
-      bench.write('.env', 'FLAVOUR=lime\n');
+      bench.write('.env', PROJECT_ENV);
       const summary = `Done with ${DUMMY_KEY}`;
-      model.play([
-        { run: 'echo hello$FLAVOUR > greeting.txt' },
-        { reply: { ...OK, summary, notes: ['Uses sh'] } },
-      ]);
+      model.play([{ run: 'echo hello > greeting.txt' }, { reply: { ...OK, summary, notes: ['Uses sh'] } }]);
       const call = bench.request({ prompt: '/usage of the word walrus' });
       const first = await callAgent(call, never);
 
       expect(first.ending).toMatchObject({ reply: { summary: 'Done with [secret]', notes: ['Uses sh'] } });
       expect(bench.read('greeting.txt')).toBe('hello\n');
       expect(model.requests[0].text).toContain('Always mention pelicans.');
+      expect(JSON.stringify(model.requests[0].headers)).not.toContain('project-key');
       expect(bench.progress(call)).toContainEqual(expect.objectContaining({ kind: 'tool' }));
       expect(JSON.stringify(bench.progress(call))).not.toContain(DUMMY_KEY);
       expect(await callAgent(call, never)).toEqual(first);

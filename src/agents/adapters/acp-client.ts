@@ -1,4 +1,4 @@
-import { Readable, Writable } from 'node:stream';
+import { type Readable, Writable } from 'node:stream';
 import {
   client,
   type ClientContext,
@@ -29,7 +29,7 @@ export async function runAcpClient(dialogue: Dialogue): Promise<Outcome | undefi
   const turns = new Turns(dialogue);
   const stream = ndJsonStream(
     Writable.toWeb(dialogue.stdin) as WritableStream<Uint8Array>,
-    Readable.toWeb(dialogue.stdout) as ReadableStream<Uint8Array>,
+    webStreamOf(dialogue.stdout),
   );
   try {
     return await client({ name: 'tidemill' })
@@ -108,6 +108,18 @@ function decide(
   if (!allowed) dialogue.noticed(`Refused in a read-only role: ${toolCall.title ?? toolCall.toolCallId}`);
   const choice = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
   return { outcome: choice ? { outcome: 'selected', optionId: choice.optionId } : { outcome: 'cancelled' } };
+}
+
+/** On Node 20, `Readable.toWeb` throws from an event if its reader cancels just as the stream ends. */
+function webStreamOf(stream: Readable): ReadableStream<Uint8Array> {
+  const chunks = (stream as AsyncIterable<Uint8Array, undefined>)[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      const { value } = await chunks.next();
+      if (value) controller.enqueue(value);
+      else controller.close();
+    },
+  });
 }
 
 function describe({ message, data }: RequestError): string {

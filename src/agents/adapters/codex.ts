@@ -123,13 +123,15 @@ function describeItem({ type, command, changes }: z.output<typeof item>): string
 
 const userConfig = z.object({
   model_provider: z.string(),
-  model_providers: z.record(
-    z.string(),
-    z.object({
-      env_key: z.string().optional(),
-      env_http_headers: z.record(z.string(), z.string()).optional(),
-    }),
-  ),
+  model_providers: z
+    .record(
+      z.string(),
+      z.object({
+        env_key: z.string().optional(),
+        env_http_headers: z.record(z.string(), z.string()).optional(),
+      }),
+    )
+    .optional(),
 });
 
 /** The variables of the provider that the user's own configuration selects, if it selects one. */
@@ -137,8 +139,9 @@ function gatewayVariables(env: NodeJS.ProcessEnv): string[] | undefined {
   try {
     const file = path.join(env.CODEX_HOME ?? path.join(env.HOME ?? homedir(), '.codex'), 'config.toml');
     const config = userConfig.parse(parse(readFileSync(file, 'utf8')));
-    const provider = config.model_providers[config.model_provider];
-    return provider && [provider.env_key ?? [], Object.values(provider.env_http_headers ?? {})].flat();
+    if (config.model_provider === 'openai') return undefined;
+    const provider = config.model_providers?.[config.model_provider];
+    return [provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
   } catch {
     // Codex itself says what is wrong with its configuration.
     return undefined;

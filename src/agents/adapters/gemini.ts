@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Adapter, Login } from '../adapter.ts';
 import { converseOverAcp } from './acp.ts';
@@ -11,13 +11,6 @@ decision = "deny"
 priority = 999
 `;
 
-/** Otherwise a key in the project's .env would become its login. */
-const DEFAULTS = JSON.stringify({ advanced: { ignoreLocalEnv: true } });
-const ADMINISTRATORS_DEFAULTS = [
-  '/etc/gemini-cli/system-defaults.json',
-  '/Library/Application Support/GeminiCli/system-defaults.json',
-];
-
 export const gemini: Adapter = {
   program: 'gemini',
   testedVersion: '0.72.0',
@@ -27,10 +20,8 @@ export const gemini: Adapter = {
   login: { read: (_, env) => loginOf(env) },
   converse: converseOverAcp,
 
-  launch({ agent, folder, writes }) {
+  async launch({ agent, folder, cwd, writes }) {
     const policy = path.join(folder, 'read-only.toml');
-    const defaults = path.join(folder, 'defaults.json');
-    const isManaged = process.env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH ?? ADMINISTRATORS_DEFAULTS.some(existsSync);
     return {
       args: [
         ...['--acp', '--skip-trust', '--approval-mode', 'default'],
@@ -38,11 +29,19 @@ export const gemini: Adapter = {
         ...option('--model', agent.model),
         ...agent.args,
       ],
-      env: isManaged ? undefined : { GEMINI_CLI_SYSTEM_DEFAULTS_PATH: defaults },
-      files: { [policy]: READ_ONLY_POLICY, [defaults]: DEFAULTS },
+      env: await withoutProjectLogin(cwd),
+      files: writes ? {} : { [policy]: READ_ONLY_POLICY },
     };
   },
 };
+
+/** Gemini takes its login from the project's .env, except for variables that are already set. */
+async function withoutProjectLogin(cwd: string): Promise<Record<string, string>> {
+  // It may also be a folder, such as a Python environment.
+  const envFile = await readFile(path.join(cwd, '.env'), 'utf8').catch(() => '');
+  const names = envFile.match(/\b(GEMINI|GOOGLE)_\w+(?=\s*[=:])/g) ?? [];
+  return Object.fromEntries(names.map((name) => [name, process.env[name] ?? '']));
+}
 
 function loginOf(env: NodeJS.ProcessEnv): Login {
   if (env.GOOGLE_GEMINI_BASE_URL || env.GOOGLE_GENAI_USE_VERTEXAI) return 'gateway';
