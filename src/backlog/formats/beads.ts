@@ -34,8 +34,12 @@ export function read(source: Source, notes: Notes): Entry[] {
   return issues.map((issue) => {
     const story = storyFrom(issue, notes);
     const ancestors = ancestorsOf(issue, byId);
-    // A child is blocked when its parent is. Whoever waits for an epic waits for the work in it.
-    const awaited = new Set([issue, ...ancestors].flatMap((each) => targetsOf(each, WAITS)));
+    // A child is blocked when its parent is, though not by the parent itself or by the parent's own children.
+    const awaited = new Set(targetsOf(issue, WAITS));
+    for (const ancestor of ancestors)
+      for (const id of targetsOf(ancestor, WAITS)) if (!ancestorsOf(byId.get(id) ?? ancestor, byId).includes(ancestor)) awaited.add(id);
+    for (const ancestor of ancestors) awaited.delete(textIn(ancestor, 'id'));
+    // Whoever waits for an epic waits for the work in it.
     for (const id of awaited) {
       const inside = isOpenEpic(byId.get(id)) ? (children.get(id) ?? []) : [];
       for (const child of inside) awaited.add(child);
@@ -50,13 +54,14 @@ export function read(source: Source, notes: Notes): Entry[] {
   });
 }
 
-export async function close(file: string, ids: string[]): Promise<string[]> {
+export async function close(file: string, ids: string[], env = process.env): Promise<string[]> {
   const { execa } = await import('execa');
   const { failed, code, stderr, shortMessage } = await execa(
     'bd',
     ['close', ...ids, '--reason', 'Landed by Tidemill'],
     {
       cwd: path.dirname(path.dirname(file)),
+      env,
       stdin: 'ignore',
       timeout: CLOSE_TIMEOUT,
       reject: false,

@@ -26,7 +26,9 @@ const STORY_NUMBER = /^(?:story[- ]?)?(\d+[a-z]?)[-.](\d+[a-z]?)(?![a-z\d]|\.\d)
 const STATUS_LINE = /^[#* ]{0,6}status[:* ]{1,6}(\w.*)/im;
 
 export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  const root = parseYaml(source.text, source.name);
+  // `{project-root}/docs` without quotes is not YAML, but BMAD's agents write it.
+  const text = source.text.replace(/^(\w+: *)\{([\w-]+)\}(?=\S)/gm, '$1($2)');
+  const root = parseYaml(text, source.name);
   const statuses = field(root, 'development_status');
   for (const { lines } of statuses?.overridden ?? [])
     notes.warn(lines[0], 'This key comes again below, where it counts.');
@@ -39,6 +41,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     if (/-retrospective$/i.test(key)) continue;
     if (/^epic-/i.test(key)) {
       epic = key;
+      if (field(node, 'stories')) notes.warn(node.lines[0], `Stories nested in ${key} are not read.`);
       continue;
     }
     const [line] = node.lines;
@@ -75,7 +78,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
 
 /** By key. `story_location` is often stale or absolute, so the backlog's own folder serves too. */
 async function storyFilesOf(source: Source, location: string): Promise<Map<string, string>> {
-  const relative = location.replace(/^\{project[-_]root\}\/?/, '');
+  const relative = location.replace(/^[{(]project[-_]root[})]\/?/, '');
   const stated = relative ? source.folders.map((folder) => path.join(folder, relative)).reverse() : [];
   const files = await Promise.all([source.folders[0], ...stated].map((folder) => source.list(folder, 1)));
   return new Map(files.flat().map((file) => [path.basename(file, '.md').toLowerCase(), file]));

@@ -1,7 +1,7 @@
 import type { StoryStatus } from '../../domain/story.ts';
 import { idFromText, occurrences, storyOf } from '../identity.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
-import { type Box, boxesOf, isTicked, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import { type Box, boxesOf, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
 import { between, parseMarkdown, pathTo, textOf, withoutEmphasis } from '../syntax/markdown.ts';
 import { outermost } from '../syntax/sections.ts';
 import { excluded, plainWords } from '../vocabulary.ts';
@@ -32,7 +32,7 @@ export function read(source: Source, notes: Notes): Entry[] {
       lines: [box.line.number, last],
       status: statusUnder(place, box),
     });
-    return { story, mark: (done: boolean) => (isTicked(box) === done ? [] : tick([box, ...nested], done)) };
+    return { story, mark: (done: boolean) => tick([box], done) };
   });
   warnOfStrayBoxes(
     markdown,

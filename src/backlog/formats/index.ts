@@ -30,7 +30,7 @@ export const FORMATS: Format[] = [
   {
     name: 'aesop',
     found: /(^|\/)tracker\.json$/i,
-    looks: json(/"(ownsFiles|testCmd)"\s*:/, /^(?=[^]*"slug"\s*:)[^]*"prompt"\s*:/),
+    looks: json(/^(?=[^]*"slug"\s*:)[^]*"(prompt|ownsFiles|testCmd)"\s*:/i),
     order: 'any',
     strict: true,
     reader: () => import('./aesop.ts'),
@@ -38,7 +38,7 @@ export const FORMATS: Format[] = [
   {
     name: 'ralph',
     found: /(^|\/)prd\.json$/i,
-    looks: json(/"(user_?stories|passes)"\s*:/i, /"completed?"\s*:\s*(true|false)/),
+    looks: json(/"(user_?stories|passes)"\s*:/i, /"completed?"\s*:\s*(true|false)/, /"stories"\s*:\s*\[/),
     order: 'file',
     reader: () => import('./ralph.ts'),
   },
@@ -76,6 +76,7 @@ export const FORMATS: Format[] = [
   {
     name: 'speckit',
     found: /(^|\/)specs\/[^/]+\/tasks\.md$/i,
+    home: /(?<!\.kiro)\/specs\/\d{3}-[^/]+\/tasks\.md$/,
     looks: ({ text }) => /\] \**T\d{3}/.test(text) && /^#+ .{0,9}Phase/im.test(text),
     order: 'file',
     reader: () => import('./speckit.ts'),

@@ -37,15 +37,9 @@ export async function mark({ backlog, story, done, read }: MarkRequest): Promise
 
 /** A tag is a value with tasks. A legacy file is one itself. */
 function tagsIn(root: Node): Map<string, Node> {
-  const candidates = [
-    ['master', root] as const,
-    ...(root.fields ?? []),
-    ...(field(root, 'tags')?.fields ?? []),
-  ];
-  const tags = new Map<string, Node>();
-  for (const [name, node] of candidates)
-    if (field(node, 'tasks')?.items?.length && !tags.has(name)) tags.set(name, node);
-  return tags;
+  const hasTasks = ([, node]: readonly [string, Node]): boolean => field(node, 'tasks')?.items !== undefined;
+  const tags = [...(root.fields ?? []), ['master', root] as const].filter(hasTasks);
+  return new Map(tags.length > 0 ? tags : [...(field(root, 'tags')?.fields ?? [])].filter(hasTasks));
 }
 
 function entriesIn(tag: Node | undefined, notes: Notes): Entry[] {

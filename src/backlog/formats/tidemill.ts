@@ -16,7 +16,7 @@ import { applyContracts } from './task-harbor.ts';
 const GATES: ApprovalGate[] = ['plan', 'merge', 'wave'];
 const HARBOR_STATUS =
   /Status[:*`_ ]{1,9}(UNPLANNED|PLANNING|PLAN_REVIEW|READY|IMPLEMENTING|QA|CODE_REVIEW|COMPLETE\b)/;
-const PLAN_FILE = /[^\s`([\]]+\.(md|markdown|txt|rst)\b/i;
+const PLAN_FILE = /[^\s`([\]]{1,300}\.(md|markdown|txt|rst)\b/i;
 
 export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   const markdown = parseMarkdown(source.text, notes);

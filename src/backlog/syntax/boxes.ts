@@ -66,6 +66,8 @@ export function warnOfStrayBoxes(
   const unticked = new Set(boxes.filter((box) => !isTicked(box)).map(({ line }) => line));
   for (const line of markdown.lines) {
     const state = stateAt[line.number];
+    if (line.doubtful && OPEN_BOX_IN_ANY_PLACE.test(line.text))
+      notes.warn(line.number, 'This box is in a fence or comment that does not seem to be closed properly.');
     if (line.hidden || state === 'open' || state === 'excluded') continue;
     if (unticked.has(line) || OPEN_BOX_IN_ANY_PLACE.test(line.text))
       notes.warn(

@@ -10,6 +10,8 @@ export interface MarkdownLine extends Line {
   indent: number;
   /** In a code fence or a comment. */
   hidden: boolean;
+  /** Hidden, but perhaps only because a fence or comment is not closed as its author meant. */
+  doubtful: boolean;
 }
 
 export interface Heading {
@@ -40,19 +42,24 @@ export function parseMarkdown(text: string, notes?: Notes): Markdown {
     text,
     indent: indentOf(text),
     hidden: false,
+    doubtful: false,
   }));
   const tokens: Token[] = [];
   parser.block.parse(lines.map(({ text }) => text.replace(BEFORE_BLOCK, '')).join('\n'), parser, {}, tokens);
 
   const markdown: Markdown = { lines, headings: [] };
+  let doubtful = false;
   for (const [index, token] of tokens.entries()) {
     const [from, to] = token.map ?? [0, 0];
     if (token.type === 'heading_open' && isMeantAsHeading(token, lines.slice(from, to)))
       addHeading(markdown, Number(token.tag.slice(1)), tokens[index + 1]?.content ?? '', from, to);
     if (token.type !== 'fence' && token.type !== 'comment') continue;
     const block = lines.slice(from, to);
-    for (const line of block) line.hidden = true;
-    if (!isClosed(token, block))
+    const closed = isClosed(token, block);
+    // Once a fence is opened inside another, each closing line may open the next.
+    doubtful = !closed || opensAnother(token, block) || (doubtful && token.type === 'fence' && !token.info);
+    for (const line of block) Object.assign(line, { hidden: true, doubtful });
+    if (!closed)
       notes?.warn(from + 1, `This ${token.type} is never closed, so it hides the rest of the file.`);
   }
   for (let open = markdown.headings.at(-1); open; open = open.parent)
@@ -135,6 +142,10 @@ function addHeading(markdown: Markdown, level: number, text: string, from: numbe
 function isClosed({ type, markup }: Token, block: MarkdownLine[]): boolean {
   const last = block.at(-1)?.text.trim() ?? '';
   return type === 'comment' ? last.includes('-->') : block.length > 1 && last.startsWith(markup);
+}
+
+function opensAnother({ type, markup }: Token, block: MarkdownLine[]): boolean {
+  return type === 'fence' && block.slice(1, -1).some(({ text }) => text.trimStart().startsWith(markup));
 }
 
 /** The parser's own rule for HTML would also hide what `<details>` folds away. */
