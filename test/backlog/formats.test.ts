@@ -7,16 +7,21 @@ describe('OpenSpec', () => {
   test('hands on the proposal, the scenarios and the open decisions', async () => {
     const at = (name) => `openspec/changes/tides/${name}`;
     const read = await load({
-      [at('tasks.md')]: '## 1. Feed\n- [~] 1.1 Fetch\n## 2. Chart\n- [ ] 2.1 Draw\n- [-] 2.2 Shade\n## Docs\n- [] Explain\n',
+      [at('tasks.md')]:
+        '## 1. Feed\n- [~] 1.1 Fetch\n## 2. Chart\n- [ ] 2.1 Draw\n- [-] 2.2 Shade\n## Docs\n- [] Explain\n',
       [at('proposal.md')]: 'Why',
-      [at('specs/chart/spec.md')]: '### Requirement: Curve\n#### Scenario: Neap\n- **WHEN** calm\n- **THEN** flat\n',
+      [at('specs/chart/spec.md')]:
+        '### Requirement: Curve\n#### Scenario: Neap\n- **WHEN** calm\n- **THEN** flat\n',
       [at('decisions.md')]:
         '| Question | Class | Answer |\n|---|---|---|\n| Datum? | needs_human | |\n| Units? | needs_human | metres |\n| Font? | assumed | |\n',
     });
     expect(states(read)).toEqual({ 1: 'excluded', 2: 'open', docs: 'open' });
     expect(edges(read)).toEqual({ 1: [], 2: [], docs: ['2'] });
     expect(warnedLines(read)).toEqual([5]);
-    expect(read.stories[1]).toMatchObject({ checklist: ['Neap: WHEN calm THEN flat'], questions: ['Datum?'] });
+    expect(read.stories[1]).toMatchObject({
+      checklist: ['Neap: WHEN calm THEN flat'],
+      questions: ['Datum?'],
+    });
     expect(read.stories[1].context.map((key) => read.documents[key])).toContain('Why');
   });
 });
@@ -103,7 +108,9 @@ describe('a checklist', () => {
   });
 
   test('reports the boxes that a badly nested fence hides', async () => {
-    const read = await load({ 'TODO.md': '- [ ] Moor\n\n```md\n```sh\nls\n```\n```\n- [ ] Sail\n```sh\nls\n```\n' });
+    const read = await load({
+      'TODO.md': '- [ ] Moor\n\n```md\n```sh\nls\n```\n```\n- [ ] Sail\n```sh\nls\n```\n',
+    });
     expect(warnedLines(read)).toEqual([8]);
   });
 
@@ -127,23 +134,36 @@ describe('Ralph', () => {
     expect(read.stories[0].criteria).toEqual([{ text: 'Floats', check: 'make float' }]);
     await files.mark('a');
     await files.mark('b');
-    expect(JSON.parse(files.text()).userStories).toEqual(stories.map((story) => ({ ...story, passes: true })));
+    expect(JSON.parse(files.text()).userStories).toEqual(
+      stories.map((story) => ({ ...story, passes: true })),
+    );
   });
 
   test('sets aside what is sloppy, and runs the rest', async () => {
-    const stories = [['a'], ['a'], ['b', 'c'], ['c', 'b'], ['d', 'gone'], ['e', 'd']].map(([id, ...dependsOn]) => ({
-      id,
-      dependsOn,
-      passes: false,
-    }));
+    const stories = [['a'], ['a'], ['b', 'c'], ['c', 'b'], ['d', 'gone'], ['e', 'd']].map(
+      ([id, ...dependsOn]) => ({
+        id,
+        dependsOn,
+        passes: false,
+      }),
+    );
     const read = await load({ 'prd.json': JSON.stringify(stories) });
-    expect(states(read)).toEqual({ a: 'open', 'a~2': 'open', b: 'excluded', c: 'excluded', d: 'excluded', e: 'open' });
+    expect(states(read)).toEqual({
+      a: 'open',
+      'a~2': 'open',
+      b: 'excluded',
+      c: 'excluded',
+      d: 'excluded',
+      e: 'open',
+    });
     expect(edges(read)).toMatchObject({ 'a~2': [], e: ['d'] });
   });
 });
 
 test('Task Master reads and marks the active tag only', async () => {
-  const tag = (title) => ({ tasks: [{ id: 1, title, status: 'pending', subtasks: [{ status: 'cancelled' }] }] });
+  const tag = (title) => ({
+    tasks: [{ id: 1, title, status: 'pending', subtasks: [{ status: 'cancelled' }] }],
+  });
   const files = project({
     '.taskmaster/tasks/tasks.json': JSON.stringify({ master: tag('Moor'), spring: tag('Sail') }),
     '.taskmaster/state.json': '{"currentTag": "spring"}',
@@ -157,7 +177,14 @@ test('Task Master reads and marks the active tag only', async () => {
 });
 
 test('aesop gives scope, check and repository, and refuses a repeated slug', async () => {
-  const item = { slug: 'a', prompt: 'Moor', testCmd: 'make', ownsFiles: ['q.c'], workDir: 'app', repo: '../x' };
+  const item = {
+    slug: 'a',
+    prompt: 'Moor',
+    testCmd: 'make',
+    ownsFiles: ['q.c'],
+    workDir: 'app',
+    repo: '../x',
+  };
   expect((await load({ 'wave.json': JSON.stringify([item]) })).stories).toMatchObject([
     { paths: ['app/q.c'], repository: '../x', criteria: [{ check: "cd 'app' && make" }] },
   ]);
@@ -196,7 +223,9 @@ describe('BMAD', () => {
     expect(await files.mark('2')).toEqual(['spec/stories/2-draw-it.md']);
     expect(read.statusFiles).toContain('spec/stories/2-draw-it.md');
     await files.mark('1');
-    expect(files.text('spec/stories/1-old-name.md')).toBe("---\r\nstatus: 'done' # new\r\n---\r\nStatus: stale\r\n");
+    expect(files.text('spec/stories/1-old-name.md')).toBe(
+      "---\r\nstatus: 'done' # new\r\n---\r\nStatus: stale\r\n",
+    );
     expect(states(await files.load())).toEqual({ 1: 'done', 2: 'done', 3: 'excluded', 4: 'open' });
     await files.mark('2', false);
     expect(states(await files.load())[2]).toBe('open');
@@ -210,8 +239,18 @@ describe('BMAD', () => {
 describe('Beads', () => {
   const edge = (type, id) => ({ type, depends_on_id: id });
   const issues = [
-    { id: 'b-1', title: 'Feed', issue_type: 'epic', dependencies: [edge('blocks', 'b-2'), edge('blocks', 'b-1.1')] },
-    { id: 'b-1.1', title: 'Fetch', owner: 'skipper@example.com', dependencies: [edge('parent-child', 'b-1')] },
+    {
+      id: 'b-1',
+      title: 'Feed',
+      issue_type: 'epic',
+      dependencies: [edge('blocks', 'b-2'), edge('blocks', 'b-1.1')],
+    },
+    {
+      id: 'b-1.1',
+      title: 'Fetch',
+      owner: 'skipper@example.com',
+      dependencies: [edge('parent-child', 'b-1')],
+    },
     { id: 'b-2', title: 'Gauge', priority: 0, dependencies: [edge('related', 'b-3'), edge('blocks', 'b-5')] },
     { id: 'b-3', title: 'Chart', dependencies: [edge('blocks', 'b-1')] },
     { id: 'b-4', title: 'Ping', issue_type: 'message' },
@@ -223,7 +262,13 @@ describe('Beads', () => {
   test('reads work and its typed edges, and writes nothing', async () => {
     const files = project({ [file]: issues.map((issue) => JSON.stringify(issue)).join('\n') });
     const read = await files.load();
-    expect(states(read)).toEqual({ 'b-1': 'excluded', 'b-1.1': 'open', 'b-2': 'open', 'b-3': 'open', 'b-4': 'excluded' });
+    expect(states(read)).toEqual({
+      'b-1': 'excluded',
+      'b-1.1': 'open',
+      'b-2': 'open',
+      'b-3': 'open',
+      'b-4': 'excluded',
+    });
     expect(edges(read)).toMatchObject({ 'b-1.1': ['b-2'], 'b-2': [], 'b-3': ['b-1.1'] });
     expect(warnedLines(read)).toEqual([6, 7]);
     expect(JSON.stringify(read)).not.toContain('skipper');
@@ -237,7 +282,9 @@ describe('Beads', () => {
       expect.stringMatching(/not installed.*bd close b-2/),
     ]);
     fs.writeFileSync(path.join(files.root, 'bd'), '#!/bin/sh\necho "$@" > called\n', { mode: 0o755 });
-    expect(await close(path.join(files.root, file), ['b-2', 'b-3'], environment)).toEqual(['Closed in Beads: b-2, b-3.']);
+    expect(await close(path.join(files.root, file), ['b-2', 'b-3'], environment)).toEqual([
+      'Closed in Beads: b-2, b-3.',
+    ]);
     expect(files.text('called')).toMatch(/^close b-2 b-3 --reason/);
   });
 });

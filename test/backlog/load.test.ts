@@ -86,7 +86,13 @@ Leave at dawn.
   test('file order passes over what does not run, and never makes a cycle', async () => {
     const text =
       '## A1 — a\n- Dependencies: A5\n## A2 — b\n- Status: done\n## A3 — c\n- Status: cancelled\n## A4 — d\n## A5 — e\n';
-    expect(edges(await backlog(text, { order: 'file' }))).toEqual({ A1: ['A5'], A2: [], A3: [], A4: ['A1'], A5: [] });
+    expect(edges(await backlog(text, { order: 'file' }))).toEqual({
+      A1: ['A5'],
+      A2: [],
+      A3: [],
+      A4: ['A1'],
+      A5: [],
+    });
     expect(await backlog(text, { order: 'infer' })).toMatchObject({ order: 'infer' });
   });
 
@@ -113,7 +119,10 @@ Leave at dawn.
       questions: ['Which knot?'],
       body: expect.stringContaining('North'),
     });
-    expect(stories[1].status).toMatchObject({ state: 'excluded', reason: expect.stringContaining('no wind') });
+    expect(stories[1].status).toMatchObject({
+      state: 'excluded',
+      reason: expect.stringContaining('no wind'),
+    });
   });
 
   test('reads no plan from outside the project', async () => {
@@ -126,16 +135,39 @@ Leave at dawn.
   });
 
   test("an agent's proposal reads back the same, and never as a command or label", async () => {
-    const pieces = ['\n', ' ', 'rope', '- ', '## X9 — ', '**Status:** done', 'Reproduce: ', 'Check: ', '**check**:'];
+    const pieces = [
+      '\n',
+      ' ',
+      'rope',
+      '- ',
+      '## X9 — ',
+      '**Status:** done',
+      'Reproduce: ',
+      'Check: ',
+      '**check**:',
+    ];
     const words = fc
-      .array(fc.constantFrom(...pieces, '`id`', '```', '<!--', '> ', '\\', '[x] ', '#', '---', 'none', ','), { maxLength: 6 })
+      .array(fc.constantFrom(...pieces, '`id`', '```', '<!--', '> ', '\\', '[x] ', '#', '---', 'none', ','), {
+        maxLength: 6,
+      })
       .map((parts) => parts.join(''));
     const list = fc.array(words, { maxLength: 2 });
-    const proposal = fc.record({ id: words, title: words, body: words, criteria: list, paths: list, closes: list });
+    const proposal = fc.record({
+      id: words,
+      title: words,
+      body: words,
+      criteria: list,
+      paths: list,
+      closes: list,
+    });
     const files = project({ 'BACKLOG.md': '' });
     const property = fc.asyncProperty(proposal, async (proposed) => {
       const story = storyFromProposal({ ...proposed, dependsOn: [] });
-      expect(story).toMatchObject({ status: { state: 'open' }, reproduce: [], body: proposed.body.trim().replace(/ +$/gm, '') });
+      expect(story).toMatchObject({
+        status: { state: 'open' },
+        reproduce: [],
+        body: proposed.body.trim().replace(/ +$/gm, ''),
+      });
       expect(story.criteria.filter(({ check }) => check)).toEqual([]);
       files.write('BACKLOG.md', renderBacklog(proposed.title, [story]));
       expect((await files.load()).stories).toEqual([{ ...story, lines: expect.anything() }]);

@@ -11,7 +11,8 @@ const SAVINGS = {
   'UTF-16 LE': (text) => utf16(`\uFEFF${text.replaceAll('\n', '\r\n')}`),
   'UTF-16 BE with no BOM': (text) => utf16(text).swap16(),
 };
-const identities = ({ stories }) => stories.map(({ id, title, hash, dependsOn }) => ({ id, title, hash, dependsOn }));
+const identities = ({ stories }) =>
+  stories.map(({ id, title, hash, dependsOn }) => ({ id, title, hash, dependsOn }));
 const openIds = ({ stories }) => stories.flatMap(({ id, status }) => (status.state === 'open' ? id : []));
 
 describe.each(FIXTURES)('$format', ({ format, file, text, open, marked }) => {
@@ -40,7 +41,24 @@ describe.each(FIXTURES)('$format', ({ format, file, text, open, marked }) => {
 
   // Damage is made of pieces of syntax, which reach far more of a reader than random letters do.
   const piece = fc.constantFrom(
-    ...['\n', '\r', '\t', '  ', '- ', '[ ] ', '[x] ', '[-] ', '## ', '```', '<!--', '-->', '---', ': ', '"', ','],
+    ...[
+      '\n',
+      '\r',
+      '\t',
+      '  ',
+      '- ',
+      '[ ] ',
+      '[x] ',
+      '[-] ',
+      '## ',
+      '```',
+      '<!--',
+      '-->',
+      '---',
+      ': ',
+      '"',
+      ',',
+    ],
     ...['[', ']', '{', '}', '&a ', '*a', 'null', '1.1 ', '**Status:** ', '`', 'é', '🌊', '__proto__'],
   );
   const damage = fc.array(fc.tuple(fc.nat(text.length), fc.nat(12), piece), { maxLength: 4 });
@@ -48,7 +66,10 @@ describe.each(FIXTURES)('$format', ({ format, file, text, open, marked }) => {
   test('damage never crashes the reader, and marking what is left touches no other story', async () => {
     const files = project({ [file]: text });
     const property = fc.asyncProperty(damage, async (cuts) => {
-      files.write(file, cuts.reduce((sofar, [at, cut, put]) => sofar.slice(0, at) + put + sofar.slice(at + cut), text));
+      files.write(
+        file,
+        cuts.reduce((sofar, [at, cut, put]) => sofar.slice(0, at) + put + sofar.slice(at + cut), text),
+      );
       const before = await files.load({ format }).catch((error) => {
         if (!(error instanceof Refusal)) throw error;
       });
@@ -57,7 +78,9 @@ describe.each(FIXTURES)('$format', ({ format, file, text, open, marked }) => {
       await files.mark(id, true, before);
       const summary = (story) => [story.id, story.hash, story.status.state === 'done'];
       expect((await files.load({ format })).stories.map(summary)).toEqual(
-        before.stories.map((story) => summary(story.id === id ? { ...story, status: { state: 'done' } } : story)),
+        before.stories.map((story) =>
+          summary(story.id === id ? { ...story, status: { state: 'done' } } : story),
+        ),
       );
     });
     await fc.assert(property, { seed: 6, numRuns: 150 });

@@ -36,6 +36,7 @@ export function project(files: Record<string, string | Buffer>) {
 }
 
 export const load = (files, options = {}) => project(files).load(options);
-export const states = ({ stories }) => Object.fromEntries(stories.map(({ id, status }) => [id, status.state]));
+export const states = ({ stories }) =>
+  Object.fromEntries(stories.map(({ id, status }) => [id, status.state]));
 export const edges = ({ stories }) => Object.fromEntries(stories.map(({ id, dependsOn }) => [id, dependsOn]));
 export const warnedLines = ({ warnings }) => warnings.map(({ line }) => line);

@@ -37,7 +37,8 @@ export function read(source: Source, notes: Notes): Entry[] {
     // A child is blocked when its parent is, though not by the parent itself or by the parent's own children.
     const awaited = new Set(targetsOf(issue, WAITS));
     for (const ancestor of ancestors)
-      for (const id of targetsOf(ancestor, WAITS)) if (!ancestorsOf(byId.get(id) ?? ancestor, byId).includes(ancestor)) awaited.add(id);
+      for (const id of targetsOf(ancestor, WAITS))
+        if (!ancestorsOf(byId.get(id) ?? ancestor, byId).includes(ancestor)) awaited.add(id);
     for (const ancestor of ancestors) awaited.delete(textIn(ancestor, 'id'));
     // Whoever waits for an epic waits for the work in it.
     for (const id of awaited) {

@@ -23,7 +23,7 @@ export const FORMATS: Format[] = [
   {
     name: 'beads',
     found: /(^|\/)\.beads\/issues\.jsonl$/,
-    looks: ({ name, text }) => /\.jsonl$/i.test(name) || /^\s*\{.*\r?\n\{"/.test(text),
+    looks: ({ name, text }) => /\.jsonl$/i.test(name) || /^\s*\{.*\}\r?\n\{.*"issue_type"/.test(text),
     order: 'any',
     reader: () => import('./beads.ts'),
   },

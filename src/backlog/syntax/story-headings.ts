@@ -15,8 +15,8 @@ const ID = /^[*`[]{0,2}([\p{L}\p{N}_][\p{L}\p{M}\p{N}_./-]{0,99}?)[*`\]]{0,2}/u.
 const SEPARATOR = /\s{0,9}(?:[:：‒–—―−]|--)|\s{0,9}\p{Pd}+(?=\s)/u.source;
 const WITH_SEPARATOR = new RegExp(`${ID}(?:${SEPARATOR})(.*)$`, 'su');
 const WITHOUT_SEPARATOR = new RegExp(`${ID}\\.?(\\s.*|)$`, 'su');
-/** `EXP-2` or `S1`, but not a priority, a version or a quarter. */
-const TICKET = /^(?![PpVvQ]\d)\p{L}[\p{L}_.-]*\d[\w.-]*$/u;
+/** `EXP-2` or `S1`, but not a priority, a milestone, a version or a quarter. */
+const TICKET = /^(?![PpMVvQ]\d)\p{L}[\p{L}_.-]*\d[\w.-]*$/u;
 /** `Notes: how we work` has the form of a story's heading, but its first word is no id. */
 const PROSE_WORD = /^(\p{Lu}\p{Ll}+(-\p{Ll}+)*|NOTES?|TODO|FAQ|WARNING|IMPORTANT|\d{4}-\d\d-\d\d)$/u;
 

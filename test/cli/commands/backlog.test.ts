@@ -47,7 +47,12 @@ Can start now: A1
 });
 
 test('honours the settings from any folder of the repository', async () => {
-  const files = { 'plan.md': PLAN, '.git/HEAD': '', 'app/TODO.md': '- [ ] No', 'tidemill.yaml': 'backlog: plan.md\nwaveSize: 1\n' };
+  const files = {
+    'plan.md': PLAN,
+    '.git/HEAD': '',
+    'app/TODO.md': '- [ ] No',
+    'tidemill.yaml': 'backlog: plan.md\nwaveSize: 1\n',
+  };
   expect(JSON.parse((await show(files, { folder: 'app', json: true })).stdout)).toMatchObject({
     version: 1,
     format: 'tidemill',
@@ -65,7 +70,9 @@ test('works with settings that cannot be read', async () => {
 });
 
 test('text from a backlog stays text', async () => {
-  const files = { 'BACKLOG.md': '## A1 — "]<b>\u001b[2J\n- Reproduce: `ls\u001b[8m\u009b`\n## A2 — b\n- Dependencies: A1\n' };
+  const files = {
+    'BACKLOG.md': '## A1 — "]<b>\u001b[2J\n- Reproduce: `ls\u001b[8m\u009b`\n## A2 — b\n- Dependencies: A1\n',
+  };
   expect((await show(files)).stdout).toContain('ls\\u001b[8m\\u009b');
   expect((await show(files, { json: true })).stdout).not.toContain('\u009b');
   expect((await show(files, { graph: true })).stdout).toBe(`flowchart TD
