@@ -44,6 +44,20 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** What a running total has grown by since it stood at `earlier`. */
+export function usageSince(total: Usage, earlier: Usage): Usage {
+  const growth = (field: Exclude<keyof Usage, 'costUsd'>): number => Math.max(total[field] - earlier[field], 0);
+  return {
+    calls: growth('calls'),
+    inputTokens: growth('inputTokens'),
+    outputTokens: growth('outputTokens'),
+    cacheReadTokens: growth('cacheReadTokens'),
+    cacheWriteTokens: growth('cacheWriteTokens'),
+    costUsd: total.costUsd === null ? null : Math.max(total.costUsd - (earlier.costUsd ?? 0), 0),
+    unpricedCalls: growth('unpricedCalls'),
+  };
+}
+
 /** Tokens as a budget counts them. */
 export function weighedTokens(usage: Usage): number {
   const { inputTokens, outputTokens, cacheWriteTokens, cacheReadTokens } = usage;

@@ -4,7 +4,7 @@ import type { Budget, Usage } from './usage.ts';
 export type RunPhase = 'opening' | 'running' | 'paused' | 'stopping' | 'stopped' | 'finished' | 'refused';
 
 export type StoryStep = 'planning' | 'implementing' | 'checking' | 'judging' | 'merging';
-export type StoryEnd = 'landed' | 'parked' | 'blocked' | 'skipped' | 'excluded' | 'split' | 'reverted';
+export type StoryEnd = 'landed' | 'parked' | 'blocked' | 'skipped' | 'excluded' | 'reverted';
 export type StoryState = 'waiting' | 'asking' | StoryStep | StoryEnd;
 
 /** What can be seen of a run from outside. Times are in epoch milliseconds. */

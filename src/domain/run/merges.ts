@@ -1,0 +1,83 @@
+import type { Bounce, Landing, Outcome } from '../protocol.ts';
+import { NO_USAGE } from '../usage.ts';
+import { childInput, grant, halt, type MergeChild, type Request, requestsFor, type RunState } from './state.ts';
+import { childOfStory, reviseGraph, storyOf, tipOf, updateStory } from './stories.ts';
+
+/** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */
+export function startMerges(run: RunState): void {
+  const submissions = requestsFor(run, 'landing').map(({ want }) => want.submission);
+  for (const repository of Object.keys(run.tips)) {
+    if (run.children.some((child) => child.kind === 'merge' && child.repository === repository)) continue;
+    const batch = submissions.filter(({ story }) => storyOf(run, story).repository === repository);
+    const unfinished = run.moves[repository];
+    if (batch.length === 0 && !unfinished) continue;
+    const owner = `merge-${++run.counts.merges}`;
+    run.children.push({ kind: 'merge', owner, repository, batch: batch.map(({ story }) => story), usage: NO_USAGE });
+    run.effects.push({
+      type: 'start',
+      workflow: 'merge',
+      input: { ...childInput(run, owner), repository, tip: tipOf(run, repository), batch, unfinished },
+    });
+  }
+}
+
+/** The last moment at which a skipped or cancelled story can be kept off the branch. */
+export function clearMove(run: RunState, merge: MergeChild, request: Request<'move'>): void {
+  const { landing } = request.want;
+  const cleared = landing.stories.every(({ id }) => merge.batch.includes(id));
+  if (cleared) run.moves[merge.repository] = landing;
+  grant(run, request, { cleared });
+}
+
+export function isLanding(run: RunState, story: string): boolean {
+  return Object.values(run.moves).some((move) => move?.stories.some(({ id }) => id === story));
+}
+
+export function withdrawFromMerge(run: RunState, story: string): void {
+  for (const child of run.children) {
+    if (child.kind === 'merge') child.batch = child.batch.filter((id) => id !== story);
+  }
+}
+
+export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }: Landing): void {
+  run.moves[merge.repository] = undefined;
+  run.tips = { ...run.tips, [merge.repository]: tip };
+  for (const { id, commit } of stories) {
+    const { occasion, state } = storyOf(run, id);
+    const reverted = occasion === 'revert';
+    updateStory(run, id, {
+      state: reverted ? 'reverted' : 'landed',
+      reason: undefined,
+      paths: [],
+      unreviewed: !reverted,
+      endedAt: run.now,
+      commit,
+    });
+    // Its workflow was terminated after the move had been cleared.
+    if (state === 'parked') reviseGraph(run);
+    const child = childOfStory(run, id);
+    if (child) child.claim = undefined;
+    const request = submissionOf(run, id);
+    if (request) grant(run, request, { tip });
+  }
+}
+
+export function recordBounce(run: RunState, merge: MergeChild, story: string, bounce: Bounce): void {
+  const request = merge.batch.includes(story) ? submissionOf(run, story) : undefined;
+  withdrawFromMerge(run, story);
+  if (request) grant(run, request, { tip: tipOf(run, merge.repository), bounce });
+}
+
+/** What a merge leaves undecided waits for the next one, unless the next would meet the same end. */
+export function endMerge(run: RunState, merge: MergeChild, outcome: Outcome): void {
+  if (outcome.kind !== 'halted') return;
+  run.moves[merge.repository] = undefined;
+  for (const story of merge.batch) {
+    const request = submissionOf(run, story);
+    if (request) halt(run, request, outcome.reason);
+  }
+}
+
+function submissionOf(run: RunState, story: string): Request<'landing'> | undefined {
+  return requestsFor(run, 'landing').find(({ want }) => want.submission.story === story);
+}

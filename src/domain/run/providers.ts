@@ -1,0 +1,103 @@
+// A provider's fault pauses every story that uses it, behind one timer. Then one call probes before the rest follow.
+import type { AgentFault } from '../reply.ts';
+import { shortHash } from '../text.ts';
+import { raiseAsk, withdrawAsks } from './asks.ts';
+import type { Outage, RunState, Turn } from './state.ts';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+/** A probe that has run this long without a fault has been let in, and the rest need not wait for its end. */
+const PROBE = MINUTE;
+const FEWEST_STRIKES = 3;
+
+interface Handling {
+  /** The first and the longest wait, when the provider states no reset. */
+  backoff: [number, number];
+  /** How long it may last before a person is asked. The default is `timeouts.outage`. */
+  patience?: number;
+}
+
+/** The faults that waiting can cure. */
+const CURABLE: Partial<Record<AgentFault['kind'], Handling>> = {
+  transient: { backoff: [2 * SECOND, 5 * MINUTE] },
+  'rate-limit': { backoff: [10 * SECOND, 10 * MINUTE] },
+  quota: { backoff: [MINUTE, 30 * MINUTE] },
+  // An upgrade takes the program away for a moment.
+  missing: { backoff: [SECOND, 8 * SECOND], patience: 2 * MINUTE },
+  launch: { backoff: [SECOND, 8 * SECOND], patience: 0 },
+};
+
+const TROUBLE: Record<AgentFault['kind'], string> = {
+  transient: 'is failing',
+  'rate-limit': 'is at its rate limit',
+  quota: 'is at its usage limit',
+  login: 'needs you to log in',
+  billing: 'has a billing problem',
+  overage: 'would go on into paid overage',
+  missing: 'cannot be found',
+  launch: 'does not start',
+};
+
+export function isAvailable(run: RunState, provider: string): boolean {
+  const wait = outageOf(run, provider)?.wait;
+  return !wait || (wait.for !== 'person' && wait.until <= run.now);
+}
+
+/** Notes that a call starts, and gives the provider's count of faults so far. */
+export function admitCall(run: RunState, provider: string): number {
+  const outage = outageOf(run, provider);
+  if (outage?.wait.for === 'reset') outage.wait = { for: 'probe', until: run.now + PROBE };
+  return outage?.strikes ?? 0;
+}
+
+export function recordSuccess(run: RunState, { actor, strikes }: Turn): void {
+  // A call that began before the fault says nothing about the provider now.
+  run.outages = run.outages.filter((outage) => outage.provider !== actor.provider || outage.strikes !== strikes);
+}
+
+export function recordFault(run: RunState, turn: Turn, fault: AgentFault): void {
+  const { provider } = turn.actor;
+  const earlier = outageOf(run, provider);
+  if (earlier?.wait.for === 'person') return;
+  const isEcho = earlier !== undefined && earlier.strikes !== turn.strikes;
+  if (isEcho && CURABLE[fault.kind] && fault.retryAt === undefined) return;
+
+  const strikes = (earlier?.strikes ?? 0) + (isEcho ? 0 : 1);
+  const since = earlier?.since ?? run.now;
+  const outage: Outage = { provider, fault, since, strikes, wait: waitAfter(run, fault, strikes, since) };
+  run.outages = [...run.outages.filter((other) => other !== earlier), outage];
+
+  const text = `${provider} ${TROUBLE[fault.kind]}: ${fault.message}`;
+  if (outage.wait.for === 'person') {
+    const goOn = fault.kind === 'overage' ? 'go on, and pay for it' : 'try again, once you have put it right';
+    const choices = { approve: goOn, answer: goOn, reject: 'start no more calls, and end the run' };
+    raiseAsk(run, { kind: 'provider', text, choices }, { kind: 'provider', provider });
+  } else if (!earlier) run.effects.push({ type: 'notify', event: 'pause', text });
+}
+
+/** A person says that it is worth another try. */
+export function retryProvider(run: RunState, provider: string): void {
+  const outage = outageOf(run, provider);
+  if (!outage) return;
+  if (outage.fault.kind === 'overage') run.overage.push(provider);
+  outage.since = run.now;
+  outage.wait = { for: 'reset', until: run.now };
+  withdrawAsks(run, ({ holds }) => holds.kind === 'provider' && holds.provider === provider);
+}
+
+function waitAfter(run: RunState, fault: AgentFault, strikes: number, since: number): Outage['wait'] {
+  const handling = CURABLE[fault.kind];
+  if (!handling) return { for: 'person' };
+  const outlasted = run.now - since >= (handling.patience ?? run.policy.outage);
+  if (outlasted && strikes >= FEWEST_STRIKES) return { for: 'person' };
+  if (fault.retryAt !== undefined && fault.retryAt > run.now) return { for: 'reset', until: fault.retryAt };
+  // A reset that has just passed means "soon", whatever the kind of limit.
+  const [first, longest] = fault.retryAt === undefined ? handling.backoff : [SECOND, handling.backoff[1]];
+  const jitter = 0.5 + parseInt(shortHash(`${strikes}${run.epoch}`), 16) / 2 ** 33;
+  return { for: 'reset', until: run.now + Math.round(Math.min(first * 2 ** (strikes - 1), longest) * jitter) };
+}
+
+function outageOf(run: RunState, provider: string): Outage | undefined {
+  return run.outages.find((outage) => outage.provider === provider);
+}

@@ -1,0 +1,103 @@
+import type { Call, CallEnding, CallResult, Draft } from '../../domain/call.ts';
+import type { Actor } from '../../domain/policy.ts';
+import { NO_USAGE } from '../../domain/usage.ts';
+import type { StoryStep } from '../../domain/view.ts';
+import type { Child } from './child.ts';
+
+export interface Engagement {
+  /** In order of preference: the run picks the first whose provider is available. */
+  actors: Actor[];
+  step?: StoryStep;
+  /** The paths that a writing call needs to itself. */
+  claim?: string[];
+  /** Counts as an attempt from its first turn on. */
+  isAttempt?: boolean;
+}
+
+export interface Conclusion extends Omit<CallResult, 'ending'> {
+  ending: Extract<CallEnding, { kind: 'ok' | 'rejected' | 'no-verdict' | 'setback' | 'stale-plan' }>;
+}
+
+const MOST_REMINDERS = 2;
+const MOST_MISHAPS = 5;
+const CUT_SHORT = 'Your last session was cut short through no fault of yours. Go on from what is there.';
+
+/**
+ * Has an agent do one thing, in as many calls as that takes. Outages, reboots, questions and unusable replies
+ * are dealt with here, so that none of them reaches the story or spends its attempts.
+ */
+export async function converse(child: Child, first: Call, engagement: Engagement): Promise<Conclusion> {
+  let call = first;
+  let work: Draft | undefined;
+  let [reminders, mishaps] = [0, 0];
+  for (let isAttempt = engagement.isAttempt; ; isAttempt = false) {
+    const { ending, guided, ...result } = await takeTurn(child, call, { ...engagement, isAttempt });
+    work = result.work ?? work;
+    call = { ...call, work: work ?? call.work, resume: result.resumable ? result.step : call.resume };
+
+    switch (ending.kind) {
+      case 'fault':
+      case 'capped':
+        // The run holds back the next turn until the provider or the budget allows it.
+        call.reminder = result.resumable ? CUT_SHORT : call.reminder;
+        break;
+      case 'interrupted':
+      case 'session-spent':
+        call = { ...call, reminder: CUT_SHORT, resume: ending.kind === 'interrupted' ? call.resume : undefined };
+        if (!guided && ++mishaps % MOST_MISHAPS === 0) {
+          const trouble = ending.kind === 'interrupted' ? 'is killed before it finishes' : 'runs out of context';
+          await child.askToMend(`The agent for ${child.name} (${call.role}) ${trouble}, again and again.`);
+        }
+        break;
+      case 'question':
+        await askFor(child, ending);
+        call.hookSettled ||= ending.from === 'hook';
+        break;
+      case 'no-verdict':
+        if (reminders++ === MOST_REMINDERS) return { ...result, work, ending };
+        // A judge starts afresh, since its session may have seen files that it had changed.
+        call = { ...call, reminder: `Your last reply could not be used: ${ending.why}`, resume: call.writes ? call.resume : undefined };
+        break;
+      default:
+        return { ...result, work, ending };
+    }
+  }
+}
+
+/** One call, between the run's "go" and the report of what it used. */
+function takeTurn(child: Child, call: Call, engagement: Engagement): Promise<CallResult & { guided: boolean }> {
+  const { role, repository, writes, attempt } = call;
+  const { actors, step: storyStep, claim } = engagement;
+  const what = call.subject.kind === 'story' && attempt > 0 ? `${role}, attempt ${attempt}` : role;
+  return child.step(what, async (activities, step) => {
+    const want = { kind: 'turn', role, actors, repository, step: storyStep, claim: writes ? claim : undefined } as const;
+    const { id, guidance, ...turn } = await child.run.want<'turn'>(want);
+    if (engagement.isAttempt && step.tries === 0) child.run.tell({ type: 'attempt' });
+    child.show(storyStep ?? role);
+    child.remember(guidance);
+
+    let guided = false;
+    const interrupt = (): void => {
+      guided = true;
+      // If this fails, the call runs to its end and the next one gets the guidance.
+      activities.interruptCall(step).catch(() => undefined);
+    };
+    child.run.interrupters.add(interrupt);
+    let result: CallResult | undefined;
+    try {
+      result = await activities.callAgent(step, { ...call, turn, said: child.said });
+      return { ...result, guided };
+    } finally {
+      child.run.interrupters.delete(interrupt);
+      const fault = result?.ending.kind === 'fault' ? result.ending.fault : undefined;
+      child.run.tell({ type: 'spent', turn: id, usage: result?.usage ?? NO_USAGE, fault });
+    }
+  });
+}
+
+async function askFor(child: Child, { from, question, text }: Extract<CallEnding, { kind: 'question' }>): Promise<void> {
+  const approve = from === 'agent' ? 'say yes, or leave it to the agent' : 'let the call go ahead';
+  const choices = { answer: 'pass your answer to the agent', approve };
+  const decision = await child.askOrHalt({ kind: from === 'agent' ? 'question' : 'hook', text: question, evidence: text, choices });
+  if (from === 'agent' && !decision.text) child.remember([`Asked: ${question}\nThe person approved: go ahead as you think best.`]);
+}

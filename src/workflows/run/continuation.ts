@@ -1,0 +1,31 @@
+import { makeContinueAsNewFunc, workflowInfo } from '@temporalio/workflow';
+import type { Row, RunState } from '../../domain/run/state.ts';
+import type { Mirror } from './mirror.ts';
+
+export interface RunInput {
+  /** The id of the pinned rules. */
+  rules: string;
+  /** Whether the cluster has our search attributes. */
+  searchable: boolean;
+  /** The state of the execution that this one continues. */
+  carried?: Omit<RunState, 'stories'> & { stories: Row[] };
+}
+
+/** A run that is stopping is nearly over, and a cancellation would not be carried along. */
+export function isHistoryLong(run: RunState): boolean {
+  const { historyLength, continueAsNewSuggested } = workflowInfo();
+  return run.phase !== 'stopping' && (continueAsNewSuggested || historyLength >= run.policy.historyEvents);
+}
+
+/** The caller has emptied the inbox, and the server refuses to close an execution over a signal that it has not seen. */
+export function carryOver(run: RunState, mirror: Mirror): Promise<never> {
+  const { rules, searchable } = run;
+  const continueAsNew = makeContinueAsNewFunc<(input: RunInput) => Promise<unknown>>({ memo: mirror.memo });
+  return continueAsNew({ rules, searchable, carried: { ...run, stories: [...run.stories.values()] } });
+}
+
+export function takeOver({ carried }: RunInput, mirror: Mirror): { kind: 'open'; run: RunState } | undefined {
+  if (!carried) return undefined;
+  mirror.inherit(workflowInfo().memo ?? {});
+  return { kind: 'open', run: { ...carried, stories: new Map(carried.stories.map((row) => [row.id, row])) } };
+}

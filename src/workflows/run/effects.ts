@@ -1,0 +1,98 @@
+import { getExternalWorkflowHandle, ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
+import { childId } from '../../domain/protocol.ts';
+import { hearReports } from '../../domain/run/reports.ts';
+import { type Effect, notice, type RunState } from '../../domain/run/state.ts';
+import { escapeMarkdown, oneLine } from '../../domain/text.ts';
+import { activities } from '../activities.ts';
+import { causeOf } from '../child/child.ts';
+import { REPOSITORY, STORY } from '../search-attributes.ts';
+import { instructionSignal } from '../signals.ts';
+import type { Inbox } from './inbox.ts';
+
+type Start = Extract<Effect, { type: 'start' }>;
+
+/** Carries out what the run has decided, without making it wait. */
+export class Effects {
+  private underWay = 0;
+  /** A child can be cancelled only once it exists. */
+  private readonly starting = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly run: RunState,
+    private readonly inbox: Inbox,
+  ) {}
+
+  perform(): void {
+    for (const effect of this.run.effects.splice(0)) {
+      this.underWay++;
+      void this.carryOut(effect)
+        .catch((error: unknown) => this.fail(effect, causeOf(error)))
+        .finally(() => this.underWay--);
+    }
+  }
+
+  areDone(): boolean {
+    return this.underWay === 0;
+  }
+
+  private async carryOut(effect: Effect): Promise<unknown> {
+    const { rules, epoch, policy } = this.run;
+    switch (effect.type) {
+      case 'start':
+        return this.start(effect);
+      case 'instruct':
+        return getExternalWorkflowHandle(this.idOf(effect.owner)).signal(instructionSignal, effect.instruction);
+      case 'cancel':
+        await this.starting.get(effect.owner);
+        return getExternalWorkflowHandle(this.idOf(effect.owner)).cancel();
+      case 'notify':
+        return policy.notifies && activities(`notify · ${effect.event}`).notify({ rules, epoch }, effect);
+      case 'confirm-action':
+        return activities(`confirm ${effect.id}`).confirmAction({ rules, epoch }, effect.id);
+    }
+  }
+
+  private start(effect: Start): Promise<unknown> {
+    const { owner } = effect.input;
+    const repository = workflowInfo().typedSearchAttributes.get(REPOSITORY);
+    const attributes = [
+      ...(repository === undefined ? [] : [{ key: REPOSITORY, value: repository }]),
+      ...(effect.workflow === 'story' ? [{ key: STORY, value: effect.input.story }] : []),
+    ];
+    const started = startChild(effect.workflow, {
+      workflowId: this.idOf(owner),
+      args: [effect.input],
+      // Children outlive the run's continuing as new.
+      parentClosePolicy: ParentClosePolicy.ABANDON,
+      staticSummary: escapeMarkdown(oneLine(summaryOf(effect), 90)),
+      typedSearchAttributes: this.run.searchable ? attributes : [],
+    }).finally(() => this.starting.delete(owner));
+    this.starting.set(owner, started);
+    return started;
+  }
+
+  /** A child that cannot be signalled or cancelled has closed, and the worker's reaper will report that. */
+  private fail(effect: Effect, cause: string): void {
+    if (effect.type === 'start') {
+      const outcome = { kind: 'halted', reason: `Its workflow did not start: ${cause}` } as const;
+      this.inbox.post((run) => hearReports(run, { epoch: run.epoch, from: effect.input.owner, reports: [{ type: 'ended', outcome }] }));
+    } else if (effect.type === 'notify' || effect.type === 'confirm-action') {
+      this.inbox.post((run) => notice(run, 'warning', cause));
+    }
+  }
+
+  private idOf(owner: string): string {
+    return childId(this.run.runId, this.run.epoch, owner);
+  }
+}
+
+function summaryOf(effect: Start): string {
+  switch (effect.workflow) {
+    case 'story':
+      return `${effect.input.story} · ${effect.input.occasion === 'revert' ? 'revert' : 'plan, implement, QA, merge'}`;
+    case 'wave':
+      return `Wave ${effect.input.wave} · ${effect.input.purpose === 'backlog' ? 'review' : effect.input.purpose}`;
+    case 'merge':
+      return `Merge ${effect.input.batch.map(({ story }) => story).join(', ')}`;
+  }
+}

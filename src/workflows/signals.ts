@@ -1,0 +1,21 @@
+import { defineSignal } from '@temporalio/workflow';
+import type { Instruction, Reports } from '../domain/protocol.ts';
+import type { SignalName } from '../domain/signals.ts';
+
+export const reportSignal = defineSignal<[Reports]>('report');
+export const instructionSignal = defineSignal<[Instruction]>('instruction');
+
+export const INTERNAL = 'Internal to Tidemill. Do not send it by hand.';
+
+/** Shown beside each signal in the Web UI. */
+export const SIGNAL_DESCRIPTIONS: Record<SignalName, string> = {
+  answer: 'Answers an ask: {"ask": "ID", "text": "…"}',
+  approve: 'Approves an ask: {"ask": "ID"}',
+  reject: 'Rejects an ask, and may say why: {"ask": "ID", "text": "…"}',
+  guide: 'Tells a story\'s next agent call something: {"story": "ID", "text": "…", "now": false}',
+  retry: 'Gives a story fresh attempts and reads its text again: {"story": "ID"}',
+  skip: 'Drops a story, which blocks its dependants: {"story": "ID"}',
+  pause: 'Starts nothing new until resumed. No payload.',
+  resume: 'Goes on after a pause. No payload.',
+  stop: 'Ends the run once running steps have ended, or with {"now": true} at once. Work is saved.',
+};

@@ -1,0 +1,64 @@
+import type { Setback } from '../../domain/repair.ts';
+import { judge as hearJudges } from '../child/panel.ts';
+import { callOn, needsApproval, releaseWorktree, type Story, workOf } from './in-hand.ts';
+
+/** The gates and the checks, run by Tidemill in a worktree that no agent has touched. */
+export async function check(story: Story): Promise<Setback | undefined> {
+  const { child, input, plan, turnedDown, waiver, beforeConflict } = story;
+  const work = workOf(story);
+  if (turnedDown?.tree === work.tree) return turnedDown.setback;
+
+  child.run.tell({ type: 'step', step: 'checking' });
+  child.show('checking');
+  const attempt = Math.max(story.attempts, 1);
+  const waived = waiver?.tree === work.tree ? waiver.gates : [];
+  const claim = { id: input.story, attempt, work, changesTests: plan?.changesTests ?? [], waived, beforeConflict };
+  const { setback, proof } = await child.step(`checks, attempt ${attempt}`, (activities, step) => activities.proveStory(step, claim));
+  story.proof = proof;
+  return setback;
+}
+
+/** Fresh agents: the judging stages, QA, and a code review for a story of high risk. */
+export async function judge(story: Story): Promise<Setback | undefined> {
+  const { child, policy, brief, proof } = story;
+  const roles = [
+    ...policy.stages.filter(({ kind }) => kind === 'judge').map(({ name }) => name),
+    ...(policy.steps.includes('qa') ? ['qa'] : []),
+    ...(brief.risk === 'high' ? ['review'] : []),
+  ];
+  // A person has vouched for a story that needs no change, so there is nothing for an agent to judge.
+  if (workOf(story).empty && story.input.occasion !== 'parts-landed') return undefined;
+  for (const role of roles) {
+    const call = callOn(story, role, { proof: proof === undefined ? [] : [proof] });
+    const { setback } = await hearJudges(child, policy.cast, call, 'judging');
+    if (setback) return setback;
+  }
+  return undefined;
+}
+
+/** The last word before the merge: the user's hook, then a person where one is wanted. */
+export async function approve(story: Story): Promise<Setback | undefined> {
+  const { child, input, policy } = story;
+  const subject = { id: input.story, attempt: Math.max(story.attempts, 1), work: workOf(story) };
+  const hook = policy.hasMergeHook
+    ? await child.step('before-merge hook', (activities, step) => activities.runMergeHook(step, subject))
+    : undefined;
+  if (hook?.kind === 'blocked') return hook.setback;
+  if (hook?.kind === 'ask') {
+    const setback = await askToMerge(story, 'hook', hook.question);
+    if (setback) return setback;
+  }
+  return needsApproval(story, 'merge') ? askToMerge(story, 'merge', `Merge ${input.story}?`) : undefined;
+}
+
+async function askToMerge(story: Story, kind: 'hook' | 'merge', text: string): Promise<Setback | undefined> {
+  const { child, input, proof } = story;
+  const work = workOf(story);
+  const evidence = await child.step('show the change', (activities, step) => activities.exhibitWork(step, { id: input.story, work, proof }));
+  await releaseWorktree(story);
+  const choices = { approve: 'merge this commit', reject: 'send it back to the agent, with your reason' };
+  const decision = await child.ask({ kind, text, evidence, commit: work.commit, choices });
+  if (decision.verb === 'approve') return undefined;
+  if (!decision.text) child.remember(['The person rejected the finished work, and gave no reason.']);
+  return { kind: 'person', summary: `Rejected by a person: ${decision.text ?? 'no reason given'}`, evidence: [] };
+}
