@@ -122,7 +122,9 @@ export interface Tally {
 }
 
 export type WantKind = keyof Exchanges;
-export type Want<Kind extends WantKind = WantKind> = { [K in Kind]: { kind: K } & Exchanges[K]['want'] }[Kind];
+export type Want<Kind extends WantKind = WantKind> = {
+  [K in Kind]: { kind: K } & Exchanges[K]['want'];
+}[Kind];
 export type Grant<Kind extends WantKind = WantKind> = Exchanges[Kind]['grant'];
 
 export type Outcome =

@@ -64,7 +64,12 @@ export function climb(
   const repeated = marks.some((mark) => ladder.seen.includes(mark));
   const insisted = SENT_BACK_ONCE.includes(setback.kind) && ladder.kinds.includes(setback.kind);
   const failures = ladder.failures + 1;
-  const next = { ...ladder, failures, seen: [...ladder.seen, ...marks], kinds: [...ladder.kinds, setback.kind] };
+  const next = {
+    ...ladder,
+    failures,
+    seen: [...ladder.seen, ...marks],
+    kinds: [...ladder.kinds, setback.kind],
+  };
 
   if (failures >= limits.attempts || insisted || (repeated && ladder.startedAfresh)) {
     return { ladder: next, rung: 'person' };

@@ -46,7 +46,8 @@ export function addUsage(a: Usage, b: Usage): Usage {
 
 /** What a running total has grown by since it stood at `earlier`. */
 export function usageSince(total: Usage, earlier: Usage): Usage {
-  const growth = (field: Exclude<keyof Usage, 'costUsd'>): number => Math.max(total[field] - earlier[field], 0);
+  const growth = (field: Exclude<keyof Usage, 'costUsd'>): number =>
+    Math.max(total[field] - earlier[field], 0);
   return {
     calls: growth('calls'),
     inputTokens: growth('inputTokens'),

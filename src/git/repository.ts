@@ -66,6 +66,8 @@ export interface Start {
   commit: string;
   /** For the user: what was dropped, replayed or will be set aside. */
   notices: string[];
+  /** Whether it keeps commits that Tidemill did not make. */
+  foreign?: boolean;
 }
 
 export type Move =
@@ -99,6 +101,12 @@ export interface Handover {
   summary: string;
   plan?: { summary: string; paths: string[]; changesTests: { file: string; why: string }[] };
   lastFailure?: string;
+  /** The work as it was before a conflict, which says what a resolution may remove. */
+  beforeConflict?: Work;
+  /** What only a person can do, to be listed once it lands. */
+  actions?: string[];
+  /** What people have said about the story. */
+  said?: string[];
 }
 
 /** Unlanded work, under refs/tidemill/ in the user's repository. */

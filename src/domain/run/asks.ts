@@ -25,13 +25,18 @@ export function raiseAsk(run: RunState, question: Question, holds: OpenAsk['hold
 }
 
 export function actionAsk(action: { id: string; story: string; text: string; raisedAt: number }): OpenAsk {
-  return { ...action, kind: 'action', choices: { approve: 'confirm that it is done' }, holds: { kind: 'nothing' } };
+  return {
+    ...action,
+    kind: 'action',
+    choices: { approve: 'confirm that it is done' },
+    holds: { kind: 'nothing' },
+  };
 }
 
 export function open(run: RunState, ask: OpenAsk): void {
   if (run.asks.some(({ id }) => id === ask.id)) return;
   run.asks.push(ask);
-  run.effects.push({ type: 'notify', event: 'ask', text: `${ask.id}: ${ask.text}` });
+  run.effects.push({ type: 'notify', event: 'ask', ask: ask.id, text: `Ask ${ask.id}: ${ask.text}` });
 }
 
 export function withdrawAsks(run: RunState, matches: (ask: OpenAsk) => boolean): void {

@@ -45,7 +45,9 @@ export function recordUsage(run: RunState, story: string | undefined, usage: Usa
   if (story === undefined || usage.calls === 0) return;
   const { spent } = storyOf(run, story);
   const usd = usage.costUsd === null ? spent.usd : (spent.usd ?? 0) + usage.costUsd;
-  updateStory(run, story, { spent: { calls: spent.calls + usage.calls, tokens: spent.tokens + weighedTokens(usage), usd } });
+  updateStory(run, story, {
+    spent: { calls: spent.calls + usage.calls, tokens: spent.tokens + weighedTokens(usage), usd },
+  });
 }
 
 /** Remembers what a whole call costs, as the estimate for the next of its kind. */
@@ -59,7 +61,12 @@ export function learnCost(run: RunState, call: Call, usage: Usage): void {
 }
 
 /** Sets the ceiling that a person names, or adds the configured amount again. Gives the reason if it cannot. */
-export function raiseBudget(run: RunState, measure: Measure, story?: string, answer?: string): string | undefined {
+export function raiseBudget(
+  run: RunState,
+  measure: Measure,
+  story?: string,
+  answer?: string,
+): string | undefined {
   const account = story === undefined ? runAccount(run) : storyAccount(run, story);
   const configured = (story === undefined ? run.policy.budget : run.policy.budget.story)[measure] ?? 0;
   const reached = Math.max(account.budget[measure] ?? 0, usedOf(run, account, measure));
@@ -114,7 +121,12 @@ function accountsOf(run: RunState, story: string | undefined): Account[] {
 }
 
 function runAccount({ budget, usage, startedAt, turns }: RunState): Account {
-  return { budget, spent: { calls: usage.calls, tokens: weighedTokens(usage), usd: usage.costUsd }, since: startedAt, turns };
+  return {
+    budget,
+    spent: { calls: usage.calls, tokens: weighedTokens(usage), usd: usage.costUsd },
+    since: startedAt,
+    turns,
+  };
 }
 
 function storyAccount(run: RunState, story: string): Account {
@@ -138,6 +150,7 @@ function parseAmount(measure: Measure, answer: string): number {
 function describe(measure: Measure, amount: number): string {
   if (measure === 'usd') return `$${amount.toFixed(2)}`;
   if (measure !== 'time') return `${amount} ${measure}`;
-  const [unit, length] = amount >= 3_600_000 ? ['h', 3_600_000] : amount >= 60_000 ? ['m', 60_000] : ['s', 1000];
+  const [unit, length] =
+    amount >= 3_600_000 ? ['h', 3_600_000] : amount >= 60_000 ? ['m', 60_000] : ['s', 1000];
   return `${Number((amount / length).toFixed(1))}${unit}`;
 }

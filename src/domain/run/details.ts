@@ -15,7 +15,9 @@ export function describeRun(run: RunState): string {
   return [
     `**${landed} of ${count(rows.length, 'story', 'stories')} landed** · ${run.phase} · ${count(run.usage.calls, 'call')} · ${cost}`,
     ...run.asks.slice(0, MOST_ASKS).map(describeAsk),
-    ...(run.asks.length > MOST_ASKS ? [`${count(run.asks.length - MOST_ASKS, 'more ask')}: see \`tidemill status\`.`] : []),
+    ...(run.asks.length > MOST_ASKS
+      ? [`${count(run.asks.length - MOST_ASKS, 'more ask')}: see \`tidemill status\`.`]
+      : []),
     ...run.outages.map(({ provider, fault, wait }) => {
       const until = wait.for === 'reset' ? ` until ${new Date(wait.until).toISOString()}` : '';
       return `**Waiting for ${plain(provider)}${until}:** ${plain(fault.message)}`;
@@ -37,11 +39,19 @@ function describeAsk({ id, story, text, choices }: Ask): string {
 
 /** A long table keeps the stories that are under way, then those that went wrong. */
 function tableOf(rows: Row[]): string {
-  const rank = (row: Row): number => (row.state === 'landed' ? 3 : isUnstarted(row) ? 2 : hasEnded(row) ? 1 : 0);
-  const shown = rows.length <= MOST_ROWS ? rows : [0, 1, 2, 3].flatMap((at) => rows.filter((row) => rank(row) === at));
+  const rank = (row: Row): number =>
+    row.state === 'landed' ? 3 : isUnstarted(row) ? 2 : hasEnded(row) ? 1 : 0;
+  const shown =
+    rows.length <= MOST_ROWS ? rows : [0, 1, 2, 3].flatMap((at) => rows.filter((row) => rank(row) === at));
   const lines = shown
     .slice(0, MOST_ROWS)
-    .map((row) => [plain(row.id, 40), plain(row.wave, 30), row.state, row.attempts, plain(row.reason ?? '', 100)]);
+    .map((row) => [
+      plain(row.id, 40),
+      plain(row.wave, 30),
+      row.state,
+      row.attempts,
+      plain(row.reason ?? '', 100),
+    ]);
   const table = [['Story', 'Wave', 'State', 'Attempts', 'Reason'], Array<string>(5).fill('---'), ...lines];
   const more = rows.length > MOST_ROWS ? `\n\n${rows.length - MOST_ROWS} more: see \`tidemill status\`.` : '';
   return table.map((cells) => `| ${cells.join(' | ')} |`).join('\n') + more;

@@ -1,6 +1,14 @@
 import type { Bounce, Landing, Outcome } from '../protocol.ts';
 import { NO_USAGE } from '../usage.ts';
-import { childInput, grant, halt, type MergeChild, type Request, requestsFor, type RunState } from './state.ts';
+import {
+  childInput,
+  grant,
+  halt,
+  type MergeChild,
+  type Request,
+  requestsFor,
+  type RunState,
+} from './state.ts';
 import { childOfStory, reviseGraph, storyOf, tipOf, updateStory } from './stories.ts';
 
 /** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */
@@ -12,7 +20,13 @@ export function startMerges(run: RunState): void {
     const unfinished = run.moves[repository];
     if (batch.length === 0 && !unfinished) continue;
     const owner = `merge-${++run.counts.merges}`;
-    run.children.push({ kind: 'merge', owner, repository, batch: batch.map(({ story }) => story), usage: NO_USAGE });
+    run.children.push({
+      kind: 'merge',
+      owner,
+      repository,
+      batch: batch.map(({ story }) => story),
+      usage: NO_USAGE,
+    });
     run.effects.push({
       type: 'start',
       workflow: 'merge',

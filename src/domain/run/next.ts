@@ -23,7 +23,9 @@ export function nextDeadline(run: RunState): { at: number; summary: string } | u
     expiresAt === undefined ? [] : [{ at: expiresAt, summary: `ask ${id} expires` }],
   );
   const resets = run.outages.flatMap(({ provider, wait }) =>
-    wait.for === 'person' || wait.until <= run.now ? [] : [{ at: wait.until, summary: `${provider} · ${wait.for}` }],
+    wait.for === 'person' || wait.until <= run.now
+      ? []
+      : [{ at: wait.until, summary: `${provider} · ${wait.for}` }],
   );
   return [...expiries, ...resets].sort((a, b) => a.at - b.at)[0];
 }

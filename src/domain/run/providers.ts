@@ -53,7 +53,9 @@ export function admitCall(run: RunState, provider: string): number {
 
 export function recordSuccess(run: RunState, { actor, strikes }: Turn): void {
   // A call that began before the fault says nothing about the provider now.
-  run.outages = run.outages.filter((outage) => outage.provider !== actor.provider || outage.strikes !== strikes);
+  run.outages = run.outages.filter(
+    (outage) => outage.provider !== actor.provider || outage.strikes !== strikes,
+  );
 }
 
 export function recordFault(run: RunState, turn: Turn, fault: AgentFault): void {
@@ -95,7 +97,10 @@ function waitAfter(run: RunState, fault: AgentFault, strikes: number, since: num
   // A reset that has just passed means "soon", whatever the kind of limit.
   const [first, longest] = fault.retryAt === undefined ? handling.backoff : [SECOND, handling.backoff[1]];
   const jitter = 0.5 + parseInt(shortHash(`${strikes}${run.epoch}`), 16) / 2 ** 33;
-  return { for: 'reset', until: run.now + Math.round(Math.min(first * 2 ** (strikes - 1), longest) * jitter) };
+  return {
+    for: 'reset',
+    until: run.now + Math.round(Math.min(first * 2 ** (strikes - 1), longest) * jitter),
+  };
 }
 
 function outageOf(run: RunState, provider: string): Outage | undefined {

@@ -53,7 +53,8 @@ function hear(run: RunState, child: Child, report: Report): void {
       if (child.kind === 'merge') recordBounce(run, child, report.story, report.bounce);
       return;
     case 'action':
-      if (story !== undefined) open(run, actionAsk({ id: report.id, text: report.text, story, raisedAt: run.now }));
+      if (story !== undefined)
+        open(run, actionAsk({ id: report.id, text: report.text, story, raisedAt: run.now }));
       return;
     case 'notice':
       return notice(run, report.kind, report.text);
@@ -91,7 +92,11 @@ function hearStories(run: RunState, child: Child, seeds: StorySeed[], replaces: 
   const wave = child.kind === 'wave' ? child.wave : storyOf(run, child.story).wave;
   for (const row of replaces ? run.stories.values() : []) {
     if (row.wave !== wave || !isUnstarted(row)) continue;
-    updateStory(run, row.id, { state: 'skipped', reason: 'Planned again before it started', selected: false });
+    updateStory(run, row.id, {
+      state: 'skipped',
+      reason: 'Planned again before it started',
+      selected: false,
+    });
   }
   addStories(run, wave, seeds);
   reviseGraph(run);
@@ -110,7 +115,8 @@ function hearOrder(run: RunState, waves: WaveSeed[]): void {
 }
 
 function hearEnd(run: RunState, child: Child, { outcome, usage }: ReportOf<'ended'>): void {
-  if (usage) recordUsage(run, child.kind === 'story' ? child.story : undefined, usageSince(usage, child.usage));
+  if (usage)
+    recordUsage(run, child.kind === 'story' ? child.story : undefined, usageSince(usage, child.usage));
   if (child.kind === 'story') endStory(run, child, outcome);
   else if (child.kind === 'wave') endWave(run, child.wave, outcome);
   else endMerge(run, child, outcome);

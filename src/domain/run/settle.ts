@@ -22,7 +22,15 @@ export function settleAsk(run: RunState, ask: OpenAsk, verdict: Verdict): string
   if (objection) return objection;
   withdrawAsks(run, ({ id }) => id === ask.id);
   const about = oneLine(`${ask.commit ? `${ask.commit.slice(0, 10)}: ` : ''}${ask.text}`);
-  run.decisions.push({ at: run.now, by, verb, ask: ask.id, story: ask.story, about, text: text && oneLine(text, 500) });
+  run.decisions.push({
+    at: run.now,
+    by,
+    verb,
+    ask: ask.id,
+    story: ask.story,
+    about,
+    text: text && oneLine(text, 500),
+  });
   const stillAsking = run.asks.some((other) => other.story === ask.story && other.kind !== 'action');
   if (ask.story !== undefined && ask.kind !== 'action' && !stillAsking) {
     updateStory(run, ask.story, { state: 'implementing', reason: undefined });
@@ -33,7 +41,8 @@ export function settleAsk(run: RunState, ask: OpenAsk, verdict: Verdict): string
 /** An ask that expires is never an approval. */
 export function expireAsks(run: RunState): void {
   for (const ask of run.asks) {
-    if (ask.expiresAt !== undefined && ask.expiresAt <= run.now) settleAsk(run, ask, { verb: 'expired', by: 'timeout' });
+    if (ask.expiresAt !== undefined && ask.expiresAt <= run.now)
+      settleAsk(run, ask, { verb: 'expired', by: 'timeout' });
   }
 }
 

@@ -52,7 +52,7 @@ export interface RunState extends RunIdentity {
   decisions: Decision[];
   notices: Notice[];
   sweepDue: boolean;
-  counts: { asks: number; merges: number; sweeps: number };
+  counts: { asks: number; merges: number; sweeps: number; notifications: number };
   effects: Effect[];
 }
 
@@ -161,7 +161,7 @@ export type Effect =
   | { type: 'start'; workflow: 'merge'; input: MergeInput }
   | { type: 'instruct'; owner: string; instruction: Instruction }
   | { type: 'cancel'; owner: string }
-  | { type: 'notify'; event: 'ask' | 'pause'; text: string }
+  | { type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string }
   | { type: 'confirm-action'; id: string };
 
 const KEPT_NOTICES = 24;
@@ -190,7 +190,7 @@ export function newRun(identity: RunIdentity, policy: Policy, tips: RunState['ti
     decisions: [],
     notices: [],
     sweepDue: false,
-    counts: { asks: 0, merges: 0, sweeps: 0 },
+    counts: { asks: 0, merges: 0, sweeps: 0, notifications: 0 },
     effects: [],
   };
 }
@@ -199,7 +199,11 @@ export function requestsFor<Kind extends WantKind>(run: RunState, kind: Kind): R
   return run.requests.filter((request) => request.want.kind === kind) as Request<Kind>[];
 }
 
-export function grant<Kind extends WantKind>(run: RunState, request: Request<Kind>, given: Grant<Kind>): void {
+export function grant<Kind extends WantKind>(
+  run: RunState,
+  request: Request<Kind>,
+  given: Grant<Kind>,
+): void {
   reply(run, request.owner, { type: 'grant', id: request.id, grant: given });
 }
 

@@ -31,7 +31,11 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     if (row.state === 'blocked') return `${row.id} is blocked: ${row.reason ?? ''}`;
     if (run.windingDown !== undefined) return 'the run is ending';
     const guidance = text ? [...(row.guidance ?? []), text] : row.guidance;
-    updateStory(run, row.id, { guidance, selected: true, occasion: row.occasion === 'revert' ? 'revert' : 'retry' });
+    updateStory(run, row.id, {
+      guidance,
+      selected: true,
+      occasion: row.occasion === 'revert' ? 'revert' : 'retry',
+    });
     redirect(run, row, { state: 'waiting' });
     return undefined;
   }),
@@ -60,7 +64,12 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
   stop(run, payload) {
     run.phase = 'stopping';
     run.windingDown = STOPPED;
-    run.decisions.push({ at: run.now, by: payload?.by ?? UNNAMED, verb: 'stop', text: payload?.now ? 'now' : undefined });
+    run.decisions.push({
+      at: run.now,
+      by: payload?.by ?? UNNAMED,
+      verb: 'stop',
+      text: payload?.now ? 'now' : undefined,
+    });
     for (const child of payload?.now ? run.children : []) {
       if (child.kind !== 'story') run.effects.push({ type: 'cancel', owner: child.owner });
       else if (!child.fate) cancelStory(run, child, { state: 'parked', reason: STOPPED });

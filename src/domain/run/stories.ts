@@ -122,7 +122,9 @@ export function tipOf(run: RunState, repository: string): string {
 function deliveriesTo(run: RunState, { dependsOn, repository }: Row): Delivery[] {
   return dependsOn.slice(-MOST_DELIVERIES).flatMap((id) => {
     const dependency = run.stories.get(id);
-    return dependency?.commit && dependency.repository === repository ? [{ id, commit: dependency.commit }] : [];
+    return dependency?.commit && dependency.repository === repository
+      ? [{ id, commit: dependency.commit }]
+      : [];
   });
 }
 

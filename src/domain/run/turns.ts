@@ -2,7 +2,15 @@
 import { pathsOverlap } from '../paths.ts';
 import { reserve } from './budget.ts';
 import { admitCall, isAvailable } from './providers.ts';
-import { childNamed, grant, type Request, requestsFor, type Row, type RunState, type StoryChild } from './state.ts';
+import {
+  childNamed,
+  grant,
+  type Request,
+  requestsFor,
+  type Row,
+  type RunState,
+  type StoryChild,
+} from './state.ts';
 import { isReady, startStory, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
 import { admittedWaves } from './waves.ts';
 
@@ -37,7 +45,8 @@ export function readyStories(run: RunState): Row[] {
 /** Waves first, then by priority, then by the longest remaining chain. Among equals, what is begun is finished. */
 function byUrgency(a: Contender, b: Contender): number {
   if (!a.row || !b.row) return Number(Boolean(a.row)) - Number(Boolean(b.row));
-  const started = (row: Row): number => (row.state === 'waiting' ? Number.MAX_SAFE_INTEGER : (row.startedAt ?? 0));
+  const started = (row: Row): number =>
+    row.state === 'waiting' ? Number.MAX_SAFE_INTEGER : (row.startedAt ?? 0);
   return a.row.priority - b.row.priority || b.row.chain - a.row.chain || started(a.row) - started(b.row);
 }
 
@@ -50,7 +59,15 @@ function grantTurn(run: RunState, request: Request<'turn'>, row: Row | undefined
 
   const { owner, id } = request;
   const reserved = { usd: allowance.usd ?? 0, tokens: allowance.tokens ?? 0 };
-  run.turns.push({ owner, id, story: row?.id, role, actor, reserved, strikes: admitCall(run, actor.provider) });
+  run.turns.push({
+    owner,
+    id,
+    story: row?.id,
+    role,
+    actor,
+    reserved,
+    strikes: admitCall(run, actor.provider),
+  });
   const child = childNamed(run, owner);
   if (child?.kind === 'story' && claim) child.claim = claim;
   const guidance = (row && storyOf(run, row.id).guidance) ?? [];
@@ -74,12 +91,16 @@ function mayStart(run: RunState, { paths, repository }: Row): boolean {
   if (live.length >= run.policy.concurrency * LIVE_STORIES_PER_SLOT || !hasRoomToWrite(run)) return false;
   if (paths.length === 0) return true;
   // It could plan meanwhile, but for code that is about to change.
-  return !rivalsIn(run, repository).some((other) => pathsOverlap(other.claim ?? storyOf(run, other.story).paths, paths));
+  return !rivalsIn(run, repository).some((other) =>
+    pathsOverlap(other.claim ?? storyOf(run, other.story).paths, paths),
+  );
 }
 
 /** A story keeps its worktree from its first edit until it merges. This keeps their number to that of the slots. */
 function hasRoomToWrite(run: RunState): boolean {
-  const writers = storyChildren(run).filter(({ claim, story }) => claim && storyOf(run, story).state !== 'merging');
+  const writers = storyChildren(run).filter(
+    ({ claim, story }) => claim && storyOf(run, story).state !== 'merging',
+  );
   return writers.length < run.policy.concurrency + run.policy.checkConcurrency;
 }
 
@@ -91,7 +112,9 @@ function rivalsIn(run: RunState, repository: string): StoryChild[] {
 }
 
 function freeSlots(run: RunState): number {
-  return run.policy.concurrency - run.turns.length - storyChildren(run).filter(({ starting }) => starting).length;
+  return (
+    run.policy.concurrency - run.turns.length - storyChildren(run).filter(({ starting }) => starting).length
+  );
 }
 
 function rowOf(run: RunState, { owner }: Request): Row | undefined {

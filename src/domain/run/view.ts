@@ -14,7 +14,9 @@ export function conclude(run: RunState): RunView {
     if (row.state === 'waiting') updateStory(run, row.id, { reason: `Not started. ${reason ?? ''}`.trim() });
   }
   const stories = [...run.stories.values()];
-  const delivered = stories.every(({ selected, state }) => !selected || state === 'landed' || state === 'reverted');
+  const delivered = stories.every(
+    ({ selected, state }) => !selected || state === 'landed' || state === 'reverted',
+  );
   const stopped = run.phase === 'stopping';
   return {
     ...headline(run),
@@ -35,13 +37,38 @@ export function headline(run: RunState): Headline {
   const { epoch, rules, phase, startedAt, tips, usage, budget } = run;
   const children = run.children.map(({ owner }) => childId(run.runId, epoch, owner));
   const pauses = run.outages.flatMap((outage) => pauseView(outage, run.now));
-  return { version: 1, epoch, rules, phase, reason: run.windingDown, startedAt, tips, usage, budget, children, pauses };
+  return {
+    version: 1,
+    epoch,
+    rules,
+    phase,
+    reason: run.windingDown,
+    startedAt,
+    tips,
+    usage,
+    budget,
+    children,
+    pauses,
+  };
 }
 
 export function storyView(row: Row): StoryView {
   const { id, wave, dependsOn, state, reason, attempts, selected, spent, startedAt, endedAt, commit } = row;
   const { calls, usd: costUsd } = spent;
-  return { id, wave, dependsOn, state, reason, attempts, selected, calls, costUsd, startedAt, endedAt, commit };
+  return {
+    id,
+    wave,
+    dependsOn,
+    state,
+    reason,
+    attempts,
+    selected,
+    calls,
+    costUsd,
+    startedAt,
+    endedAt,
+    commit,
+  };
 }
 
 export function waveView({ name, state, reason }: Wave): WaveView {
@@ -54,5 +81,12 @@ export function askView({ holds, ...ask }: OpenAsk): Ask {
 
 function pauseView({ provider, fault, wait }: Outage, now: number): PauseView[] {
   if (wait.for === 'probe' && wait.until <= now) return [];
-  return [{ provider, kind: fault.kind, message: fault.message, until: wait.for === 'reset' ? wait.until : undefined }];
+  return [
+    {
+      provider,
+      kind: fault.kind,
+      message: fault.message,
+      until: wait.for === 'reset' ? wait.until : undefined,
+    },
+  ];
 }

@@ -1,7 +1,16 @@
 import type { Lull, Outcome, WaveSeed } from '../protocol.ts';
 import { safeName } from '../text.ts';
 import { NO_USAGE } from '../usage.ts';
-import { childInput, childNamed, grant, halt, requestsFor, type Row, type RunState, type Wave } from './state.ts';
+import {
+  childInput,
+  childNamed,
+  grant,
+  halt,
+  requestsFor,
+  type Row,
+  type RunState,
+  type Wave,
+} from './state.ts';
 import { addStories, dependantsOf, hasEnded, isUnstarted, reviseGraph } from './stories.ts';
 
 export function addWaves(run: RunState, seeds: WaveSeed[]): void {
@@ -23,7 +32,9 @@ export function admittedWaves(run: RunState): Set<string> {
 export function startWaves(run: RunState): void {
   if (run.sweepDue && maySweep(run)) {
     run.sweepDue = false;
-    addWaves(run, [{ name: `sweep-${++run.counts.sweeps}`, purpose: 'sweep', checkpoint: false, stories: [] }]);
+    addWaves(run, [
+      { name: `sweep-${++run.counts.sweeps}`, purpose: 'sweep', checkpoint: false, stories: [] },
+    ]);
   }
   const active = new Set<string>();
   for (const row of run.stories.values()) {
@@ -55,7 +66,8 @@ export function announceLulls(run: RunState): void {
       const members = rows.filter(({ wave }) => wave === child.wave);
       const lull = lullOf(run, members, members.every(isOver));
       if (lull.landed.length === 0 && !lull.tally) continue;
-      for (const row of members) if (row.unreviewed) run.stories.set(row.id, { ...row, unreviewed: undefined });
+      for (const row of members)
+        if (row.unreviewed) run.stories.set(row.id, { ...row, unreviewed: undefined });
       grant(run, request, lull);
     }
   }
@@ -66,7 +78,8 @@ export function endWave(run: RunState, name: string, outcome: Outcome): void {
   if (!wave) return;
   const failure = 'reason' in outcome ? outcome.reason : wave.reason;
   replaceWave(run, { ...wave, state: failure === undefined ? 'passed' : 'failed', reason: failure });
-  if (run.policy.sweep !== 'never' && wave.purpose !== 'sweep' && wave.purpose !== 'order') run.sweepDue = true;
+  if (run.policy.sweep !== 'never' && wave.purpose !== 'sweep' && wave.purpose !== 'order')
+    run.sweepDue = true;
 }
 
 function startWave(run: RunState, wave: Wave): void {
@@ -92,7 +105,11 @@ function lullOf(run: RunState, members: Row[], allOver: boolean): Lull {
   const landed = members.flatMap(({ id, commit, repository, unreviewed }) =>
     unreviewed && commit ? [{ id, commit, repository }] : [],
   );
-  return { landed, tips: run.tips, tally: allOver ? { unstarted: members.filter(isUnstarted).length } : undefined };
+  return {
+    landed,
+    tips: run.tips,
+    tally: allOver ? { unstarted: members.filter(isUnstarted).length } : undefined,
+  };
 }
 
 function holdsLaterWaves(run: RunState, wave: Wave): boolean {

@@ -19,7 +19,11 @@ const MACHINE_BACKOFF = ['1s', '2s', '4s'] as const;
 const REMEMBERED_WORDS = 20;
 
 /** Runs the body of a story, a wave or a merge, and tells the run how it ended, whatever happens. */
-export async function asChild(input: ChildInput, name: string, body: (child: Child) => Promise<Outcome>): Promise<Outcome> {
+export async function asChild(
+  input: ChildInput,
+  name: string,
+  body: (child: Child) => Promise<Outcome>,
+): Promise<Outcome> {
   const child = new Child(input, name);
   const outcome = await body(child).catch(outcomeOfError);
   await CancellationScope.nonCancellable(() => child.end(outcome));
@@ -42,7 +46,10 @@ export class Child {
   }
 
   /** Takes one step. A fault of the machine's is tried again, and one that persists goes to a person. */
-  async step<Result>(what: string, take: (activities: Activities, step: Step) => Promise<Result>): Promise<Result> {
+  async step<Result>(
+    what: string,
+    take: (activities: Activities, step: Step) => Promise<Result>,
+  ): Promise<Result> {
     const { rules, epoch, owner } = this.input;
     const number = ++this.steps;
     for (let tries = 0; ; tries++) {
@@ -52,7 +59,8 @@ export class Child {
         if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
         const backoff = MACHINE_BACKOFF[tries % (MACHINE_BACKOFF.length + 1)];
         if (backoff) await sleep(backoff, { summary: `${this.name} · ${what}: try again` });
-        else await this.askToMend(`${this.name} cannot go on (${what}): ${rootCause(error) ?? error.message}`);
+        else
+          await this.askToMend(`${this.name} cannot go on (${what}): ${rootCause(error) ?? error.message}`);
       }
     }
   }
@@ -63,14 +71,21 @@ export class Child {
     const { verb, text } = await this.run.want({ kind: 'ask', question });
     if (verb === 'expired') throw new Halted(`Nobody settled: ${question.text}`);
     this.show('running');
-    if (text) this.remember([`Asked: ${oneLine(question.text, 400)}\nThe person's ${verb === 'answer' ? 'answer' : `words (${verb})`}: ${text}`]);
+    if (text)
+      this.remember([
+        `Asked: ${oneLine(question.text, 400)}\nThe person's ${verb === 'answer' ? 'answer' : `words (${verb})`}: ${text}`,
+      ]);
     return { verb, text };
   }
 
   /** Asks, and halts if the person rejects. */
   async askOrHalt(question: Question): Promise<Grant<'ask'>> {
-    const decision = await this.ask({ ...question, choices: { ...question.choices, reject: `give up on ${this.name}` } });
-    if (decision.verb === 'reject') throw new Halted(`Given up on request: ${decision.text ?? question.text}`);
+    const decision = await this.ask({
+      ...question,
+      choices: { ...question.choices, reject: `give up on ${this.name}` },
+    });
+    if (decision.verb === 'reject')
+      throw new Halted(`Given up on request: ${decision.text ?? question.text}`);
     return decision;
   }
 
@@ -95,7 +110,11 @@ export class Child {
         : await activities(`${this.name} · end its jobs and save its work`)
             .closeChild({ rules, epoch, owner })
             .catch((error: unknown) => {
-              this.run.tell({ type: 'notice', kind: 'warning', text: `${this.name} was not cleaned up: ${causeOf(error)}` });
+              this.run.tell({
+                type: 'notice',
+                kind: 'warning',
+                text: `${this.name} was not cleaned up: ${causeOf(error)}`,
+              });
               return undefined;
             });
     this.show(outcome.kind === 'done' && owner.startsWith('story-') ? 'landed' : outcome.kind);

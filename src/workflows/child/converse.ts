@@ -43,9 +43,14 @@ export async function converse(child: Child, first: Call, engagement: Engagement
         break;
       case 'interrupted':
       case 'session-spent':
-        call = { ...call, reminder: CUT_SHORT, resume: ending.kind === 'interrupted' ? call.resume : undefined };
+        call = {
+          ...call,
+          reminder: CUT_SHORT,
+          resume: ending.kind === 'interrupted' ? call.resume : undefined,
+        };
         if (!guided && ++mishaps % MOST_MISHAPS === 0) {
-          const trouble = ending.kind === 'interrupted' ? 'is killed before it finishes' : 'runs out of context';
+          const trouble =
+            ending.kind === 'interrupted' ? 'is killed before it finishes' : 'runs out of context';
           await child.askToMend(`The agent for ${child.name} (${call.role}) ${trouble}, again and again.`);
         }
         break;
@@ -56,7 +61,11 @@ export async function converse(child: Child, first: Call, engagement: Engagement
       case 'no-verdict':
         if (reminders++ === MOST_REMINDERS) return { ...result, work, ending };
         // A judge starts afresh, since its session may have seen files that it had changed.
-        call = { ...call, reminder: `Your last reply could not be used: ${ending.why}`, resume: call.writes ? call.resume : undefined };
+        call = {
+          ...call,
+          reminder: `Your last reply could not be used: ${ending.why}`,
+          resume: call.writes ? call.resume : undefined,
+        };
         break;
       default:
         return { ...result, work, ending };
@@ -65,12 +74,23 @@ export async function converse(child: Child, first: Call, engagement: Engagement
 }
 
 /** One call, between the run's "go" and the report of what it used. */
-function takeTurn(child: Child, call: Call, engagement: Engagement): Promise<CallResult & { guided: boolean }> {
+function takeTurn(
+  child: Child,
+  call: Call,
+  engagement: Engagement,
+): Promise<CallResult & { guided: boolean }> {
   const { role, repository, writes, attempt } = call;
   const { actors, step: storyStep, claim } = engagement;
   const what = call.subject.kind === 'story' && attempt > 0 ? `${role}, attempt ${attempt}` : role;
   return child.step(what, async (activities, step) => {
-    const want = { kind: 'turn', role, actors, repository, step: storyStep, claim: writes ? claim : undefined } as const;
+    const want = {
+      kind: 'turn',
+      role,
+      actors,
+      repository,
+      step: storyStep,
+      claim: writes ? claim : undefined,
+    } as const;
     const { id, guidance, ...turn } = await child.run.want<'turn'>(want);
     if (engagement.isAttempt && step.tries === 0) child.run.tell({ type: 'attempt' });
     child.show(storyStep ?? role);
@@ -95,9 +115,18 @@ function takeTurn(child: Child, call: Call, engagement: Engagement): Promise<Cal
   });
 }
 
-async function askFor(child: Child, { from, question, text }: Extract<CallEnding, { kind: 'question' }>): Promise<void> {
+async function askFor(
+  child: Child,
+  { from, question, text }: Extract<CallEnding, { kind: 'question' }>,
+): Promise<void> {
   const approve = from === 'agent' ? 'say yes, or leave it to the agent' : 'let the call go ahead';
   const choices = { answer: 'pass your answer to the agent', approve };
-  const decision = await child.askOrHalt({ kind: from === 'agent' ? 'question' : 'hook', text: question, evidence: text, choices });
-  if (from === 'agent' && !decision.text) child.remember([`Asked: ${question}\nThe person approved: go ahead as you think best.`]);
+  const decision = await child.askOrHalt({
+    kind: from === 'agent' ? 'question' : 'hook',
+    text: question,
+    evidence: text,
+    choices,
+  });
+  if (from === 'agent' && !decision.text)
+    child.remember([`Asked: ${question}\nThe person approved: go ahead as you think best.`]);
 }

@@ -45,9 +45,17 @@ export async function judge(child: Child, cast: Cast, call: Call, step?: StorySt
 }
 
 /** Has one agent answer. Gives nothing if a person says to go on without an answer. */
-export async function consult(child: Child, cast: Cast, call: Call, step?: StoryStep): Promise<(Answer & { step: number }) | undefined> {
+export async function consult(
+  child: Child,
+  cast: Cast,
+  call: Call,
+  step?: StoryStep,
+): Promise<(Answer & { step: number }) | undefined> {
   for (;;) {
-    const conclusion = await converse(child, call, { actors: withFallback(cast, actorFor(cast, call.role)), step });
+    const conclusion = await converse(child, call, {
+      actors: withFallback(cast, actorFor(cast, call.role)),
+      step,
+    });
     if (isAnswer(conclusion.ending)) return { ...conclusion.ending, step: conclusion.step };
     if (await goesOnWithout(child, call, conclusion)) return undefined;
   }
@@ -63,7 +71,8 @@ export function isAnswer(ending: Conclusion['ending']): ending is Answer {
 
 export async function goesOnWithout(child: Child, { role }: Call, silent?: Conclusion): Promise<boolean> {
   const ending = silent?.ending;
-  const why = ending?.kind === 'no-verdict' ? ending.why : ending?.kind === 'setback' ? ending.setback.summary : '';
+  const why =
+    ending?.kind === 'no-verdict' ? ending.why : ending?.kind === 'setback' ? ending.setback.summary : '';
   const { verb } = await child.askOrHalt({
     kind: 'verdict',
     text: `The ${role} agent gave no verdict on ${child.name}: ${why}`,
@@ -71,7 +80,11 @@ export async function goesOnWithout(child: Child, { role }: Call, silent?: Concl
     choices: { answer: 'ask it again, with your words', approve: 'go on without its verdict, on your word' },
   });
   if (verb === 'answer') return false;
-  child.run.tell({ type: 'notice', kind: 'warning', text: `${child.name} went on without a ${role} verdict, on a person's word.` });
+  child.run.tell({
+    type: 'notice',
+    kind: 'warning',
+    text: `${child.name} went on without a ${role} verdict, on a person's word.`,
+  });
   return true;
 }
 

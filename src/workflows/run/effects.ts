@@ -41,12 +41,20 @@ export class Effects {
       case 'start':
         return this.start(effect);
       case 'instruct':
-        return getExternalWorkflowHandle(this.idOf(effect.owner)).signal(instructionSignal, effect.instruction);
+        return getExternalWorkflowHandle(this.idOf(effect.owner)).signal(
+          instructionSignal,
+          effect.instruction,
+        );
       case 'cancel':
         await this.starting.get(effect.owner);
         return getExternalWorkflowHandle(this.idOf(effect.owner)).cancel();
       case 'notify':
-        return policy.notifies && activities(`notify · ${effect.event}`).notify({ rules, epoch }, effect);
+        if (!policy.notifies) return undefined;
+        return activities(`notify · ${effect.event}`).notify(
+          { rules, epoch },
+          ++this.run.counts.notifications,
+          effect,
+        );
       case 'confirm-action':
         return activities(`confirm ${effect.id}`).confirmAction({ rules, epoch }, effect.id);
     }
@@ -75,7 +83,13 @@ export class Effects {
   private fail(effect: Effect, cause: string): void {
     if (effect.type === 'start') {
       const outcome = { kind: 'halted', reason: `Its workflow did not start: ${cause}` } as const;
-      this.inbox.post((run) => hearReports(run, { epoch: run.epoch, from: effect.input.owner, reports: [{ type: 'ended', outcome }] }));
+      this.inbox.post((run) =>
+        hearReports(run, {
+          epoch: run.epoch,
+          from: effect.input.owner,
+          reports: [{ type: 'ended', outcome }],
+        }),
+      );
     } else if (effect.type === 'notify' || effect.type === 'confirm-action') {
       this.inbox.post((run) => notice(run, 'warning', cause));
     }

@@ -18,7 +18,9 @@ export class Inbox {
     for (const [name, description] of Object.entries(SIGNAL_DESCRIPTIONS) as [SignalName, string][]) {
       setHandler(defineSignal<[unknown]>(name), (payload) => this.receive(name, payload), { description });
     }
-    setHandler(reportSignal, (reports) => this.post((run) => hearReports(run, reports)), { description: INTERNAL });
+    setHandler(reportSignal, (reports) => this.post((run) => hearReports(run, reports)), {
+      description: INTERNAL,
+    });
     setDefaultSignalHandler((name) => {
       this.post((run) => notice(run, 'ignored', oneLine(`Ignored ${name}: there is no such signal`)));
     });

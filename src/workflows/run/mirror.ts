@@ -47,12 +47,23 @@ export class Mirror {
   }
 
   /** Items are replaced and never changed, so a page of the same items need not be looked at. */
-  private stageList<Item>(list: ListName, items: readonly Item[], view: (item: Item) => unknown = (item) => item): void {
+  private stageList<Item>(
+    list: ListName,
+    items: readonly Item[],
+    view: (item: Item) => unknown = (item) => item,
+  ): void {
     const before = this.shown.get(list) ?? [];
     this.shown.set(list, [...items]);
-    for (let start = 0; start < items.length || pageKey(list, start / PAGE_SIZE) in this.memo; start += PAGE_SIZE) {
+    for (
+      let start = 0;
+      start < items.length || pageKey(list, start / PAGE_SIZE) in this.memo;
+      start += PAGE_SIZE
+    ) {
       const page = items.slice(start, start + PAGE_SIZE);
-      const isSame = page.length > 0 && before[start + page.length] === items[start + page.length] && page.every((item, at) => item === before[start + at]);
+      const isSame =
+        page.length > 0 &&
+        before[start + page.length] === items[start + page.length] &&
+        page.every((item, at) => item === before[start + at]);
       if (!isSame) this.stage(pageKey(list, start / PAGE_SIZE), page.length > 0 ? page.map(view) : null);
     }
   }

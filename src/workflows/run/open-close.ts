@@ -23,11 +23,31 @@ export interface RunResult extends Pick<RunView, 'phase' | 'exitCode' | 'reason'
 export async function open({ rules, searchable }: RunInput, inbox: Inbox, mirror: Mirror): Promise<Opening> {
   const { workflowId: runId, firstExecutionRunId: epoch } = workflowInfo();
   const startedAt = Date.now();
-  const headline: Headline = { version: 1, epoch, rules, phase: 'opening', startedAt, tips: {}, usage: NO_USAGE, budget: {}, children: [], pauses: [] };
+  const headline: Headline = {
+    version: 1,
+    epoch,
+    rules,
+    phase: 'opening',
+    startedAt,
+    tips: {},
+    usage: NO_USAGE,
+    budget: {},
+    children: [],
+    pauses: [],
+  };
   mirror.showHeadline(headline, false);
   const over = (end: Pick<RunView, 'phase' | 'exitCode' | 'reason'>): Opening => ({
     kind: 'over',
-    view: { ...headline, ...end, endedAt: Date.now(), stories: [], waves: [], asks: [], decisions: [], notices: [] },
+    view: {
+      ...headline,
+      ...end,
+      endedAt: Date.now(),
+      stories: [],
+      waves: [],
+      asks: [],
+      decisions: [],
+      notices: [],
+    },
   });
 
   const scope = new CancellationScope();
@@ -51,7 +71,10 @@ export async function open({ rules, searchable }: RunInput, inbox: Inbox, mirror
 export async function close(view: RunView, mirror: Mirror): Promise<RunResult> {
   const notices = await activities('close')
     .closeRun(view)
-    .catch((error: unknown) => [...view.notices, { at: Date.now(), kind: 'warning' as const, text: `The run was not cleaned up: ${causeOf(error)}` }]);
+    .catch((error: unknown) => [
+      ...view.notices,
+      { at: Date.now(), kind: 'warning' as const, text: `The run was not cleaned up: ${causeOf(error)}` },
+    ]);
   mirror.showEnd({ ...view, notices });
   const { phase, exitCode, reason, tips } = view;
   const selected = view.stories.filter((story) => story.selected);

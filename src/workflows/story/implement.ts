@@ -22,7 +22,12 @@ export async function implement(story: Story): Promise<Setback | undefined> {
   return setback;
 }
 
-async function write(story: Story, role: string, exhibits: Call['exhibits'], isAttempt: boolean): Promise<Setback | undefined> {
+async function write(
+  story: Story,
+  role: string,
+  exhibits: Call['exhibits'],
+  isAttempt: boolean,
+): Promise<Setback | undefined> {
   const { child, policy, brief, beforeConflict } = story;
   const resume = role === 'implement' ? story.session : undefined;
   const call = { ...callOn(story, role, exhibits), writes: true, resume, beforeConflict };

@@ -37,20 +37,51 @@ export interface Story {
 /** Takes the story up, from its saved work if it has any. */
 export async function open(child: Child, input: StoryInput): Promise<Story> {
   const { story: id, tip, occasion, policy } = input;
-  const brief = await child.step('open', (activities, step) => activities.openStory(step, { id, tip, occasion }));
+  const brief = await child.step('open', (activities, step) =>
+    activities.openStory(step, { id, tip, occasion }),
+  );
   const { plan, work, conflicts, failure, beforeConflict, ready } = brief.start;
-  const needs: Story['needs'] = conflicts ? { of: 'resolve', conflicts } : ready ? { of: 'nobody' } : { of: 'implement', free: false };
+  const needs: Story['needs'] = conflicts
+    ? { of: 'resolve', conflicts }
+    : ready
+      ? { of: 'nobody' }
+      : { of: 'implement', free: false };
   // What is left of a story whose parts have landed may be its tick alone.
-  const waiver = occasion === 'parts-landed' && work ? { tree: work.tree, gates: ['no-change' as const] } : undefined;
+  const waiver =
+    occasion === 'parts-landed' && work ? { tree: work.tree, gates: ['no-change' as const] } : undefined;
+  child.remember(brief.start.said ?? []);
   const actions = brief.start.actions ?? [];
-  return { child, input, policy, brief, plan, work, needs, attempts: 0, ladder: BOTTOM, failure, waiver, beforeConflict, actions };
+  return {
+    child,
+    input,
+    policy,
+    brief,
+    plan,
+    work,
+    needs,
+    attempts: 0,
+    ladder: BOTTOM,
+    failure,
+    waiver,
+    beforeConflict,
+    actions,
+  };
 }
 
 /** A read-only call about the story as it stands. */
 export function callOn(story: Story, role: string, exhibits: Call['exhibits'] = {}): Call {
   const { story: id, repository, dependencies } = story.input;
   const { attempts, work, plan } = story;
-  return { role, writes: false, subject: { kind: 'story', id, dependencies }, repository, attempt: Math.max(attempts, 1), work, plan, exhibits };
+  return {
+    role,
+    writes: false,
+    subject: { kind: 'story', id, dependencies },
+    repository,
+    attempt: Math.max(attempts, 1),
+    work,
+    plan,
+    exhibits,
+  };
 }
 
 export function workOf({ work, input }: Story): Draft {
@@ -64,5 +95,7 @@ export function needsApproval({ policy, brief }: Story, gate: 'plan' | 'merge'):
 
 /** Lets another story use its worktree while it waits for a person or for the merge. */
 export async function releaseWorktree({ child, input }: Story): Promise<void> {
-  await child.step('release its worktree', (activities, step) => activities.releaseWorktree(step, input.repository));
+  await child.step('release its worktree', (activities, step) =>
+    activities.releaseWorktree(step, input.repository),
+  );
 }

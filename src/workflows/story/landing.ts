@@ -22,7 +22,10 @@ export async function revert(child: Child, { story }: StoryInput): Promise<Outco
   const submission = await child.step('undo', (activities, step) => activities.undoStory(step, story));
   const { bounce } = await child.run.want({ kind: 'landing', submission });
   if (!bounce) return { kind: 'done' };
-  return { kind: 'halted', reason: `It cannot be taken out alone: ${bounce.summary}. Revert what builds on it first.` };
+  return {
+    kind: 'halted',
+    reason: `It cannot be taken out alone: ${bounce.summary}. Revert what builds on it first.`,
+  };
 }
 
 async function catchUp(story: Story, onto: string, { summary, evidence }: Bounce): Promise<Setback> {

@@ -5,9 +5,14 @@ import { callOn, needsApproval, type Story } from './in-hand.ts';
 /** Gives the story the plan that it needs, as reviewed and approved as it must be. */
 export async function plan(story: Story): Promise<void> {
   for (const question of story.brief.questions) {
-    await story.child.askOrHalt({ kind: 'question', text: question, choices: { answer: 'pass your answer to the agent' } });
+    await story.child.askOrHalt({
+      kind: 'question',
+      text: question,
+      choices: { answer: 'pass your answer to the agent' },
+    });
   }
-  if (story.work || !needsPlan(story)) return;
+  const isUnderWay = story.work !== undefined && (story.plan !== undefined || story.needs.of !== 'implement');
+  if (isUnderWay || !needsPlan(story)) return;
   if (!story.plan) await draft(story);
   await settlePlan(story);
 }
@@ -39,7 +44,12 @@ async function draft(story: Story, objection?: Setback): Promise<void> {
 
 async function review(story: Story): Promise<Setback | undefined> {
   if (story.brief.risk !== 'high' && !story.policy.steps.includes('plan-review')) return undefined;
-  const { setback, commit } = await judge(story.child, story.policy.cast, callOn(story, 'plan-review'), 'planning');
+  const { setback, commit } = await judge(
+    story.child,
+    story.policy.cast,
+    callOn(story, 'plan-review'),
+    'planning',
+  );
   story.plan &&= { ...story.plan, approvedOn: setback ? undefined : commit };
   return setback;
 }
@@ -47,7 +57,9 @@ async function review(story: Story): Promise<Setback | undefined> {
 async function approvedByPerson({ child, plan }: Story, objection?: Setback): Promise<boolean> {
   const { verb } = await child.ask({
     kind: 'plan',
-    text: objection ? `Go on with the plan for ${child.name}, although ${objection.summary}` : `Approve the plan for ${child.name}?`,
+    text: objection
+      ? `Go on with the plan for ${child.name}, although ${objection.summary}`
+      : `Approve the plan for ${child.name}?`,
     evidence: plan?.text,
     choices: { approve: 'implement this plan', reject: 'have it planned again, with your reason' },
   });

@@ -38,12 +38,15 @@ async function startAfresh(story: Story): Promise<void> {
 
 async function split(story: Story, setback: Setback): Promise<string[] | undefined> {
   const { child, input, brief, policy } = story;
-  if (brief.depth >= policy.limits.splits || isGate(setback.kind) || !spendsAttempt(setback)) return undefined;
+  if (brief.depth >= policy.limits.splits || isGate(setback.kind) || !spendsAttempt(setback))
+    return undefined;
   const call = callOn(story, 'decompose', { failure: story.failure });
   const { ending, step: reply } = await tryToHear(story, { ...call, work: undefined, breakdown: 'split' });
   if (ending.kind !== 'ok') return undefined;
   const origin = { breakdown: 'split', story: input.story } as const;
-  const { seeds } = await child.step('add its parts', (activities, step) => activities.addProposed(step, { reply, origin }));
+  const { seeds } = await child.step('add its parts', (activities, step) =>
+    activities.addProposed(step, { reply, origin }),
+  );
   if (seeds.length === 0) return undefined;
   await abandonWork(story);
   child.run.tell({ type: 'stories', seeds });
@@ -58,7 +61,8 @@ async function turnToPerson(story: Story, setback: Setback): Promise<void> {
     activities.handOver(step, { id: input.story, failure: setback.evidence }),
   );
   const again = 'send it back with your words, for fresh attempts';
-  const waive = kind === 'no-change' ? 'mark it done, since it needs no change' : 'let this commit through that gate';
+  const waive =
+    kind === 'no-change' ? 'mark it done, since it needs no change' : 'let this commit through that gate';
   const { verb } = await child.askOrHalt({
     kind: isGate(kind) ? 'gate' : 'stuck',
     text: `${child.name} is stuck after ${count(story.attempts, 'attempt')}: ${summary}`,

@@ -12,8 +12,17 @@ export async function check(story: Story): Promise<Setback | undefined> {
   child.show('checking');
   const attempt = Math.max(story.attempts, 1);
   const waived = waiver?.tree === work.tree ? waiver.gates : [];
-  const claim = { id: input.story, attempt, work, changesTests: plan?.changesTests ?? [], waived, beforeConflict };
-  const { setback, proof } = await child.step(`checks, attempt ${attempt}`, (activities, step) => activities.proveStory(step, claim));
+  const claim = {
+    id: input.story,
+    attempt,
+    work,
+    changesTests: plan?.changesTests ?? [],
+    waived,
+    beforeConflict,
+  };
+  const { setback, proof } = await child.step(`checks, attempt ${attempt}`, (activities, step) =>
+    activities.proveStory(step, claim),
+  );
   story.proof = proof;
   return setback;
 }
@@ -54,11 +63,17 @@ export async function approve(story: Story): Promise<Setback | undefined> {
 async function askToMerge(story: Story, kind: 'hook' | 'merge', text: string): Promise<Setback | undefined> {
   const { child, input, proof } = story;
   const work = workOf(story);
-  const evidence = await child.step('show the change', (activities, step) => activities.exhibitWork(step, { id: input.story, work, proof }));
+  const evidence = await child.step('show the change', (activities, step) =>
+    activities.exhibitWork(step, { id: input.story, work, proof }),
+  );
   await releaseWorktree(story);
   const choices = { approve: 'merge this commit', reject: 'send it back to the agent, with your reason' };
   const decision = await child.ask({ kind, text, evidence, commit: work.commit, choices });
   if (decision.verb === 'approve') return undefined;
   if (!decision.text) child.remember(['The person rejected the finished work, and gave no reason.']);
-  return { kind: 'person', summary: `Rejected by a person: ${decision.text ?? 'no reason given'}`, evidence: [] };
+  return {
+    kind: 'person',
+    summary: `Rejected by a person: ${decision.text ?? 'no reason given'}`,
+    evidence: [],
+  };
 }

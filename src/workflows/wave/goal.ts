@@ -14,9 +14,14 @@ export async function pursueGoal(wave: Wave, seeThrough: SeeThrough): Promise<vo
     const standing = await measure(wave);
     const planned = rounds > 0 || standing.planned;
     const stalled = before?.score !== undefined && !((standing.score ?? -Infinity) > before.score);
-    if (standing.met === true || (planned && standing.met === undefined && isFinished(standing, tally, stalled))) return;
+    if (
+      standing.met === true ||
+      (planned && standing.met === undefined && isFinished(standing, tally, stalled))
+    )
+      return;
     if (stalled) throw new Halted('The goal is not met, and the last round did not improve the metric');
-    if (rounds === policyOf(wave).limits.goalRounds) return giveUp(standing, `after ${count(rounds, 'round')}`);
+    if (rounds === policyOf(wave).limits.goalRounds)
+      return giveUp(standing, `after ${count(rounds, 'round')}`);
 
     const seeds = await proposeStories(wave, { breakdown: 'goal' }, [standing.material]);
     if (seeds.length === 0) return giveUp(standing, 'and the planner proposes nothing more');
@@ -37,7 +42,9 @@ function giveUp({ met }: Standing, when: string): void {
 
 async function measure({ child, tips, input }: Wave): Promise<Standing> {
   const at = { wave: input.wave, tip: tips[HOME_REPOSITORY] ?? '' };
-  const standing = await child.step('measure the goal', (activities, step) => activities.measureGoal(step, at));
+  const standing = await child.step('measure the goal', (activities, step) =>
+    activities.measureGoal(step, at),
+  );
   if (standing.note) child.run.tell({ type: 'notice', kind: 'info', text: standing.note });
   return standing;
 }

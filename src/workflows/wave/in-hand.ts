@@ -22,14 +22,30 @@ export function policyOf({ input }: Wave, repository = HOME_REPOSITORY): Reposit
   return policy;
 }
 
-export function callOn({ input, fixRounds }: Wave, role: string, material: Exhibit[], repository = HOME_REPOSITORY): Call {
-  return { role, writes: false, subject: { kind: 'wave', id: input.wave }, repository, attempt: fixRounds + 1, exhibits: { material } };
+export function callOn(
+  { input, fixRounds }: Wave,
+  role: string,
+  material: Exhibit[],
+  repository = HOME_REPOSITORY,
+): Call {
+  return {
+    role,
+    writes: false,
+    subject: { kind: 'wave', id: input.wave },
+    repository,
+    attempt: fixRounds + 1,
+    exhibits: { material },
+  };
 }
 
 /** Has `decompose` propose stories, and gives the step that holds its reply. */
 export async function decompose(wave: Wave, breakdown: Breakdown, material: Exhibit[]): Promise<number> {
-  const answer = await consult(wave.child, policyOf(wave).cast, { ...callOn(wave, 'decompose', material), breakdown });
-  if (answer?.kind !== 'ok') throw new Halted(`No stories were proposed${answer ? `: ${answer.summary}` : ''}`);
+  const answer = await consult(wave.child, policyOf(wave).cast, {
+    ...callOn(wave, 'decompose', material),
+    breakdown,
+  });
+  if (answer?.kind !== 'ok')
+    throw new Halted(`No stories were proposed${answer ? `: ${answer.summary}` : ''}`);
   return answer.step;
 }
 
@@ -39,12 +55,21 @@ export async function proposeStories(wave: Wave, origin: Origin, material: Exhib
   for (;;) {
     const reply = await decompose(wave, origin.breakdown, material);
     if (policyOf(wave).approve.includes('plan')) {
-      const evidence = await child.step('show the stories', (activities, step) => activities.exhibitProposal(step, reply));
+      const evidence = await child.step('show the stories', (activities, step) =>
+        activities.exhibitProposal(step, reply),
+      );
       const choices = { approve: 'run these stories', reject: 'have them planned again, with your reason' };
-      const { verb } = await child.ask({ kind: 'plan', text: `Run the stories proposed for ${child.name}?`, evidence, choices });
+      const { verb } = await child.ask({
+        kind: 'plan',
+        text: `Run the stories proposed for ${child.name}?`,
+        evidence,
+        choices,
+      });
       if (verb === 'reject') continue;
     }
-    const { seeds, note } = await child.step('add stories', (activities, step) => activities.addProposed(step, { reply, origin }));
+    const { seeds, note } = await child.step('add stories', (activities, step) =>
+      activities.addProposed(step, { reply, origin }),
+    );
     if (note) child.run.tell({ type: 'notice', kind: 'info', text: note });
     return seeds;
   }

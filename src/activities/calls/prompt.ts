@@ -1,0 +1,122 @@
+import Mustache from 'mustache';
+import type { CallOrder } from '../../domain/call.ts';
+import type { Delivery } from '../../domain/protocol.ts';
+import type { Story } from '../../domain/story.ts';
+import { clip, fenced } from '../../domain/text.ts';
+import { git } from '../../git/git.ts';
+import { notes } from '../../records/notes.ts';
+import type { Site } from '../../site/site.ts';
+import type { RunFiles } from '../workspace.ts';
+import { isRole } from './shape.ts';
+
+interface Scene {
+  base: string;
+  commit: string;
+  /** Whether the agent goes on with a session that has seen the background already. */
+  resumed: boolean;
+  additions: string[];
+}
+
+const DIFF_BYTES = 100_000;
+const DOCUMENTS_CHARACTERS = 60_000;
+const DELIVERY_CHARACTERS = 2000;
+
+/** Fills in the role's template from prompts/. The files whose names start with `_` are its partials. */
+export async function promptFor(run: RunFiles, site: Site, order: CallOrder, scene: Scene): Promise<string> {
+  const { role, writes, subject, exhibits, breakdown } = order;
+  const { base, commit } = scene;
+  const { prompts, task } = run.rules;
+  const story = subject.kind === 'story' ? (await run.story(subject.id)).story : undefined;
+  const showsDiff = story !== undefined && !writes && base !== commit;
+  const [plan, failure, diagnosis, proof, material, objections, diff, learned, dependencies] =
+    await Promise.all([
+      run.read([order.plan?.text]),
+      run.read(exhibits.failure),
+      run.read(exhibits.diagnosis),
+      run.read(exhibits.proof),
+      run.read(exhibits.material),
+      run.read(exhibits.objections),
+      showsDiff ? site.repository.commits.patch(base, commit, { maxBytes: DIFF_BYTES }) : '',
+      notes.read(site.repository.records),
+      Promise.all(
+        (subject.kind === 'story' ? subject.dependencies : []).map((delivery) =>
+          describeDelivery(site, delivery),
+        ),
+      ),
+    ]);
+  const view = {
+    ...scene,
+    ...{ role, plan, failure, diagnosis, proof, material, objections },
+    attempt: order.attempt,
+    reminder: order.reminder,
+    story: story && storyView(story),
+    hasWork: base !== commit,
+    diff: diff && fenced(diff, 'diff'),
+    documents: story && documentsOf(run, story.context),
+    dependencies: dependencies.join('\n\n'),
+    checks: bullets(site.settings.checks.map((check) => `\`${check.run}\``)),
+    notes: bullets(learned.map(({ text }) => text)),
+    said: order.said.join('\n\n'),
+    additions: scene.additions.join('\n\n'),
+    goal: task.kind === 'goal' ? task.goal : undefined,
+    task: { [breakdown ?? 'none']: true },
+  };
+  const template = prompts[isRole(role) ? role : writes ? 'stage-write' : 'stage-judge'] ?? '';
+  const partials = { ...prompts, stage: prompts[`stage:${role}`] ?? '' };
+  const text = Mustache.render(template, view, partials, { escape: String });
+  // A path of the user's checkout would lead the agent out of its worktree.
+  return text
+    .replaceAll(`${site.root}/`, '')
+    .replace(new RegExp(`${escapeRegExp(site.root)}(?![\\w.-])`, 'g'), '.');
+}
+
+export function describeCriteria({ criteria }: Story): string {
+  return criteria
+    .map(({ text, check }, index) => `${index + 1}. ${text}${check ? ` (decided by \`${check}\`)` : ''}`)
+    .join('\n');
+}
+
+export function documentsOf({ rules }: RunFiles, paths: string[]): string {
+  const share = Math.floor(DOCUMENTS_CHARACTERS / Math.max(paths.length, 1));
+  return paths
+    .map((file) => `### ${file}\n\n${fenced(clip(rules.backlog.documents[file] ?? '', share), 'markdown')}`)
+    .join('\n\n');
+}
+
+export function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line}`).join('\n');
+}
+
+function storyView(story: Story): Record<string, string> {
+  const { id, title, body, paths, allow, reproduce } = story;
+  const listed = (items: string[]): string => items.map((item) => `\`${item}\``).join(', ');
+  return {
+    id,
+    title,
+    body,
+    criteria: describeCriteria(story),
+    paths: listed(paths),
+    allow: listed(allow),
+    reproduce: listed(reproduce),
+  };
+}
+
+async function describeDelivery({ repository }: Site, { id, commit }: Delivery): Promise<string> {
+  const args = [
+    'show',
+    '--no-ext-diff',
+    '--no-show-signature',
+    '--stat=100',
+    '--stat-count=20',
+    '--format=%B',
+    '--end-of-options',
+    commit,
+  ];
+  // A story that the base took by a squash may have no commit here.
+  const shown = await git(args, { cwd: repository.gitDir, allow: [128] });
+  return `### ${id}\n\n${fenced(clip(shown.replace(/^Tidemill-.*\n/gm, ''), DELIVERY_CHARACTERS))}`;
+}
+
+function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}

@@ -1,0 +1,81 @@
+import { count, messageOf, oneLine } from '../domain/text.ts';
+import type { Notice, RunView } from '../domain/view.ts';
+import { writeJson } from '../home/files.ts';
+import { receiptFile } from '../home/layout.ts';
+import { dropPending } from '../records/pending.ts';
+import { vacate } from './closing.ts';
+import { keepGoalBacklog, storiesOfGoal } from './goals.ts';
+import { tellHooks } from './hooks.ts';
+import { describeSetAside } from './merges.ts';
+import { sendNotifications } from './notify.ts';
+import { masked, type StepContext } from './step.ts';
+
+/** Gives the run's notices, with any that closing adds. No part's failure keeps the others from being done. */
+export async function closeRun(step: StepContext, view: RunView): Promise<Notice[]> {
+  const warnings: string[] = [];
+  for (const part of [guardBranches, settleRecords, tellOfEnd, giveUpWorktrees]) {
+    try {
+      warnings.push(...(await part(step, view)));
+    } catch (error) {
+      step.signal.throwIfAborted();
+      warnings.push(messageOf(error));
+    }
+  }
+  const added = warnings.map((text): Notice => ({
+    at: Date.now(),
+    kind: 'warning',
+    text: oneLine(masked(text), 600),
+  }));
+  const notices = [...view.notices, ...added];
+  await writeJson(receiptFile(step.run.project, view.epoch), { ...view, notices });
+  return notices;
+}
+
+/** Something may have moved a branch since its last merge. */
+async function guardBranches({ run }: StepContext, { tips }: RunView): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const [name, tip] of Object.entries(tips)) {
+    const site = await run.site(name);
+    const move = await site.repository.branch.advance(tip, tip, []);
+    if (move.kind === 'checked-out')
+      warnings.push(`${site.branch} was moved in ${move.worktree}. Only ${tip} is proven.`);
+    else if (move.setAside) warnings.push(describeSetAside(site, move.setAside));
+  }
+  return warnings;
+}
+
+async function settleRecords({ run }: StepContext, { stories }: RunView): Promise<string[]> {
+  const idsIn = (state: string): string[] =>
+    stories.filter((story) => story.state === state).map(({ id }) => id);
+  const settled = new Set([...idsIn('landed'), ...idsIn('skipped')]);
+  const added = (await run.addedStories()).filter(({ id }) => settled.has(id));
+  await dropPending(await run.records(), run.project.branch, added);
+  if ((await storiesOfGoal(run)).length > 0) await keepGoalBacklog(run, idsIn('landed'));
+  return [];
+}
+
+async function tellOfEnd(step: StepContext, view: RunView): Promise<string[]> {
+  const { phase, exitCode, reason, usage } = view;
+  const site = await step.run.site();
+  const selected = view.stories.filter((story) => story.selected);
+  const landed = selected.filter(({ state }) => state === 'landed').length;
+  const text = `The run ${phase === 'refused' ? 'was refused' : phase}: ${landed} of ${count(selected.length, 'story', 'stories')} landed. ${reason ?? ''}`;
+  const tip = view.tips[site.name];
+  const event = {
+    event: 'run-end',
+    state: phase,
+    exitCode,
+    tip,
+    usage,
+    stories: view.stories.map(({ id, state }) => ({ id, state })),
+  } as const;
+  return [
+    ...(tip ? await tellHooks(step, site, event, { commit: tip, base: site.baseCommit, lane: 'merge' }) : []),
+    ...(await sendNotifications(step.run, step.scope('notify'), { event: 'end', text: text.trim() })),
+  ];
+}
+
+async function giveUpWorktrees({ run, signal }: StepContext): Promise<string[]> {
+  await vacate(run, signal);
+  return [];
+}

@@ -1,0 +1,121 @@
+import { markStory } from '../../backlog/index.ts';
+import { formWaves, selectStories } from '../../domain/graph.ts';
+import type { StorySeed, WaveSeed } from '../../domain/protocol.ts';
+import type { Selection } from '../../domain/rules.ts';
+import type { FiledStory } from '../../domain/story.ts';
+import { oneLine } from '../../domain/text.ts';
+import { openEntries } from '../../records/ledger.ts';
+import { inferredOrder } from '../../records/orders.ts';
+import type { RunFiles } from '../workspace.ts';
+import type { History } from './history.ts';
+import { type Roster, seedOf } from './roster.ts';
+
+/** The backlog's stories in waves. Those that this run will not work on come in a wave with no name, each with why. */
+export async function backlogWaves(run: RunFiles, history: History, selection: Selection): Promise<Roster> {
+  const { backlog, settings } = run.rules;
+  const records = await run.records();
+  const order = backlog.order === 'infer' ? await inferredOrder(records, backlog) : [];
+  const places = new Map(order?.map((place) => [place.id, place]));
+
+  const written: FiledStory[] = [];
+  for (const pinned of backlog.stories) {
+    const place = places.get(pinned.id);
+    const dependsOn = [...new Set([...pinned.dependsOn, ...(place?.dependsOn ?? [])])];
+    written.push(await reopened(run, history, selection, { ...pinned, dependsOn, backlog: backlog.path }));
+  }
+  // Formed before the trailers are looked at, so that waves have the names that `tidemill backlog` shows.
+  const formed = formWaves(written, settings.waveSize);
+  const stories = written.map((story): FiledStory =>
+    history.holds(story) ? { ...story, status: { state: 'done' } } : story,
+  );
+  const selected = selectStories(stories, formed, selection);
+  const active = new Map(
+    stories
+      .filter(({ id, status }) => status.state === 'open' && selected.has(id))
+      .map((story) => [story.id, story]),
+  );
+  const openIds = new Set((await openEntries(records)).map(({ id }) => id));
+
+  const waves = formed.flatMap(({ name, stories: ids }): WaveSeed[] => {
+    const members = ids.flatMap((id) => active.get(id) ?? []);
+    const checkpoint = [settings, ...members].some(({ approve }) => approve.includes('wave'));
+    const seeds = members.map((story) => ({
+      ...heldBack(story, openIds, active),
+      // Inferred paths only steer the schedule. They are no limit on the story.
+      paths: story.paths.length > 0 ? story.paths : (places.get(story.id)?.paths ?? []),
+    }));
+    return members.length > 0 ? [{ name, purpose: 'backlog', checkpoint, stories: seeds }] : [];
+  });
+  const idle = stories
+    .filter(({ id }) => !active.has(id))
+    .map((story) => ({ ...seedOf(story), paths: [], settled: whyIdle(story, history) }));
+  const inferring: WaveSeed[] =
+    !order && active.size > 1 ? [{ name: 'order', purpose: 'order', checkpoint: false, stories: [] }] : [];
+  return {
+    waves: [{ name: '', purpose: 'backlog', checkpoint: false, stories: idle }, ...inferring, ...waves],
+    notices: [],
+  };
+}
+
+/** Opens a story that the user names although it is in progress elsewhere, or whose landing was reverted. */
+async function reopened(
+  run: RunFiles,
+  history: History,
+  selection: Selection,
+  story: FiledStory,
+): Promise<FiledStory> {
+  const { status } = story;
+  const open = { ...story, status: { state: 'open' } } as const;
+  if (status.state === 'excluded')
+    return status.runsIfNamed && selection.stories.includes(story.id) ? open : story;
+  const reverted = history.of(story)?.reverted;
+  if (!reverted || (status.state === 'done' && !(await isOpenOnBranch(run, story)))) return story;
+  const said = reverted.text ? ` They said: ${reverted.text}` : '';
+  await run.keepStories([
+    {
+      ...open,
+      body: `${story.body}\n\nA person reverted an earlier implementation of this story.${said}`.trim(),
+    },
+  ]);
+  return open;
+}
+
+/** The checkout may still say done, when the revert has not been accepted yet. */
+async function isOpenOnBranch(run: RunFiles, story: FiledStory): Promise<boolean> {
+  const { branch, commits } = (await run.site()).repository;
+  const tip = await branch.provenTip();
+  if (!tip || !run.rules.ticks) return false;
+  return (
+    (
+      await markStory({
+        backlog: run.rules.backlog,
+        story,
+        done: true,
+        read: (file) => commits.readFile(tip, file),
+      })
+    ).size > 0
+  );
+}
+
+/** A story that an open ledger entry holds back waits for the story that closes it, if this run has one. */
+function heldBack(story: FiledStory, openEntries: Set<string>, active: Map<string, FiledStory>): StorySeed {
+  const seed = seedOf(story);
+  for (const entry of story.heldBy.filter((id) => openEntries.has(id) && !story.closes.includes(id))) {
+    const closer = [...active.values()].find(({ closes }) => closes.includes(entry));
+    if (!closer)
+      return {
+        ...seed,
+        settled: { state: 'blocked', reason: `Held back by ledger entry ${entry}: run \`tidemill sweep\`` },
+      };
+    seed.dependsOn = [...seed.dependsOn, closer.id];
+  }
+  return seed;
+}
+
+function whyIdle(story: FiledStory, history: History): StorySeed['settled'] {
+  const { status } = story;
+  if (status.state === 'excluded') return { state: 'excluded', reason: oneLine(status.reason) };
+  if (status.state === 'open') return { state: 'excluded', reason: 'Not selected for this run' };
+  if (!history.holds(story)) return { state: 'landed', reason: 'Done in the backlog' };
+  return { state: 'landed', reason: 'Landed in an earlier run', commit: history.of(story)?.commit };
+}

@@ -1,0 +1,36 @@
+import type { Exhibit, WaveSeed } from '../domain/protocol.ts';
+import { clip, count } from '../domain/text.ts';
+import { keepOrder } from '../records/orders.ts';
+import { drawRoster } from './opening/roster.ts';
+import { replyOf } from './proposals.ts';
+import type { StepContext } from './step.ts';
+
+const LISTING_CHARACTERS = 200_000;
+
+export function exhibitBacklog(step: StepContext): Promise<Exhibit> {
+  const open = step.run.rules.backlog.stories.filter(({ status }) => status.state === 'open');
+  const share = Math.floor(LISTING_CHARACTERS / Math.max(open.length, 1));
+  return step.exhibit(
+    'backlog',
+    open.map(({ id, title, body }) => `### ${id}: ${title}\n\n${clip(body, share)}`).join('\n\n'),
+  );
+}
+
+/** Keeps the proposed order for later runs, and forms the waves by it. */
+export async function applyOrder(
+  step: StepContext,
+  { reply, tips }: { reply: number; tips: Record<string, string> },
+): Promise<{ waves: WaveSeed[]; note: string }> {
+  const { run } = step;
+  const order = (await replyOf(step, reply)).stories.map(({ id, dependsOn, paths }) => ({
+    id,
+    dependsOn,
+    paths,
+  }));
+  await keepOrder(await run.records(), run.rules.backlog, order);
+  const edges = order
+    .filter(({ dependsOn }) => dependsOn.length > 0)
+    .map(({ id, dependsOn }) => `${id} after ${dependsOn.join(', ')}`);
+  const note = `Inferred order: ${edges.length > 0 ? edges.join('; ') : `${count(order.length, 'story', 'stories')}, all independent`}.`;
+  return { waves: (await drawRoster(run, tips)).waves, note: clip(note, 1000) };
+}

@@ -1,0 +1,99 @@
+// A terminated workflow runs no clean-up of its own, and a run that has continued as new is not told of it.
+// So the worker looks: it ends such a workflow's jobs, saves its work and tells the run.
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, WorkflowNotFoundError, type WorkflowExecutionDescription } from '@temporalio/client';
+import { Runtime } from '@temporalio/worker';
+import { type Headline, headlineOf } from '../domain/memo.ts';
+import { ownerOf, type Reports } from '../domain/protocol.ts';
+import { closeAbandonedRuns, closeWorkflow } from './closing.ts';
+import type { Workspace } from './workspace.ts';
+
+const ROUND_MS = 1500;
+const DEADLINE_MS = 10_000;
+const IDLE_ROUNDS = 40;
+const UNREACHABLE_ROUNDS = 400;
+/** A child is listed a moment before it exists. One that stays missing was deleted. */
+const MISSING_ROUNDS = 20;
+
+export class Reaper {
+  private missing = new Map<string, number>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly workspace: Workspace,
+  ) {}
+
+  /** Resolves when the worker is no longer needed: its home is gone or, unless it `stays`, it has had no run for a while. */
+  async watch({ stays }: { stays: boolean }): Promise<void> {
+    let [idle, unreachable] = [0, 0];
+    while (
+      existsSync(this.workspace.project.folder) &&
+      (stays || (idle < IDLE_ROUNDS && unreachable < UNREACHABLE_ROUNDS))
+    ) {
+      try {
+        idle = (await this.round()) ? 0 : idle + 1;
+        unreachable = 0;
+      } catch (error) {
+        if (unreachable++ === 0) Runtime.instance().logger.warn('The reaper failed a round', { error });
+      }
+      await sleep(ROUND_MS, undefined, { ref: false });
+    }
+  }
+
+  /** Says whether a run is live. */
+  private async round(): Promise<boolean> {
+    const { run, isLive } = await this.describeRun();
+    const children = run?.children ?? [];
+    if (run && isLive) {
+      this.missing = new Map([...this.missing].filter(([id]) => children.includes(id)));
+      await Promise.all(children.map((id) => this.reapIfClosed(run, id)));
+      return true;
+    }
+    await Promise.all(children.map((id) => this.terminate(id)));
+    // A run may have started since, so this asks again for each that looks abandoned.
+    await closeAbandonedRuns(this.workspace, async () => (await this.describeRun()).isLive);
+    return isLive;
+  }
+
+  private async reapIfClosed({ rules, epoch }: Headline, id: string): Promise<void> {
+    const status = (await this.describe(id))?.status.name;
+    if (status === undefined) this.missing.set(id, (this.missing.get(id) ?? 0) + 1);
+    const isDeleted = (this.missing.get(id) ?? 0) > MISSING_ROUNDS;
+    if (status === 'RUNNING' || status === 'COMPLETED' || (status === undefined && !isDeleted)) return;
+
+    const from = ownerOf(id);
+    const usage = await closeWorkflow(this.workspace, { rules, epoch, owner: from }).catch(() => undefined);
+    const outcome = {
+      kind: 'cut-off',
+      reason: `Its workflow was ${status?.toLowerCase() ?? 'deleted'}`,
+    } as const;
+    const reports: Reports = { epoch, from, reports: [{ type: 'ended', outcome, usage }] };
+    await this.client.workflow.getHandle(this.workspace.project.workflowId).signal('report', reports);
+  }
+
+  private async terminate(id: string): Promise<void> {
+    if ((await this.describe(id))?.status.name === 'RUNNING')
+      await this.client.workflow.getHandle(id).terminate('Its run has ended');
+  }
+
+  private async describeRun(): Promise<{ run?: Headline; isLive: boolean }> {
+    const description = await this.describe(this.workspace.project.workflowId);
+    const status = description?.status.name;
+    return {
+      run: headlineOf(description?.memo),
+      isLive: status === 'RUNNING' || status === 'CONTINUED_AS_NEW',
+    };
+  }
+
+  private async describe(id: string): Promise<WorkflowExecutionDescription | undefined> {
+    try {
+      return await this.client.withDeadline(Date.now() + DEADLINE_MS, () =>
+        this.client.workflow.getHandle(id).describe(),
+      );
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import path from 'node:path';
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import type { Step } from '../domain/call.ts';
+import type { CheckResult, ProofRecord, Rejection, StepRecord } from '../domain/evidence.ts';
+import type { Exhibit } from '../domain/protocol.ts';
+import type { Setback } from '../domain/repair.ts';
+import { clip, messageOf, oneLine } from '../domain/text.ts';
+import { digest, readJson, writeAtomically, writeJson } from '../home/files.ts';
+import { stepsFolder } from '../home/layout.ts';
+import { mask, secretsIn } from '../jobs/secrets.ts';
+import type { Site } from '../site/site.ts';
+import type { CheckRequest, JobScope } from '../worktrees/worktree.ts';
+import type { RunFiles, Workspace } from './workspace.ts';
+
+const HEARTBEAT_MS = 1000;
+
+export type StepFunction<Input, Result> = (step: StepContext, input: Input) => Promise<Result>;
+
+/** Makes an activity that is taken once: repeated, it gives the result that it left in its folder. */
+export function stepActivity<Input = void, Result = void>(
+  workspace: Workspace,
+  take: StepFunction<Input, Result>,
+): (step: Step, input: Input) => Promise<Result> {
+  return (step, input) =>
+    attended(async (cancellation) => {
+      const run = await workspace.run(step);
+      return workspace.underway.take(stepFolder(run, step), (superseded) => {
+        const context = new StepContext(run, step, AbortSignal.any([cancellation, superseded]));
+        return context.once('result', () => take(context, input));
+      });
+    });
+}
+
+/** Heartbeats on a timer, since agents go quiet, and hands the workflow any error as the machine's fault. */
+export async function attended<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const activity = Context.current();
+  const pulse = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  try {
+    return await work(activity.cancellationSignal);
+  } catch (error) {
+    // The worker is shutting down, or Temporal has given this attempt up: the next one attaches.
+    if (activity.cancellationSignal.aborted) throw activity.cancellationSignal.reason;
+    activity.log.warn('A step failed', { error });
+    throw ApplicationFailure.nonRetryable(clip(masked(messageOf(error)), 1500), 'MachineFault');
+  } finally {
+    clearInterval(pulse);
+  }
+}
+
+/** For text that goes into Temporal's history or into an exhibit. */
+export function masked(text: string): string {
+  return mask(text, secretsIn(process.env));
+}
+
+export function ownerFolder({ project, ref }: RunFiles, owner: string): string {
+  return path.join(stepsFolder(project, ref.epoch), path.basename(path.join('/', owner)));
+}
+
+export function stepFolder(run: RunFiles, { owner, number }: Pick<Step, 'owner' | 'number'>): string {
+  return path.join(ownerFolder(run, owner), String(Math.trunc(number)));
+}
+
+/** One step's folder, and what can be done in it. */
+export class StepContext {
+  readonly folder: string;
+  /** The names under which its workflow, and the step itself, hold worktrees. */
+  readonly holders: { workflow: string; step: string };
+  private readonly startedAt = Date.now();
+
+  constructor(
+    readonly run: RunFiles,
+    readonly id: Step,
+    readonly signal: AbortSignal,
+  ) {
+    this.folder = stepFolder(run, id);
+    this.holders = { workflow: `${id.epoch}/${id.owner}`, step: `${id.epoch}/${id.owner}/${id.number}` };
+  }
+
+  /** Does the work unless an earlier try of this step has left its result under this name. */
+  async once<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    const kept = await this.recall<Result>(name);
+    if (kept) return kept.value;
+    const value = await work();
+    await writeJson(path.join(this.folder, `${name}.json`), { value });
+    return value;
+  }
+
+  /** What `once` kept, in this step or in another of the same workflow. */
+  recall<Result>(name: string, number = this.id.number): Promise<{ value: Result } | undefined> {
+    return readJson(path.join(stepFolder(this.run, { ...this.id, number }), `${name}.json`));
+  }
+
+  /** Each try after a fault gets new jobs, while a try after a crash finds the same ones. */
+  scope(name: string): JobScope {
+    const { tries } = this.id;
+    return {
+      folder: path.join(this.folder, tries > 0 ? `${name}~${tries + 1}` : name),
+      tries,
+      signal: this.signal,
+    };
+  }
+
+  check(site: Site, name: string, request: Omit<CheckRequest, 'holder' | 'scope'>): Promise<CheckResult[]> {
+    return site.worktrees.check({ ...request, holder: this.holders.step, scope: this.scope(name) });
+  }
+
+  async exhibit(name: string, text: string): Promise<Exhibit> {
+    const file = path.join(this.folder, `${name}.md`);
+    await writeAtomically(file, `${masked(text).trimEnd()}\n`);
+    return path.relative(this.run.folder, file);
+  }
+
+  async setback({ kind, summary, detail }: Rejection): Promise<Setback> {
+    const evidence = [await this.exhibit('rejection', detail)];
+    // Running out of time twice is no sign of being stuck, if the work moves on.
+    const fingerprint = kind === 'timeout' ? undefined : fingerprintOf(detail);
+    return { kind, summary: oneLine(masked(summary), 300), evidence, fingerprint };
+  }
+
+  record(record: StepRecord): Promise<void> {
+    return writeJson(path.join(this.folder, 'step.json'), record);
+  }
+
+  recordOf(number: number): Promise<StepRecord | undefined> {
+    return readJson(path.join(stepFolder(this.run, { ...this.id, number }), 'step.json'));
+  }
+
+  recordProof(
+    proof: Pick<ProofRecord, 'of' | 'repository' | 'base' | 'commit' | 'checks'> & Partial<ProofRecord>,
+  ): Promise<void> {
+    return this.record({
+      kind: 'proof',
+      attempt: 1,
+      notes: [],
+      flags: [],
+      startedAt: this.startedAt,
+      endedAt: Date.now(),
+      ...proof,
+    });
+  }
+}
+
+/** Equal for two failures that differ only in times, process ids, addresses and hashes. */
+export function fingerprintOf(text: string): string {
+  const volatile = /\d+\.\d+|\d+\s?(?:ms|s)\b|\d\d:\d\d(?::\d\d)?|\b(?:0x)?[0-9a-f]{7,}\b|\b\d{4,}\b/g;
+  return digest(text.replace(volatile, '#'), 10);
+}

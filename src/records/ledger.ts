@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { Finding } from '../domain/reply.ts';
+import { oneLine } from '../domain/text.ts';
+import type { Records } from '../git/repository.ts';
+import { digest } from '../home/files.ts';
+import { listRecord, withNew } from './json-record.ts';
+
+const entrySchema = z.object({
+  id: z.string(),
+  summary: z.string(),
+  file: z.string().optional(),
+  line: z.number().optional(),
+  /** The role and the story or wave that it came from. */
+  origin: z.string(),
+  /** What closed it. */
+  closedBy: z.string().optional(),
+});
+
+export type LedgerEntry = z.infer<typeof entrySchema>;
+export type Deferral = Omit<Finding, 'severity'>;
+
+/** Deferred work: minor findings, and what agents left as out of scope. */
+export const ledger = listRecord('ledger.json', entrySchema);
+
+export async function defer(records: Records, origin: string, deferrals: Deferral[]): Promise<void> {
+  if (deferrals.length === 0) return;
+  const entries = deferrals.map(({ summary, file, line }) => ({
+    id: `L-${digest(keyOf({ summary, file }), 6)}`,
+    summary: oneLine(summary, 1000),
+    file,
+    line,
+    origin,
+  }));
+  await ledger.update(records, `Defer work from ${oneLine(origin)}`, (known) => withNew(known, entries));
+}
+
+export async function openEntries(records: Records): Promise<LedgerEntry[]> {
+  return (await ledger.read(records)).filter(({ closedBy }) => closedBy === undefined);
+}
+
+export async function closeEntries(records: Records, ids: string[], closedBy: string): Promise<void> {
+  if (ids.length === 0) return;
+  await ledger.update(records, `Close ${oneLine(ids.join(', '))}`, (entries) =>
+    entries.map((entry) => (ids.includes(entry.id) ? { closedBy, ...entry } : entry)),
+  );
+}
+
+/** Equal for findings that say the same of the same file. */
+export function keyOf({ file = '', summary }: Deferral): string {
+  return `${file} ${summary
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim()}`;
+}
+
+export function describeFinding({ file, line, summary }: Deferral): string {
+  return file ? `${file}${line ? `:${line}` : ''}: ${summary}` : summary;
+}

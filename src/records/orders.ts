@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import type { Backlog } from '../domain/story.ts';
+import type { Records } from '../git/repository.ts';
+import { digest } from '../home/files.ts';
+import { listRecord } from './json-record.ts';
+
+const placeSchema = z.object({ id: z.string(), dependsOn: z.array(z.string()), paths: z.array(z.string()) });
+export type InferredOrder = z.infer<typeof placeSchema>[];
+
+const orders = listRecord(
+  'orders.json',
+  z.object({ backlog: z.string(), content: z.string(), order: z.array(placeSchema) }),
+);
+
+/** The order that an agent proposed for this backlog, while its stories read the same. Ticks do not count. */
+export async function inferredOrder(records: Records, backlog: Backlog): Promise<InferredOrder | undefined> {
+  const kept = (await orders.read(records)).find((entry) => entry.backlog === backlog.path);
+  return kept?.content === contentOf(backlog) ? kept.order : undefined;
+}
+
+export function keepOrder(records: Records, backlog: Backlog, order: InferredOrder): Promise<void> {
+  return orders.update(records, 'Keep the inferred order', (known) => [
+    ...known.filter((entry) => entry.backlog !== backlog.path),
+    { backlog: backlog.path, content: contentOf(backlog), order },
+  ]);
+}
+
+function contentOf({ stories }: Backlog): string {
+  return digest(stories.map(({ id, hash }) => `${id} ${hash}`).join('\n'));
+}

@@ -1,0 +1,69 @@
+import { describeAgent } from '../agents/index.ts';
+import type { Actor, Cast, Policy, RepositoryPolicy, Troupe } from '../domain/policy.ts';
+import type { Rules } from '../domain/rules.ts';
+import type { AgentSettings, Panel, Settings } from '../domain/settings.ts';
+import { digest } from '../home/files.ts';
+import { agentsOf } from '../settings/index.ts';
+
+/** The part of the rules that workflows decide by. */
+export function policyOf({ settings, repositories }: Rules): Policy {
+  const { concurrency, checkConcurrency, budget, sweep } = settings;
+  return {
+    concurrency,
+    checkConcurrency,
+    budget,
+    sweep,
+    askTimeout: settings.asks.timeout,
+    outage: settings.timeouts.outage,
+    historyEvents: settings.limits.historyEvents,
+    notifies: settings.notify.length > 0,
+    repositories: Object.fromEntries(
+      Object.entries(repositories).map(([name, pinned]) => [name, repositoryPolicy(pinned.settings)]),
+    ),
+  };
+}
+
+/** A workflow names an agent by its key, so it can only ever name one that the rules have. */
+export function agentOf(settings: Settings, { key }: Actor): AgentSettings {
+  const agent = agentsOf(settings).find((candidate) => keyOf(candidate) === key);
+  if (!agent) throw new Error(`The pinned rules have no agent ${key}`);
+  return agent;
+}
+
+function repositoryPolicy(settings: Settings): RepositoryPolicy {
+  const { steps, approve, attempts, stages, waveChecks, hooks } = settings;
+  const { planRounds, bounces, fixRounds, goalRounds, splits } = settings.limits;
+  return {
+    steps,
+    approve,
+    attempts,
+    limits: { planRounds, bounces, fixRounds, goalRounds, splits },
+    stages: stages.map(({ name, kind }) => ({ name, kind })),
+    hasWaveChecks: waveChecks.length > 0,
+    hasMergeHook: hooks['before-merge'].length > 0,
+    cast: castOf(settings),
+  };
+}
+
+function castOf({ agent, roles, stages, stronger, fallback }: Settings): Cast {
+  const panels = [...Object.entries(roles), ...stages.map(({ name, panel }) => [name, panel] as const)];
+  return {
+    usual: actorOf(agent),
+    roles: Object.fromEntries(panels.map(([role, panel]) => [role, troupeOf(panel)])),
+    stronger: stronger && actorOf(stronger),
+    fallback: fallback && actorOf(fallback),
+  };
+}
+
+function troupeOf({ members, quorum, confirm }: Panel): Troupe {
+  return { members: members.map(actorOf), quorum, confirm: confirm && actorOf(confirm) };
+}
+
+function actorOf(agent: AgentSettings): Actor {
+  const { provider, abilities } = describeAgent(agent);
+  return { key: keyOf(agent), provider, cappable: abilities.capsCost };
+}
+
+function keyOf(agent: AgentSettings): string {
+  return digest(JSON.stringify(agent), 8);
+}
