@@ -87,7 +87,7 @@ export function steer<Name extends SignalName>(run: RunState, name: Name, payloa
   if (objection) notice(run, 'ignored', oneLine(`Ignored ${name}: ${objection}`, 300));
 }
 
-function settles(verb: Settlement): Handler<'approve'> {
+function settles(verb: Settlement): (run: RunState, payload: SignalPayload<'approve'>) => string | undefined {
   return (run, { ask: id, text, by = UNNAMED }) => {
     const ask = run.asks.find((open) => open.id === id);
     return ask ? settleAsk(run, ask, { verb, text, by }) : `there is no open ask ${id}`;
