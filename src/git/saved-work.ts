@@ -19,6 +19,9 @@ const handoverSchema = z.looseObject({
     })
     .optional(),
   lastFailure: z.string().optional(),
+  beforeConflict: z.object({ base: z.string(), commit: z.string() }).optional(),
+  actions: z.array(z.string()).optional(),
+  said: z.array(z.string()).optional(),
 });
 
 export function openSavedWork({ clone, refs, commits }: Store): SavedWork {

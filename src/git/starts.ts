@@ -35,7 +35,10 @@ export async function starts(store: Store, base: string, backlog?: Backlog): Pro
     const found = `The branch has ${count(foreign.length, 'commit')} that Tidemill did not make`;
     const objection = await objectionTo(store, foreign, backlog?.statusFiles ?? []);
     if (!objection)
-      offers.push(withNotices(await onBase(now.branch), [`${found}, kept since the checks pass.`]));
+      offers.push({
+        ...withNotices(await onBase(now.branch), [`${found}, kept since the checks pass.`]),
+        foreign: true,
+      });
     notices.push(
       `${found}, set aside on ${refs.setAside}${shortId(now.branch)} since ${objection ?? 'the checks fail with them'}.`,
     );
