@@ -45,7 +45,9 @@ export async function findRun(project: Project): Promise<Run | undefined> {
   const ended: EndedRun | undefined = last?.receipt && { live: false, view: last.receipt };
   if (ended && !(server && worker)) return ended;
   if (!last && !server) return undefined;
-  return (await describeRun(await openLink(project))) ?? ended;
+  const run = await describeRun(await openLink(project));
+  // The receipt also has the actions that were confirmed after the run had closed.
+  return !run || (!run.live && run.view.epoch === ended?.view.epoch) ? ended : run;
 }
 
 export async function openLink(project: Project): Promise<Link> {

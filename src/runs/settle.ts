@@ -2,8 +2,9 @@ import { Refusal } from '../domain/refusal.ts';
 import { oneLine } from '../domain/text.ts';
 import type { Ask, RunView, Settlement } from '../domain/view.ts';
 import type { Project } from '../home/layout.ts';
+import { confirmAfterRun, findAction } from './actions.ts';
 import type { Run } from './find.ts';
-import { deliver, type Delivery } from './signal.ts';
+import { deliver, type Delivery, sender } from './signal.ts';
 import { isAnsweredUnread } from './unread.ts';
 
 export interface Settling {
@@ -24,14 +25,21 @@ export async function settleAsk(
   settling: Settling,
 ): Promise<Settled> {
   const { ask: id, verb, text } = settling;
-  const ask = run?.view.asks.find((open) => open.id === id);
-  if (!run?.live || !ask) throw notOpen(id, run?.view);
+  const ask = run?.live
+    ? run.view.asks.find((open) => open.id === id)
+    : run && (await findAction(project, run.view, id));
+  if (!run || !ask) throw notOpen(id, run?.view);
   if (!Object.hasOwn(ask.choices, verb)) {
     const offered = Object.entries(ask.choices).map(([name, effect]) => `\`${name}\` (${effect})`);
     throw new Refusal({
       cause: `Ask ${id} does not take \`${verb}\`.`,
       remedy: `It takes ${offered.join(' or ')}.`,
     });
+  }
+  if (!run.live) {
+    const decision = { at: Date.now(), by: sender(), verb, ask: id, story: ask.story, about: ask.text };
+    await confirmAfterRun(project, run.view, decision);
+    return { ask, delivery: { kind: 'taken' } };
   }
   if (await isAnsweredUnread(run, ask)) {
     throw new Refusal({

@@ -76,7 +76,8 @@ function payloadOf(name: SignalName, { text, ...fields }: Fields): SignalPayload
   });
 }
 
-function sender(): string {
+/** Who decided, for the report. */
+export function sender(): string {
   return clip(`${userName()}@${hostname()}`, 200);
 }
 
