@@ -19,7 +19,8 @@ const EXCERPT_WIDTH = 200;
 export async function presentAsk({ project, view }: Status, ask: Ask): Promise<string[]> {
   if (!ask.evidence) return askLines(ask);
   const file = runFile(project, view.epoch, ask.evidence);
-  return askLines(ask, { file, text: (await readText(file)) ?? '' });
+  const text = (await readText(file)) ?? '';
+  return text.trim() === ask.text.trim() ? askLines(ask) : askLines(ask, { file, text });
 }
 
 export function askLines(ask: Ask, evidence?: Evidence): string[] {

@@ -11,7 +11,7 @@ export function changeLines(before: RunView, after: RunView): string[] {
     const was = earlier.get(story.id);
     // A story that was settled before the run began is no news.
     if (!was) return story.selected && story.state !== 'waiting';
-    return story.state !== 'waiting' && (was.state !== story.state || was.attempts !== story.attempts);
+    return story.state !== 'waiting' && describeStory(was) !== describeStory(story);
   });
   const settledWaves = added(before.waves, after.waves).filter(
     ({ name, state }) =>
