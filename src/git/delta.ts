@@ -17,7 +17,8 @@ export async function patchesOf(where: GitOptions, commits: string[]): Promise<M
 
 export function deltaOf(patches: FilePatch[]): Delta {
   const delta: Delta = new Map();
-  for (const { header, preamble, added, removed } of patches) {
+  for (const patch of patches) {
+    const { header, preamble, added, removed } = patch;
     const note = (line: string, change: number): void => bump(delta, `${header}\n${line}`, change);
     for (const { text } of added) note(text, 1);
     for (const text of removed) note(text, -1);
@@ -25,11 +26,16 @@ export function deltaOf(patches: FilePatch[]): Delta {
       const [, change, mode = ''] = /^(new|old|deleted)(?: file)? (mode \d+)/.exec(row) ?? [];
       if (change) note(`\n${mode}`, change === 'new' ? 1 : -1);
     }
-    const [, before = '', after = ''] = /^index (\w+)\.\.(\w+).*\nBinary/m.exec(preamble.join('\n')) ?? [];
-    note(`\n${before}`, -1);
-    note(`\n${after}`, 1);
+    if (!preamble.some((row) => row.startsWith('Binary '))) continue;
+    note(`\n${blobsOf(patch).before}`, -1);
+    note(`\n${blobsOf(patch).after}`, 1);
   }
   return delta;
+}
+
+export function blobsOf({ preamble }: FilePatch): { before: string; after: string } {
+  const [, before = '', after = ''] = /^index (\w+)\.\.(\w+)/m.exec(preamble.join('\n')) ?? [];
+  return { before, after };
 }
 
 export function touches({ header }: FilePatch, paths: string[]): boolean {

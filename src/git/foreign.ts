@@ -1,46 +1,66 @@
+import type { Clone } from './clone.ts';
 import { contains, deltaOf, patchesOf, subtract, touches, type Delta } from './delta.ts';
+import type { FilePatch } from './diff.ts';
 import { git } from './git.ts';
 import { lookUp, type LoggedCommit } from './log.ts';
 import { hasOurTrailers, reversalsIn } from './message.ts';
 import type { Store } from './store.ts';
 
+/** What a commit does, and what undoing the commits that it claims to revert would do. */
+interface Comparison {
+  done: Delta;
+  undoing: Delta;
+}
+
 /** Why commits that someone else put on the branch cannot stay there even if the checks pass, if there is a reason. */
 export async function objectionTo(
-  store: Store,
+  { clone }: Store,
   foreign: LoggedCommit[],
   statusFiles: string[],
 ): Promise<string | undefined> {
   if (foreign.some(({ message }) => hasOurTrailers(message))) return "they carry Tidemill's trailers";
-  if (statusFiles.length === 0) return undefined;
-  for (const commit of foreign)
-    if (await editsStatus(store, commit, statusFiles)) return 'they change the backlog';
+  for (const commit of foreign) {
+    const reverted = await lookUp(
+      clone.inUser,
+      reversalsIn(commit.message).map((reversal) => reversal.commit),
+    );
+    const compare = (ofStatus: boolean): Promise<Comparison> =>
+      compareWithUndoing(clone, commit, reverted, (file) => touches(file, statusFiles) === ofStatus);
+
+    if (await editsAny(clone, commit, statusFiles)) {
+      const { done, undoing } = await compare(true);
+      if (done.size === 0 || !contains(undoing, done)) return 'they change the backlog';
+    }
+    // Reverting a revert finishes a story again, so the words alone are not enough.
+    if (reverted.some(({ message }) => reversalsIn(message).length > 0)) {
+      const { done, undoing } = await compare(false);
+      if (!contains(done, undoing)) return 'they say that they restore a change, and do not';
+    }
+  }
   return undefined;
 }
 
-async function editsStatus(
-  { clone }: Store,
-  { id, parents, message }: LoggedCommit,
-  statusFiles: string[],
-): Promise<boolean> {
-  const pathspecs = statusFiles.map((file) => `:(literal)${file}`);
+async function editsAny({ inBoth }: Clone, { id }: LoggedCommit, files: string[]): Promise<boolean> {
+  if (files.length === 0) return false;
   // For a merge, this shows only lines that none of its parents has.
-  const edits = await git(
-    ['diff-tree', '-r', '--cc', '--root', '--no-commit-id', id, '--', ...pathspecs],
-    clone.inBoth,
+  const diff = ['diff-tree', '-r', '--cc', '--text', '--root', '--no-commit-id', id];
+  return /^(@@|Binary )/m.test(
+    await git([...diff, '--', ...files.map((file) => `:(literal)${file}`)], inBoth),
   );
-  if (!edits.includes('\n@@')) return false;
-  if (parents.length !== 1) return true;
+}
 
-  const reverted = (
-    await lookUp(
-      clone.inUser,
-      reversalsIn(message).map(({ commit }) => commit),
-    )
-  ).map((commit) => commit.id);
-  const patches = await patchesOf(clone.inUser, [id, ...reverted]);
-  const ticksOf = (commit: string): Delta =>
-    deltaOf((patches.get(commit) ?? []).filter((file) => touches(file, statusFiles)));
-  const undone: Delta = new Map();
-  for (const commit of reverted) subtract(undone, ticksOf(commit));
-  return ticksOf(id).size === 0 || !contains(undone, ticksOf(id));
+async function compareWithUndoing(
+  clone: Clone,
+  commit: LoggedCommit,
+  reverted: LoggedCommit[],
+  counts: (file: FilePatch) => boolean,
+): Promise<Comparison> {
+  const patches = await patchesOf(
+    clone.inUser,
+    [commit, ...reverted].map(({ id }) => id),
+  );
+  const deltaIn = ({ id }: LoggedCommit): Delta => deltaOf((patches.get(id) ?? []).filter(counts));
+  const undoing: Delta = new Map();
+  for (const each of reverted) subtract(undoing, deltaIn(each));
+  return { done: deltaIn(commit), undoing };
 }

@@ -20,6 +20,7 @@ export class RefMoved extends Error {
 
 // Git holds a ref's lock for milliseconds.
 const STALE_LOCK_MS = 3000;
+const SAME_MOMENT_MS = 100;
 const LOCK_TRIES = 40;
 const SWAP_TRIES = 50;
 
@@ -46,7 +47,7 @@ export async function updateRefs(gitDir: string, where: GitOptions, updates: Ref
       if (/but expected|reference already exists|unable to resolve reference/.test(said))
         throw new RefMoved(said);
       if (tries === LOCK_TRIES || !updates.some(({ ref }) => said.includes(`${ref}.lock`))) throw error;
-      await Promise.all(updates.map(({ ref }) => clearIfStale(path.join(gitDir, `${ref}.lock`))));
+      for (const update of updates) await clearIfStale(gitDir, update);
       await sleep(100);
     }
   }
@@ -69,7 +70,13 @@ function instruction({ ref, to, from }: RefUpdate): string {
   return [to === null ? `delete ${ref}` : `update ${ref} ${to}`, ...(from ? [from] : [])].join(' ');
 }
 
-async function clearIfStale(lock: string): Promise<void> {
-  const found = await unlessMissing(stat(lock));
-  if (found && Math.abs(Date.now() - found.mtimeMs) > STALE_LOCK_MS) await rm(lock, { force: true });
+async function clearIfStale(gitDir: string, { ref, to }: RefUpdate): Promise<void> {
+  const takenAt = async (lock: string): Promise<number | undefined> =>
+    (await unlessMissing(stat(path.join(gitDir, lock))))?.mtimeMs;
+  const [own, shared] = await Promise.all([takenAt(`${ref}.lock`), takenAt('packed-refs.lock')]);
+  if (own === undefined || Math.abs(Date.now() - own) < STALE_LOCK_MS) return;
+  // A deletion takes the lock that all refs share right after the ref's own. One from any other moment is not ours.
+  const tookShared = to === null && shared !== undefined && shared >= own && shared - own < SAME_MOMENT_MS;
+  for (const lock of [...(tookShared ? ['packed-refs.new', 'packed-refs.lock'] : []), `${ref}.lock`])
+    await rm(path.join(gitDir, lock), { force: true });
 }

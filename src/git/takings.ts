@@ -1,7 +1,16 @@
 // Finds the commits of an integration branch that the base took in under another id: by a rebase, a
 // cherry-pick or a squash. What is found goes on record, since the branch then forgets those commits.
 import { z } from 'zod';
-import { containedRuns, contains, deltaOf, patchesOf, subtract, touches, type Delta } from './delta.ts';
+import {
+  blobsOf,
+  containedRuns,
+  contains,
+  deltaOf,
+  patchesOf,
+  subtract,
+  touches,
+  type Delta,
+} from './delta.ts';
 import { DIFF } from './diff.ts';
 import { gitList, lines } from './git.ts';
 import { log, type LoggedCommit } from './log.ts';
@@ -19,7 +28,8 @@ interface Compared {
   commit: LoggedCommit;
   claims: string[];
   code: Delta;
-  ticks: Delta;
+  /** The status files that it changes, each with its content's id afterwards. */
+  ticks: string[];
 }
 
 const RECORD = 'accepted.json';
@@ -109,7 +119,9 @@ async function match(
       commit,
       claims: claimsOf(commit),
       code: deltaOf(files.filter((file) => !touches(file, statusFiles))),
-      ticks: deltaOf(files.filter((file) => touches(file, statusFiles))),
+      ticks: files
+        .filter((file) => touches(file, statusFiles))
+        .map((file) => `${file.header} ${blobsOf(file).after}`),
     };
   }
 
@@ -154,11 +166,9 @@ function heldBy(taker: Compared, open: Compared[]): Set<Compared> {
   if (held.size === 0) return held;
 
   // A squash that was edited before it was committed still shows by its ticks how far it reaches.
-  const ticked = containedRuns(
-    taker.ticks,
-    open.map(({ ticks }) => ticks),
+  const reach = open.findLastIndex(
+    ({ ticks }) => ticks.length > 0 && ticks.every((file) => taker.ticks.includes(file)),
   );
-  const reach = open.findLastIndex(({ ticks }, index) => ticked[index] && ticks.size > 0);
   const squashed = open.slice(0, reach + 1);
   if ([...held].every((each) => squashed.includes(each))) for (const each of squashed) held.add(each);
   return held;

@@ -32,10 +32,18 @@ export interface Order {
   /** Empty means everything that has landed. */
   stories: string[];
   publish: boolean;
+  warn: (text: string) => void;
 }
 
 type Place = Pick<Shipment, 'site' | 'target' | 'onto'>;
-type Survey = Place & { tip: string; proven: string; lacking: Landing[] };
+
+interface Survey extends Place {
+  tip: string;
+  proven: string;
+  lacking: Landing[];
+  /** Whether the tip can be had by a fast-forward. */
+  isAhead: boolean;
+}
 
 /** Changes nothing of the user's. A repository that has nothing to get has no shipment. */
 export async function buildShipments(order: Order): Promise<Shipment[]> {
@@ -53,13 +61,13 @@ export async function buildShipments(order: Order): Promise<Shipment[]> {
   const backlogs = await readBacklogs(root, paths, order.backlog);
   const wanted = withDependencies(order.stories, backlogs.values());
   const shipments: Shipment[] = [];
-  for (const { tip, proven, lacking, ...place } of surveys) {
+  for (const { tip, proven, lacking, isAhead, ...place } of surveys) {
     const landings = lacking.filter(
       ({ effects }) => wanted.size === 0 || effects.some(({ id }) => wanted.has(id)),
     );
     if (landings.length === 0) continue;
     const own = place.site.root === root ? [...backlogs.values()] : [];
-    const commit = await assemble(place, landings, own);
+    const commit = isAhead && landings.length === lacking.length ? tip : await assemble(place, landings, own);
     shipments.push({ ...place, commit, proven: commit === proven, landings, backlogs: own });
   }
   return shipments;
@@ -71,12 +79,14 @@ export function storiesIn(landings: Landing[]): StoryKey[] {
   return [...last.values()].filter(({ done }) => done);
 }
 
-async function survey(site: Site, { publish, backlog }: Order): Promise<Survey | undefined> {
+async function survey(site: Site, { publish, backlog, warn }: Order): Promise<Survey | undefined> {
   const { store } = site;
   const { proven, branch, base: formerBase = site.baseCommit } = await position(store);
   if (!proven) return undefined;
   // The user may have moved the branch back to drop its last stories.
   const tip = branch && (await isAncestor(store.clone.inUser, branch, proven)) ? branch : proven;
+  if (branch && branch !== tip)
+    warn(`Leaving out commits on ${site.branch} that Tidemill has not proven. \`tidemill run\` checks them.`);
   const target = publish ? undefined : await readTarget(site);
   const base = target?.head ?? formerBase;
   await bringInFiles(store.clone, [tip, base]);
@@ -84,7 +94,11 @@ async function survey(site: Site, { publish, backlog }: Order): Promise<Survey |
   // A branch that is only behind a remote base catches up with it. One that is itself the base was cut back on purpose.
   const isBehind = target?.branch !== site.base && (await isAncestor(store.clone.inClone, base, formerBase));
   const { lacking } = await compareWithBase(store, { tip, base, formerBase, backlog });
-  return { site, target, onto: isBehind ? formerBase : base, tip, proven, lacking };
+  const onto = isBehind ? formerBase : base;
+  const isAhead =
+    (await isAncestor(store.clone.inClone, formerBase, onto)) &&
+    (await isAncestor(store.clone.inClone, onto, tip));
+  return { site, target, onto, tip, proven, lacking, isAhead };
 }
 
 async function refuseUnlanded(ids: string[], surveys: Survey[]): Promise<void> {

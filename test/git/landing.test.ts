@@ -116,7 +116,9 @@ test('saved work keeps what it replaces, and is forgotten on landing', async () 
   expect(await savedWork.latest({ ...story, hash: 'other work' })).toBeUndefined();
   expect(box.git('log', '-1', '--format=%(trailers)', second.commit)).toBe('');
 
+  const locks = [leaveLock(box, box.ownRefs('/work/')[0]!), leaveLock(box, 'packed-refs')];
   await savedWork.abandon(story);
+  expect(locks.filter((lock) => fs.existsSync(lock))).toEqual([]);
   expect(await savedWork.latest(story)).toBeUndefined();
   expect(
     box

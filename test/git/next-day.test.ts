@@ -89,6 +89,16 @@ describe('stories that the base took', () => {
     expect(await box.states()).toEqual(['S1 accepted', 'S2 accepted', 'S3']);
   });
 
+  test('are not told by the number of ticks', async () => {
+    const { box, s1 } = await withTwoLanded();
+    box.git('cherry-pick', '-n', s1);
+    box.commit('The first, and one by hand', {
+      'BACKLOG.md': box.read('BACKLOG.md').replace(/todo(?![^]*todo)/, 'done'),
+    });
+    await box.start();
+    expect(await box.states()).toEqual(['S1 accepted', 'S2']);
+  });
+
   test('do not include the ones that it passed over', async () => {
     const { box, s2 } = await withTwoLanded();
     box.git('cherry-pick', '-n', s2);
@@ -122,6 +132,8 @@ describe('reverts', () => {
     box.commit('And on');
     await box.start();
     expect([await box.states(), box.ticked()]).toEqual([['S1 reverted', 'S2'], ['S2']]);
+    box.onBranch(() => box.commit(`Only words\n\nThis reverts commit ${revert}.`));
+    expect((await box.start()).notices).toEqual([expect.stringContaining('set aside')]);
     box.onBranch(() => box.git('revert', '--no-edit', revert));
     await box.start();
     expect(await box.states()).toEqual(['S2', 'S1']);

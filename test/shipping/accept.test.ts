@@ -97,7 +97,7 @@ test('it leaves out what Tidemill did not prove, and finishes after a kill, with
   box.onBranch(() => box.commit('Sneaked in', { sneaked: '' }));
   box.git('read-tree', '-m', '-u', 'main', proven);
   fs.rmSync(project.home, { recursive: true });
-  expect((await run({ dir })).code).toBe(0);
+  expect(await run({ dir })).toEqual({ code: 0, text: expect.stringContaining('has not proven') });
   expect([box.id('main'), box.git('status', '--porcelain')]).toEqual([proven, '']);
 });
 

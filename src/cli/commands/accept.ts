@@ -30,7 +30,7 @@ export async function accept({
   refuseInsideJob('accept');
   if (pr) requireGh();
   const { sites, backlog } = await openPinned(await findProject(dir));
-  const shipments = await buildShipments({ sites, backlog, stories, publish: push || pr });
+  const shipments = await buildShipments({ sites, backlog, stories, publish: push || pr, warn: tell });
   if (shipments.length === 0) print('Nothing to accept: your branch has all that has landed.');
 
   // Whatever can be refused is refused before the checks, which may take long.
