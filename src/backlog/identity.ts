@@ -3,13 +3,15 @@ import { newStory, type Story } from '../domain/story.ts';
 import { oneLine } from '../domain/text.ts';
 import { digest } from '../home/files.ts';
 import { MAX_TITLE_LENGTH } from './limits.ts';
+import type { Notes } from './reader.ts';
 
 type StoryFields = Pick<Story, 'id' | 'title'> & Partial<Omit<Story, 'hash'>>;
 
 const BOX_MARK = /\[[ xX~/?!>-]?\]/g;
 
 /** A story whose hash covers its title, body and criteria, without their boxes' marks or their layout. */
-export function storyOf(fields: StoryFields): Story {
+export function storyOf(notes: Notes, fields: StoryFields): Story {
+  if (fields.status?.state === 'open') notes.countOpenStory();
   const { title, body = '', criteria = [] } = fields;
   const words = [title, body, ...criteria.flatMap(({ text, check }) => [text, check ?? ''])];
   return newStory({

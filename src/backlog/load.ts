@@ -8,7 +8,7 @@ import {
   setAsideBrokenDependencies,
 } from './dependencies.ts';
 import { detectFormat, FORMAT_NAMES, formatNamed } from './formats/index.ts';
-import { MAX_OPEN_STORIES } from './limits.ts';
+import { MAX_FAULTS } from './limits.ts';
 import { Notes } from './reader.ts';
 import { openSource } from './source.ts';
 
@@ -24,7 +24,7 @@ export interface BacklogRequest {
 export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
   const source = await openSource(request.root, request.file);
   const refusal = (faults: Fault[]): Refusal =>
-    new Refusal(...faults.slice(0, MAX_OPEN_STORIES).map((fault) => ({ file: source.name, ...fault })));
+    new Refusal(...faults.slice(0, MAX_FAULTS).map((fault) => ({ file: source.name, ...fault })));
   const format = request.format
     ? formatNamed(request.format)
     : await detectFormat(source, path.resolve(request.root, request.file));
@@ -37,12 +37,7 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
   const notes = new Notes();
   const entries = await reader.read(source, notes);
   const stories = entries.map(({ story }) => story);
-  const open = stories.filter(({ status }) => status.state === 'open').length;
   if (stories.length === 0) throw refusal(noStories(format.name, notes));
-  if (open > MAX_OPEN_STORIES) {
-    const cause = `This backlog has ${open} open stories, and the limit is ${MAX_OPEN_STORIES}.`;
-    throw refusal([{ cause, remedy: 'Split it into several files.' }]);
-  }
   const faults = [...notes.faults, ...(format.strict ? dependencyFaults(stories) : [])];
   if (faults.length > 0) throw refusal(faults.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
 

@@ -1,5 +1,6 @@
-import type { Fault } from '../domain/refusal.ts';
+import { type Fault, Refusal } from '../domain/refusal.ts';
 import type { Backlog, Story } from '../domain/story.ts';
+import { MAX_OPEN_STORIES } from './limits.ts';
 
 /** What a format must provide. Its line in formats/index.ts says how it is found and recognised. */
 export interface Reader {
@@ -60,6 +61,15 @@ export class Notes {
   readonly documents: Backlog['documents'] = {};
   /** Status files other than the backlog, relative to its folder. */
   readonly statusFiles: string[] = [];
+
+  private openStories = 0;
+
+  /** Refuses as soon as the limit is passed, so that the rest of a huge file is not worked through. */
+  countOpenStory(): void {
+    if (++this.openStories <= MAX_OPEN_STORIES) return;
+    const cause = `The backlog has more than ${MAX_OPEN_STORIES.toLocaleString('en')} open stories, which is the limit.`;
+    throw new Refusal({ cause, remedy: 'Split it into several files.' });
+  }
 
   warn(line: number, message: string): void {
     this.warnings.push({ line, message });

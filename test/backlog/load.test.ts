@@ -70,6 +70,12 @@ Leave at dawn.
     ]);
   });
 
+  test('takes a no-break space for a space', async () => {
+    expect(states(await backlog('##\u00a0A1\u00a0—\u00a0Moor\n-\u00a0Status:\u00a0done\n'))).toEqual({
+      A1: 'done',
+    });
+  });
+
   test('refuses with all faults at once', async () => {
     const text =
       '## A1 — a\n- Dependencies: A2\n## A2 — b\n- Dependencies: A1\n## A3 — c\n- Dependencies: A9\n- Approve: all\n## A4 — d\n## A4 — e\n## A5 — f\n- Status: done\n- Dependencies: gone\n';
@@ -188,8 +194,9 @@ describe('bad files', () => {
     ['stories.yaml', `- id: ${'['.repeat(200_000)}`, /nested more than 64/],
     ['stories.yaml', `- id: &a x\n${'- *a\n'.repeat(101)}`, /stories.yaml:102: .*100 aliases/],
     ['stories.yaml', '- id: 1\n  title: a: b\n', /stories.yaml:2: This is not valid YAML/],
+    ['stories.yaml', '- id: 1\n  title: a\n\tdescription: b\n', /stories.yaml:3: .*tab/i],
     ['BACKLOG.md', Buffer.alloc(11 * 2 ** 20, 'a'), /limit of 10 MB/],
-    ['BACKLOG.md', chain(5001), /5001 open stories/],
+    ['BACKLOG.md', chain(5001), /more than 5,000 open stories/],
   ])('%#: %s is refused with its cause', async (file, content, message) => {
     await expect(load({ [file]: content })).rejects.toThrow(message);
   });

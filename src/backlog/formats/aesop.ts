@@ -16,7 +16,7 @@ export function read(source: Source, notes: Notes): Entry[] {
     const folder = folderOf(item, notes);
     const test = textIn(item, 'testCmd');
     const check = folder === '.' ? test : `cd '${folder.replaceAll("'", "'\\''")}' && ${test}`;
-    const story = storyOf({
+    const story = storyOf(notes, {
       id: textIn(item, 'slug') || textIn(item, 'id') || idFromText(title),
       title,
       body: prompt,

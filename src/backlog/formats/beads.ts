@@ -84,7 +84,7 @@ function storyFrom(issue: Node, notes: Notes): Story {
     ? 'an epic only holds other issues'
     : `this ${type} is bookkeeping rather than work`;
   const criteria = textIn(issue, 'acceptance_criteria').split(/^ {0,3}(?:[-*]|\d+\.) +(?:\[.\] )?/m);
-  return storyOf({
+  return storyOf(notes, {
     id: textIn(issue, 'id'),
     title: textIn(issue, 'title'),
     body: describe(issue, 'description', 'design', 'notes'),

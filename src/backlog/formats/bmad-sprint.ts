@@ -60,7 +60,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     if (!brief && status.state === 'open')
       notes.warn(line, `${key} has no story file and no text in epics.md, so the agent has only its name.`);
     const wave = epicNumber && storyNumber ? `epic-${epicNumber}` : epic;
-    const story = storyOf({
+    const story = storyOf(notes, {
       ...brief,
       id: key,
       title: textIn(node, 'title') || (brief?.title ?? '') || key.slice(prefix.length).replaceAll('-', ' '),

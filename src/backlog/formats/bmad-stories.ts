@@ -31,7 +31,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     }
     const files = storyFiles.filter((file) => isFileOf(id, file));
     const status = await statusIn(files, source, line, notes);
-    const story = storyOf({
+    const story = storyOf(notes, {
       id,
       title,
       body: [textIn(node, 'description'), textIn(node, 'invoke_dev_with')].filter(Boolean).join('\n\n'),

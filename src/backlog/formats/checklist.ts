@@ -21,7 +21,7 @@ export function read(source: Source, notes: Notes): Entry[] {
     const place = headings.map(({ text }) => withoutEmphasis(text));
     const details = textOf(between(markdown, box.line.number + 1, last));
     const title = withoutEmphasis(box.text);
-    const story = storyOf({
+    const story = storyOf(notes, {
       id: unique(idFromText(title, place)),
       title,
       body: [box.text, details, place.length > 0 && `Listed under: ${place.join(' › ')}`]

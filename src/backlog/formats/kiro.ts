@@ -55,7 +55,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
       const isLeftOut = (box.optional || parent?.box.optional) && !isTicked(box);
       // A parent's own lines go with the child that is next to run, so that every open box lies in a story.
       const opener = parent?.required.find((child) => !isTicked(child.box)) === task ? parent.box : box;
-      const story = storyOf({
+      const story = storyOf(notes, {
         id,
         title,
         body: parent ? `${text}\n\nIt is part of:\n\n${textOfTask(parent)}` : text,

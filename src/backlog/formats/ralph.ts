@@ -31,7 +31,7 @@ export function read(source: Source, notes: Notes): Entry[] {
   return nodes.map((node): Entry => {
     const title = textIn(node, 'title', 'name') || textIn(node, 'description', 'story');
     const flag = FLAGS.find((name) => field(node, name));
-    const story = storyOf({
+    const story = storyOf(notes, {
       id: textIn(node, 'id') || idFromText(title),
       title,
       body: describe(node, 'description', 'story', 'category', 'technicalNotes'),

@@ -59,7 +59,7 @@ function entryOf(task: Node, notes: Notes): Entry {
       `### ${subtask.text ?? textIn(subtask, 'title')}\n\n${describe(subtask, 'description', 'details', 'testStrategy')}`,
   );
   const lineOf = (name: string): number => (field(task, name) ?? task).lines[0];
-  const story = storyOf({
+  const story = storyOf(notes, {
     id: idOf(task),
     title: textIn(task, 'title'),
     body: [describe(task, 'description', 'details'), ...subtasks].join('\n\n').trim(),

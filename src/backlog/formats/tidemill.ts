@@ -67,7 +67,7 @@ export function storyIn(markdown: Markdown, section: StorySection, labels: Label
   const [epic] = one('epic');
   const [blockedReason] = one('blockedReason');
   const status = statusIn(labels, notes);
-  return storyOf({
+  return storyOf(notes, {
     id,
     title,
     body: bodyOf(textOf(between(markdown, heading.first, last).filter((line) => !labelLines.has(line)))),

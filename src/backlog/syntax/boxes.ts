@@ -1,4 +1,5 @@
 import type { Story, StoryStatus } from '../../domain/story.ts';
+import { withoutControls } from '../../domain/text.ts';
 import type { Edit, Notes, Span } from '../reader.ts';
 import { DONE, excluded, OPEN } from '../vocabulary.ts';
 import type { Heading, Markdown, MarkdownLine } from './markdown.ts';
@@ -69,7 +70,7 @@ export function warnOfStrayBoxes(
     if (line.doubtful && OPEN_BOX_IN_ANY_PLACE.test(line.text))
       notes.warn(line.number, 'This box is in a fence or comment that does not seem to be closed properly.');
     if (line.hidden || state === 'open' || state === 'excluded') continue;
-    if (unticked.has(line) || OPEN_BOX_IN_ANY_PLACE.test(line.text))
+    if (unticked.has(line) || OPEN_BOX_IN_ANY_PLACE.test(withoutControls(line.text)))
       notes.warn(
         line.number,
         `This box is not ticked, but is in ${state ? 'a finished' : 'no'} story: it will not run.`,

@@ -45,7 +45,8 @@ export function parseMarkdown(text: string, notes?: Notes): Markdown {
     doubtful: false,
   }));
   const tokens: Token[] = [];
-  parser.block.parse(lines.map(({ text }) => text.replace(BEFORE_BLOCK, '')).join('\n'), parser, {}, tokens);
+  const flat = lines.map((line) => line.text.replace(BEFORE_BLOCK, '')).join('\n');
+  parser.block.parse(flat.replaceAll('#\u00a0', '# '), parser, {}, tokens);
 
   const markdown: Markdown = { lines, headings: [] };
   let doubtful = false;

@@ -63,7 +63,7 @@ export function sectionStory(markdown: Markdown, { boxes, ...section }: Section,
         box.line.number,
         `[${box.mark}] does not count as done, so story ${section.id} includes this task.`,
       );
-  return storyOf({ ...section, criteria, status });
+  return storyOf(notes, { ...section, criteria, status });
 }
 
 export interface Item {

@@ -8,8 +8,7 @@ const QUOTES: Partial<Record<string, string>> = { QUOTE_SINGLE: "'", QUOTE_DOUBL
 
 /** Every scalar is read as text. An alias shares its anchor's content, so it cannot multiply it. */
 export function parseYaml(written: string, file: string): Node {
-  // Both replacements keep every offset: YAML allows neither a lone CR nor tabs as indentation.
-  const text = written.replace(/\r(?!\n)/g, '\n').replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length));
+  const text = asYaml(written);
   const lineAt = lineFinder(text);
   refuseDeepNesting(text, file, lineAt);
   // The library's check for repeated keys takes quadratic time.
@@ -46,6 +45,12 @@ export function parseYaml(written: string, file: string): Node {
     return node;
   };
   return convert(document.contents, 0);
+}
+
+/** Mends lone CRs, no-break spaces and indentation by tabs alone, and keeps every offset. */
+function asYaml(written: string): string {
+  const text = written.replace(/\r(?!\n)/g, '\n').replaceAll(':\u00a0', ': ');
+  return /^ /m.test(text) ? text : text.replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length));
 }
 
 /** The parser is slow to fail on brackets or dashes without end, and its lexer is not. */
