@@ -16,7 +16,11 @@ export function parseYaml(written: string, file: string): Node {
   const refusal = (offset: number, cause: string): Refusal =>
     new Refusal({ file, line: lineAt(offset), cause, remedy: 'Correct this line.' });
   const [error] = document.errors;
-  if (error) throw refusal(error.pos[0], `This is not valid YAML: ${error.message}.`);
+  if (error) {
+    const [offset] = error.pos;
+    const hasTab = /^ *\t/.test(text.slice(text.lastIndexOf('\n', offset - 1) + 1));
+    throw refusal(offset, `This is not valid YAML: ${hasTab ? 'it is indented with a tab' : error.message}.`);
+  }
 
   const anchors = new Map<string, Node>();
   let aliases = 0;
