@@ -1,5 +1,6 @@
-import type { Readable } from 'node:stream';
-import { execa, type Options } from 'execa';
+import path from 'node:path';
+import { messageOf } from '../domain/text.ts';
+import { printing, quoted, runInShell, type ShellOutput } from './shell.ts';
 
 export interface GitOptions {
   cwd: string;
@@ -20,9 +21,9 @@ export class GitError extends Error {
   override name = 'GitError';
 }
 
-const FATAL = 128;
-const TIMEOUT_MS = 30 * 60_000;
-const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
+const LIMITS = { timeoutMs: 30 * 60_000, maxBytes: 512 * 1024 * 1024 };
+const LARGEST_SHELL_INPUT = 256 * 1024;
+const MAY_PROMPT = new Set(['clone', 'fetch', 'push', 'ls-remote', 'submodule', '-S']);
 
 // Nothing depends on the user's hooks, and nothing is left running in the background.
 const NEUTRAL_CONFIG = [
@@ -36,7 +37,7 @@ const NEUTRAL_CONFIG = [
 ].flatMap((setting) => ['-c', setting]);
 
 // A caller inside a git hook or alias has these set, and they would redirect every command.
-const NEUTRAL_ENV = {
+const NEUTRAL_ENV: Record<string, string | undefined> = {
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,
   GIT_INDEX_FILE: undefined,
@@ -64,62 +65,67 @@ export async function gitList(args: string[], options: GitOptions): Promise<stri
     .filter(Boolean);
 }
 
-/** Uses execa, since simple-git adds 50 ms to every command that prints nothing. */
+/** simple-git is not used here, since it adds 50 ms to every command that prints nothing. */
 export async function gitBytes(args: string[], options: GitOptions): Promise<GitOutput> {
-  const result = await execa('git', [...NEUTRAL_CONFIG, ...args], {
-    ...spawning(options),
-    maxBuffer: MAX_OUTPUT_BYTES,
-  });
-  const code = result.exitCode ?? -1;
-  if (result.failed && !options.allow?.includes(code)) throw failure(args, result);
-  return { code, stdout: Buffer.from(result.stdout) };
+  const running = suitsShell(args, options)
+    ? runInShell(lineOf(args, options), LIMITS)
+    : runDirectly(args, options);
+  return outputOf(args, running, options.allow);
 }
 
-/** Streams one command's output into another, however large it is. */
+/** Streams one command's output into another, however large it is. The second must refuse output that is cut short. */
 export async function gitPipe(from: [string[], GitOptions], to: [string[], GitOptions]): Promise<void> {
-  const source = execa('git', [...NEUTRAL_CONFIG, ...from[0]], {
-    ...spawning(from[1]),
-    buffer: { stdout: false },
-  });
-  const sink = execa('git', [...NEUTRAL_CONFIG, ...to[0]], spawning({ ...to[1], input: source.stdout }));
-  const received = await sink;
-  source.stdout.destroy();
-  const sent = await source;
-  if (received.failed) throw sent.exitCode === FATAL ? failure(from[0], sent) : failure(to[0], received);
+  await outputOf(to[0], runInShell(`(${lineOf(...from)}) | (${lineOf(...to)})`, LIMITS));
 }
 
 export function lines(items: string[]): string {
   return items.map((item) => `${item}\n`).join('');
 }
 
-interface Spawning extends Pick<Options, 'cwd' | 'env' | 'timeout' | 'detached'> {
-  input: string | Buffer | Readable;
-  encoding: 'buffer';
-  stripFinalNewline: false;
-  reject: false;
+async function outputOf(
+  args: string[],
+  running: Promise<ShellOutput>,
+  allow: number[] = [],
+): Promise<GitOutput> {
+  const failure = (why: string): GitError => new GitError(`git ${args[0] ?? ''} failed: ${why}`);
+  const { code, stdout, stderr } = await running.catch((error: unknown) => {
+    throw failure(messageOf(error));
+  });
+  if (code !== 0 && !allow.includes(code)) throw failure(stderr.toString().trim() || `exit ${code}`);
+  return { code, stdout };
 }
 
-function spawning({
-  cwd,
-  env,
-  input = '',
-  detached = false,
-}: Omit<GitOptions, 'input'> & Partial<Pick<Spawning, 'input'>>): Spawning {
-  return {
+/** The shells have no terminal, on which a remote or a signing key may have to ask for a password. */
+function suitsShell(args: string[], { input = '' }: GitOptions): boolean {
+  return input.length <= LARGEST_SHELL_INPUT && !args.some((word) => MAY_PROMPT.has(word));
+}
+
+function lineOf(args: string[], { cwd, env, input = '' }: GitOptions): string {
+  const variables = Object.entries({ ...NEUTRAL_ENV, ...env });
+  const settings = variables.map(([name, value]) =>
+    value === undefined ? `unset ${name}` : `export ${name}=${quoted(value)}`,
+  );
+  const command = ['git', ...NEUTRAL_CONFIG, ...args].map(quoted).join(' ');
+  // A failed `cd` must not pass for one of git's answers.
+  return `cd -- ${quoted(path.resolve(cwd))} || exit 125; ${settings.join('; ')}; ${input.length > 0 ? `${printing(input)} |` : 'exec'} ${command}`;
+}
+
+async function runDirectly(
+  args: string[],
+  { cwd, env, input = '', detached }: GitOptions,
+): Promise<ShellOutput> {
+  const { execa } = await import('execa');
+  const result = await execa('git', [...NEUTRAL_CONFIG, ...args], {
     cwd,
     env: { ...NEUTRAL_ENV, ...env },
     input,
     detached,
     encoding: 'buffer',
     stripFinalNewline: false,
-    timeout: TIMEOUT_MS,
+    timeout: LIMITS.timeoutMs,
+    maxBuffer: LIMITS.maxBytes,
     reject: false,
-  };
-}
-
-function failure(args: string[], result: { stderr?: Uint8Array; shortMessage?: string }): GitError {
-  const said = Buffer.from(result.stderr ?? [])
-    .toString()
-    .trim();
-  return new GitError(`git ${args[0] ?? ''} failed: ${said || (result.shortMessage ?? '')}`);
+  });
+  if (result.exitCode === undefined) throw new Error(result.shortMessage);
+  return { code: result.exitCode, stdout: Buffer.from(result.stdout), stderr: Buffer.from(result.stderr) };
 }
