@@ -1,34 +1,47 @@
 // Builds the programs in dist/, and the workflow bundle, which is too slow to make at every start.
-import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
-const programs = {
-  tidemill: 'src/cli/main.ts',
-  worker: 'src/worker.ts',
-  'job-runner': 'src/jobs/runner.ts',
-  'agent-attendant': 'src/agents/attendant.ts',
-};
-
-rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: Object.fromEntries(Object.entries(programs).filter(([, file]) => existsSync(file))),
+// Libraries are bundled in, since finding and reading their files is most of a short command's time.
+const common = {
   outdir: 'dist',
   bundle: true,
   splitting: true,
-  packages: 'external',
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  sourcemap: true,
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'linked',
   logLevel: 'warning',
-});
-if (existsSync('dist/tidemill.js')) chmodSync('dist/tidemill.js', 0o755);
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+};
 
-if (existsSync('src/workflows/index.ts')) {
-  const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
-  const { code } = await bundleWorkflowCode({
+rmSync('dist', { recursive: true, force: true });
+const [{ code }] = await Promise.all([
+  bundleWorkflowCode({
     workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
     logger: new DefaultLogger('ERROR'),
-  });
-  writeFileSync('dist/workflows.cjs', code);
-}
+  }),
+  build({ ...common, entryPoints: { tidemill: 'src/cli/main.ts' }, chunkNames: 'cli/[name]-[hash]' }),
+  // The worker's SDK has native code and threads, and must share its classes with the client.
+  build({
+    ...common,
+    entryPoints: { worker: 'src/worker.ts' },
+    chunkNames: 'worker/[name]-[hash]',
+    external: ['@temporalio/*'],
+  }),
+  build({
+    ...common,
+    entryPoints: { 'agent-attendant': 'src/agents/attendant.ts' },
+    chunkNames: 'attendant/[name]-[hash]',
+  }),
+  build({ ...common, entryPoints: { 'job-runner': 'src/jobs/runner.ts' }, splitting: false, banner: {} }),
+]);
+chmodSync('dist/tidemill.js', 0o755);
+// Written last: scripts/set-up.js takes it as the sign of a finished build.
+writeFileSync('dist/workflows.cjs', code);

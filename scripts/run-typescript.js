@@ -5,5 +5,12 @@ import { build } from 'esbuild';
 
 const [program] = process.argv.splice(2, 1);
 const outfile = path.resolve('.cache', program.replace(/\.ts$/, '.js'));
-await build({ entryPoints: [program], outfile, bundle: true, packages: 'external', format: 'esm', platform: 'node' });
+await build({
+  entryPoints: [program],
+  outfile,
+  bundle: true,
+  packages: 'external',
+  format: 'esm',
+  platform: 'node',
+});
 await import(pathToFileURL(outfile).href);

@@ -31,7 +31,8 @@ async function main(): Promise<void> {
 function explain(error: unknown): number {
   // Commander has printed its message already.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  if (error instanceof Refusal) {
+  // By name, since `tidemill worker` loads a program that has a copy of the class.
+  if (error instanceof Error && error.name === 'Refusal') {
     tell(error.message);
     return 2;
   }

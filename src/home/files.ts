@@ -1,24 +1,34 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { link, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import {
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 
 /** Readers see the old content or the new, never a part. */
-export async function writeAtomically(file: string, content: string | Buffer): Promise<void> {
-  await rename(await draftOf(file, content), file);
+export function writeAtomically(file: string, content: string | Buffer): Promise<void> {
+  return atOnce(() => renameSync(draftOf(file, content), file));
 }
 
 /** Writes the file unless it exists. Of any number of racing processes, exactly one gets `true`. */
-export async function createAtomically(file: string, content: string): Promise<boolean> {
-  const draft = await draftOf(file, content);
-  try {
-    await link(draft, file);
-    return true;
-  } catch (error) {
-    if (hasCode(error, 'EEXIST')) return false;
-    throw error;
-  } finally {
-    await rm(draft, { force: true });
-  }
+export function createAtomically(file: string, content: string): Promise<boolean> {
+  return atOnce(() => {
+    const draft = draftOf(file, content);
+    try {
+      linkSync(draft, file);
+      return true;
+    } catch (error) {
+      if (hasCode(error, 'EEXIST')) return false;
+      throw error;
+    } finally {
+      unlinkSync(draft);
+    }
+  });
 }
 
 export function writeJson(file: string, value: unknown): Promise<void> {
@@ -33,11 +43,11 @@ export async function readJson<T>(file: string): Promise<T | undefined> {
 }
 
 export function readText(file: string): Promise<string | undefined> {
-  return unlessMissing(readFile(file, 'utf8'));
+  return unlessMissing(atOnce(() => readFileSync(file, 'utf8')));
 }
 
 export async function listFolder(folder: string): Promise<string[]> {
-  return (await unlessMissing(readdir(folder))) ?? [];
+  return (await unlessMissing(atOnce(() => readdirSync(folder)))) ?? [];
 }
 
 export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {
@@ -57,9 +67,14 @@ export function digest(content: string | Buffer, length = 16): string {
   return createHash('sha256').update(content).digest('hex').slice(0, length);
 }
 
-async function draftOf(file: string, content: string | Buffer): Promise<string> {
-  await mkdir(path.dirname(file), { recursive: true });
+/** These files are small and many. Handing each call to Node's thread pool costs several times the call itself. */
+function atOnce<T>(work: () => T): Promise<T> {
+  return new Promise((resolve) => resolve(work()));
+}
+
+function draftOf(file: string, content: string | Buffer): string {
+  mkdirSync(path.dirname(file), { recursive: true });
   const draft = path.join(path.dirname(file), `.${randomUUID()}.draft`);
-  await writeFile(draft, content);
+  writeFileSync(draft, content);
   return draft;
 }

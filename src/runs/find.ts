@@ -52,7 +52,10 @@ export async function findRun(project: Project): Promise<Run | undefined> {
 
 export async function openLink(project: Project): Promise<Link> {
   // The client takes a good part of a second to load, which is best spent while the server starts.
-  const [server] = await Promise.all([openHome().then(ensureServer), import('@temporalio/client')]);
+  const [server] = await Promise.all([
+    openHome().then(ensureServer),
+    import('../services/temporal-client.ts'),
+  ]);
   return { project, server, client: await connect(server) };
 }
 

@@ -48,7 +48,7 @@ export async function checkCluster(server: Server): Promise<void> {
 }
 
 async function openClient(server: Server, options: ConnectionOptions): Promise<Client> {
-  const { Client, Connection } = await import('@temporalio/client');
+  const { Client, Connection } = await import('./temporal-client.ts');
   const { address, tls, apiKey, metadata } = connectionOptions(server);
   const channelArgs = {
     'grpc.initial_reconnect_backoff_ms': 200,

@@ -1,4 +1,5 @@
-import { cp, mkdir, writeFile } from 'node:fs/promises';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { git } from '../git/git.ts';
 import { readText } from '../home/files.ts';
@@ -36,7 +37,7 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: S
   const folder = path.join(checkout.path, '.git');
   await remove(folder);
   for (const each of ['objects/info', 'refs/heads', 'refs/tags', 'info', 'hooks'])
-    await mkdir(path.join(folder, each), { recursive: true });
+    mkdirSync(path.join(folder, each), { recursive: true });
   const files = {
     ...facts.files,
     HEAD: `${checkout.commit}\n`,
@@ -44,11 +45,9 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: S
     'objects/info/alternates': `${path.join(checkout.gitDir, 'objects')}\n`,
     shallow: await readText(path.join(checkout.gitDir, 'shallow')),
   };
-  await Promise.all([
-    // git trusts an entry by comparing its time with the index's own.
-    cp(checkout.index, path.join(folder, 'index'), { preserveTimestamps: true }),
-    ...Object.entries(files).map(async ([name, text]) => text && writeFile(path.join(folder, name), text)),
-  ]);
+  // git trusts an entry by comparing its time with the index's own.
+  cpSync(checkout.index, path.join(folder, 'index'), { preserveTimestamps: true });
+  for (const [name, text] of Object.entries(files)) if (text) writeFileSync(path.join(folder, name), text);
 }
 
 /** Keeps these paths of the worktree out of `git status`, and out of an agent's `git add`. */

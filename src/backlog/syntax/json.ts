@@ -1,4 +1,4 @@
-import jsonc, { type Node as JsonNode, type ParseError } from 'jsonc-parser';
+import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { Refusal } from '../../domain/refusal.ts';
 import { insertion } from '../edit.ts';
 import { MAX_NESTING } from '../limits.ts';
@@ -14,14 +14,14 @@ export function parseJson(text: string, file: string, firstLine = 1): Node {
   const errors: ParseError[] = [];
   let root: JsonNode | undefined;
   try {
-    root = jsonc.parseTree(text, errors, { allowTrailingComma: true });
+    root = parseTree(text, errors, { allowTrailingComma: true });
   } catch (error) {
     // The parser recurses, and throws nothing but the overflow of its stack.
     throw error instanceof RangeError ? tooDeep(file, firstLine) : error;
   }
   const [error] = errors;
   if (error || !root) {
-    const problem = error ? jsonc.printParseErrorCode(error.error).replace(/(?=[A-Z])/g, ' ') : 'empty';
+    const problem = error ? printParseErrorCode(error.error).replace(/(?=[A-Z])/g, ' ') : 'empty';
     const cause = `This is not valid JSON: ${plainWords(problem)}.`;
     throw new Refusal({ file, line: lineAt(error?.offset ?? 0), cause, remedy: 'Correct this line.' });
   }
