@@ -18,13 +18,16 @@ export class Workspace {
   readonly underway = new Underway();
   private readonly runs = new Map<string, RunFiles>();
 
-  constructor(readonly project: Project) {}
+  constructor(
+    readonly project: Project,
+    private readonly open = openSite,
+  ) {}
 
   async run({ rules, epoch }: RunRef): Promise<RunFiles> {
     const known = this.runs.get(epoch);
     if (known) return known;
     const loaded = await loadRules(this.project, rules);
-    const run = this.runs.get(epoch) ?? new RunFiles(this.project, { rules, epoch }, loaded);
+    const run = this.runs.get(epoch) ?? new RunFiles(this.project, { rules, epoch }, loaded, this.open);
     this.runs.set(epoch, run);
     return run;
   }
@@ -44,6 +47,7 @@ export class RunFiles {
     readonly project: Project,
     readonly ref: RunRef,
     readonly rules: Rules,
+    private readonly open = openSite,
   ) {
     this.folder = runFolder(project, ref.epoch);
     this.pinned = new Map(
@@ -52,7 +56,7 @@ export class RunFiles {
   }
 
   site(name = HOME_REPOSITORY): Promise<Site> {
-    const site = this.sites.get(name) ?? openSite(this.project, this.rules, name);
+    const site = this.sites.get(name) ?? this.open(this.project, this.rules, name);
     this.sites.set(name, site);
     site.catch(() => this.sites.delete(name));
     return site;

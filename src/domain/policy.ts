@@ -19,6 +19,8 @@ export interface RepositoryPolicy {
   stages: { name: string; kind: 'write' | 'judge' }[];
   hasWaveChecks: boolean;
   hasMergeHook: boolean;
+  /** Set if other machines may take stories: how long one may be away before it loses them. */
+  hostTimeout?: number;
   cast: Cast;
 }
 

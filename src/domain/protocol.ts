@@ -71,11 +71,15 @@ export interface Landing {
 export interface Bounce {
   summary: string;
   evidence?: Exhibit;
+  /** The files in conflict. */
+  conflicts?: string[];
 }
 
 /** A story as the run first hears of it. */
 export interface StorySeed {
   id: string;
+  /** Shortened and masked, for the Web UI. */
+  title?: string;
   dependsOn: string[];
   priority: number;
   paths: string[];
@@ -133,6 +137,8 @@ export type Outcome =
   /** It waits for the parts that it has added. */
   | { kind: 'split'; parts: string[] }
   | { kind: 'halted'; reason: string }
+  /** The other machine that it worked on has stayed away for too long. */
+  | { kind: 'stranded'; reason: string }
   /** It was cancelled or terminated. */
   | { kind: 'cut-off'; reason: string };
 

@@ -32,7 +32,7 @@ export interface Settings {
   order?: Order;
   attempts: number;
   limits: Limits;
-  timeouts: { agent: number; check: number; setup: number; hook: number; outage: number };
+  timeouts: { agent: number; check: number; setup: number; hook: number; outage: number; host: number };
   asks: { timeout?: number };
   budget: Budget & { story: Budget };
   protect: string[];

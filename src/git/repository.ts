@@ -113,6 +113,8 @@ export interface Handover {
 export interface SavedWork {
   /** Commits the tree on `base` as the story's latest work. The work that it replaces keeps a ref of its own. */
   save(story: FiledStory, base: string, tree: string, handover: Handover): Promise<Work>;
+  /** The same for work that another machine has saved, and whose commit is in the user's repository already. */
+  adopt(story: FiledStory, commit: string): Promise<void>;
   latest(story: FiledStory): Promise<{ work: Work; handover: Handover } | undefined>;
   /** Keeps the latest work on a ref of its own, so that the story starts afresh. */
   abandon(story: FiledStory): Promise<void>;

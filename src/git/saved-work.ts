@@ -31,25 +31,31 @@ export function openSavedWork({ clone, refs, commits }: Store): SavedWork {
     to: commit,
   });
 
+  async function adopt(story: FiledStory, commit: string): Promise<void> {
+    const ref = workRef(story);
+    await compareAndSwap(async () => {
+      const now = await refs.read(ref, refs.proven);
+      const replaced = now.get(ref);
+      if (replaced === commit) return;
+      await sendOut(clone, commit, now.get(refs.proven));
+      await refs.update([
+        ...(replaced ? [keep(story, replaced)] : []),
+        { ref, from: replaced ?? null, to: commit },
+      ]);
+    });
+  }
+
   return {
+    adopt,
+
     async save(story, base, tree, handover) {
-      const ref = workRef(story);
       // JSON keeps every line of an agent's text behind a quote, where it cannot pass for a trailer.
       const commit = await commits.commit(
         tree,
         base,
         `Work on ${safeName(story.id)}\n\n${JSON.stringify(handover, null, 1)}\n`,
       );
-      await compareAndSwap(async () => {
-        const now = await refs.read(ref, refs.proven);
-        const replaced = now.get(ref);
-        if (replaced === commit) return;
-        await sendOut(clone, commit, now.get(refs.proven));
-        await refs.update([
-          ...(replaced ? [keep(story, replaced)] : []),
-          { ref, from: replaced ?? null, to: commit },
-        ]);
-      });
+      await adopt(story, commit);
       return { base, commit };
     },
 

@@ -92,6 +92,9 @@ const timeouts = section({
   setup: timeLimit.prefault('30m').describe('One set-up command.'),
   hook: timeLimit.prefault('10m').describe('One hook.'),
   outage: duration.prefault('1h').describe('How long a provider may be down before a person is asked.'),
+  host: timeLimit
+    .prefault('1m')
+    .describe('How long another machine may be away before it loses its stories.'),
 });
 
 const hooks = section({

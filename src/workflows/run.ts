@@ -6,6 +6,7 @@ import type { RunView } from '../domain/view.ts';
 import { Alarm } from './run/alarm.ts';
 import { carryOver, isHistoryLong, type RunInput, takeOver } from './run/continuation.ts';
 import { Effects } from './run/effects.ts';
+import { Gauges } from './run/gauges.ts';
 import { Inbox } from './run/inbox.ts';
 import { Mirror } from './run/mirror.ts';
 import { close, open, type RunResult } from './run/open-close.ts';
@@ -31,6 +32,7 @@ export async function run(input: RunInput): Promise<RunResult> {
 async function conduct(run: RunState, inbox: Inbox, mirror: Mirror): Promise<RunView> {
   const effects = new Effects(run, inbox);
   const alarm = new Alarm();
+  const gauges = new Gauges();
   const hasNews = (): boolean => !inbox.isEmpty() || alarm.hasRung();
   for (;;) {
     run.now = Date.now();
@@ -38,6 +40,7 @@ async function conduct(run: RunState, inbox: Inbox, mirror: Mirror): Promise<Run
     decideNext(run);
     effects.perform();
     mirror.show(run);
+    gauges.show(run);
     alarm.set(nextDeadline(run));
 
     const isDue = isOver(run) || isHistoryLong(run);

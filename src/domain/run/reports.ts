@@ -129,7 +129,12 @@ function endStory(run: RunState, { story, fate }: StoryChild, outcome: Outcome):
   const row = storyOf(run, story);
   if (row.state === 'landed' || row.state === 'reverted') return;
   if (fate) updateStory(run, story, { reason: undefined, ...fate, endedAt: run.now });
-  else if (outcome.kind === 'split') {
+  else if (outcome.kind === 'stranded') {
+    // An attempt that was under way is made again.
+    const attempts = row.state === 'implementing' ? Math.max(row.attempts - 1, 0) : row.attempts;
+    updateStory(run, story, { state: 'waiting', reason: undefined, attempts });
+    notice(run, 'warning', `${outcome.reason}, so ${story} starts again from its saved work.`);
+  } else if (outcome.kind === 'split') {
     const dependsOn = [...row.dependsOn, ...outcome.parts];
     updateStory(run, story, { state: 'waiting', reason: undefined, occasion: 'parts-landed', dependsOn });
   } else {

@@ -95,7 +95,7 @@ export class Child {
   }
 
   remember(words: string[]): void {
-    this.said = [...this.said, ...words.map((text) => clip(text, 8000))].slice(-REMEMBERED_WORDS);
+    this.said = [...this.said, ...words.map((text) => clip(text, 21_000))].slice(-REMEMBERED_WORDS);
   }
 
   show(state: string): void {
@@ -117,7 +117,7 @@ export class Child {
               });
               return undefined;
             });
-    this.show(outcome.kind === 'done' && owner.startsWith('story-') ? 'landed' : outcome.kind);
+    this.show(lastStateOf(owner, outcome));
     this.run.tell({ type: 'ended', outcome, usage });
     await this.run.flush();
   }
@@ -132,4 +132,11 @@ function outcomeOfError(error: unknown): Outcome {
   if (isCancellation(error)) return { kind: 'cut-off', reason: 'Cancelled' };
   // A fault of ours: the workflow task fails and is retried, so a corrected worker can go on from here.
   throw error;
+}
+
+/** The word by which people search for a workflow that has ended. */
+function lastStateOf(owner: string, { kind }: Outcome): string {
+  if (kind === 'cut-off' || kind === 'stranded') return 'stopped';
+  if (owner.startsWith('story-')) return { done: 'landed', halted: 'parked', split: 'split' }[kind];
+  return kind === 'done' ? 'finished' : 'failed';
 }

@@ -11,10 +11,14 @@ export interface RunInput {
   carried?: Omit<RunState, 'stories'> & { stories: Row[] };
 }
 
+/** More than an execution has before anything happens in it, or it would do nothing but continue as new. */
+const FEWEST_EVENTS = 20;
+
 /** A run that is stopping is nearly over, and a cancellation would not be carried along. */
 export function isHistoryLong(run: RunState): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();
-  return run.phase !== 'stopping' && (continueAsNewSuggested || historyLength >= run.policy.historyEvents);
+  const limit = Math.max(run.policy.historyEvents, FEWEST_EVENTS);
+  return run.phase !== 'stopping' && (continueAsNewSuggested || historyLength >= limit);
 }
 
 /** The caller has emptied the inbox, and the server refuses to close an execution over a signal that it has not seen. */
