@@ -40,7 +40,15 @@ const [{ code }] = await Promise.all([
     entryPoints: { 'agent-attendant': 'src/agents/attendant.ts' },
     chunkNames: 'attendant/[name]-[hash]',
   }),
-  build({ ...common, entryPoints: { 'job-runner': 'src/jobs/runner.ts' }, splitting: false, banner: {} }),
+  // It starts for every job, and Node starts a CommonJS program sooner.
+  build({
+    ...common,
+    entryPoints: { 'job-runner': 'src/jobs/runner.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    splitting: false,
+    banner: {},
+  }),
 ]);
 chmodSync('dist/tidemill.js', 0o755);
 // Written last: scripts/set-up.js takes it as the sign of a finished build.

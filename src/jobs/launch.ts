@@ -23,7 +23,7 @@ export async function launchRunner(job: Job, signal: AbortSignal): Promise<Launc
 }
 
 async function launch(job: Job, signal: AbortSignal): Promise<Launch> {
-  const runner = spawn(process.execPath, [packageFile('dist', 'job-runner.js')], {
+  const runner = spawn(process.execPath, [packageFile('dist', 'job-runner.cjs')], {
     cwd: job.folder,
     env: runnerEnvironment(),
     stdio: ['pipe', 'pipe', 'ignore'],

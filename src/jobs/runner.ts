@@ -1,7 +1,6 @@
 // The detached process that sees one job through. It starts for every call and check, so it loads no library.
 // The job arrives on stdin. Exit 0 means that the folder is claimed, by this runner or by another.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../domain/text.ts';
@@ -22,12 +21,16 @@ const interrupted = new AbortController();
 
 // The worker that listens may be gone.
 process.stdout.on('error', () => undefined);
-try {
-  await seeThrough((await json(process.stdin)) as Job);
-  process.exit(0);
-} catch (error) {
-  await tree.end();
-  process.stdout.write(messageOf(error), () => process.exit(1));
+void main();
+
+async function main(): Promise<void> {
+  try {
+    await seeThrough(JSON.parse(readFileSync(0, 'utf8')) as Job);
+    process.exit(0);
+  } catch (error) {
+    await tree.end();
+    process.stdout.write(messageOf(error), () => process.exit(1));
+  }
 }
 
 async function seeThrough(job: Job): Promise<void> {
