@@ -6,6 +6,7 @@ import { dropPending } from '../records/pending.ts';
 import { vacate } from './closing.ts';
 import { keepGoalBacklog, storiesOfGoal } from './goals.ts';
 import { tellHooks } from './hooks.ts';
+import { backlogOfGoal } from '../records/made-backlogs.ts';
 import { describeSetAside } from './merges.ts';
 import { sendNotifications } from './notify.ts';
 import { masked, type StepContext } from './step.ts';
@@ -45,12 +46,15 @@ async function guardBranches({ run }: StepContext, { tips }: RunView): Promise<s
 }
 
 async function settleRecords({ run }: StepContext, { stories }: RunView): Promise<string[]> {
-  const idsIn = (state: string): string[] =>
-    stories.filter((story) => story.state === state).map(({ id }) => id);
-  const settled = new Set([...idsIn('landed'), ...idsIn('skipped')]);
-  const added = (await run.addedStories()).filter(({ id }) => settled.has(id));
-  await dropPending(await run.records(), run.project.branch, added);
-  if ((await storiesOfGoal(run)).length > 0) await keepGoalBacklog(run, idsIn('landed'));
+  const states = new Map(stories.map(({ id, state }) => [id, state]));
+  const { task } = run.rules;
+  const goal = task.kind === 'goal' ? backlogOfGoal(task) : undefined;
+  // A goal remembers what has landed, for its next run.
+  const settled = (await run.addedStories()).filter(
+    ({ id, backlog }) => states.get(id) === 'skipped' || (states.get(id) === 'landed' && backlog !== goal),
+  );
+  await dropPending(await run.records(), run.project.branch, settled);
+  if ((await storiesOfGoal(run)).length > 0) await keepGoalBacklog(run);
   return [];
 }
 

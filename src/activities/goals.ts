@@ -2,13 +2,15 @@ import path from 'node:path';
 import { renderBacklog } from '../backlog/index.ts';
 import { type CheckResult, passed } from '../domain/evidence.ts';
 import type { Exhibit } from '../domain/protocol.ts';
-import type { Rules } from '../domain/rules.ts';
+import type { Task } from '../domain/rules.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { fenced, oneLine } from '../domain/text.ts';
-import { digest, writeAtomically } from '../home/files.ts';
-import { storyKey } from '../records/reviewed.ts';
+import { writeAtomically } from '../home/files.ts';
+import { pendingStories } from '../records/pending.ts';
 import type { Site } from '../site/site.ts';
 import { bullets } from './calls/prompt.ts';
+import { backlogOfGoal } from '../records/made-backlogs.ts';
+import { History } from './opening/history.ts';
 import type { StepContext } from './step.ts';
 import type { RunFiles } from './workspace.ts';
 
@@ -18,11 +20,12 @@ export interface Standing {
   met?: boolean;
   /** The metric, signed so that higher is better. */
   score?: number;
-  /** Whether the goal has stories already. */
+  /** Whether the goal has stories already, from this run or an earlier one. */
   planned: boolean;
   /** For the planner. */
   material: Exhibit;
-  note?: string;
+  /** For the user. */
+  note: string;
 }
 
 export async function measureGoal(
@@ -30,71 +33,71 @@ export async function measureGoal(
   { wave, tip }: { wave: string; tip: string },
 ): Promise<Standing> {
   const { run } = step;
-  const { task } = run.rules;
-  if (task.kind !== 'goal') throw new Error('This run has no goal');
+  const goal = goalOf(run);
   const site = await run.site();
-  const until = await measure(step, site, 'until', task.until, tip);
-  const metric = await measure(step, site, 'metric', task.metric?.run, tip);
+  const until = await measure(step, site, 'until', goal.until, tip);
+  const metric = await measure(step, site, 'metric', goal.metric?.run, tip);
   const checks = [until, metric].filter((result) => result !== undefined);
-  await step.recordProof({
-    of: 'goal',
-    wave,
-    repository: site.name,
-    base: site.baseCommit,
-    commit: tip,
-    checks,
-  });
+  const base = site.baseCommit;
+  await step.recordProof({ of: 'goal', wave, repository: site.name, base, commit: tip, checks });
 
   const value = metric && numberIn(metric);
   const stories = await storiesOfGoal(run);
-  const landed = new Set(
-    (await site.repository.branch.landed(tip, site.baseCommit))
-      .filter(({ reverted }) => !reverted)
-      .map(storyKey),
+  const listing = stories.map(
+    ({ id, title, status }) => `${id}: ${title} (${status.state === 'done' ? 'landed' : 'did not land'})`,
   );
   const material = [
-    stories.length > 0 &&
-      `Planned so far:\n\n${bullets(stories.map((story) => `${story.id}: ${story.title} (${landed.has(storyKey(story)) ? 'landed' : 'did not land'})`))}`,
-    until && `The goal is met when \`${until.command}\` passes. Now it gives:\n\n${fenced(until.output)}`,
+    stories.length > 0 && `Planned so far:\n\n${bullets(listing)}`,
+    until &&
+      `The goal is met when \`${until.command}\` passes. Its verdict is now "${until.verdict}":\n\n${fenced(until.output)}`,
     metric &&
-      `\`${metric.command}\` measures the goal, and ${task.metric?.better ?? ''} is better. Now it gives:\n\n${fenced(metric.output)}`,
+      `\`${metric.command}\` measures the goal, and ${goal.metric?.better ?? ''} is better. Now it gives:\n\n${fenced(metric.output)}`,
+  ];
+  const note = [
+    until && `The goal is ${passed(until) ? 'met' : 'not met yet'}.`,
+    metric && `The metric stands at ${String(value)}.`,
   ];
   return {
     met: until && passed(until),
-    score: value === undefined ? undefined : task.metric?.better === 'lower' ? -value : value,
+    score: value !== undefined && goal.metric?.better === 'lower' ? -value : value,
     planned: stories.length > 0,
     material: await step.exhibit('standing', material.filter(Boolean).join('\n\n')),
-    note: value === undefined ? undefined : `The metric stands at ${value}.`,
+    note: note.filter(Boolean).join(' '),
   };
 }
 
-/** What the trailers of a goal's stories name as their backlog, which is also its path in the records. */
-export function backlogOfGoal({ task }: Rules): string {
-  return `goals/${digest(task.kind === 'goal' ? task.goal : '', 8)}.md`;
-}
-
 /** Writes the goal's stories as a backlog that `tidemill run FILE` takes, and gives its path. */
-export async function keepGoalBacklog(run: RunFiles, landed: string[]): Promise<string> {
-  const { task } = run.rules;
+export async function keepGoalBacklog(run: RunFiles): Promise<string> {
+  const goal = goalOf(run);
   const stories = await storiesOfGoal(run);
   const ids = new Set(stories.map(({ id }) => id));
   const text = renderBacklog(
-    task.kind === 'goal' ? oneLine(task.goal) : 'Goal',
-    stories.map((story) => ({
-      ...story,
-      dependsOn: story.dependsOn.filter((id) => ids.has(id)),
-      status: { state: landed.includes(story.id) ? 'done' : 'open' },
-    })),
+    oneLine(goal.goal),
+    stories.map((story) => ({ ...story, dependsOn: story.dependsOn.filter((id) => ids.has(id)) })),
   );
-  const file = path.join(run.folder, 'goal.md');
+  // Outside the run's folder, so that it has one path over all of the goal's runs and `clean` leaves it.
+  const file = path.join(run.project.folder, backlogOfGoal(goal));
   await writeAtomically(file, text);
-  await (await run.records()).update(backlogOfGoal(run.rules), "Keep a goal's backlog", () => text);
+  await (await run.records()).update(backlogOfGoal(goal), "Keep a goal's backlog", () => text);
   return file;
 }
 
+/** In the order in which they were planned. Those that have landed are done. */
 export async function storiesOfGoal(run: RunFiles): Promise<FiledStory[]> {
-  const stories = (await run.addedStories()).filter(({ backlog }) => backlog === backlogOfGoal(run.rules));
-  return stories.sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }));
+  const { task } = run.rules;
+  if (task.kind !== 'goal') return [];
+  const [pending, history] = await Promise.all([
+    pendingStories(await run.records(), run.project.branch),
+    History.read(run),
+  ]);
+  return pending
+    .filter(({ backlog }) => backlog === backlogOfGoal(task))
+    .map((story) => (history.holds(story) ? { ...story, status: { state: 'done' } } : story));
+}
+
+export function goalOf({ rules: { task } }: RunFiles): Extract<Task, { kind: 'goal' }> {
+  if (task.kind !== 'goal') throw new Error('This run has no goal');
+  return task;
 }
 
 async function measure(
@@ -123,8 +126,10 @@ async function measure(
   return result;
 }
 
-function numberIn({ command, output }: CheckResult): number {
-  const last = output.match(/-?\d+(?:\.\d+)?(?:e[+-]?\d+)?/gi)?.at(-1);
-  if (last === undefined) throw new Error(`The metric \`${command}\` printed no number: ${oneLine(output)}`);
-  return Number(last);
+function numberIn({ command, output, verdict }: CheckResult): number {
+  // What a command that did not finish has printed, such as the line of its error, is no measurement.
+  const isCutShort = verdict === 'timeout' || verdict === 'cannot-start';
+  const numbers = output.replace(/(?<=\d),(?=\d{3}\b)/g, '').match(/(?:(?<!\w)-)?\d*\.?\d+(?:e[+-]?\d+)?/gi);
+  if (isCutShort || !numbers) throw new Error(`The metric \`${command}\` gave no number: ${oneLine(output)}`);
+  return Number(numbers.at(-1));
 }

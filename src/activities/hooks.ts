@@ -7,6 +7,7 @@ import { fenced, messageOf, oneLine } from '../domain/text.ts';
 import { readLog, runJob } from '../jobs/index.ts';
 import { secretsIn } from '../jobs/secrets.ts';
 import type { Site } from '../site/site.ts';
+import { describeEnding } from '../worktrees/commands.ts';
 import type { JobScope } from '../worktrees/worktree.ts';
 import type { StepContext } from './step.ts';
 
@@ -101,6 +102,8 @@ export async function runCommand(
     };
     const { ending } = await runJob(job, scope.signal);
     if (ending.kind === 'lost' && start < MOST_RESTARTS) continue;
+    if (['lost', 'ended', 'unrecorded'].includes(ending.kind))
+      throw new Error(`\`${command}\` gave no verdict. ${describeEnding(ending)}`);
     const output = await readLog(folder, 'stdout', { maxBytes: OUTPUT_BYTES });
     return {
       ok: ending.kind === 'exited' && ending.code === 0,

@@ -13,7 +13,7 @@ import { openRun } from './opening/open-run.ts';
 import { applyOrder, exhibitBacklog } from './order.ts';
 import { proveStory, runMergeHook } from './proofs.ts';
 import { addProposed, exhibitProposal, readLedger } from './proposals.ts';
-import { checkWave, chunkReview, exhibitWave, fileFindings } from './reviews.ts';
+import { checkWave, chunkReview, exhibitWave, fileFindings, mergeObjections } from './reviews.ts';
 import { attended, stepActivity, type StepContext, type StepFunction } from './step.ts';
 import * as stories from './stories.ts';
 import type { RunRef, Workspace } from './workspace.ts';
@@ -79,6 +79,7 @@ export function createActivities(workspace: Workspace) {
     checkWave: step(checkWave),
     chunkReview: step(chunkReview),
     fileFindings: step(fileFindings),
+    mergeObjections: step(mergeObjections),
     settleFixes: step(settleFixes),
     exhibitWave: step(exhibitWave),
     fileComplaint: step(fileComplaint),

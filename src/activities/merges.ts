@@ -4,7 +4,7 @@ import type { FiledStory } from '../domain/story.ts';
 import { fenced, oneLine } from '../domain/text.ts';
 import { checksFor, rejectionOf } from '../gates/index.ts';
 import type { Candidate } from '../git/repository.ts';
-import { closeEntries } from '../records/ledger.ts';
+import { closeEntries, closerOf, reopenEntries } from '../records/ledger.ts';
 import type { Site } from '../site/site.ts';
 import { setupInputsChanged } from '../worktrees/index.ts';
 import { SetupFailure } from '../worktrees/worktree.ts';
@@ -83,9 +83,13 @@ export async function moveBranch(
     };
   }
   const warnings = move.setAside ? [describeSetAside(site, move.setAside)] : [];
-  if (step.run.rules.task.kind === 'revert') return { kind: 'moved', warnings };
+  const records = await step.run.records();
+  if (step.run.rules.task.kind === 'revert') {
+    for (const story of stories) await reopenEntries(records, story);
+    return { kind: 'moved', warnings };
+  }
 
-  for (const { id, closes } of stories) await closeEntries(await step.run.records(), closes, id);
+  for (const story of stories) await closeEntries(records, story.closes, closerOf(story));
   const event = { event: 'after-land', tip: landing.tip, stories: landing.stories } as const;
   warnings.push(...(await tellHooks(step, site, event, { commit: landing.tip, base: from, lane: 'merge' })));
   return { kind: 'moved', warnings };

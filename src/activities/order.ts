@@ -1,6 +1,6 @@
 import type { Exhibit, WaveSeed } from '../domain/protocol.ts';
-import { clip, count } from '../domain/text.ts';
-import { keepOrder } from '../records/orders.ts';
+import { clip } from '../domain/text.ts';
+import { describeOrder, keepOrder } from '../records/orders.ts';
 import { drawRoster } from './opening/roster.ts';
 import { replyOf } from './proposals.ts';
 import type { StepContext } from './step.ts';
@@ -28,9 +28,5 @@ export async function applyOrder(
     paths,
   }));
   await keepOrder(await run.records(), run.rules.backlog, order);
-  const edges = order
-    .filter(({ dependsOn }) => dependsOn.length > 0)
-    .map(({ id, dependsOn }) => `${id} after ${dependsOn.join(', ')}`);
-  const note = `Inferred order: ${edges.length > 0 ? edges.join('; ') : `${count(order.length, 'story', 'stories')}, all independent`}.`;
-  return { waves: (await drawRoster(run, tips)).waves, note: clip(note, 1000) };
+  return { waves: (await drawRoster(run, tips)).waves, note: describeOrder(order) };
 }

@@ -7,6 +7,7 @@ import type { Reply } from '../domain/reply.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { clip } from '../domain/text.ts';
 import { prove } from '../gates/index.ts';
+import { reachOf } from '../gates/tampering/reach.ts';
 import type { Site } from '../site/site.ts';
 import { bullets } from './calls/prompt.ts';
 import { runHooks } from './hooks.ts';
@@ -40,7 +41,7 @@ export async function proveStory(
     work,
     stacked,
     settings,
-    pinnedFiles: pinnedFilesOf(step, site),
+    pinnedFiles: [...pinnedFilesOf(step, site), ...(await hookScriptsOf(site, work.base))],
     wantsNotes: settings.steps.includes('qa'),
     commits: repository.commits,
     check: (name, commit, checks) =>
@@ -96,6 +97,18 @@ async function stackAlone({ repository }: Site, story: FiledStory, work: Work): 
 function pinnedFilesOf({ run: { rules } }: StepContext, { root }: Site): string[] {
   const files = Object.keys(rules.sources).map((file) => path.relative(root, file));
   return files.filter((file) => !file.startsWith('..') && !(file in rules.backlog.documents));
+}
+
+/** Hooks run from the story's own files, so a story that could edit one could let itself through. */
+async function hookScriptsOf(
+  { settings: { hooks }, repository: { commits } }: Site,
+  base: string,
+): Promise<string[]> {
+  const commands = [...hooks['before-agent'], ...hooks['before-merge']];
+  if (commands.length === 0) return [];
+  const paths = new Set((await commits.listFiles(base)).map((file) => file.path));
+  const { scripts } = await reachOf(commands, { paths, read: (file) => commits.readFile(base, file) });
+  return [...scripts];
 }
 
 function describeCheck({ command, purpose, verdict }: CheckResult): string {

@@ -10,6 +10,8 @@ import { reviewed, storyKey } from '../records/reviewed.ts';
 import type { Site } from '../site/site.ts';
 import { bullets, describeCriteria, documentsOf } from './calls/prompt.ts';
 import { fileFixes, type Findings, fixesFor } from './fixes.ts';
+import { FIX_BACKLOG } from '../records/made-backlogs.ts';
+import { History } from './opening/history.ts';
 import type { StepContext } from './step.ts';
 
 /** What a wave has landed in one repository since it was last looked at. */
@@ -51,8 +53,10 @@ export async function checkWave(step: StepContext, scope: Scope): Promise<Findin
     all: true,
   });
   await step.recordProof({ of: 'wave', wave, repository, base, commit: tip, checks });
-  const fixes = checks
-    .filter((check) => !passed(check))
+  const red = checks.filter((check) => !passed(check));
+  const inHand = red.length > 0 ? await step.once('in-hand', () => checksBeingFixed(step, scope)) : [];
+  const fixes = red
+    .filter(({ command }) => !inHand.includes(command))
     .map((check) => {
       const { summary, detail } = rejectionOf(check);
       return {
@@ -61,7 +65,9 @@ export async function checkWave(step: StepContext, scope: Scope): Promise<Findin
         criteria: [{ text: `No longer: ${summary}`, check: check.command }],
       };
     });
-  return fileFixes(step, scope, fixes);
+  const findings = await fileFixes(step, scope, fixes);
+  if (!site.settings.steps.includes('review')) await recordReview(step, scope);
+  return findings;
 }
 
 /** Lays out the stories with their diffs, in as few pieces as a reviewer can take in. */
@@ -96,21 +102,46 @@ export async function fileFindings(step: StepContext, review: Review): Promise<F
   const raised = await blockingIn(step, review.replies);
   const confirmed =
     review.confirmation === undefined ? raised : await blockingIn(step, [review.confirmation]);
-  const records = await step.run.records();
-  if (!review.upheld) await defer(records, `review of wave ${review.wave}, overruled`, raised);
-  const findings = await fileFixes(step, review, review.upheld ? fixesFor(confirmed) : []);
-
-  const keys = await Promise.all(
-    review.stories.map(async ({ id }) => storyKey((await step.run.story(id)).story)),
-  );
-  await reviewed.update(records, 'Record a review', (known) => [...new Set([...known, ...keys])]);
+  const standing = review.upheld ? confirmed : [];
+  // Whoever confirms a finding words it anew, so only the file tells which one it is.
+  const overruled = raised.filter(({ file }) => !standing.some((finding) => finding.file === file));
+  const { records } = (await step.run.site(review.repository)).repository;
+  await defer(records, `review of wave ${review.wave}, overruled`, overruled);
+  const findings = await fileFixes(step, review, fixesFor(standing));
+  await recordReview(step, review);
   return findings;
+}
+
+/** What a panel's members object to, with each finding once. */
+export async function mergeObjections(step: StepContext, objections: Exhibit[]): Promise<Exhibit> {
+  const seen = new Set<string>();
+  const isNew = (line: string): boolean => {
+    const key = keyOf({ summary: line.replace(/:\d+:/, ':') });
+    return !seen.has(key) && Boolean(seen.add(key));
+  };
+  const lines = (await step.run.read(objections)).split('\n');
+  return step.exhibit('objections', lines.filter((line) => !line.startsWith('- ') || isNew(line)).join('\n'));
 }
 
 export async function exhibitWave(step: StepContext, landed: Delivery[]): Promise<Exhibit> {
   const share = Math.max(Math.floor(CHUNK_CHARACTERS / landed.length), 2000);
   const texts = await Promise.all(landed.map((delivery) => describeLanded(step, delivery, share)));
   return step.exhibit('wave', texts.join('\n\n'));
+}
+
+async function recordReview({ run }: StepContext, { stories }: Scope): Promise<void> {
+  const keys = await Promise.all(stories.map(async ({ id }) => storyKey((await run.story(id)).story)));
+  await reviewed.update(await run.records(), 'Record a review', (known) => [...new Set([...known, ...keys])]);
+}
+
+/** Waves overlap, so another may have met the same red check. A second fix would find nothing to change. */
+async function checksBeingFixed({ run }: StepContext, { repository, tip }: Scope): Promise<string[]> {
+  const history = await History.read(run, { [repository]: tip });
+  return (await run.addedStories())
+    .filter(
+      (story) => story.backlog === FIX_BACKLOG && story.repository === repository && !history.holds(story),
+    )
+    .flatMap(({ criteria }) => criteria.flatMap(({ check }) => check ?? []));
 }
 
 async function blockingIn(step: StepContext, steps: number[]): Promise<Finding[]> {

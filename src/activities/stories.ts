@@ -10,7 +10,7 @@ import { addActions } from '../records/actions.ts';
 import type { Site } from '../site/site.ts';
 import { bullets } from './calls/prompt.ts';
 import { draftOf } from './calls/save.ts';
-import { depthOf } from './proposals.ts';
+import { depthOf } from '../records/made-backlogs.ts';
 import { masked, type StepContext } from './step.ts';
 
 /** What a story's workflow needs to know of it. */
@@ -21,6 +21,8 @@ export interface Brief {
   questions: string[];
   /** How many splits it has come from. */
   depth: number;
+  /** Whether it may be split if it gets stuck. */
+  divisible: boolean;
   start: Start;
 }
 
@@ -53,6 +55,8 @@ export async function openStory(
     paths: story.paths,
     questions,
     depth: depthOf(story),
+    // Once its parts had landed, `Reproduce` could no longer fail without the change.
+    divisible: occasion !== 'parts-landed' && story.reproduce.length === 0,
     start,
   };
 }

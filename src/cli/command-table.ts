@@ -129,6 +129,32 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       ],
       load: async () => (await import('./commands/report.ts')).report,
     },
+    {
+      usage: 'ledger',
+      does: 'List deferred work, or close entries',
+      examples: ['ledger', 'ledger --close L-3f9c1a'],
+      flags: [
+        new Option('--all', 'list closed entries too'),
+        new Option('--close <id>', 'close these entries; repeat it, or separate with commas')
+          .argParser(list)
+          .conflicts(['all', 'json']),
+        JSON_FLAG,
+      ],
+      load: async () => (await import('./commands/records.ts')).ledger,
+    },
+    {
+      usage: 'notes',
+      does: 'List or prune what agents have learned about the repository',
+      examples: ['notes', 'notes --drop N-7b20de'],
+      flags: [
+        new Option('--drop <id>', 'drop these notes; repeat it, or separate with commas')
+          .argParser(list)
+          .conflicts(['clear', 'json']),
+        new Option('--clear', 'drop all of them').conflicts('json'),
+        JSON_FLAG,
+      ],
+      load: async () => (await import('./commands/records.ts')).notes,
+    },
   ],
   Steer: [
     {

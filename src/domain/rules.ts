@@ -13,11 +13,14 @@ export interface Rules {
   backlog: Backlog;
   /** Whether landing marks stories done: only if the status files were committed and unmodified. */
   ticks: boolean;
-  /** Templates by file name in prompts/ without `.md`, with the user's changes; a stage's under `stage:NAME`. */
-  prompts: Record<string, string>;
+  /** By `Story.repository`. */
+  prompts: Record<string, Templates>;
   /** Hashes of the files that the rules came from, by absolute path, to notice edits under a live run. */
   sources: Record<string, string>;
 }
+
+/** By file name in prompts/ without `.md`, with the user's changes; a stage's under `stage:NAME`. */
+export type Templates = Record<string, string>;
 
 export interface PinnedRepository {
   root: string;

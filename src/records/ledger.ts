@@ -41,8 +41,24 @@ export async function openEntries(records: Records): Promise<LedgerEntry[]> {
 export async function closeEntries(records: Records, ids: string[], closedBy: string): Promise<void> {
   if (ids.length === 0) return;
   await ledger.update(records, `Close ${oneLine(ids.join(', '))}`, (entries) =>
-    entries.map((entry) => (ids.includes(entry.id) ? { closedBy, ...entry } : entry)),
+    entries.map((entry) =>
+      ids.includes(entry.id) ? { ...entry, closedBy: entry.closedBy ?? closedBy } : entry,
+    ),
   );
+}
+
+/** For a story that has been reverted. */
+export async function reopenEntries(records: Records, story: { id: string; hash: string }): Promise<void> {
+  const isOwn = ({ closedBy }: LedgerEntry): boolean => closedBy === closerOf(story);
+  if (!(await ledger.read(records)).some(isOwn)) return;
+  await ledger.update(records, `Reopen what ${oneLine(story.id)} closed`, (entries) =>
+    entries.map((entry) => (isOwn(entry) ? { ...entry, closedBy: undefined } : entry)),
+  );
+}
+
+/** Each sweep may use the same story ids again. */
+export function closerOf({ id, hash }: { id: string; hash: string }): string {
+  return `${id} (${hash.slice(0, 6)})`;
 }
 
 /** Equal for findings that say the same of the same file. */

@@ -4,11 +4,11 @@ import type { Records } from '../git/repository.ts';
 import { digest } from '../home/files.ts';
 import { listRecord, withNew } from './json-record.ts';
 
+const noteSchema = z.object({ id: z.string(), text: z.string(), origin: z.string() });
+export type Note = z.infer<typeof noteSchema>;
+
 /** What agents have learned about the repository, oldest first. */
-export const notes = listRecord(
-  'notes.json',
-  z.object({ id: z.string(), text: z.string(), origin: z.string() }),
-);
+export const notes = listRecord('notes.json', noteSchema);
 
 /** Beyond `maxBytes`, the oldest notes make room. */
 export async function addNotes(
@@ -17,12 +17,25 @@ export async function addNotes(
   texts: string[],
   maxBytes: number,
 ): Promise<void> {
-  const lines = texts.map((text) => oneLine(text, 500)).filter(Boolean);
-  if (lines.length === 0 || maxBytes === 0) return;
-  const additions = lines.map((text) => ({ id: `N-${digest(text, 6)}`, text, origin }));
-  await notes.update(records, `Note what ${oneLine(origin)} learned`, (known) => {
-    let bytes = 0;
-    const newestFirst = withNew(known, additions).reverse();
-    return newestFirst.filter(({ text }) => (bytes += Buffer.byteLength(text)) <= maxBytes).reverse();
-  });
+  const additions = texts
+    .map((text) => oneLine(text, 500))
+    .filter((text) => text && Buffer.byteLength(text) <= maxBytes)
+    .map((text) => ({ id: `N-${digest(text, 6)}`, text, origin }));
+  if (additions.length === 0) return;
+  await notes.update(records, `Note what ${oneLine(origin)} learned`, (known) =>
+    newestWithin(withNew(known, additions), maxBytes),
+  );
+}
+
+export async function dropNotes(records: Records, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await notes.update(records, 'Drop notes', (known) => known.filter(({ id }) => !ids.includes(id)));
+}
+
+export function newestWithin(all: Note[], maxBytes: number): Note[] {
+  let bytes = 0;
+  return all
+    .toReversed()
+    .filter(({ text }) => (bytes += Buffer.byteLength(text)) <= maxBytes)
+    .reverse();
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Backlog } from '../domain/story.ts';
+import { clip } from '../domain/text.ts';
 import type { Records } from '../git/repository.ts';
 import { digest } from '../home/files.ts';
 import { listRecord } from './json-record.ts';
@@ -23,6 +24,13 @@ export function keepOrder(records: Records, backlog: Backlog, order: InferredOrd
     ...known.filter((entry) => entry.backlog !== backlog.path),
     { backlog: backlog.path, content: contentOf(backlog), order },
   ]);
+}
+
+export function describeOrder(order: InferredOrder): string {
+  const edges = order
+    .filter(({ dependsOn }) => dependsOn.length > 0)
+    .map(({ id, dependsOn }) => `${id} after ${dependsOn.join(', ')}`);
+  return clip(`Inferred order: ${edges.join('; ') || 'the stories are independent'}.`, 1000);
 }
 
 function contentOf({ stories }: Backlog): string {

@@ -1,16 +1,19 @@
 import path from 'node:path';
 import { type Fault, Refusal } from '../domain/refusal.ts';
-import type { PinnedRepository } from '../domain/rules.ts';
+import type { PinnedRepository, Rules } from '../domain/rules.ts';
 import { type Backlog, HOME_REPOSITORY, type Story } from '../domain/story.ts';
 import { findRoot } from '../git/checkout.ts';
 import { resolvePath } from './agents.ts';
 import { readCheckout } from './checkout.ts';
 import { collecting } from './faults.ts';
+import { pinPrompts, type PinnedPrompts } from './prompts.ts';
 
 export interface OtherRepositories {
   /** With one name for each repository, however it was spelled: two names would get two merges at once. */
   stories: Story[];
   repositories: Record<string, PinnedRepository>;
+  prompts: Rules['prompts'];
+  promptFiles: string[];
 }
 
 /** A repository's faults count only if one of the stories in `needed` lives there. */
@@ -20,13 +23,16 @@ export async function pinOtherRepositories(
   needed: Set<string>,
 ): Promise<OtherRepositories> {
   const { stories, roots } = await locate(home, backlog.stories);
-  const repositories: OtherRepositories['repositories'] = {};
+  const others: OtherRepositories = { stories, repositories: {}, prompts: {}, promptFiles: [] };
   const faults: Fault[] = [];
   for (const [name, root] of roots) {
     const story = stories.find(({ id, repository }) => repository === name && needed.has(id));
     if (root) {
       const pinned = await collecting(story ? faults : [], () => pinOther(name, root));
-      if (pinned) repositories[name] = pinned;
+      if (!pinned) continue;
+      others.repositories[name] = pinned.repository;
+      others.prompts[name] = pinned.prompts;
+      others.promptFiles.push(...pinned.files);
     } else if (story) {
       const cause = `${story.id} names the repository ${name}, and there is none at ${resolvePath(home, name)}.`;
       const remedy = "Clone it there, or give its path from this repository's root.";
@@ -34,7 +40,7 @@ export async function pinOtherRepositories(
     }
   }
   if (faults.length > 0) throw new Refusal(...faults);
-  return { stories, repositories };
+  return others;
 }
 
 async function locate(
@@ -59,9 +65,13 @@ async function locate(
   return { stories: renamed, roots };
 }
 
-async function pinOther(name: string, root: string): Promise<PinnedRepository> {
-  const { repository, faults } = await readCheckout(root);
-  if (repository && faults.length === 0) return repository;
+async function pinOther(
+  name: string,
+  root: string,
+): Promise<PinnedPrompts & { repository: PinnedRepository }> {
+  const { repository, settings, placeOf, faults } = await readCheckout(root);
+  const prompts = settings && (await collecting(faults, () => pinPrompts(root, settings, placeOf)));
+  if (repository && prompts && faults.length === 0) return { repository, ...prompts };
   const placed = (fault: Fault): Fault =>
     fault.file
       ? { ...fault, file: path.join(name, fault.file) }

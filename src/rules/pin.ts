@@ -58,11 +58,12 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
     task,
     backlog: { ...backlog, stories: others.stories },
     ticks: await canTick(repository, backlog, uncommitted),
-    prompts: prompts.prompts,
+    prompts: { [HOME_REPOSITORY]: prompts.prompts, ...others.prompts },
     sources: await hashSources([
       ...Object.values(repositories).map((each) => path.join(each.root, SETTINGS_FILE)),
       ...backlogFiles(backlog).map((file) => path.resolve(root, file)),
       ...prompts.files,
+      ...others.promptFiles,
     ]),
   };
   const warnings = [

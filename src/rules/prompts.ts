@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import Mustache from 'mustache';
 import { type Fault, Refusal } from '../domain/refusal.ts';
-import type { Rules } from '../domain/rules.ts';
+import type { Templates } from '../domain/rules.ts';
 import type { Settings } from '../domain/settings.ts';
 import { messageOf } from '../domain/text.ts';
 import { listFolder } from '../home/files.ts';
@@ -13,7 +13,7 @@ import type { SettingsReading } from '../settings/index.ts';
 import { collecting } from './faults.ts';
 
 export interface PinnedPrompts {
-  prompts: Rules['prompts'];
+  prompts: Templates;
   /** The user's files among them. */
   files: string[];
 }
@@ -43,7 +43,7 @@ export async function pinPrompts(
   return { prompts, files };
 }
 
-async function shippedPrompts(): Promise<Rules['prompts']> {
+async function shippedPrompts(): Promise<Templates> {
   const names = (await listFolder(packageFile('prompts'))).filter((name) => name.endsWith('.md')).sort();
   const read = async (name: string): Promise<[string, string]> => [
     path.basename(name, '.md'),

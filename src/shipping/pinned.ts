@@ -1,6 +1,5 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { AGENT_TOOL_FILES, agentKeyNames } from '../agents/index.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { PinnedRepository } from '../domain/rules.ts';
 import type { Backlog } from '../domain/story.ts';
@@ -8,13 +7,10 @@ import { repositoryOn } from '../git/index.ts';
 import { openStore, type Store } from '../git/store.ts';
 import { listFolder } from '../home/files.ts';
 import { repositoryFolder, rulesFile, type Project } from '../home/layout.ts';
-import { commandEnvironment } from '../jobs/environment.ts';
-import { secretsIn } from '../jobs/secrets.ts';
 import { readCheckout } from '../rules/checkout.ts';
 import { loadRules } from '../rules/store.ts';
 import { listKeptRuns } from '../runs/receipts.ts';
-import { agentsOf } from '../settings/index.ts';
-import { openWorktrees } from '../worktrees/index.ts';
+import { openWorkplace } from '../site/site.ts';
 import type { Worktrees } from '../worktrees/worktree.ts';
 
 /** One of a project's repositories, opened outside a run. */
@@ -36,17 +32,9 @@ export async function openPinned(project: Project): Promise<{ sites: Site[]; bac
   return { sites: await Promise.all(sites), backlog: rules?.backlog };
 }
 
-export function worktreesOf({ project, folder, root, settings, store }: Site): Worktrees {
-  const withheld = agentKeyNames(agentsOf(settings), process.env);
-  return openWorktrees({
-    home: project.home,
-    folder,
-    repository: repositoryOn(store, { ...settings, tick: () => Promise.resolve(new Map()) }),
-    settings,
-    environment: commandEnvironment({ checkout: root, withheld }),
-    secrets: secretsIn(process.env),
-    droppings: AGENT_TOOL_FILES,
-  });
+export function worktreesOf(site: Site): Worktrees {
+  const repository = repositoryOn(site.store, { ...site.settings, tick: () => Promise.resolve(new Map()) });
+  return openWorkplace(site.project, site, repository).worktrees;
 }
 
 /** Read from the home, so that it takes no server. A run that a crash cut short counts. */

@@ -6,13 +6,13 @@ import { digest } from '../home/files.ts';
 import { agentsOf } from '../settings/index.ts';
 
 /** The part of the rules that workflows decide by. */
-export function policyOf({ settings, repositories }: Rules): Policy {
+export function policyOf({ settings, repositories, task }: Rules): Policy {
   const { concurrency, checkConcurrency, budget, sweep } = settings;
   return {
     concurrency,
     checkConcurrency,
     budget,
-    sweep,
+    sweep: task.kind === 'revert' ? 'never' : sweep,
     askTimeout: settings.asks.timeout,
     outage: settings.timeouts.outage,
     historyEvents: settings.limits.historyEvents,

@@ -41,20 +41,26 @@ export async function openSite(project: Project, rules: Rules, name = HOME_REPOS
     commitMessage: settings.commitMessage,
     tick,
   });
-  const environment = commandEnvironment({
-    checkout: root,
-    withheld: agentKeyNames(agentsOf(settings), process.env),
-  });
-  const secrets = secretsIn(process.env);
+  const statusFiles = holdsBacklog ? backlog.statusFiles.filter((file) => !/^(\/|\.\.\/)/.test(file)) : [];
+  return { ...pinned, name, repository, statusFiles, ...openWorkplace(project, pinned, repository) };
+}
+
+/** Where a repository's set-up, checks and hooks run, and what they see. */
+export function openWorkplace(
+  project: Project,
+  { root, settings }: PinnedRepository,
+  repository: Repository,
+): Pick<Site, 'worktrees' | 'environment'> {
+  const withheld = agentKeyNames(agentsOf(settings), process.env);
+  const environment = commandEnvironment({ checkout: root, withheld });
   const worktrees = openWorktrees({
     home: project.home,
-    folder,
+    folder: repositoryFolder(project, root),
     repository,
     settings,
     environment,
-    secrets,
+    secrets: secretsIn(process.env),
     droppings: AGENT_TOOL_FILES,
   });
-  const statusFiles = holdsBacklog ? backlog.statusFiles.filter((file) => !/^(\/|\.\.\/)/.test(file)) : [];
-  return { ...pinned, name, repository, worktrees, environment, statusFiles };
+  return { worktrees, environment };
 }

@@ -110,7 +110,7 @@ prompts: { qa: { replace: a.md, add: b.md } }\nstages: { name: docs, kind: write
   const { settings, prompts } = (await pin(root)).rules;
   expect(settings.fallback?.command).toEqual([path.join(root, 'agent.sh'), 'a.md']);
   expect(settings.roles.qa?.members[0].command).toEqual(['sh', '-e', path.join(root, 'agent.sh')]);
-  expect(prompts).toMatchObject({ qa: 'A {{story.id}}\n\nB\n', 'stage:docs': 'B\n' });
+  expect(prompts['.']).toMatchObject({ qa: 'A {{story.id}}\n\nB\n', 'stage:docs': 'B\n' });
 });
 
 test('each repository that stories name has one name, and rules of its own', async () => {

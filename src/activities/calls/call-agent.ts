@@ -2,14 +2,12 @@ import path from 'node:path';
 import { callAgent as callAdapter } from '../../agents/index.ts';
 import type { AgentResult } from '../../agents/call.ts';
 import type { CallOrder, CallResult, Step } from '../../domain/call.ts';
-import { NO_USAGE } from '../../domain/usage.ts';
-import { messageOf } from '../../domain/text.ts';
 import { endJobs } from '../../jobs/index.ts';
 import { agentOf } from '../../site/policy.ts';
 import type { Site } from '../../site/site.ts';
 import type { Worktree } from '../../worktrees/worktree.ts';
 import { tellHooks } from '../hooks.ts';
-import { masked, type StepContext, stepFolder } from '../step.ts';
+import { type StepContext, stepFolder } from '../step.ts';
 import type { Workspace } from '../workspace.ts';
 import { concludeCall } from './conclude.ts';
 import { type Setting, setScene, worktreeFor } from './scene.ts';
@@ -68,14 +66,7 @@ async function watchAgent(
     readPinned: (file: string) => site.repository.commits.readFile(site.baseCommit, file),
     settings: site.settings,
   };
-  const heard = await callAdapter(call, step.signal).catch((error: unknown): AgentResult => {
-    step.signal.throwIfAborted();
-    // Such as a log that cannot be written. The work is still saved, and a new job is tried after a pause.
-    return {
-      ending: { kind: 'fault', fault: { kind: 'launch', message: masked(messageOf(error)) } },
-      usage: NO_USAGE,
-    };
-  });
+  const heard = await callAdapter(call, step.signal);
   const { ending, usage } = heard;
   const reply = ending.kind === 'replied' ? ending.reply : undefined;
   const event = {

@@ -4,7 +4,7 @@ import type { Delivery } from '../../domain/protocol.ts';
 import type { Story } from '../../domain/story.ts';
 import { clip, fenced } from '../../domain/text.ts';
 import { git } from '../../git/git.ts';
-import { notes } from '../../records/notes.ts';
+import { newestWithin, notes } from '../../records/notes.ts';
 import type { Site } from '../../site/site.ts';
 import type { RunFiles } from '../workspace.ts';
 import { isRole } from './shape.ts';
@@ -25,7 +25,8 @@ const DELIVERY_CHARACTERS = 2000;
 export async function promptFor(run: RunFiles, site: Site, order: CallOrder, scene: Scene): Promise<string> {
   const { role, writes, subject, exhibits, breakdown } = order;
   const { base, commit } = scene;
-  const { prompts, task } = run.rules;
+  const { task } = run.rules;
+  const prompts = run.rules.prompts[site.name] ?? {};
   const story = subject.kind === 'story' ? (await run.story(subject.id)).story : undefined;
   const showsDiff = story !== undefined && !writes && base !== commit;
   const [plan, failure, diagnosis, proof, material, objections, diff, learned, dependencies] =
@@ -55,7 +56,7 @@ export async function promptFor(run: RunFiles, site: Site, order: CallOrder, sce
     documents: story && documentsOf(run, story.context),
     dependencies: dependencies.join('\n\n'),
     checks: bullets(site.settings.checks.map((check) => `\`${check.run}\``)),
-    notes: bullets(learned.map(({ text }) => text)),
+    notes: bullets(newestWithin(learned, site.settings.limits.notesBytes).map(({ text }) => text)),
     said: order.said.join('\n\n'),
     additions: scene.additions.join('\n\n'),
     goal: task.kind === 'goal' ? task.goal : undefined,

@@ -1,5 +1,5 @@
 import type { CallEnding } from '../../domain/call.ts';
-import type { Reply } from '../../domain/reply.ts';
+import type { Reply, ReplyShape } from '../../domain/reply.ts';
 import type { Story } from '../../domain/story.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import { defer, describeFinding } from '../../records/ledger.ts';
@@ -7,6 +7,7 @@ import { addNotes } from '../../records/notes.ts';
 import { proposalFaults } from '../proposals.ts';
 import { fingerprintOf, type StepContext } from '../step.ts';
 import type { Setting } from './scene.ts';
+import { shapeOf } from './shape.ts';
 
 const MOST_PATHS = 60;
 
@@ -26,7 +27,7 @@ export async function takeReply(
   }
   const story = order.subject.kind === 'story' ? (await run.story(subject.id)).story : undefined;
   const reply = order.exhibits.objections
-    ? asConfirmation(given)
+    ? asConfirmation(given, shapeOf(order))
     : order.role === 'qa' && story
       ? asChecksDecide(given, story)
       : given;
@@ -37,14 +38,12 @@ export async function takeReply(
 
   const origin = `${order.role} of ${story ? '' : 'wave '}${subject.id}`;
   const minor = reply.findings.filter(({ severity }) => severity === 'minor');
-  const records = await run.records();
+  const {
+    repository: { records },
+    settings,
+  } = await run.site(order.repository);
   await defer(records, origin, [...minor, ...reply.deferred.map((summary) => ({ summary }))]);
-  await addNotes(
-    (await run.site(order.repository)).repository.records,
-    origin,
-    reply.notes,
-    run.rules.settings.limits.notesBytes,
-  );
+  await addNotes(records, origin, reply.notes, settings.limits.notesBytes);
 
   const account = accountOf(reply, subject.criteria);
   return {
@@ -77,8 +76,9 @@ function asChecksDecide(reply: Reply, { criteria }: Story): Reply {
 }
 
 /** A second agent confirms a finding only by saying where it is. */
-function asConfirmation(reply: Reply): Reply {
-  if (reply.findings.length === 0) return reply;
+function asConfirmation(reply: Reply, shape: ReplyShape): Reply {
+  // The other judges' replies have no findings.
+  if (shape !== 'review' && shape !== 'judge') return reply;
   const findings = reply.findings.map((finding) =>
     finding.file && finding.line ? finding : { ...finding, severity: 'minor' as const },
   );

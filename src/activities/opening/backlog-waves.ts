@@ -2,13 +2,18 @@ import { markStory } from '../../backlog/index.ts';
 import { formWaves, selectStories } from '../../domain/graph.ts';
 import type { StorySeed, WaveSeed } from '../../domain/protocol.ts';
 import type { Selection } from '../../domain/rules.ts';
+import { seedOf } from '../../domain/seed.ts';
 import type { FiledStory } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
 import { openEntries } from '../../records/ledger.ts';
-import { inferredOrder } from '../../records/orders.ts';
+import { describeOrder, inferredOrder } from '../../records/orders.ts';
 import type { RunFiles } from '../workspace.ts';
 import type { History } from './history.ts';
-import { type Roster, seedOf } from './roster.ts';
+
+export interface Roster {
+  waves: WaveSeed[];
+  notices: string[];
+}
 
 /** The backlog's stories in waves. Those that this run will not work on come in a wave with no name, each with why. */
 export async function backlogWaves(run: RunFiles, history: History, selection: Selection): Promise<Roster> {
@@ -53,7 +58,7 @@ export async function backlogWaves(run: RunFiles, history: History, selection: S
     !order && active.size > 1 ? [{ name: 'order', purpose: 'order', checkpoint: false, stories: [] }] : [];
   return {
     waves: [{ name: '', purpose: 'backlog', checkpoint: false, stories: idle }, ...inferring, ...waves],
-    notices: [],
+    notices: order?.length && active.size > 1 ? [describeOrder(order)] : [],
   };
 }
 
@@ -70,13 +75,7 @@ async function reopened(
     return status.runsIfNamed && selection.stories.includes(story.id) ? open : story;
   const reverted = history.of(story)?.reverted;
   if (!reverted || (status.state === 'done' && !(await isOpenOnBranch(run, story)))) return story;
-  const said = reverted.text ? ` They said: ${reverted.text}` : '';
-  await run.keepStories([
-    {
-      ...open,
-      body: `${story.body}\n\nA person reverted an earlier implementation of this story.${said}`.trim(),
-    },
-  ]);
+  await run.keepStories([history.briefed(open)]);
   return open;
 }
 

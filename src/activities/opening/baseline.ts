@@ -7,9 +7,8 @@ import { digest } from '../../home/files.ts';
 import type { Site } from '../../site/site.ts';
 import { ignoredFilesLacking } from '../../worktrees/index.ts';
 import { SetupFailure } from '../../worktrees/worktree.ts';
+import { BASELINE_BACKLOG } from '../../records/made-backlogs.ts';
 import type { StepContext } from '../step.ts';
-
-export const BASELINE_BACKLOG = 'baseline';
 
 export interface ProvenBase {
   tip: string;

@@ -13,10 +13,11 @@ export class History {
     this.latest = new Map(landed.map((story) => [storyKey(story), story]));
   }
 
-  static async read(run: RunFiles, tips: Record<string, string>): Promise<History> {
-    const perSite = (await run.allSites()).map(async ({ name, repository, baseCommit }) => {
-      const landed = await repository.branch.landed(tips[name] ?? baseCommit, baseCommit);
-      return landed.map((story) => ({ ...story, repository: name }));
+  /** A repository that `tips` leaves out is read at its proven tip. */
+  static async read(run: RunFiles, tips: Record<string, string> = {}): Promise<History> {
+    const perSite = (await run.allSites()).map(async ({ name, repository: { branch }, baseCommit }) => {
+      const tip = tips[name] ?? (await branch.provenTip()) ?? baseCommit;
+      return (await branch.landed(tip, baseCommit)).map((story) => ({ ...story, repository: name }));
     });
     return new History((await Promise.all(perSite)).flat());
   }
@@ -33,5 +34,14 @@ export class History {
 
   standing(): Landed[] {
     return [...this.latest.values()].filter(({ reverted }) => !reverted);
+  }
+
+  /** The story for its next attempt: one that was reverted says so, with the person's words. */
+  briefed(story: FiledStory): FiledStory {
+    const reverted = this.of(story)?.reverted;
+    if (!reverted) return story;
+    const said = reverted.text ? ` They said: ${reverted.text}` : '';
+    const body = `${story.body}\n\nA person reverted an earlier implementation of this story.${said}`;
+    return { ...story, body: body.trim() };
   }
 }

@@ -1,23 +1,20 @@
-import type { StorySeed, WaveSeed } from '../../domain/protocol.ts';
+import type { WaveSeed } from '../../domain/protocol.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import { type FiledStory, newStory, type Story } from '../../domain/story.ts';
-import { dropPending, pendingStories } from '../../records/pending.ts';
-import { reviewed, storyKey } from '../../records/reviewed.ts';
-import { FIX_BACKLOG } from '../fixes.ts';
-import { backlogOfGoal } from '../goals.ts';
-import { SWEEP_BACKLOG } from '../proposals.ts';
+import { seedOf } from '../../domain/seed.ts';
+import { pendingStories } from '../../records/pending.ts';
+import { backlogOfGoal, BASELINE_BACKLOG, FIX_BACKLOG, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
 import type { RunFiles } from '../workspace.ts';
-import { backlogWaves } from './backlog-waves.ts';
-import { BASELINE_BACKLOG } from './baseline.ts';
-import { History, type Landed } from './history.ts';
-
-export interface Roster {
-  waves: WaveSeed[];
-  notices: string[];
-}
+import { backlogWaves, type Roster } from './backlog-waves.ts';
+import { History } from './history.ts';
+import { standIn, takeUpPending, unreviewedIn } from './left-over.ts';
 
 /** The run's waves, with every story of its input and what earlier runs left open. */
 export async function drawRoster(run: RunFiles, tips: Record<string, string>): Promise<Roster> {
+  const { waves, notices } = await rosterOfTask(run, tips);
+  return { waves: waves.map((wave) => withinReach(wave, tips)), notices };
+}
+
+async function rosterOfTask(run: RunFiles, tips: Record<string, string>): Promise<Roster> {
   const { task, settings } = run.rules;
   const history = await History.read(run, tips);
   if (task.kind === 'revert') return revertRoster(run, history, task.story);
@@ -37,7 +34,7 @@ export async function drawRoster(run: RunFiles, tips: Record<string, string>): P
   });
 
   if (task.kind !== 'backlog') {
-    const backlog = task.kind === 'goal' ? backlogOfGoal(run.rules) : SWEEP_BACKLOG;
+    const backlog = task.kind === 'goal' ? backlogOfGoal(task) : SWEEP_BACKLOG;
     const left = await takeUpPending(run, history, [backlog, FIX_BACKLOG]);
     return {
       waves: [
@@ -49,13 +46,24 @@ export async function drawRoster(run: RunFiles, tips: Record<string, string>): P
 
   const { stories, waves, maxStories } = task.selection;
   const isNarrowed = stories.length + waves.length > 0 || maxStories !== undefined;
-  const left = isNarrowed
-    ? []
-    : [...(await unreviewedIn(run, history)), ...(await takeUpPending(run, history, [FIX_BACKLOG]))];
-  const opening = [
+  const fixes = await takeUpPending(run, history, [FIX_BACKLOG]);
+  const left = isNarrowed ? [] : [...(await unreviewedIn(run, history)), ...fixes];
+  const opening: WaveSeed[] = [
     { name: 'baseline', purpose: 'backlog', checkpoint: false, stories: repairs },
     { name: 'earlier', purpose: 'backlog', checkpoint, stories: left },
-  ] satisfies WaveSeed[];
+  ];
+  // A narrowed run leaves an open finding alone, and does not succeed while there is one.
+  const settled = {
+    state: 'blocked',
+    reason: 'A blocking finding is open. A run with no selection fixes it',
+  } as const;
+  if (isNarrowed)
+    opening.push({
+      name: '',
+      purpose: 'backlog',
+      checkpoint: false,
+      stories: fixes.map((seed) => ({ ...seed, settled })),
+    });
   const main = await backlogWaves(run, history, task.selection);
   const taken = new Set(left.map(({ id }) => id));
   const rest = main.waves.map((wave) => ({
@@ -68,43 +76,14 @@ export async function drawRoster(run: RunFiles, tips: Record<string, string>): P
   };
 }
 
-export function seedOf({ id, dependsOn, priority, paths, repository }: Story): StorySeed {
-  return { id, dependsOn, priority, paths, repository };
-}
-
-/** Stories that an earlier run made and did not land. */
-async function takeUpPending(run: RunFiles, history: History, backlogs: string[]): Promise<StorySeed[]> {
-  const records = await run.records();
-  const pending = await pendingStories(records, run.project.branch);
-  await dropPending(
-    records,
-    run.project.branch,
-    pending.filter((story) => history.of(story)),
-  );
-  const left = pending.filter(
-    (story) =>
-      backlogs.includes(story.backlog) && !history.of(story) && story.repository in run.rules.repositories,
-  );
-  await run.keepStories(left);
-  const ids = new Set(left.map(({ id }) => id));
-  return left.map((story) => ({ ...seedOf(story), dependsOn: story.dependsOn.filter((id) => ids.has(id)) }));
-}
-
-/** Stories on the branch whose run ended before their review. */
-async function unreviewedIn(run: RunFiles, history: History): Promise<StorySeed[]> {
-  const done = new Set(await reviewed.read(await run.records()));
-  const seeds = new Map<string, StorySeed>();
-  for (const landed of history.standing()) {
-    const isReviewed = run.rules.repositories[landed.repository]?.settings.steps.includes('review');
-    if (!isReviewed || landed.accepted || done.has(storyKey(landed))) continue;
-    const known = await run.findStory(landed.id);
-    // Its id now stands for other work.
-    if (known && storyKey(known) !== storyKey(landed)) continue;
-    if (!known) await run.keepStories([standIn(landed)]);
-    const settled = { state: 'landed', reason: 'Landed in an earlier run', commit: landed.commit } as const;
-    seeds.set(landed.id, { ...seedOf(known ?? standIn(landed)), dependsOn: [], settled, unreviewed: true });
-  }
-  return [...seeds.values()];
+/** A repository has no tip if its base could not be proven. That blocks its own stories, and no others. */
+function withinReach(wave: WaveSeed, tips: Record<string, string>): WaveSeed {
+  const stories = wave.stories.map(({ unreviewed, ...seed }) => {
+    if (seed.repository in tips) return { ...seed, unreviewed };
+    const reason = `The repository ${seed.repository} has no proven base`;
+    return { ...seed, settled: seed.settled ?? { state: 'blocked' as const, reason } };
+  });
+  return { ...wave, stories };
 }
 
 async function revertRoster(run: RunFiles, history: History, id: string): Promise<Roster> {
@@ -114,7 +93,9 @@ async function revertRoster(run: RunFiles, history: History, id: string): Promis
       cause: `No story ${id} has landed on ${run.project.branch}.`,
       remedy: '`tidemill status` shows what has.',
     });
-  const { stories } = run.rules.backlog;
+  // Stories that a goal made are in no backlog of the checkout.
+  const made = await pendingStories(await run.records(), run.project.branch);
+  const stories = [...made.filter(({ backlog }) => backlog === landed.backlog), ...run.rules.backlog.stories];
   const story = {
     ...standIn(landed),
     ...stories.find((other) => other.id === id),
@@ -139,9 +120,4 @@ async function revertRoster(run: RunFiles, history: History, id: string): Promis
     notices:
       dependants.length > 0 ? [`These depend on ${id}, and stay as they are: ${dependants.join(', ')}.`] : [],
   };
-}
-
-/** For a landed story that today's backlog does not have. */
-function standIn({ id, hash, backlog, repository }: Landed): FiledStory {
-  return { ...newStory({ id, hash, repository, title: `${id} of ${backlog}` }), backlog };
 }

@@ -1,7 +1,9 @@
 import { Refusal } from '../../domain/refusal.ts';
 import type { Task } from '../../domain/rules.ts';
+import { findProject } from '../../rules/project.ts';
 import { refuseInsideJob } from '../inside-job.ts';
 import { launch } from '../launch.ts';
+import { print } from '../output.ts';
 import type { AttachOptions } from '../watch/attach.ts';
 
 export interface RunOptions extends AttachOptions {
@@ -26,7 +28,13 @@ export function run(options: RunOptions): Promise<number> {
   return launch({ ...options, task: taskOf(options) });
 }
 
-export function sweep(options: AttachOptions & { dir: string }): Promise<number> {
+export async function sweep(options: AttachOptions & { dir: string }): Promise<number> {
+  const { hasDeferredWork } = await import('../../records/open.ts');
+  // `--json` promises a run's status. Otherwise no run is needed, and the last one stays in `status`.
+  if (!options.json && !(await hasDeferredWork(await findProject(options.dir)))) {
+    print('Nothing to sweep: no entry is open in the ledger.');
+    return 0;
+  }
   return launch({ ...options, task: { kind: 'sweep' } });
 }
 

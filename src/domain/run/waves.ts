@@ -25,7 +25,11 @@ export function addWaves(run: RunState, seeds: WaveSeed[]): void {
 /** The waves whose stories may start: all of them, but for those behind a checkpoint that is still to be passed. */
 export function admittedWaves(run: RunState): Set<string> {
   const barrier = run.waves.findIndex((wave) => holdsLaterWaves(run, wave));
-  return new Set(run.waves.slice(0, barrier < 0 ? undefined : barrier + 1).map(({ name }) => name));
+  // A sweep is added last but is about earlier work, and behind a rejected checkpoint it would wait for ever.
+  const admitted = run.waves.filter(
+    ({ purpose }, index) => barrier < 0 || index <= barrier || purpose === 'sweep',
+  );
+  return new Set(admitted.map(({ name }) => name));
 }
 
 /** A wave gets a workflow with its first story, and another if a story of it is taken up after it ended. */

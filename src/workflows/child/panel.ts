@@ -24,23 +24,32 @@ export async function judge(child: Child, cast: Cast, call: Call, step?: StorySt
 
   for (;;) {
     const opinions = await allOf(members.map((member) => hear(member)));
+    const blocked = opinions.map(blockOf).find(Boolean);
+    if (blocked && call.subject.kind === 'story' && call.work) return { setback: blocked, replies: [] };
     const votes = opinions.flatMap(({ ending }) => (isAnswer(ending) ? [ending] : []));
     const replies = opinions.filter(({ ending }) => isAnswer(ending)).map((opinion) => opinion.step);
     const heard = { replies, commit: opinions[0]?.commit };
     const objections = votes.filter(({ kind }) => kind === 'rejected');
     if (votes.length - objections.length >= quorum) return heard;
 
+    let confirmation: number | undefined;
     if (objections.length > 0) {
-      if (!confirm) return { ...heard, setback: setbackOf(call.role, objections) };
-      const exhibits = { ...call.exhibits, objections: objections.map(({ text }) => text) };
-      const second = await hear(confirm, { ...call, exhibits });
+      const setback = await setbackOf(child, call.role, objections);
+      if (!confirm) return { ...heard, setback };
+      const second = await hear(confirm, {
+        ...call,
+        exhibits: { ...call.exhibits, objections: setback.evidence },
+      });
       // Only a verdict dismisses an objection.
-      if (!isAnswer(second.ending)) return { ...heard, setback: setbackOf(call.role, objections) };
-      const setback = second.ending.kind === 'rejected' ? setbackOf(call.role, [second.ending]) : undefined;
-      return { ...heard, setback, confirmation: second.step };
+      if (!isAnswer(second.ending)) return { ...heard, setback };
+      confirmation = second.step;
+      if (second.ending.kind === 'rejected')
+        return { ...heard, confirmation, setback: await setbackOf(child, call.role, [second.ending]) };
+      // A member whose objection is dismissed counts as a yes. One that was silent still does not.
+      if (votes.length >= quorum) return { ...heard, confirmation };
     }
     const silent = opinions.find(({ ending }) => !isAnswer(ending));
-    if (await goesOnWithout(child, call, silent)) return heard;
+    if (await goesOnWithout(child, call, silent)) return { ...heard, confirmation };
   }
 }
 
@@ -76,6 +85,7 @@ export async function goesOnWithout(child: Child, { role }: Call, silent?: Concl
   const { verb } = await child.askOrHalt({
     kind: 'verdict',
     text: `The ${role} agent gave no verdict on ${child.name}: ${why}`,
+    evidence: ending?.kind === 'setback' ? ending.setback.evidence[0] : undefined,
     commit: silent?.commit,
     choices: { answer: 'ask it again, with your words', approve: 'go on without its verdict, on your word' },
   });
@@ -88,11 +98,25 @@ export async function goesOnWithout(child: Child, { role }: Call, silent?: Concl
   return true;
 }
 
-function setbackOf(role: string, objections: Answer[]): Setback {
+/** A `before-agent` hook that refuses to have work judged sends it back, as a judge's no would. */
+function blockOf({ ending }: Conclusion): Setback | undefined {
+  return ending.kind === 'setback' && ending.setback.kind === 'hook' ? ending.setback : undefined;
+}
+
+async function setbackOf(child: Child, role: string, objections: Answer[]): Promise<Setback> {
+  const texts = objections.map(({ text }) => text);
+  const evidence =
+    texts.length > 1
+      ? [
+          await child.step('merge the objections', (activities, step) =>
+            activities.mergeObjections(step, texts),
+          ),
+        ]
+      : texts;
   return {
     kind: 'judge',
     summary: `${role} said no: ${objections[0]?.summary ?? ''}`,
-    evidence: objections.map(({ text }) => text),
+    evidence,
     fingerprint: objections.map(({ fingerprint }) => fingerprint).join(),
   };
 }

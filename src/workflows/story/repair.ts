@@ -38,8 +38,8 @@ async function startAfresh(story: Story): Promise<void> {
 
 async function split(story: Story, setback: Setback): Promise<string[] | undefined> {
   const { child, input, brief, policy } = story;
-  if (brief.depth >= policy.limits.splits || isGate(setback.kind) || !spendsAttempt(setback))
-    return undefined;
+  const mayBeSplit = brief.divisible && brief.depth < policy.limits.splits;
+  if (!mayBeSplit || isGate(setback.kind) || !spendsAttempt(setback)) return undefined;
   const call = callOn(story, 'decompose', { failure: story.failure });
   const { ending, step: reply } = await tryToHear(story, { ...call, work: undefined, breakdown: 'split' });
   if (ending.kind !== 'ok') return undefined;

@@ -12,32 +12,33 @@ export async function pursueGoal(wave: Wave, seeThrough: SeeThrough): Promise<vo
   let before: Standing | undefined;
   for (let rounds = 0; ; rounds++) {
     const standing = await measure(wave);
-    const planned = rounds > 0 || standing.planned;
-    const stalled = before?.score !== undefined && !((standing.score ?? -Infinity) > before.score);
-    if (
-      standing.met === true ||
-      (planned && standing.met === undefined && isFinished(standing, tally, stalled))
-    )
-      return;
-    if (stalled) throw new Halted('The goal is not met, and the last round did not improve the metric');
+    if (isMet(standing, tally)) return;
+    if (hasStalled(before, standing))
+      return stop(wave, standing, 'the last round did not improve the metric');
     if (rounds === policyOf(wave).limits.goalRounds)
-      return giveUp(standing, `after ${count(rounds, 'round')}`);
+      return stop(wave, standing, `\`limits.goalRounds\` allows ${count(rounds, 'round')}`);
 
     const seeds = await proposeStories(wave, { breakdown: 'goal' }, [standing.material]);
-    if (seeds.length === 0) return giveUp(standing, 'and the planner proposes nothing more');
+    if (seeds.length === 0) return stop(wave, standing, 'the planner has no further stories');
     wave.child.run.tell({ type: 'stories', seeds, replaces: true });
     tally = await seeThrough(wave);
     before = standing;
   }
 }
 
-/** With no command to say so, a goal is finished when its metric stops improving, or else when its plan has run. */
-function isFinished({ score }: Standing, { unstarted }: Tally, stalled: boolean): boolean {
-  return score === undefined ? unstarted === 0 : stalled;
+/** With no command to say so and no metric to improve, a goal is met when its plan has run. */
+function isMet({ met, score, planned }: Standing, { unstarted }: Tally): boolean {
+  return met ?? (score === undefined && planned && unstarted === 0);
 }
 
-function giveUp({ met }: Standing, when: string): void {
-  if (met === false) throw new Halted(`The goal is not met ${when}`);
+function hasStalled(before: Standing | undefined, { score }: Standing): boolean {
+  return before?.score !== undefined && score !== undefined && score <= before.score;
+}
+
+/** Stopping is a failure while `--until` fails, and also if the goal never had a story. */
+function stop({ child }: Wave, { met, planned }: Standing, why: string): void {
+  if (met === false || !planned) throw new Halted(`The goal is not met, and ${why}`);
+  child.run.tell({ type: 'notice', kind: 'info', text: `No more rounds: ${why}.` });
 }
 
 async function measure({ child, tips, input }: Wave): Promise<Standing> {

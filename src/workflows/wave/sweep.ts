@@ -8,12 +8,11 @@ export async function sweep(wave: Wave, seeThrough: SeeThrough): Promise<void> {
   const { entries, material } = await child.step('read the ledger', (activities, step) =>
     activities.readLedger(step),
   );
-  if (entries.length === 0)
-    child.run.tell({ type: 'notice', kind: 'info', text: 'Nothing is open in the ledger.' });
-  else
-    child.run.tell({
-      type: 'stories',
-      seeds: await proposeStories(wave, { breakdown: 'sweep', entries }, [material]),
-    });
+  if (entries.length === 0) {
+    child.run.tell({ type: 'notice', kind: 'info', text: 'Nothing open in the ledger needs a story.' });
+    return;
+  }
+  const seeds = await proposeStories(wave, { breakdown: 'sweep', entries }, [material]);
+  child.run.tell({ type: 'stories', seeds });
   await seeThrough(wave);
 }
