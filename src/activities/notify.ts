@@ -1,41 +1,45 @@
+import { unescape } from 'node:querystring';
 import type { Notifier } from '../domain/settings.ts';
-import { messageOf, oneLine } from '../domain/text.ts';
+import { messageOf, oneLine, withoutControls } from '../domain/text.ts';
+import { readLog, runJob } from '../jobs/index.ts';
+import { secretsIn } from '../jobs/secrets.ts';
 import type { JobScope } from '../worktrees/worktree.ts';
-import { runCommand } from './hooks.ts';
 import type { RunFiles } from './workspace.ts';
 
 export interface Notification {
   event: 'ask' | 'pause' | 'end';
   text: string;
   ask?: string;
+  story?: string;
 }
 
 type Message = Notification & { repository: string; branch: string; run: string };
 type Webhook = Extract<Notifier, { kind: 'webhook' }>;
 
-const WEBHOOK_TIMEOUT_MS = 10_000;
+/** Short, because a run waits for its notifications before it ends. */
+const TIMEOUT_MS = 15_000;
 
 /** Gives a warning for each notifier that failed. None ever fails a run. */
 export async function sendNotifications(
   run: RunFiles,
   scope: JobScope,
-  { event, text, ask }: Notification,
+  { event, text, ask, story }: Notification,
 ): Promise<string[]> {
   const { root, branch, workflowId } = run.project;
-  const message: Message = { event, text, ask, repository: root, branch, run: workflowId };
-  const sent = run.rules.settings.notify.map(async (notifier, index) => {
-    if (notifier.kind === 'webhook') return post(notifier, message);
-    // The text travels on stdin and in a variable, never in the command.
-    const place = { cwd: root, variables: { TIDEMILL_EVENT: event, TIDEMILL_TEXT: oneLine(text, 2000) } };
-    const command = { command: notifier.run, input: `${JSON.stringify(message)}\n` };
-    const { ok, output } = await runCommand(
-      await run.site(),
-      { ...scope, folder: `${scope.folder}-${index + 1}` },
-      command,
-      place,
-    );
-    if (!ok) throw new Error(`\`${oneLine(notifier.run, 80)}\` failed: ${oneLine(output)}`);
-  });
+  const message = {
+    event,
+    text: withoutControls(text),
+    ask,
+    story,
+    repository: root,
+    branch,
+    run: workflowId,
+  };
+  const sent = run.rules.settings.notify.map((notifier, index) =>
+    notifier.kind === 'webhook'
+      ? post(notifier, message)
+      : runNotifier(run, { ...scope, folder: `${scope.folder}-${index + 1}` }, notifier.run, message),
+  );
   const results = await Promise.allSettled(sent);
   scope.signal.throwIfAborted();
   return results.flatMap((result) =>
@@ -43,16 +47,52 @@ export async function sendNotifications(
   );
 }
 
+/** The text travels on stdin and in a variable, never in the command. */
+async function runNotifier(
+  run: RunFiles,
+  { folder, signal }: JobScope,
+  command: string,
+  message: Message,
+): Promise<void> {
+  const { environment, settings } = await run.site();
+  const cwd = message.repository;
+  const job = {
+    folder,
+    argv: ['sh', '-c', command],
+    cwd,
+    env: { ...environment, PWD: cwd, TIDEMILL_EVENT: message.event, TIDEMILL_TEXT: message.text },
+    input: `${JSON.stringify(message)}\n`,
+    timeoutMs: Math.min(TIMEOUT_MS, settings.timeouts.hook),
+    logBytes: settings.limits.logBytes,
+    secrets: secretsIn(process.env),
+    mergeOutput: true,
+  };
+  const { ending } = await runJob(job, signal);
+  if (ending.kind === 'exited' && ending.code === 0) return;
+  const output = oneLine(await readLog(folder, 'stdout', { maxBytes: 200 }));
+  const how = ending.kind === 'timeout' ? 'timed out' : 'failed';
+  throw new Error(`\`${oneLine(command, 80)}\` ${how}${output ? `: ${output}` : '.'}`);
+}
+
 async function post({ url: setting, format }: Webhook, message: Message): Promise<void> {
-  const url = setting.startsWith('$') ? process.env[setting.slice(1)] : setting;
-  if (!url || !URL.canParse(url))
+  const written = setting.startsWith('$') ? process.env[setting.slice(1)] : setting;
+  if (!written || !URL.canParse(written))
     throw new Error(`${setting.startsWith('$') ? setting : 'the webhook'} holds no URL`);
+  const url = new URL(written);
   // The rest of a webhook's URL is its secret.
-  const { host } = new URL(url);
+  const { host, username, password } = url;
+  const { headers, body } = bodyOf(format, message);
+  // fetch refuses a URL that has a login in it.
+  if (username || password) {
+    const login = Buffer.from(`${unescape(username)}:${unescape(password)}`);
+    headers.authorization = `Basic ${login.toString('base64')}`;
+    url.username = url.password = '';
+  }
   const response = await fetch(url, {
     method: 'POST',
-    ...bodyOf(format, message),
-    signal: AbortSignal.timeout(WEBHOOK_TIMEOUT_MS),
+    headers,
+    body,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {
     throw new Error(`${host} did not answer`);
   });

@@ -1,7 +1,7 @@
 import { clip, oneLine } from '../text.ts';
 import type { Question } from '../view.ts';
 import type { OpenAsk, RunState } from './state.ts';
-import { childOfStory, updateStory } from './stories.ts';
+import { childOfStory, storyOf, updateStory } from './stories.ts';
 
 const LONGEST_TEXT = 2000;
 
@@ -19,7 +19,12 @@ export function raiseAsk(run: RunState, question: Question, holds: OpenAsk['hold
   };
   open(run, ask);
   if (story === undefined) return;
-  updateStory(run, story, { state: 'asking', reason: oneLine(ask.text) });
+  const { state, resumes } = storyOf(run, story);
+  updateStory(run, story, {
+    state: 'asking',
+    reason: oneLine(ask.text),
+    resumes: state === 'asking' ? resumes : state,
+  });
   const child = childOfStory(run, story);
   if (child) child.claim = undefined;
 }
@@ -36,9 +41,24 @@ export function actionAsk(action: { id: string; story: string; text: string; rai
 export function open(run: RunState, ask: OpenAsk): void {
   if (run.asks.some(({ id }) => id === ask.id)) return;
   run.asks.push(ask);
-  run.effects.push({ type: 'notify', event: 'ask', ask: ask.id, text: `Ask ${ask.id}: ${ask.text}` });
+  const { id, story, text, choices } = ask;
+  const heading = `${ask.kind === 'action' ? 'Action' : 'Ask'} ${id}${story === undefined ? '' : ` from ${story}`}`;
+  const commands = Object.keys(choices).map(
+    (verb) => `tidemill ${verb} ${id}${verb === 'answer' ? ' "TEXT"' : ''}`,
+  );
+  const message = [`${heading}: ${text}`, ...commands].join('\n');
+  run.effects.push({ type: 'notify', event: 'ask', ask: id, story, text: message });
 }
 
+/** A story goes back to its step once its last ask is gone. */
 export function withdrawAsks(run: RunState, matches: (ask: OpenAsk) => boolean): void {
-  run.asks = run.asks.filter((ask) => !matches(ask));
+  const withdrawn = run.asks.filter(matches);
+  run.asks = run.asks.filter((ask) => !withdrawn.includes(ask));
+  for (const { kind, story, raisedAt } of withdrawn) {
+    if (story === undefined || kind === 'action') continue;
+    if (run.asks.some((other) => other.story === story && other.kind !== 'action')) continue;
+    const { state, resumes = state, waited = 0 } = storyOf(run, story);
+    updateStory(run, story, { waited: waited + run.now - raisedAt, resumes: undefined });
+    if (state === 'asking') updateStory(run, story, { state: resumes, reason: undefined });
+  }
 }

@@ -1,7 +1,7 @@
 // A call's share of the budget is reserved before it starts, so that parallel calls cannot overshoot together.
-import parseDuration from 'parse-duration';
 import type { Actor } from '../policy.ts';
 import { addUsage, type Allowance, type Budget, type Usage, weighedTokens } from '../usage.ts';
+import { describeAmount, parseAmount } from './amounts.ts';
 import { raiseAsk } from './asks.ts';
 import type { Measure, RunState, Spent, Turn } from './state.ts';
 import { storyOf, updateStory } from './stories.ts';
@@ -15,6 +15,8 @@ interface Call {
 /** The run's budget, or one story's. */
 interface Account {
   story?: string;
+  /** As the settings have it, before any raise. */
+  configured: Budget;
   budget: Budget;
   spent: Spent;
   since: number;
@@ -30,7 +32,7 @@ export function reserve(run: RunState, call: Call): Allowance | undefined {
   for (const account of accountsOf(run, call.story)) {
     for (const measure of ['time', 'calls', 'usd', 'tokens'] as const) {
       const share = shareOf(run, account, measure, call);
-      if (share === 'exhausted') askToRaise(run, account, measure);
+      if (share === 'exhausted') askToRaise(run, account, measure, call);
       if (typeof share !== 'number') return undefined;
       if (share < Infinity && (measure === 'usd' || measure === 'tokens')) {
         allowance[measure] = Math.min(share, allowance[measure] ?? Infinity);
@@ -68,12 +70,11 @@ export function raiseBudget(
   answer?: string,
 ): string | undefined {
   const account = story === undefined ? runAccount(run) : storyAccount(run, story);
-  const configured = (story === undefined ? run.policy.budget : run.policy.budget.story)[measure] ?? 0;
   const reached = Math.max(account.budget[measure] ?? 0, usedOf(run, account, measure));
-  const ceiling = answer === undefined ? reached + configured : parseAmount(measure, answer);
-  if (!(ceiling > (account.budget[measure] ?? 0))) {
-    return `the answer must be a new ceiling above ${describe(measure, account.budget[measure] ?? 0)}`;
-  }
+  const ceiling =
+    answer === undefined ? reached + (account.configured[measure] ?? 0) : parseAmount(measure, answer);
+  if (!(ceiling > reached))
+    return `the answer must be a new ceiling above ${describeAmount(measure, reached)}`;
   const budget = { ...account.budget, [measure]: ceiling };
   if (story === undefined) run.budget = budget;
   else updateStory(run, story, { budget });
@@ -83,45 +84,57 @@ export function raiseBudget(
 function shareOf(run: RunState, account: Account, measure: Measure, call: Call): Share {
   const ceiling = account.budget[measure];
   if (ceiling === undefined) return Infinity;
-  const unspent = ceiling - usedOf(run, account, measure);
+  const unspent = rounded(ceiling - usedOf(run, account, measure));
   if (unspent <= 0) return 'exhausted';
   if (measure === 'time') return Infinity;
   if (measure === 'calls') return unspent > account.turns.length ? 1 : 'wait';
 
-  const estimate = run.dearest[kindOf(call)]?.[measure] ?? undefined;
+  const estimate = estimateOf(run, call, measure);
   // This measure cannot bind an agent that does not report it.
-  if (estimate === 0) return Infinity;
-  const free = account.turns.reduce((left, turn) => left - turn.reserved[measure], unspent);
-  const alone = account.turns.every((turn) => turn.reserved[measure] === 0);
-  if (free < (estimate ?? 0) || free <= 0) {
-    if (!alone) return 'wait';
+  if (estimate === 0 && !call.actor.cappable) return Infinity;
+  const free = rounded(account.turns.reduce((left, turn) => left - turn.reserved[measure], unspent));
+  if (free <= 0 || free < (estimate ?? 0)) {
+    if (free < unspent) return 'wait';
     return call.actor.cappable ? free : 'exhausted';
   }
-  // A call that cannot be stopped at its share runs alone until the cost of its kind is known.
-  const untried = estimate === undefined && !call.actor.cappable;
-  if (untried && account.turns.some((turn) => kindOf(turn) === kindOf(call))) return 'wait';
+  // Nothing bounds a call that cannot be stopped and whose cost cannot be foreseen, so only one runs at a time.
+  const isUnbounded = (other: Call): boolean =>
+    !other.actor.cappable && estimateOf(run, other, measure) === undefined;
+  if (isUnbounded(call) && account.turns.some(isUnbounded)) return 'wait';
   const rivals = account.story === undefined ? run.policy.concurrency - run.turns.length : 1;
   return Math.max(free / Math.max(rivals, 1), estimate ?? 0);
 }
 
-function askToRaise(run: RunState, { story, budget }: Account, measure: Measure): void {
+function askToRaise(run: RunState, account: Account, measure: Measure, call: Call): void {
+  const { story } = account;
   if (run.asks.some((ask) => ask.kind === 'budget' && ask.story === story)) return;
-  const configured = (story === undefined ? run.policy.budget : run.policy.budget.story)[measure] ?? 0;
-  const text = `${story ?? 'The run'} has reached its budget of ${describe(measure, budget[measure] ?? 0)}.`;
+  const amount = (value: number): string => describeAmount(measure, value);
+  const [used, ceiling] = [usedOf(run, account, measure), account.budget[measure] ?? 0];
+  const estimate = measure === 'usd' || measure === 'tokens' ? estimateOf(run, call, measure) : undefined;
+  const more = account.configured[measure] ?? 0;
+  const text = [
+    `${story ?? 'The run'} has used ${amount(used)} of its budget of ${amount(ceiling)}`,
+    estimate && used < ceiling ? `, and its next ${call.role} call may take ${amount(estimate)}.` : '.',
+  ].join('');
   const choices = {
-    approve: `allow ${describe(measure, configured)} more`,
-    answer: `set a new ceiling, such as ${measure === 'time' ? '12h' : 2 * (budget[measure] ?? 0)}`,
+    ...(more > 0 && { approve: `allow ${amount(more)} more` }),
+    answer: `set a new ceiling, such as "${amount(2 * Math.max(used, ceiling) || 10)}"`,
     reject: story === undefined ? 'start no more calls, and end the run' : 'park the story',
   };
   raiseAsk(run, { kind: 'budget', text, choices }, { kind: 'budget', measure }, story);
+}
+
+function estimateOf(run: RunState, call: Call, measure: 'usd' | 'tokens'): number | undefined {
+  return run.dearest[kindOf(call)]?.[measure] ?? undefined;
 }
 
 function accountsOf(run: RunState, story: string | undefined): Account[] {
   return story === undefined ? [runAccount(run)] : [runAccount(run), storyAccount(run, story)];
 }
 
-function runAccount({ budget, usage, startedAt, turns }: RunState): Account {
+function runAccount({ policy, budget, usage, startedAt, turns }: RunState): Account {
   return {
+    configured: policy.budget,
     budget,
     spent: { calls: usage.calls, tokens: weighedTokens(usage), usd: usage.costUsd },
     since: startedAt,
@@ -130,8 +143,10 @@ function runAccount({ budget, usage, startedAt, turns }: RunState): Account {
 }
 
 function storyAccount(run: RunState, story: string): Account {
-  const { budget = run.policy.budget.story, spent, startedAt = run.now } = storyOf(run, story);
-  return { story, budget, spent, since: startedAt, turns: run.turns.filter((turn) => turn.story === story) };
+  const configured = run.policy.budget.story;
+  const { budget = configured, spent, startedAt = run.now, waited = 0 } = storyOf(run, story);
+  const turns = run.turns.filter((turn) => turn.story === story);
+  return { story, configured, budget, spent, since: startedAt + waited, turns };
 }
 
 function usedOf(run: RunState, { spent, since }: Account, measure: Measure): number {
@@ -142,15 +157,7 @@ function kindOf({ actor, role }: Call): string {
   return `${actor.key} ${role}`;
 }
 
-function parseAmount(measure: Measure, answer: string): number {
-  if (measure === 'time') return /[a-z]/i.test(answer) ? (parseDuration(answer) ?? NaN) : NaN;
-  return Number(/^\$?(\d+(?:\.\d+)?)\s*(?:usd|dollars|tokens|calls)?$/i.exec(answer.trim())?.[1]);
-}
-
-function describe(measure: Measure, amount: number): string {
-  if (measure === 'usd') return `$${amount.toFixed(2)}`;
-  if (measure !== 'time') return `${amount} ${measure}`;
-  const [unit, length] =
-    amount >= 3_600_000 ? ['h', 3_600_000] : amount >= 60_000 ? ['m', 60_000] : ['s', 1000];
-  return `${Number((amount / length).toFixed(1))}${unit}`;
+/** Three calls of $0.10 must fit into $0.30, which in binary they do not. */
+function rounded(amount: number): number {
+  return Math.round(amount * 1e9) / 1e9;
 }

@@ -4,7 +4,7 @@ import { withdrawAsks } from './asks.ts';
 import { raiseBudget } from './budget.ts';
 import { retryProvider } from './providers.ts';
 import { grant, halt, type OpenAsk, requestsFor, type RunState } from './state.ts';
-import { childOfStory, updateStory } from './stories.ts';
+import { childOfStory } from './stories.ts';
 
 interface Verdict {
   verb: Settlement | 'expired';
@@ -31,10 +31,6 @@ export function settleAsk(run: RunState, ask: OpenAsk, verdict: Verdict): string
     about,
     text: text && oneLine(text, 500),
   });
-  const stillAsking = run.asks.some((other) => other.story === ask.story && other.kind !== 'action');
-  if (ask.story !== undefined && ask.kind !== 'action' && !stillAsking) {
-    updateStory(run, ask.story, { state: 'implementing', reason: undefined });
-  }
   return undefined;
 }
 
@@ -53,14 +49,17 @@ function carryOut(run: RunState, ask: OpenAsk, { verb, text }: Verdict): string 
     const request = requestsFor(run, 'ask').find(({ owner, id }) => owner === holds.owner && id === holds.id);
     if (request) grant(run, request, { verb, text });
   } else if (holds.kind === 'nothing') run.effects.push({ type: 'confirm-action', id: ask.id });
-  else if (!agreed) giveUp(run, ask);
+  else if (!agreed) giveUp(run, ask, verb);
   else if (holds.kind === 'provider') retryProvider(run, holds.provider);
   else return raiseBudget(run, holds.measure, ask.story, verb === 'answer' ? text : undefined);
   return undefined;
 }
 
-function giveUp(run: RunState, ask: OpenAsk): void {
-  const reason = oneLine(ask.text, 400);
+function giveUp(run: RunState, ask: OpenAsk, verb: Verdict['verb']): void {
+  const reason = oneLine(
+    `${verb === 'expired' ? 'Nobody settled' : 'Given up on request'}: ${ask.text}`,
+    400,
+  );
   if (ask.story === undefined) {
     run.windingDown ??= reason;
     return;

@@ -6,12 +6,13 @@ import { isLanding } from './merges.ts';
 import { forgetRequests } from './reports.ts';
 import { settleAsk } from './settle.ts';
 import { notice, type Row, type RunState, type StoryChild } from './state.ts';
-import { childOfStory, reviseGraph, updateStory } from './stories.ts';
+import { childOfStory, reviseGraph, storyOf, updateStory } from './stories.ts';
 
 /** Gives the reason if the signal cannot be followed, and then nothing has changed. */
 type Handler<Name extends SignalName> = (run: RunState, payload: SignalPayload<Name>) => string | undefined;
 
 const UNNAMED = 'a signal';
+const MOST_GUIDANCE = 20;
 export const STOPPED = 'Stopped on request';
 
 const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
@@ -20,7 +21,8 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
   reject: settles('reject'),
 
   guide: steers('guide', (run, row, { text, now }) => {
-    updateStory(run, row.id, { guidance: [...(row.guidance ?? []), text] });
+    if (row.state === 'excluded') return `${row.id} is not part of this run`;
+    updateStory(run, row.id, { guidance: guidanceWith(row, text) });
     const owner = childOfStory(run, row.id)?.owner;
     if (now && owner) run.effects.push({ type: 'instruct', owner, instruction: { type: 'interrupt' } });
     return undefined;
@@ -30,7 +32,7 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     if (row.state === 'excluded') return `${row.id} is not part of this run`;
     if (row.state === 'blocked') return `${row.id} is blocked: ${row.reason ?? ''}`;
     if (run.windingDown !== undefined) return 'the run is ending';
-    const guidance = text ? [...(row.guidance ?? []), text] : row.guidance;
+    const guidance = text ? guidanceWith(row, text) : row.guidance;
     updateStory(run, row.id, {
       guidance,
       selected: true,
@@ -72,7 +74,9 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     });
     for (const child of payload?.now ? run.children : []) {
       if (child.kind !== 'story') run.effects.push({ type: 'cancel', owner: child.owner });
-      else if (!child.fate) cancelStory(run, child, { state: 'parked', reason: STOPPED });
+      // A story that has landed has no agent to end, and may still have actions to list.
+      else if (!child.fate && !whyTooLate(run, storyOf(run, child.story)))
+        cancelStory(run, child, { state: 'parked', reason: STOPPED });
     }
     return undefined;
   },
@@ -102,11 +106,20 @@ function steers<Payload extends SignalPayload<'skip'>>(
     const { story, text, by = UNNAMED } = payload;
     const row = run.stories.get(story);
     if (!row) return `there is no story ${story}`;
-    if (row.state === 'landed' || isLanding(run, story)) return `${story} has landed`;
-    const objection = act(run, row, payload);
+    const objection = whyTooLate(run, row) ?? act(run, row, payload);
     if (!objection) run.decisions.push({ at: run.now, by, verb, story, text: text && oneLine(text, 500) });
     return objection;
   };
+}
+
+function whyTooLate(run: RunState, { id, state }: Row): string | undefined {
+  if (state === 'landed') return `${id} has landed`;
+  if (state === 'reverted') return `${id} has been reverted`;
+  return isLanding(run, id) ? `${id} is proven, and the branch is being moved to it` : undefined;
+}
+
+function guidanceWith({ guidance = [] }: Row, text: string): string[] {
+  return [...guidance, text].slice(-MOST_GUIDANCE);
 }
 
 /** A live story first has to end its agent and save its work. */

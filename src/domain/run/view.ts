@@ -1,8 +1,9 @@
 import type { Headline } from '../memo.ts';
 import { childId } from '../protocol.ts';
+import { oneLine } from '../text.ts';
 import type { Ask, PauseView, RunView, StoryView, WaveView } from '../view.ts';
 import { withdrawAsks } from './asks.ts';
-import type { OpenAsk, Outage, Row, RunState, Wave } from './state.ts';
+import { notice, type OpenAsk, type Outage, type Row, type RunState, type Wave } from './state.ts';
 import { updateStory } from './stories.ts';
 
 /** Gives every story its last word, and the run its exit code. */
@@ -12,6 +13,8 @@ export function conclude(run: RunState): RunView {
   const reason = run.windingDown ?? (failed && `Wave ${failed.name}: ${failed.reason ?? 'failed'}`);
   for (const row of run.stories.values()) {
     if (row.state === 'waiting') updateStory(run, row.id, { reason: `Not started. ${reason ?? ''}`.trim() });
+    for (const text of row.guidance ?? [])
+      notice(run, 'warning', `No agent call of ${row.id} was left to get this advice: ${oneLine(text)}`);
   }
   const stories = [...run.stories.values()];
   const delivered = stories.every(

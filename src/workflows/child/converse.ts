@@ -1,3 +1,4 @@
+import { CancellationScope } from '@temporalio/workflow';
 import type { Call, CallEnding, CallResult, Draft } from '../../domain/call.ts';
 import type { Actor } from '../../domain/policy.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
@@ -110,7 +111,9 @@ function takeTurn(
     } finally {
       child.run.interrupters.delete(interrupt);
       const fault = result?.ending.kind === 'fault' ? result.ending.fault : undefined;
-      child.run.tell({ type: 'spent', turn: id, usage: result?.usage ?? NO_USAGE, fault });
+      // A cancelled call keeps its slot and its share of the budget until the workflow ends and says what it used.
+      if (result ?? !CancellationScope.current().consideredCancelled)
+        child.run.tell({ type: 'spent', turn: id, usage: result?.usage ?? NO_USAGE, fault });
     }
   });
 }

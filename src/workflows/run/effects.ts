@@ -72,7 +72,8 @@ export class Effects {
       args: [effect.input],
       // Children outlive the run's continuing as new.
       parentClosePolicy: ParentClosePolicy.ABANDON,
-      staticSummary: escapeMarkdown(oneLine(summaryOf(effect), 90)),
+      workflowTaskTimeout: workflowInfo().taskTimeoutMs,
+      staticSummary: escapeMarkdown(oneLine(summaryOf(effect, this.run), 90)),
       typedSearchAttributes: this.run.searchable ? attributes : [],
     }).finally(() => this.starting.delete(owner));
     this.starting.set(owner, started);
@@ -100,12 +101,18 @@ export class Effects {
   }
 }
 
-function summaryOf(effect: Start): string {
+function summaryOf(effect: Start, { stories }: RunState): string {
   switch (effect.workflow) {
-    case 'story':
-      return `${effect.input.story} · ${effect.input.occasion === 'revert' ? 'revert' : 'plan, implement, QA, merge'}`;
-    case 'wave':
-      return `Wave ${effect.input.wave} · ${effect.input.purpose === 'backlog' ? 'review' : effect.input.purpose}`;
+    case 'story': {
+      const { story, occasion } = effect.input;
+      const name = `${occasion === 'revert' ? 'Revert ' : ''}${story}`;
+      return [name, stories.get(story)?.title].filter(Boolean).join(' · ');
+    }
+    case 'wave': {
+      const { wave, purpose } = effect.input;
+      const members = [...stories.values()].filter((row) => row.wave === wave).map(({ id }) => id);
+      return `Wave ${wave} · ${purpose === 'backlog' ? members.join(', ') : purpose}`;
+    }
     case 'merge':
       return `Merge ${effect.input.batch.map(({ story }) => story).join(', ')}`;
   }
