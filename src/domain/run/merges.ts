@@ -9,14 +9,16 @@ import {
   requestsFor,
   type RunState,
 } from './state.ts';
-import { childOfStory, reviseGraph, storyOf, tipOf, updateStory } from './stories.ts';
+import { childOfStory, reviseGraph, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
 
 /** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */
 export function startMerges(run: RunState): void {
   const submissions = requestsFor(run, 'landing').map(({ want }) => want.submission);
   for (const repository of Object.keys(run.tips)) {
     if (run.children.some((child) => child.kind === 'merge' && child.repository === repository)) continue;
-    const batch = submissions.filter(({ story }) => storyOf(run, story).repository === repository);
+    const batch = submissions.filter(
+      ({ story }) => storyOf(run, story).repository === repository && !waitsToResolve(run, story),
+    );
     const unfinished = run.moves[repository];
     if (batch.length === 0 && !unfinished) continue;
     const owner = `merge-${++run.counts.merges}`;
@@ -79,7 +81,14 @@ export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }
 export function recordBounce(run: RunState, merge: MergeChild, story: string, bounce: Bounce): void {
   const request = merge.batch.includes(story) ? submissionOf(run, story) : undefined;
   withdrawFromMerge(run, story);
-  if (request) grant(run, request, { tip: tipOf(run, merge.repository), bounce });
+  const child = childOfStory(run, story);
+  if (!request || !child) return;
+  // Of several resolutions of one file only the first could land, so the others would be paid for in vain.
+  const files = bounce.conflicts ?? [];
+  const rival = resolverOf(run, story, files);
+  child.conflict = { files, waits: rival !== undefined };
+  if (rival) updateStory(run, story, { reason: `Waits for ${rival} to resolve a conflict in the same file` });
+  else grant(run, request, { tip: tipOf(run, merge.repository), bounce });
 }
 
 /** What a merge leaves undecided waits for the next one, unless the next would meet the same end. */
@@ -90,6 +99,22 @@ export function endMerge(run: RunState, merge: MergeChild, outcome: Outcome): vo
     const request = submissionOf(run, story);
     if (request) halt(run, request, outcome.reason);
   }
+}
+
+function waitsToResolve(run: RunState, story: string): boolean {
+  const conflict = childOfStory(run, story)?.conflict;
+  return conflict?.waits === true && resolverOf(run, story, conflict.files) !== undefined;
+}
+
+/** Another story that is resolving a conflict in one of these files, and needs no person for it. */
+function resolverOf(run: RunState, story: string, files: string[]): string | undefined {
+  const { repository } = storyOf(run, story);
+  return storyChildren(run).find((other) => {
+    if (other.story === story || !other.conflict || other.conflict.waits) return false;
+    const row = storyOf(run, other.story);
+    if (row.repository !== repository || row.state === 'asking' || row.state === 'landed') return false;
+    return other.conflict.files.some((file) => files.includes(file));
+  })?.story;
 }
 
 function submissionOf(run: RunState, story: string): Request<'landing'> | undefined {

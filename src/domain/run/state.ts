@@ -106,6 +106,8 @@ export type Child = { owner: string; usage: Usage } & (
       starting: boolean;
       /** The paths that it holds, from its first writing call until it lands or asks a person. */
       claim?: string[];
+      /** Files in which it conflicts with what has landed. It waits while another story resolves one of them. */
+      conflict?: { files: string[]; waits: boolean };
       /** Set once the run has cancelled it: what is to become of the story. */
       fate?: { state: 'waiting' | 'skipped' | 'parked'; reason?: string };
     }

@@ -80,7 +80,9 @@ function grantTurn(run: RunState, request: Request<'turn'>, row: Row | undefined
 function mayWrite(run: RunState, { owner, want }: Request<'turn'>): boolean {
   const { claim, repository } = want;
   const child = childNamed(run, owner);
-  if (!claim || child?.kind !== 'story' || child.claim) return true;
+  if (!claim || child?.kind !== 'story' || child.claim?.join('\n') === claim.join('\n')) return true;
+  // A new plan may name other paths. To wait for those while it holds the old ones could be to wait for ever.
+  child.claim = undefined;
   const holder = rivalsIn(run, repository).find((other) => other.claim && pathsOverlap(other.claim, claim));
   if (holder) updateStory(run, child.story, { reason: `Waits for paths that ${holder.story} holds` });
   return !holder && hasRoomToWrite(run);

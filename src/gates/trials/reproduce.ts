@@ -21,6 +21,9 @@ export async function reproduce(submission: Submission): Promise<Rejection | und
       evidence: excerpt(fixed.failure.output),
     });
 
+  // A person has said that the story needs no change, so there is no fault left to show.
+  if (submission.change.files.length === 0) return undefined;
+
   const unfixed = await withStoryTests(submission, await newScripts(submission));
   for (const [index, command] of commands.entries()) {
     const check = { ...command, retries: 0, purpose: 'Reproduce, which must fail without the change' };

@@ -25,8 +25,8 @@ export interface Story {
   diagnosis?: Exhibit;
   /** What the gates and checks found in the present work. */
   proof?: Exhibit;
-  /** The last tree that was turned down, which need not be checked or judged again. */
-  turnedDown?: { tree: string; setback: Setback };
+  /** The last tree that was turned down, which need not be checked or judged again until a person says more. */
+  turnedDown?: { tree: string; setback: Setback; said?: string };
   /** Gates that a person has waived, for one tree. */
   waiver?: { tree: string; gates: Gate[] };
   beforeConflict?: Work;

@@ -6,7 +6,7 @@ import { callOn, needsApproval, releaseWorktree, type Story, workOf } from './in
 export async function check(story: Story): Promise<Setback | undefined> {
   const { child, input, plan, turnedDown, waiver, beforeConflict } = story;
   const work = workOf(story);
-  if (turnedDown?.tree === work.tree) return turnedDown.setback;
+  if (turnedDown?.tree === work.tree && turnedDown.said === child.said.at(-1)) return turnedDown.setback;
 
   child.run.tell({ type: 'step', step: 'checking' });
   child.show('checking');
