@@ -53,7 +53,12 @@ test('an agent that insists is sent back once, and then a person can let its wor
   const tests = await project.ask((ask) => ask.story === 'TESTS');
   const met = await project.ask((ask) => ask.story === 'MET');
 
-  expect(project.calls().sort()).toEqual(['MET implement', 'MET implement', 'TESTS implement', 'TESTS implement']);
+  expect(project.calls().sort()).toEqual([
+    'MET implement',
+    'MET implement',
+    'TESTS implement',
+    'TESTS implement',
+  ]);
   expect(project.prompt('TESTS', 'implement', 2)).toContain('test/sum.test.js');
   expect((await project.tidemill(['show', 'TESTS'])).stdout).toContain('+  assert.equal(calc.sum(3, 4), -1)');
 
@@ -109,7 +114,10 @@ test('promise 10: the rules are pinned', async () => {
   const run = project.run(1);
   await project.flag('started');
   project.configure({ steps: [] });
-  project.write({ 'style.md': 'Prefer storks.\n', 'BACKLOG.md': story('S2', {}, ['Anything goes']) + story('S3') });
+  project.write({
+    'style.md': 'Prefer storks.\n',
+    'BACKLOG.md': story('S2', {}, ['Anything goes']) + story('S3'),
+  });
   project.raise('edited');
   const { stories: rows } = await run;
 

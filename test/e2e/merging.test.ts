@@ -34,7 +34,9 @@ test('promise 1: landed means proven', async () => {
   const ask = await project.ask();
   expect(ask.text).toContain('checked out');
   project.raise('held');
-  await until('a batch', async () => (await project.status()).stories.every(({ state }) => state === 'merging'));
+  await until('a batch', async () =>
+    (await project.status()).stories.every(({ state }) => state === 'merging'),
+  );
   project.write({ unproven: 'Foreign work\n' });
   project.commit('Claim S3\n\nTidemill-Story: S3');
   project.git('switch', '--quiet', 'main');

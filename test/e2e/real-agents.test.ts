@@ -12,7 +12,8 @@ const OK = { outcome: 'ok', summary: 'Export the version', paths: ['index.js'], 
 
 /** Its first try overwrites the parser, which minimist's own tests notice. */
 function claudeModel({ text, toolCalls }: ModelRequest): Step {
-  if (text.includes('You are QA')) return { reply: { ...OK, criteria: [{ met: true, evidence: 'index.js' }] } };
+  if (text.includes('You are QA'))
+    return { reply: { ...OK, criteria: [{ met: true, evidence: 'index.js' }] } };
   if (!text.includes('You are implementing')) return { reply: OK };
   if (toolCalls === 0) return { run: `echo "${EXPORT}" > index.js` };
   if (toolCalls === 2 && text.includes('parse is not a function'))
@@ -21,11 +22,19 @@ function claudeModel({ text, toolCalls }: ModelRequest): Step {
 }
 
 test('Claude Code lands a story on minimist after a repair in its session, and Codex reviews it', async () => {
-  const [anthropic, openai] = await Promise.all([startModelServer(claudeModel), startModelServer([{ reply: OK }])]);
-  const [claude, codex] = await Promise.all([prepareCli('claude', anthropic.url), prepareCli('codex', openai.url)]);
+  const [anthropic, openai] = await Promise.all([
+    startModelServer(claudeModel),
+    startModelServer([{ reply: OK }]),
+  ]);
+  const [claude, codex] = await Promise.all([
+    prepareCli('claude', anthropic.url),
+    prepareCli('codex', openai.url),
+  ]);
   try {
     const project = newProject({
-      backlog: story('S1', {}, ['The version is exported. Check: `node -e "require(\'./\').version.length"`']),
+      backlog: story('S1', {}, [
+        'The version is exported. Check: `node -e "require(\'./\').version.length"`',
+      ]),
       settings: {
         agent: 'claude',
         roles: { review: 'codex' },

@@ -76,7 +76,10 @@ test('risk decides the steps, and each role goes to its own agent', async () => 
     steps: ['plan'],
     roles: {
       plan: project.script({ '*': 'reply ok "Plan $n" \'"paths":["src/LOW.txt"]\'' }, 'planner'),
-      review: project.script({ '*': `reply unavailable "At its limit" '"retryAt":"2999-01-01T00:00:00Z"'` }, 'spent'),
+      review: project.script(
+        { '*': `reply unavailable "At its limit" '"retryAt":"2999-01-01T00:00:00Z"'` },
+        'spent',
+      ),
     },
     stronger: project.script({ '*': 'build; echo "$n" > by-stronger' }, 'stronger'),
     fallback: project.script({ 'HIGH review 2': `reply rejected Unsafe '${finding}'` }, 'fallback'),

@@ -20,7 +20,8 @@ test('a large wave is reviewed in chunks, and a blocking finding outlives its ru
   const { all } = await project.tidemill(['run'], 1);
 
   expect(all).toContain('yaks');
-  const reviewsOf = (text: string) => [1, 2, 3].filter((n) => project.prompt('1', 'review', n)!.includes(text));
+  const reviewsOf = (text: string) =>
+    [1, 2, 3].filter((n) => project.prompt('1', 'review', n)!.includes(text));
   expect([...reviewsOf('S1 line 7000'), ...reviewsOf('S2 line 7000')].sort()).toEqual([1, 2]);
   expect(reviewsOf('+No guard for zebras')).toEqual([3]);
   expect((await project.tidemill(['report'])).stdout).toContain('A clumsy name');

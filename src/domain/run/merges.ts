@@ -106,14 +106,13 @@ function waitsToResolve(run: RunState, story: string): boolean {
   return conflict?.waits === true && resolverOf(run, story, conflict.files) !== undefined;
 }
 
-/** Another story that is resolving a conflict in one of these files, and needs no person for it. */
+/** Another story that is resolving a conflict in one of these files. It holds its paths, so it waits for nobody. */
 function resolverOf(run: RunState, story: string, files: string[]): string | undefined {
   const { repository } = storyOf(run, story);
   return storyChildren(run).find((other) => {
-    if (other.story === story || !other.conflict || other.conflict.waits) return false;
-    const row = storyOf(run, other.story);
-    if (row.repository !== repository || row.state === 'asking' || row.state === 'landed') return false;
-    return other.conflict.files.some((file) => files.includes(file));
+    if (other.story === story || !other.claim || !other.conflict || other.conflict.waits) return false;
+    const isNear = storyOf(run, other.story).repository === repository;
+    return isNear && other.conflict.files.some((file) => files.includes(file));
   })?.story;
 }
 
