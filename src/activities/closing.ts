@@ -1,13 +1,15 @@
 // Ending what a workflow, or a whole run, leaves behind. Every way of ending comes through here.
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import { Runtime } from '@temporalio/worker';
 import type { Step } from '../domain/call.ts';
+import { messageOf } from '../domain/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { listFolder, readJson, writeJson } from '../home/files.ts';
-import { runFolder, stepsFolder } from '../home/layout.ts';
+import { type Project, runFolder, stepsFolder } from '../home/layout.ts';
 import { endJobs } from '../jobs/index.ts';
 import { finishCall } from './calls/call-agent.ts';
-import { ownerFolder, StepContext } from './step.ts';
+import { despiteKilledGit, ownerFolder, StepContext } from './step.ts';
 import type { RunFiles, RunRef, Workspace } from './workspace.ts';
 
 /** While this file is in a run's folder, the run may have jobs, worktrees and unsaved work. */
@@ -29,10 +31,9 @@ export async function closeWorkflow(
   return workspace.underway.take(folder, async () => {
     await Promise.all([endJobs(folder), workspace.underway.close(folder)]);
     let usage = NO_USAGE;
-    for (const number of (await listFolder(folder)).map(Number).filter(Number.isInteger)) {
-      const step = new StepContext(run, { ...ref, owner, number, tries: 0 }, NEVER);
-      await finishCall(step);
-      const record = await step.recordOf(number);
+    for (const step of await stepsOf(run, owner)) {
+      await despiteKilledGit(() => finishCall(step));
+      const record = await step.recordOf(step.id.number);
       if (record?.kind === 'call' && record.usage) usage = addUsage(usage, record.usage);
     }
     for (const { worktrees } of await run.allSites()) await worktrees.release(`${ref.epoch}/${owner}`);
@@ -40,8 +41,9 @@ export async function closeWorkflow(
   });
 }
 
-/** Gives up a run's worktrees, once nothing of it is at work. */
+/** Gives up a run's worktrees, once nothing of it is at work. While one holds unsaved work, all are kept. */
 export async function vacate(run: RunFiles, signal: AbortSignal): Promise<void> {
+  await saveWhatIsLeft(run);
   for (const [index, { worktrees }] of (await run.allSites()).entries()) {
     await worktrees.release(run.ref.epoch);
     await worktrees.tearDown({ folder: path.join(run.folder, `teardown-${index + 1}`), tries: 0, signal });
@@ -62,11 +64,37 @@ export function closeAbandonedRuns(
       if (!ref || (await isLive(epoch))) continue;
       // All agents are ended before any work is saved, which takes longer.
       await endJobs(stepsFolder(project, epoch));
-      for (const owner of await listFolder(stepsFolder(project, epoch))) {
-        if (/^(run|story|wave|merge)/.test(owner)) await closeWorkflow(workspace, { ...ref, owner });
+      try {
+        for (const owner of await ownersIn(project, epoch)) await closeWorkflow(workspace, { ...ref, owner });
+        await vacate(await workspace.run(ref), NEVER);
+      } catch (error) {
+        // It stays open, with its worktrees as they are, for the next try. Other runs need not wait for that.
+        Runtime.instance().logger.warn('An abandoned run could not be closed', { epoch, error });
       }
-      await vacate(await workspace.run(ref), NEVER);
       workspace.forget(epoch);
     }
   });
+}
+
+/** A workflow that ended on a full disk could not save its last call's work. */
+async function saveWhatIsLeft(run: RunFiles): Promise<void> {
+  for (const owner of await ownersIn(run.project, run.ref.epoch)) {
+    for (const step of await stepsOf(run, owner)) {
+      if (!step.has('setting') || step.has('call')) continue;
+      await despiteKilledGit(() => finishCall(step)).catch((error: unknown) => {
+        throw new Error(`The work of ${owner} is not saved, and stays in its worktree: ${messageOf(error)}`);
+      });
+    }
+  }
+}
+
+async function ownersIn(project: Project, epoch: string): Promise<string[]> {
+  return (await listFolder(stepsFolder(project, epoch))).filter((name) =>
+    /^(run|story|wave|merge)/.test(name),
+  );
+}
+
+async function stepsOf(run: RunFiles, owner: string): Promise<StepContext[]> {
+  const numbers = (await listFolder(ownerFolder(run, owner))).map(Number).filter(Number.isInteger);
+  return numbers.map((number) => new StepContext(run, { ...run.ref, owner, number, tries: 0 }, NEVER));
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Step } from '../domain/call.ts';
@@ -5,6 +6,7 @@ import type { CheckResult, ProofRecord, Rejection, StepRecord } from '../domain/
 import type { Exhibit } from '../domain/protocol.ts';
 import type { Setback } from '../domain/repair.ts';
 import { clip, messageOf, oneLine } from '../domain/text.ts';
+import { wasGitKilled } from '../git/killed.ts';
 import { digest, readJson, writeAtomically, writeJson } from '../home/files.ts';
 import { stepsFolder } from '../home/layout.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
@@ -13,6 +15,7 @@ import type { CheckRequest, JobScope } from '../worktrees/worktree.ts';
 import type { RunFiles, Workspace } from './workspace.ts';
 
 const HEARTBEAT_MS = 1000;
+const MOST_KILLED_GITS = 5;
 
 export type StepFunction<Input, Result> = (step: StepContext, input: Input) => Promise<Result>;
 
@@ -36,7 +39,7 @@ export async function attended<Result>(work: (signal: AbortSignal) => Promise<Re
   const activity = Context.current();
   const pulse = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
   try {
-    return await work(activity.cancellationSignal);
+    return await despiteKilledGit(() => work(activity.cancellationSignal));
   } catch (error) {
     // The worker is shutting down, or Temporal has given this attempt up: the next one attaches.
     if (activity.cancellationSignal.aborted) throw activity.cancellationSignal.reason;
@@ -44,6 +47,17 @@ export async function attended<Result>(work: (signal: AbortSignal) => Promise<Re
     throw ApplicationFailure.nonRetryable(clip(masked(messageOf(error)), 1500), 'MachineFault');
   } finally {
     clearInterval(pulse);
+  }
+}
+
+/** Every step is safe to repeat, so a killed git is treated like a killed worker. */
+export async function despiteKilledGit<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let kills = 1; ; kills++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!wasGitKilled(error) || kills > MOST_KILLED_GITS) throw error;
+    }
   }
 }
 
@@ -83,6 +97,11 @@ export class StepContext {
     const value = await work();
     await writeJson(path.join(this.folder, `${name}.json`), { value });
     return value;
+  }
+
+  /** Whether `once` has kept something under this name. */
+  has(name: string): boolean {
+    return existsSync(path.join(this.folder, `${name}.json`));
   }
 
   /** What `once` kept, in this step or in another of the same workflow. */

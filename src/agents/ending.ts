@@ -1,6 +1,7 @@
 import { clip, withoutControls } from '../domain/text.ts';
 import { readLog } from '../jobs/index.ts';
 import type { JobEnding } from '../jobs/job.ts';
+import { wasKilled } from '../jobs/killed.ts';
 import type { Outcome } from './adapter.ts';
 import { adapterOf } from './adapters/index.ts';
 import type { AgentCall, AgentEnding } from './call.ts';
@@ -10,9 +11,6 @@ import type { CallRecord } from './record.ts';
 import { readReply } from './reply.ts';
 
 const MESSAGE_LENGTH = 2000;
-const OUTSIDE_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGKILL', 'SIGTERM'];
-/** The same signals, as a CLI that catches them or a wrapper around it reports them. */
-const OUTSIDE_SIGNAL_CODES = [129, 130, 137, 143];
 const CANNOT_RUN_CODES = [126, 127];
 
 /** Weighs how the process ended against what the agent said. */
@@ -33,23 +31,23 @@ export async function endingOf(call: AgentCall, job: JobEnding, record: CallReco
 async function outcomeOf(call: AgentCall, job: JobEnding, record: CallRecord): Promise<Outcome> {
   const { label } = describeAgent(call.agent);
   if (job.kind === 'unrecorded')
-    throw new Error(`The output of ${label} could not be recorded: ${job.message}`);
+    return fault('unrecorded', `The output of ${label} could not be recorded: ${job.message}`);
   if (job.kind === 'cannot-start') return fault('missing', `${label} cannot be started: ${job.message}`);
+  if (wasKilled(job)) return { kind: 'interrupted' };
 
   const neverAnswered = async (): Promise<Outcome> => fault('launch', await explain(call, 'never answered'));
   switch (job.kind) {
     case 'timeout':
       return adapterOf(call.agent).converse && !record.sessionId ? neverAnswered() : job;
     case 'lost':
-      return { kind: 'interrupted' };
+      // A CLI that had sent its last event was finished, and need not be paid for again.
+      return (adapterOf(call.agent).converse && record.outcome) || { kind: 'interrupted' };
     case 'ended':
       if (!record.endedByAttendant) return { kind: 'interrupted' };
       if (record.outcome) return record.outcome;
       return record.sessionId ? { kind: 'failed', why: await explain(call, 'broke off') } : neverAnswered();
     case 'signalled':
-      return OUTSIDE_SIGNALS.includes(job.signal)
-        ? { kind: 'interrupted' }
-        : { kind: 'failed', why: await explain(call, `crashed with ${job.signal}`) };
+      return { kind: 'failed', why: await explain(call, `crashed with ${job.signal}`) };
     case 'exited': {
       const account = (): Promise<string> => explain(call, `exited with code ${job.code}`);
       if (CANNOT_RUN_CODES.includes(job.code) && !record.sessionId) return fault('missing', await account());
@@ -66,8 +64,7 @@ type ExitReader = (
 ) => Promise<Outcome>;
 
 /** A CLI's exit code says little: its own last event decides. */
-const exitOfCli: ExitReader = async (call, code, { outcome, sessionId }, account) => {
-  if (OUTSIDE_SIGNAL_CODES.includes(code)) return { kind: 'interrupted' };
+const exitOfCli: ExitReader = async (call, _code, { outcome, sessionId }, account) => {
   if (outcome) return outcome;
   const why = await account();
   if (sessionId) return { kind: 'failed', why };

@@ -50,7 +50,16 @@ export interface Reply {
 
 /** A call that failed through no fault of the story's, and would for any story with that agent. */
 export interface AgentFault {
-  kind: 'transient' | 'rate-limit' | 'quota' | 'login' | 'billing' | 'overage' | 'missing' | 'launch';
+  kind:
+    | 'transient'
+    | 'rate-limit'
+    | 'quota'
+    | 'login'
+    | 'billing'
+    | 'overage'
+    | 'missing'
+    | 'launch'
+    | 'unrecorded';
   message: string;
   /** The stated reset, in epoch milliseconds. */
   retryAt?: number;

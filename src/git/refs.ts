@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/text.ts';
 import { unlessMissing } from '../home/files.ts';
 import { git, gitList, lines, type GitOptions } from './git.ts';
+import { wasGitKilled } from './killed.ts';
 
 export interface RefUpdate {
   ref: string;
@@ -46,7 +47,9 @@ export async function updateRefs(gitDir: string, where: GitOptions, updates: Ref
       const said = messageOf(error);
       if (/but expected|reference already exists|unable to resolve reference/.test(said))
         throw new RefMoved(said);
-      if (tries === LOCK_TRIES || !updates.some(({ ref }) => said.includes(`${ref}.lock`))) throw error;
+      // Only another try finds, and clears, the locks that a killed git has left.
+      const mayBeLocked = wasGitKilled(error) || updates.some(({ ref }) => said.includes(`${ref}.lock`));
+      if (tries === LOCK_TRIES || !mayBeLocked) throw error;
       for (const update of updates) await clearIfStale(gitDir, update);
       await sleep(100);
     }

@@ -92,6 +92,8 @@ async function launch(link: Link, rules: Rules, last: RunView | undefined): Prom
     client.workflow.start('run', {
       workflowId: project.workflowId,
       taskQueue,
+      // A task that a killed worker held is given to the next one only after this long.
+      workflowTaskTimeout: '6s',
       args: [{ rules: id, searchable }],
       staticSummary: escapeMarkdown(oneLine(`${path.basename(project.root)} → ${project.branch}`, 100)),
       typedSearchAttributes: searchable

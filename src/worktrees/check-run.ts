@@ -5,6 +5,7 @@ import { digest, readJson, writeJson } from '../home/files.ts';
 import { ownIdentity } from '../jobs/identity.ts';
 import { endJobs } from '../jobs/index.ts';
 import type { JobEnding, JobResult } from '../jobs/job.ts';
+import { wasKilled } from '../jobs/killed.ts';
 import type { Outcome } from './check-cache.ts';
 import { differencesInAll, resetFiles } from './checkout.ts';
 import { describeEnding, mostInterruptions, runCommand } from './commands.ts';
@@ -44,6 +45,8 @@ interface Progress {
 }
 
 const MOST_FILES_NAMED = 20;
+/** A check that is killed every time, say for using all memory, is red in the end. */
+const FORGIVEN_KILLS = 2;
 
 /** A call that is repeated after a crash finds its worktree as it left it, perhaps with a job running there. */
 export async function openBench(context: Context, place: Place, request: CheckRequest): Promise<Bench> {
@@ -92,6 +95,10 @@ export async function runCheck(bench: Bench, command: CheckCommand, position: nu
       await save({ startedOn: undefined, interruptions: progress.interruptions + 1 });
       if (ending.kind === 'lost' && progress.interruptions <= mostInterruptions(request.scope)) continue;
       throw new Error(`The check \`${command.run}\` gave no verdict. ${describeEnding(ending)}`);
+    }
+    if (wasKilled(ending) && progress.interruptions < FORGIVEN_KILLS) {
+      await save({ startedOn: undefined, interruptions: progress.interruptions + 1 });
+      continue;
     }
     const outcome = await judge(bench, command, job, finished);
     if (outcome.result.verdict === 'red' && progress.reds < command.retries) {

@@ -72,6 +72,7 @@ test.each([
   ],
   ['a crash', 'kill -SEGV $$', { kind: 'failed' }],
   ['a kill', 'kill -KILL $$', { kind: 'interrupted' }],
+  ['a kill of the program that it wraps', 'exit 137', { kind: 'interrupted' }],
   ['an outage', `${replying(unavailable)}; exit 1`, { fault: { kind: 'transient', message: 'Busy' } }],
   [
     'a limit',

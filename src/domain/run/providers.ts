@@ -26,6 +26,7 @@ const CURABLE: Partial<Record<AgentFault['kind'], Handling>> = {
   // An upgrade takes the program away for a moment.
   missing: { backoff: [SECOND, 8 * SECOND], patience: 2 * MINUTE },
   launch: { backoff: [SECOND, 8 * SECOND], patience: 0 },
+  unrecorded: { backoff: [SECOND, 8 * SECOND], patience: 0 },
 };
 
 const TROUBLE: Record<AgentFault['kind'], string> = {
@@ -37,33 +38,45 @@ const TROUBLE: Record<AgentFault['kind'], string> = {
   overage: 'would go on into paid overage',
   missing: 'cannot be found',
   launch: 'does not start',
+  unrecorded: 'cannot work without its log',
 };
 
 export function isAvailable(run: RunState, provider: string): boolean {
-  const wait = outageOf(run, provider)?.wait;
-  return !wait || (wait.for !== 'person' && wait.until <= run.now);
+  const outage = outageOf(run, provider);
+  if (!outage) return true;
+  const { wait } = outage;
+  if (wait.for === 'person') return false;
+  // A probe can end without reaching the provider, as when its story is skipped. The next call takes its place.
+  return wait.until <= run.now || (wait.for === 'probe' && !run.turns.some((turn) => tests(turn, outage)));
 }
 
 /** Notes that a call starts, and gives the provider's count of faults so far. */
 export function admitCall(run: RunState, provider: string): number {
   const outage = outageOf(run, provider);
-  if (outage?.wait.for === 'reset') outage.wait = { for: 'probe', until: run.now + PROBE };
-  return outage?.strikes ?? 0;
+  if (!outage) return 0;
+  const { wait } = outage;
+  // While the laptop slept or the run was paused, nobody saw whether the provider was down.
+  if (wait.for === 'reset') outage.since += run.now - wait.until;
+  if (wait.for === 'reset' || !run.turns.some((turn) => tests(turn, outage)))
+    outage.wait = { for: 'probe', until: run.now + PROBE };
+  return outage.strikes;
 }
 
-export function recordSuccess(run: RunState, { actor, strikes }: Turn): void {
-  // A call that began before the fault says nothing about the provider now.
-  run.outages = run.outages.filter(
-    (outage) => outage.provider !== actor.provider || outage.strikes !== strikes,
-  );
+export function recordSuccess(run: RunState, turn: Turn): void {
+  const outage = run.outages.find((other) => tests(turn, other));
+  if (!outage) return;
+  run.outages = run.outages.filter((other) => other !== outage);
+  withdrawAskAbout(run, outage.provider);
 }
 
 export function recordFault(run: RunState, turn: Turn, fault: AgentFault): void {
   const { provider } = turn.actor;
   const earlier = outageOf(run, provider);
   if (earlier?.wait.for === 'person') return;
-  const isEcho = earlier !== undefined && earlier.strikes !== turn.strikes;
-  if (isEcho && CURABLE[fault.kind] && fault.retryAt === undefined) return;
+  const isEcho = earlier !== undefined && !tests(turn, earlier);
+  // An echo may lengthen a wait, and never shortens it.
+  const known = earlier?.wait.for === 'reset' ? earlier.wait.until : run.now;
+  if (isEcho && CURABLE[fault.kind] && (fault.retryAt ?? 0) <= known) return;
 
   const strikes = (earlier?.strikes ?? 0) + (isEcho ? 0 : 1);
   const since = earlier?.since ?? run.now;
@@ -85,6 +98,15 @@ export function retryProvider(run: RunState, provider: string): void {
   if (outage.fault.kind === 'overage') run.overage.push(provider);
   outage.since = run.now;
   outage.wait = { for: 'reset', until: run.now };
+  withdrawAskAbout(run, provider);
+}
+
+/** A call that began before the last fault says nothing about the provider now. */
+function tests({ actor, strikes }: Turn, outage: Outage): boolean {
+  return actor.provider === outage.provider && strikes === outage.strikes;
+}
+
+function withdrawAskAbout(run: RunState, provider: string): void {
   withdrawAsks(run, ({ holds }) => holds.kind === 'provider' && holds.provider === provider);
 }
 
