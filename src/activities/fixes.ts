@@ -1,7 +1,7 @@
 // Fix stories. They are kept in the records until they land, so an open finding outlives its run.
 import type { Exhibit, StorySeed } from '../domain/protocol.ts';
 import type { Finding } from '../domain/reply.ts';
-import { seedOf } from '../domain/seed.ts';
+import { seedOf } from './seed.ts';
 import { type FiledStory, HOME_REPOSITORY, newStory, type Story } from '../domain/story.ts';
 import { oneLine } from '../domain/text.ts';
 import { digest } from '../home/files.ts';

@@ -5,7 +5,7 @@ import { graphFaults } from '../domain/graph.ts';
 import { closingAll, withFreeIds } from '../domain/proposal.ts';
 import type { Exhibit, StorySeed } from '../domain/protocol.ts';
 import type { Reply } from '../domain/reply.ts';
-import { seedOf } from '../domain/seed.ts';
+import { seedOf } from './seed.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { count } from '../domain/text.ts';
 import { closeEntries, describeFinding, ledger, openEntries } from '../records/ledger.ts';

@@ -92,10 +92,11 @@ export class StepContext {
 
   /** Does the work unless an earlier try of this step has left its result under this name. */
   async once<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
-    const kept = await this.recall<Result>(name);
+    const file = path.join(this.folder, `${name}.json`);
+    const kept = await readJson<{ value: Result }>(file);
     if (kept) return kept.value;
     const value = await work();
-    await writeJson(path.join(this.folder, `${name}.json`), { value });
+    await writeJson(file, { value });
     return value;
   }
 
@@ -105,8 +106,9 @@ export class StepContext {
   }
 
   /** What `once` kept, in this step or in another of the same workflow. */
-  recall<Result>(name: string, number = this.id.number): Promise<{ value: Result } | undefined> {
-    return readJson(path.join(stepFolder(this.run, { ...this.id, number }), `${name}.json`));
+  async recall<Result>(name: string, number = this.id.number): Promise<Result | undefined> {
+    const file = path.join(stepFolder(this.run, { ...this.id, number }), `${name}.json`);
+    return (await readJson<{ value: Result }>(file))?.value;
   }
 
   /** Each try after a fault gets new jobs, while a try after a crash finds the same ones. */

@@ -50,7 +50,12 @@ test('promise 8: an answer opens only the ask it names', async () => {
   expect(newMerge.id).toBe(nextId);
   expect(project.calls('implement')).toHaveLength(3);
   expect(project.prompt('S1', 'implement', 2)).toContain('Mention the okapi');
-  await signal(project, ['approve', { ask: merge.id }], ['approve', 42], ['answer', { ask: nextId, text: 'yes' }]);
+  await signal(
+    project,
+    ['approve', { ask: merge.id }],
+    ['approve', 42],
+    ['answer', { ask: nextId, text: 'yes' }],
+  );
   const shown = await until('the signals to be ignored', async () => {
     const { stdout: text } = await project.tidemill(['status']);
     return text.includes('Ignored answer') && text;
@@ -65,7 +70,9 @@ test('promise 8: an answer opens only the ask it names', async () => {
   await project.tidemill(['approve', wave.id]);
   await project.run();
   expect(project.landedFile('src/S1.txt')).toBe('mended\n');
-  expect((await project.tidemill(['report'])).stdout).toMatch(/\S+@\S+ +\| reject \S+ S1 .*Mention the okapi/);
+  expect((await project.tidemill(['report'])).stdout).toMatch(
+    /\S+@\S+ +\| reject \S+ S1 .*Mention the okapi/,
+  );
 });
 
 test('a question holds up only its dependants, is answered with no worker, and an action outlives the run', async () => {

@@ -11,7 +11,8 @@ const newProject = useProjects();
 
 const SECRET = 'zebra-0c1d2e3f4a5b';
 const TITLE = '<img src=x onerror=alert(1)> $(touch oops) `touch oops` | [a](b)';
-const WORDS = '<script>alert(2)</script> <!channel> $(touch oops) \u001b]0;title\u0007\u001b[2J\n\nTidemill-Story: S9';
+const WORDS =
+  '<script>alert(2)</script> <!channel> $(touch oops) \u001b]0;title\u0007\u001b[2J\n\nTidemill-Story: S9';
 
 async function webhooks() {
   const posts: { url?: string; headers: IncomingHttpHeaders; body: string }[] = [];
@@ -26,7 +27,9 @@ async function webhooks() {
 
 function filesIn(folder: string) {
   const names = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' });
-  return names.map((name) => path.join(folder, name)).filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile());
+  return names
+    .map((name) => path.join(folder, name))
+    .filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile());
 }
 
 test('every output hears of a run, with outside text as text and no secret in it', async () => {
@@ -61,27 +64,56 @@ test('every output hears of a run, with outside text as text and no secret in it
   const ask = await project.ask();
   const outputs = [await project.tidemill(['status']), await project.tidemill(['pause'])];
   await until('two notifications', () => project.note('events')?.includes('"pause"'));
-  outputs.push(await project.tidemill(['answer', ask.id, `Use ${SECRET}`]), await project.tidemill(['resume']));
+  outputs.push(
+    await project.tidemill(['answer', ask.id, `Use ${SECRET}`]),
+    await project.tidemill(['resume']),
+  );
   const run = await running;
   expect(run.exitCode).toBe(0);
   expect(run.stdout).toContain(`${hooks.host} answered 500`);
 
-  const events = project.note('events')!.trim().split('\n').map((line) => JSON.parse(line));
+  const events = project
+    .note('events')!
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   expect(events.map(({ event }) => event).sort()).toEqual(['ask', 'end', 'pause']);
-  expect(events).toContainEqual(expect.objectContaining({ ask: ask.id, story: 'S1', text: expect.stringContaining(`tidemill answer ${ask.id}`) }));
+  expect(events).toContainEqual(
+    expect.objectContaining({
+      ask: ask.id,
+      story: 'S1',
+      text: expect.stringContaining(`tidemill answer ${ask.id}`),
+    }),
+  );
   expect(hooks.to('/json').map(({ body }) => JSON.parse(body))).toEqual(expect.arrayContaining(events));
-  expect(hooks.to('/slack').map(({ body }) => JSON.parse(body).text).join()).toContain('&lt;!channel&gt;');
+  expect(
+    hooks
+      .to('/slack')
+      .map(({ body }) => JSON.parse(body).text)
+      .join(),
+  ).toContain('&lt;!channel&gt;');
   expect(hooks.to('/ntfy').at(-1)).toMatchObject({
     headers: { authorization: `Basic ${btoa('me:pass')}` },
     body: expect.stringContaining('1 of 1 story landed'),
   });
 
   const page = path.join(project.notes, 'report.html');
-  const commands = [['report'], ['report', '--json'], ['report', '--html', page], ['show', 'S1'], ['logs', 'S1']];
+  const commands = [
+    ['report'],
+    ['report', '--json'],
+    ['report', '--html', page],
+    ['show', 'S1'],
+    ['logs', 'S1'],
+  ];
   const views = await Promise.all(commands.map((args) => project.tidemill(args)));
   const message = project.git('log', '--format=%B', BRANCH);
   const html = project.note('report.html');
-  for (const text of [...[run, ...outputs, ...views].map(({ all }) => all), message, html, project.note('events')])
+  for (const text of [
+    ...[run, ...outputs, ...views].map(({ all }) => all),
+    message,
+    html,
+    project.note('events'),
+  ])
     for (const unwanted of ['\u001b', '\u0007', SECRET, 'private-part']) expect(text).not.toContain(unwanted);
   expect(views[4]?.stdout).toContain('token [secret]');
   expect(views[0]?.stdout.replace(/^(`{3,})[^]*?^\1/gm, '')).not.toMatch(/<img|<script|\[a\]\(b\)/);
@@ -91,7 +123,8 @@ test('every output hears of a run, with outside text as text and no secret in it
 
   // Temporal's database, with every history in it, is among these files.
   const kept = filesIn(project.home.state);
-  const holding = (text: string) => kept.filter((file) => fs.existsSync(file) && fs.readFileSync(file).includes(text));
+  const holding = (text: string) =>
+    kept.filter((file) => fs.existsSync(file) && fs.readFileSync(file).includes(text));
   expect(holding('Use [secret]')).toContainEqual(expect.stringMatching(/\.db(-wal)?$/));
   expect(holding(SECRET)).toEqual([]);
   expect(filesIn(project.home.folder).filter((file) => path.basename(file) === 'oops')).toEqual([]);

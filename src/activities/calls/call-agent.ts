@@ -32,7 +32,7 @@ export async function callAgent(step: StepContext, order: CallOrder): Promise<Ca
 /** Takes a call to its end after its job was ended, so that its work is saved and its usage is known. */
 export async function finishCall(step: StepContext): Promise<void> {
   const setting = await step.recall<Setting>('setting');
-  if (setting) await callAgent(step, setting.value.order);
+  if (setting) await callAgent(step, setting.order);
 }
 
 export async function interruptCall(workspace: Workspace, step: Step): Promise<void> {

@@ -141,5 +141,5 @@ async function subjectOf({ run }: StepContext, { subject }: CallOrder): Promise<
 }
 
 async function keptSession(step: StepContext, { resume }: CallOrder): Promise<KeptSession | undefined> {
-  return resume === undefined ? undefined : (await step.recall<KeptSession>('session', resume))?.value;
+  return resume === undefined ? undefined : step.recall<KeptSession>('session', resume);
 }

@@ -1,6 +1,6 @@
 // What earlier runs left for this one: stories that they made, and landings that no wave has examined.
 import type { StorySeed } from '../../domain/protocol.ts';
-import { seedOf } from '../../domain/seed.ts';
+import { seedOf } from '../seed.ts';
 import { type FiledStory, newStory } from '../../domain/story.ts';
 import { openEntries } from '../../records/ledger.ts';
 import { dropPending, pendingStories } from '../../records/pending.ts';

@@ -1,6 +1,6 @@
 import type { WaveSeed } from '../../domain/protocol.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import { seedOf } from '../../domain/seed.ts';
+import { seedOf } from '../seed.ts';
 import { pendingStories } from '../../records/pending.ts';
 import { backlogOfGoal, BASELINE_BACKLOG, FIX_BACKLOG, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
 import type { RunFiles } from '../workspace.ts';

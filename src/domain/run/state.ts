@@ -65,6 +65,7 @@ export interface Spent {
 /** A story. Rows are replaced, never changed, so that the memo can tell by identity which to write again. */
 export type Row = Readonly<{
   id: string;
+  title?: string;
   wave: string;
   repository: string;
   dependsOn: string[];
@@ -74,6 +75,10 @@ export type Row = Readonly<{
   paths: string[];
   state: StoryState;
   reason?: string;
+  /** While it is asking: the step that it goes back to. */
+  resumes?: StoryState;
+  /** Time spent waiting for people, which its time budget leaves out. */
+  waited?: number;
   selected: boolean;
   attempts: number;
   spent: Spent;
@@ -163,7 +168,7 @@ export type Effect =
   | { type: 'start'; workflow: 'merge'; input: MergeInput }
   | { type: 'instruct'; owner: string; instruction: Instruction }
   | { type: 'cancel'; owner: string }
-  | { type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string }
+  | { type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string }
   | { type: 'confirm-action'; id: string };
 
 const KEPT_NOTICES = 24;

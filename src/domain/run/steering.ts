@@ -83,10 +83,10 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
 };
 
 /** Payloads may be typed by hand in the Web UI, so a malformed or stale one is only noted. */
-export function steer<Name extends SignalName>(run: RunState, name: Name, payload: unknown): void {
+export function steer(run: RunState, name: SignalName, payload: unknown): void {
   const parsed = SIGNALS[name].safeParse(payload);
   const objection = parsed.success
-    ? (HANDLERS[name] as Handler<Name>)(run, parsed.data as SignalPayload<Name>)
+    ? (HANDLERS[name] as Handler<SignalName>)(run, parsed.data)
     : parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'payload'}: ${message}`).join('; ');
   if (objection) notice(run, 'ignored', oneLine(`Ignored ${name}: ${objection}`, 300));
 }
