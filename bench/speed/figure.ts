@@ -1,0 +1,14 @@
+/** One row of the benchmark's table. */
+export interface Figure {
+  work: string;
+  measured: string;
+  yardstick: string;
+  ratio?: number;
+  /** The highest ratio that will do. */
+  target?: number;
+  /** A serial loop of slow calls only sleeps, so it goes on while the next work is measured. */
+  serial?: Promise<string>;
+}
+
+export const inSeconds = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+export const inMegabytes = (bytes: number) => `${Math.round(bytes / 1e6)} MB`;
