@@ -11,6 +11,8 @@ import { SetupFailure } from '../worktrees/worktree.ts';
 import { tellHooks } from './hooks.ts';
 import { masked, type StepContext } from './step.ts';
 
+const MOST_CONFLICTS = 50;
+
 export interface Trial {
   /** What would land. Absent if nothing could be stacked. */
   landing?: Landing;
@@ -42,10 +44,9 @@ export async function proveBatch(step: StepContext, { repository, tip, submissio
     if (result?.kind === 'stacked') stacked.push({ ...candidate, commit: result.commit });
     // A conflict with a story that may yet fail is none: that candidate waits for the next batch.
     else if (result && stacked.length === 0) {
-      conflicts.push({
-        story: candidate.story.id,
-        bounce: { summary: oneLine(`it conflicts with what has landed in ${result.files.join(', ')}`) },
-      });
+      const summary = oneLine(`it conflicts with what has landed in ${result.files.join(', ')}`);
+      const bounce = { summary, conflicts: result.files.slice(0, MOST_CONFLICTS) };
+      conflicts.push({ story: candidate.story.id, bounce });
     }
   }
   const commit = stacked.at(-1)?.commit;
