@@ -32,7 +32,7 @@ export async function pinPrompts(
     return collecting(faults, () => readTemplate(root, file, placeOf(...key)));
   };
   for (const [role, { add, replace }] of Object.entries(settings.prompts)) {
-    const main = replace ? await read(replace, 'prompts', role, 'replace') : prompts[role];
+    const main = replace ? withContext(await read(replace, 'prompts', role, 'replace')) : prompts[role];
     const addition = add && (await read(add, 'prompts', role, 'add'));
     prompts[role] = [main, addition].filter(Boolean).join('\n');
   }
@@ -41,6 +41,11 @@ export async function pinPrompts(
   }
   if (faults.length > 0) throw new Refusal(...faults);
   return { prompts, files };
+}
+
+/** A plain text asks for nothing, and would leave the agent without the story. */
+function withContext(template = ''): string {
+  return template.includes('{{') ? template : `${template}\n{{> _context}}\n`;
 }
 
 async function shippedPrompts(): Promise<Templates> {
