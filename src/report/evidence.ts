@@ -2,7 +2,7 @@ import { type CheckResult, passed } from '../domain/evidence.ts';
 import type { Story } from '../domain/story.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { isCall, isProof, type Step } from '../runs/steps.ts';
-import { type Block, table } from './document.ts';
+import { type Block, code, table } from './document.ts';
 import { formatDuration, shortCommit } from './format.ts';
 
 export interface CriterionEvidence {
@@ -52,16 +52,16 @@ export function latestChecks(steps: Step[]): CheckResult[] {
   ];
 }
 
+/** The results, and below them where their reports and screenshots are kept. */
 export function checksTable(checks: CheckResult[]): Block[] {
-  return table(
-    ['Check', 'Result', 'Commit', 'Time'],
-    checks.map(({ command, purpose, verdict, commit, cached, durationMs }) => [
-      purpose ? `${command} (${purpose})` : command,
-      verdict,
-      shortCommit(commit),
-      cached ? 'cached' : formatDuration(durationMs),
-    ]),
-  );
+  const rows = checks.map(({ command, purpose, verdict, commit, cached, durationMs }) => [
+    purpose ? `${command} (${purpose})` : command,
+    verdict,
+    shortCommit(commit),
+    cached ? 'cached' : formatDuration(durationMs),
+  ]);
+  const kept = checks.flatMap(({ artefacts }) => artefacts);
+  return [...table(['Check', 'Result', 'Commit', 'Time'], rows), ...code(kept.join('\n'))];
 }
 
 export function usageOf(steps: Step[]): Usage {

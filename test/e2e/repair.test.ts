@@ -35,7 +35,7 @@ test('promise 4: nothing vanishes, and a later run takes a parked story up from 
   expect(rows.filter(({ reason }) => !reason).map(({ id }) => id)).toEqual(['FINE']);
   const { stdout: report } = await project.tidemill(['report']);
   for (const name of ['STUCK', 'AFTER', 'OLD', 'ODD', 'FINE']) expect(report).toContain(name);
-  expect(report).toMatch(/plan.*qa.*review/i);
+  expect(report).toMatch(/Planning was switched off[^]*QA was[^]*Review was/);
 
   expect(project.calls('STUCK').join().replaceAll('STUCK ', '')).toBe(
     'implement,implement,diagnose,implement,implement',
