@@ -3,6 +3,53 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
+// A folder of src imports only from the layers below it. docs/contributing.md says what each holds.
+const LAYERS = [
+  ['cli'],
+  ['workflows'],
+  ['hosts'],
+  ['activities'],
+  ['clean', 'doctor'],
+  ['shipping'],
+  ['report'],
+  ['runs'],
+  ['records'],
+  ['gates', 'rules', 'site'],
+  ['settings', 'worktrees'],
+  ['agents', 'git', 'services'],
+  ['backlog', 'jobs'],
+  ['home'],
+  ['domain'],
+];
+
+const restrict = (folder, ...patterns) => ({
+  files: [`src/${folder}/**/*.ts`],
+  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+});
+const foldersOtherThan = (allowed) => ({
+  regex: `^(\\.\\./)+(${LAYERS.flat()
+    .filter((folder) => !allowed.includes(folder))
+    .join('|')})/`,
+  message: 'Imports point down the layers in eslint.config.js.',
+});
+const packagesOtherThan = (allowed) => ({
+  regex: `^(?!\\.|(${allowed.join('|')})$)`,
+  message: "This code runs in Temporal's workflow sandbox.",
+});
+
+const importDirection = [
+  ...LAYERS.flatMap((layer, depth) =>
+    layer.map((folder) => restrict(folder, foldersOtherThan([folder, ...LAYERS.slice(depth + 1).flat()]))),
+  ),
+  restrict('domain', foldersOtherThan(['domain']), packagesOtherThan(['zod', 'picomatch', 'parse-duration'])),
+  restrict(
+    'workflows',
+    foldersOtherThan(['workflows', 'activities', 'domain']),
+    { regex: '^(\\.\\./)+activities/', allowTypeImports: true, message: 'Workflows use only its types.' },
+    packagesOtherThan(['@temporalio/workflow', '@temporalio/common']),
+  ),
+];
+
 export default defineConfig(
   { ignores: ['dist', '.cache', 'test/**/fixtures'] },
   js.configs.recommended,
@@ -24,4 +71,5 @@ export default defineConfig(
       ],
     },
   },
+  importDirection,
 );
