@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { packageFile } from '../../src/home/package.ts';
+import { findDevServer } from '../../src/services/dev-server.ts';
 import { until } from './until.ts';
 
 export const BRANCH = 'tidemill/main';
@@ -74,7 +75,11 @@ export function useProjects() {
   let home: Home;
   beforeAll(() => void (home = new Home()));
   afterEach(() => Promise.all(home.projects.splice(0).map((project) => project.leave())));
-  afterAll(() => home.remove());
+  afterAll(async () => {
+    const server = process.env.SAVE_HISTORIES && (await findDevServer(home.state));
+    if (server) await (await import('./histories.ts')).saveNewHistories(`127.0.0.1:${server.ports.grpc}`);
+    await home.remove();
+  });
   return (options: Options) => home.project(options);
 }
 
