@@ -1,22 +1,41 @@
-import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from './activities/index.ts';
 import { Reaper } from './activities/reaper.ts';
 import { Workspace } from './activities/workspace.ts';
 import { packageFile } from './home/package.ts';
+import { Guest } from './hosts/guest.ts';
+import { withHostActivities } from './hosts/index.ts';
+import { offer, patrol } from './hosts/patrol.ts';
+import { RunHost } from './hosts/run-host.ts';
 import { connect, connectionOptions } from './services/connection.ts';
 import { taskQueueOf } from './services/home.ts';
+import { largePayloads } from './services/large-payloads.ts';
+import { installRuntime } from './services/runtime.ts';
 import { becomeWorker } from './services/worker-process.ts';
+import { readSettings } from './settings/index.ts';
 
 const seat = await becomeWorker();
-Runtime.install({ logger: new DefaultLogger('WARN') });
+const { project, server, foreground } = seat;
+const [client, taskQueue, { settings }] = await Promise.all([
+  connect(server),
+  taskQueueOf(project),
+  readSettings(project.root),
+]);
+await installRuntime(settings?.metrics);
 
-const workspace = new Workspace(seat.project);
+const workspace = new Workspace(project);
+const guest = foreground && settings?.remote !== undefined ? new Guest(project, settings.remote) : undefined;
 const worker = await Worker.create({
-  connection: await NativeConnection.connect(connectionOptions(seat.server)),
-  namespace: seat.server.namespace,
-  taskQueue: await taskQueueOf(seat.project),
+  connection: await NativeConnection.connect(connectionOptions(server)),
+  namespace: server.namespace,
+  taskQueue,
   workflowBundle: { codePath: packageFile('dist', 'workflows.cjs') },
-  activities: createActivities(workspace),
+  activities: withHostActivities(
+    createActivities(workspace),
+    new RunHost(workspace, client, taskQueue),
+    guest,
+  ),
+  dataConverter: { payloadCodecs: [largePayloads] },
   // Most activities only watch a job or wait for a worktree. The run decides how much happens at once.
   maxConcurrentActivityTaskExecutions: 1000,
   // After a crash, tasks wait this long for the dead worker before another may take them.
@@ -26,7 +45,8 @@ const worker = await Worker.create({
 });
 
 await seat.ready();
-const reaper = new Reaper(await connect(seat.server), workspace);
+if (guest) void Promise.all([offer(guest, taskQueue), patrol(guest, client)]);
+const reaper = new Reaper(client, workspace);
 // Jobs are detached, so a worker that leaves has nothing to hand over.
-await Promise.race([worker.run(), reaper.watch({ stays: seat.foreground })]);
+await Promise.race([worker.run(), reaper.watch({ stays: foreground })]);
 process.exit(0);

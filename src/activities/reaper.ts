@@ -57,7 +57,7 @@ export class Reaper {
   }
 
   private async reapIfClosed({ rules, epoch }: Headline, id: string): Promise<void> {
-    const status = (await this.describe(id))?.status.name;
+    const status = (await describeWorkflow(this.client, id))?.status.name;
     if (status === undefined) this.missing.set(id, (this.missing.get(id) ?? 0) + 1);
     const isDeleted = (this.missing.get(id) ?? 0) > MISSING_ROUNDS;
     if (status === 'RUNNING' || status === 'COMPLETED' || (status === undefined && !isDeleted)) return;
@@ -73,27 +73,30 @@ export class Reaper {
   }
 
   private async terminate(id: string): Promise<void> {
-    if ((await this.describe(id))?.status.name === 'RUNNING')
+    if ((await describeWorkflow(this.client, id))?.status.name === 'RUNNING')
       await this.client.workflow.getHandle(id).terminate('Its run has ended');
   }
 
   private async describeRun(): Promise<{ run?: Headline; isLive: boolean }> {
-    const description = await this.describe(this.workspace.project.workflowId);
+    const description = await describeWorkflow(this.client, this.workspace.project.workflowId);
     const status = description?.status.name;
     return {
       run: headlineOf(description?.memo),
       isLive: status === 'RUNNING' || status === 'CONTINUED_AS_NEW',
     };
   }
+}
 
-  private async describe(id: string): Promise<WorkflowExecutionDescription | undefined> {
-    try {
-      return await this.client.withDeadline(Date.now() + DEADLINE_MS, () =>
-        this.client.workflow.getHandle(id).describe(),
-      );
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      throw error;
-    }
+export async function describeWorkflow(
+  client: Client,
+  id: string,
+): Promise<WorkflowExecutionDescription | undefined> {
+  try {
+    return await client.withDeadline(Date.now() + DEADLINE_MS, () =>
+      client.workflow.getHandle(id).describe(),
+    );
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
   }
 }

@@ -41,6 +41,7 @@ function repositoryPolicy(settings: Settings): RepositoryPolicy {
     stages: stages.map(({ name, kind }) => ({ name, kind })),
     hasWaveChecks: waveChecks.length > 0,
     hasMergeHook: hooks['before-merge'].length > 0,
+    hostTimeout: settings.remote === undefined ? undefined : settings.timeouts.host,
     cast: castOf(settings),
   };
 }

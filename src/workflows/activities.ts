@@ -1,17 +1,18 @@
-import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow';
-import type { Activities } from '../activities/index.ts';
+import { ActivityCancellationType, type ActivityOptions, proxyActivities } from '@temporalio/workflow';
+import type { HostActivities } from '../hosts/index.ts';
 
 /**
  * Temporal retries an activity only when its worker is lost, which costs nothing: the retry attaches to the same
  * jobs. Jobs keep their own deadlines, and an activity's own error comes back at once, as not retryable.
  */
-export function activities(summary: string): Activities {
-  return proxyActivities<Activities>({
+export function activities(summary: string, options: ActivityOptions = {}): HostActivities {
+  return proxyActivities<HostActivities>({
     summary: summary.slice(0, 120),
     startToCloseTimeout: '365 days',
     heartbeatTimeout: '5s',
     retry: { initialInterval: '200ms', maximumInterval: '1s' },
     // A cancelled workflow ends its own jobs, and need not wait for their watchers to hear of it.
     cancellationType: ActivityCancellationType.TRY_CANCEL,
+    ...options,
   });
 }

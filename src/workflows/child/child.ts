@@ -10,9 +10,11 @@ import type { Activities } from '../../activities/index.ts';
 import type { Step } from '../../domain/call.ts';
 import type { ChildInput, Grant, Outcome } from '../../domain/protocol.ts';
 import { clip, oneLine } from '../../domain/text.ts';
+import type { Usage } from '../../domain/usage.ts';
 import type { Question, Settlement } from '../../domain/view.ts';
 import { activities } from '../activities.ts';
 import { advertise } from '../search-attributes.ts';
+import { findHost, type Host, Stranded } from './host.ts';
 import { Halted, Link } from './link.ts';
 
 const MACHINE_BACKOFF = ['1s', '2s', '4s'] as const;
@@ -25,7 +27,10 @@ export async function asChild(
   body: (child: Child) => Promise<Outcome>,
 ): Promise<Outcome> {
   const child = new Child(input, name);
-  const outcome = await body(child).catch(outcomeOfError);
+  const outcome = await child
+    .findHost()
+    .then(() => body(child))
+    .catch(outcomeOfError);
   await CancellationScope.nonCancellable(() => child.end(outcome));
   if (outcome.kind === 'cut-off') throw new CancelledFailure(outcome.reason);
   return outcome;
@@ -37,12 +42,18 @@ export class Child {
   /** What people have said to it, for its agents' prompts. */
   said: string[] = [];
   private steps = 0;
+  /** Set if its steps are taken on another machine. */
+  private host?: Host;
 
   constructor(
     private readonly input: ChildInput,
     readonly name: string,
   ) {
     this.run = new Link(input);
+  }
+
+  async findHost(): Promise<void> {
+    this.host = await findHost(this.input, this.run);
   }
 
   /** Takes one step. A fault of the machine's is tried again, and one that persists goes to a person. */
@@ -52,15 +63,22 @@ export class Child {
   ): Promise<Result> {
     const { rules, epoch, owner } = this.input;
     const number = ++this.steps;
+    const summary = `${this.name} · ${what}`;
+    const where = this.host ? `, on ${this.host.name}` : '';
     for (let tries = 0; ; tries++) {
       try {
-        return await take(activities(`${this.name} · ${what}`), { rules, epoch, owner, number, tries });
+        return await take(this.host?.activities(summary) ?? activities(summary), {
+          rules,
+          epoch,
+          owner,
+          number,
+          tries,
+        });
       } catch (error) {
         if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
         const backoff = MACHINE_BACKOFF[tries % (MACHINE_BACKOFF.length + 1)];
-        if (backoff) await sleep(backoff, { summary: `${this.name} · ${what}: try again` });
-        else
-          await this.askToMend(`${this.name} cannot go on (${what}): ${rootCause(error) ?? error.message}`);
+        if (backoff) await sleep(backoff, { summary: `${summary}: try again` });
+        else await this.askToMend(`${this.name} cannot go on (${what}${where}): ${causeOf(error)}`);
       }
     }
   }
@@ -103,23 +121,21 @@ export class Child {
   }
 
   async end(outcome: Outcome): Promise<void> {
-    const { rules, epoch, owner } = this.input;
-    const usage =
-      outcome.kind === 'done'
-        ? undefined
-        : await activities(`${this.name} · end its jobs and save its work`)
-            .closeChild({ rules, epoch, owner })
-            .catch((error: unknown) => {
-              this.run.tell({
-                type: 'notice',
-                kind: 'warning',
-                text: `${this.name} was not cleaned up: ${causeOf(error)}`,
-              });
-              return undefined;
-            });
-    this.show(lastStateOf(owner, outcome));
+    const usage = outcome.kind === 'done' ? undefined : await this.close();
+    this.show(lastStateOf(this.input.owner, outcome));
     this.run.tell({ type: 'ended', outcome, usage });
     await this.run.flush();
+  }
+
+  private async close(): Promise<Usage | undefined> {
+    const { rules, epoch, owner } = this.input;
+    const summary = `${this.name} · end its jobs and save its work`;
+    const warn = (error: unknown): undefined => {
+      const text = `${this.name} was not cleaned up: ${causeOf(error)}`;
+      this.run.tell({ type: 'notice', kind: 'warning', text });
+    };
+    await this.host?.leave(summary).catch(warn);
+    return activities(summary).closeChild({ rules, epoch, owner }).catch(warn);
   }
 }
 
@@ -129,6 +145,7 @@ export function causeOf(error: unknown): string {
 
 function outcomeOfError(error: unknown): Outcome {
   if (error instanceof Halted) return { kind: 'halted', reason: clip(error.message, 600) };
+  if (error instanceof Stranded) return { kind: 'stranded', reason: error.message };
   if (isCancellation(error)) return { kind: 'cut-off', reason: 'Cancelled' };
   // A fault of ours: the workflow task fails and is retried, so a corrected worker can go on from here.
   throw error;

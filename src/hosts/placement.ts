@@ -1,0 +1,101 @@
+import type { Client } from '@temporalio/client';
+import { headlineOf } from '../domain/memo.ts';
+import { childId } from '../domain/protocol.ts';
+import { messageOf, oneLine } from '../domain/text.ts';
+import type { Visit } from './parcels.ts';
+import type { Remote } from './remote.ts';
+
+export interface Place {
+  /** A guest's task queue. Without one, the story stays on the run's machine. */
+  queue?: string;
+  /** Whether it is the first story of the run that goes there. */
+  isFirst?: boolean;
+  warning?: string;
+}
+
+const DEADLINE_MS = 15_000;
+const OFFERS_KEPT_MS = 3000;
+
+/** Spreads one run's stories over the machines. A worker that restarts forgets the loads, which only costs balance. */
+export class Placement {
+  /** Queues by workflow id. */
+  private readonly placed = new Map<string, string>();
+  /** When a guest that did not answer had last polled. It gets no story until it polls again. */
+  private readonly silent = new Map<string, number>();
+  private offers = { queues: [] as string[], until: 0 };
+  private hasWarned = false;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: Client,
+    private readonly remote: Remote,
+    private readonly ownQueue: string,
+  ) {}
+
+  /** Gives the machine with the fewest live stories, but for those that this story has found `absent`. */
+  place(visit: Visit, absent: string[]): Promise<Place> {
+    const place = this.turn
+      .then(() => this.client.withDeadline(Date.now() + 2 * DEADLINE_MS, () => this.choose(visit, absent)))
+      .catch((error: unknown) => this.warnOnce(error));
+    this.turn = place;
+    return place;
+  }
+
+  private async choose({ runId, epoch, owner }: Visit, absent: string[]): Promise<Place> {
+    const id = childId(runId, epoch, owner);
+    this.placed.set(id, this.ownQueue);
+    const guests = await this.presentGuests(absent);
+    if (guests.length === 0) return {};
+
+    const live = headlineOf((await this.client.workflow.getHandle(runId).describe()).memo)?.children ?? [];
+    const load = (queue: string): number =>
+      live.filter((other) => other !== id && this.placed.get(other) === queue).length;
+    const queue = guests.reduce((best, guest) => (load(guest) < load(best) ? guest : best), this.ownQueue);
+    if (queue === this.ownQueue) return {};
+    const isFirst = ![...this.placed.values()].includes(queue);
+    this.placed.set(id, queue);
+    return { queue, isFirst };
+  }
+
+  private async presentGuests(absent: string[]): Promise<string[]> {
+    const present: string[] = [];
+    for (const queue of await this.offeredQueues()) {
+      const polled = queue === this.ownQueue ? 0 : await this.lastPoll(queue);
+      if (absent.includes(queue)) this.silent.set(queue, polled);
+      if (polled > (this.silent.get(queue) ?? 0)) present.push(queue);
+    }
+    return present;
+  }
+
+  private async offeredQueues(): Promise<string[]> {
+    if (Date.now() < this.offers.until) return this.offers.queues;
+    // A remote that hangs holds up one story in so many, and not each in turn.
+    this.offers = { queues: [], until: Date.now() + 4 * DEADLINE_MS };
+    const queues = await Promise.race([this.remote.offers(), failAfter(DEADLINE_MS)]);
+    this.offers = { queues, until: Date.now() + OFFERS_KEPT_MS };
+    return queues;
+  }
+
+  /** In seconds, by the server's clock. Temporal lists a poller for some minutes after its last poll. */
+  private async lastPoll(name: string): Promise<number> {
+    const { workflowService, options } = this.client;
+    const { pollers } = await workflowService.describeTaskQueue({
+      namespace: options.namespace,
+      taskQueue: { name },
+    });
+    return Math.max(0, ...pollers.map(({ lastAccessTime }) => Number(lastAccessTime?.seconds ?? 0)));
+  }
+
+  private warnOnce(error: unknown): Place {
+    if (this.hasWarned) return {};
+    this.hasWarned = true;
+    const cause = oneLine(messageOf(error), 400);
+    return {
+      warning: `Stories stay on this machine while no other can be found through \`remote\`: ${cause}`,
+    };
+  }
+}
+
+function failAfter(ms: number): Promise<never> {
+  return new Promise((_, reject) => setTimeout(() => reject(new Error('it does not answer')), ms).unref());
+}
