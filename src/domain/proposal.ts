@@ -1,3 +1,4 @@
+import type { Reply } from './reply.ts';
 import type { Story } from './story.ts';
 
 /** Renames stories whose ids are taken, since each round of planning tends to count from one again. */
@@ -26,4 +27,8 @@ export function closingAll(stories: Story[], entries: string[]): Story[] {
   const last = stories.findLast(({ id }) => !needed.has(id));
   const others = stories.filter((story) => story !== last).map(({ id }) => id);
   return stories.map((story) => (story === last ? { ...story, closes: entries, dependsOn: others } : story));
+}
+
+export function entriesNamedIn({ resolved, stories }: Reply): string[] {
+  return [...resolved, ...stories.flatMap(({ closes }) => closes)];
 }

@@ -61,6 +61,9 @@ export function openCommits(where: GitOptions): Commits {
       after: (file) => trees.readFile(to, file),
     }),
     patch: (from, to, options) => readablePatch(where, [from, to], options),
+    summarise: (id) => summarise(where, id),
+    before: (ids) =>
+      git(['merge-base', '--octopus', '--end-of-options', ...ids.map((id) => `${id}^`)], where),
     replay: (work, onto) => replay(work.base, work.commit, onto),
   };
   return commits;
@@ -73,6 +76,20 @@ async function readHeader(
   const args = ['rev-list', '--no-walk', '--no-commit-header', '--format=%T%n@%ct +0000%n%P', commit, '--'];
   const [tree = '', date = '', parents = ''] = await gitList(args, where);
   return { tree, date, parents };
+}
+
+async function summarise(where: GitOptions, commit: string): Promise<string> {
+  const show = [
+    'show',
+    '--no-ext-diff',
+    '--no-show-signature',
+    '--stat=100',
+    '--stat-count=20',
+    '--format=%B',
+  ];
+  // A story that the base took by a squash may have no commit here.
+  const shown = await git([...show, '--end-of-options', commit], { ...where, allow: [128] });
+  return shown.replace(/^Tidemill-.*\n?/gm, '');
 }
 
 async function listFiles(where: GitOptions, commit: string): ReturnType<Commits['listFiles']> {

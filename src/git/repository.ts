@@ -22,6 +22,10 @@ export interface Commits {
   change(from: string, to: string): Promise<Change>;
   /** A unified diff after a summary of all its files, cut at `maxBytes` with a note that says so. */
   patch(from: string, to: string, options: { paths?: string[]; maxBytes: number }): Promise<string>;
+  /** Its message without Tidemill's trailers, and the files that it changes. Empty if there is no such commit. */
+  summarise(commit: string): Promise<string>;
+  /** The commit before the first of these, which lie on one branch. */
+  before(commits: string[]): Promise<string>;
   /** The tree of `commit` with these files replaced; `null` removes one. */
   overlay(commit: string, files: Map<string, Buffer | null>): Promise<string>;
   /** The tree of `commit` with these paths as `source` has them, modes and absence included. */

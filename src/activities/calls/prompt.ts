@@ -2,10 +2,10 @@ import Mustache from 'mustache';
 import type { CallOrder } from '../../domain/call.ts';
 import type { Delivery } from '../../domain/protocol.ts';
 import type { Story } from '../../domain/story.ts';
-import { clip, fenced } from '../../domain/text.ts';
-import { git } from '../../git/git.ts';
+import { bullets, clip, fenced } from '../../domain/text.ts';
 import { newestWithin, notes } from '../../records/notes.ts';
 import type { Site } from '../../site/site.ts';
+import { describeCriteria, documentsOf } from '../describe.ts';
 import type { RunFiles } from '../workspace.ts';
 import { isRole } from './shape.ts';
 
@@ -18,7 +18,6 @@ interface Scene {
 }
 
 const DIFF_BYTES = 100_000;
-const DOCUMENTS_CHARACTERS = 60_000;
 const DELIVERY_CHARACTERS = 2000;
 
 /** Fills in the role's template from prompts/. The files whose names start with `_` are its partials. */
@@ -71,23 +70,6 @@ export async function promptFor(run: RunFiles, site: Site, order: CallOrder, sce
     .replace(new RegExp(`${escapeRegExp(site.root)}(?![\\w.-])`, 'g'), '.');
 }
 
-export function describeCriteria({ criteria }: Story): string {
-  return criteria
-    .map(({ text, check }, index) => `${index + 1}. ${text}${check ? ` (decided by \`${check}\`)` : ''}`)
-    .join('\n');
-}
-
-export function documentsOf({ rules }: RunFiles, paths: string[]): string {
-  const share = Math.floor(DOCUMENTS_CHARACTERS / Math.max(paths.length, 1));
-  return paths
-    .map((file) => `### ${file}\n\n${fenced(clip(rules.backlog.documents[file] ?? '', share), 'markdown')}`)
-    .join('\n\n');
-}
-
-export function bullets(lines: string[]): string {
-  return lines.map((line) => `- ${line}`).join('\n');
-}
-
 function storyView(story: Story): Record<string, string> {
   const { id, title, body, paths, allow, reproduce } = story;
   const listed = (items: string[]): string => items.map((item) => `\`${item}\``).join(', ');
@@ -103,19 +85,8 @@ function storyView(story: Story): Record<string, string> {
 }
 
 async function describeDelivery({ repository }: Site, { id, commit }: Delivery): Promise<string> {
-  const args = [
-    'show',
-    '--no-ext-diff',
-    '--no-show-signature',
-    '--stat=100',
-    '--stat-count=20',
-    '--format=%B',
-    '--end-of-options',
-    commit,
-  ];
-  // A story that the base took by a squash may have no commit here.
-  const shown = await git(args, { cwd: repository.gitDir, allow: [128] });
-  return `### ${id}\n\n${fenced(clip(shown.replace(/^Tidemill-.*\n/gm, ''), DELIVERY_CHARACTERS))}`;
+  const shown = await repository.commits.summarise(commit);
+  return `### ${id}\n\n${fenced(clip(shown, DELIVERY_CHARACTERS))}`;
 }
 
 function escapeRegExp(text: string): string {

@@ -4,8 +4,8 @@ import type { Story } from '../../domain/story.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import { defer, describeFinding } from '../../records/ledger.ts';
 import { addNotes } from '../../records/notes.ts';
-import { proposalFaults } from '../proposals.ts';
 import { fingerprintOf, type StepContext } from '../step.ts';
+import { proposalFaults } from './proposal-faults.ts';
 import type { Setting } from './scene.ts';
 import { shapeOf } from './shape.ts';
 

@@ -1,4 +1,4 @@
-import type { Brief } from '../../activities/stories.ts';
+import type { Brief } from '../../activities/story/saved-work.ts';
 import type { Call, Draft, Plan } from '../../domain/call.ts';
 import type { Work } from '../../domain/change.ts';
 import type { Gate } from '../../domain/evidence.ts';

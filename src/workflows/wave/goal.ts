@@ -1,4 +1,4 @@
-import type { Standing } from '../../activities/goals.ts';
+import type { Standing } from '../../activities/wave/goals.ts';
 import type { Tally } from '../../domain/protocol.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { count } from '../../domain/text.ts';

@@ -1,4 +1,4 @@
-import type { Origin } from '../../activities/proposals.ts';
+import type { Origin } from '../../activities/wave/proposals.ts';
 import type { Breakdown, Call } from '../../domain/call.ts';
 import type { RepositoryPolicy } from '../../domain/policy.ts';
 import type { Exhibit, Lull, StorySeed, Tally, WaveInput } from '../../domain/protocol.ts';

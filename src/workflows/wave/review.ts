@@ -1,5 +1,5 @@
-import type { Findings } from '../../activities/fixes.ts';
-import type { Review } from '../../activities/reviews.ts';
+import type { Findings } from '../../activities/wave/fixes.ts';
+import type { Review } from '../../activities/wave/reviews.ts';
 import type { Delivery, Lull } from '../../domain/protocol.ts';
 import { count } from '../../domain/text.ts';
 import { Halted } from '../child/link.ts';

@@ -1,15 +1,14 @@
 // Fix stories. They are kept in the records until they land, so an open finding outlives its run.
-import type { Exhibit, StorySeed } from '../domain/protocol.ts';
-import type { Finding } from '../domain/reply.ts';
-import { seedOf } from './seed.ts';
-import { type FiledStory, HOME_REPOSITORY, newStory, type Story } from '../domain/story.ts';
-import { oneLine } from '../domain/text.ts';
-import { digest } from '../home/files.ts';
-import { defer, describeFinding } from '../records/ledger.ts';
-import { addPending, dropPending } from '../records/pending.ts';
-import { bullets } from './calls/prompt.ts';
-import { FIX_BACKLOG } from '../records/made-backlogs.ts';
-import { masked, type StepContext } from './step.ts';
+import type { Exhibit, StorySeed } from '../../domain/protocol.ts';
+import type { Finding } from '../../domain/reply.ts';
+import { type FiledStory, HOME_REPOSITORY, newStory, type Story } from '../../domain/story.ts';
+import { bullets, oneLine } from '../../domain/text.ts';
+import { digest } from '../../home/files.ts';
+import { defer, describeFinding } from '../../records/ledger.ts';
+import { FIX_BACKLOG } from '../../records/made-backlogs.ts';
+import { addPending, dropPending } from '../../records/pending.ts';
+import { seedOf } from '../seed.ts';
+import { masked, type StepContext } from '../step.ts';
 
 export interface Findings {
   seeds: StorySeed[];

@@ -1,9 +1,9 @@
-import type { Exhibit, WaveSeed } from '../domain/protocol.ts';
-import { clip } from '../domain/text.ts';
-import { describeOrder, keepOrder } from '../records/orders.ts';
-import { drawRoster } from './opening/roster.ts';
+import type { Exhibit, WaveSeed } from '../../domain/protocol.ts';
+import { clip } from '../../domain/text.ts';
+import { describeOrder, keepOrder } from '../../records/orders.ts';
+import { drawRoster } from '../run/roster.ts';
+import type { StepContext } from '../step.ts';
 import { replyOf } from './proposals.ts';
-import type { StepContext } from './step.ts';
 
 const LISTING_CHARACTERS = 200_000;
 

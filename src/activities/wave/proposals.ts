@@ -1,38 +1,20 @@
 // Stories that `decompose` proposes. They have no checks: a command that an agent wrote is never run as one.
-import { renderBacklog, storyFromProposal } from '../backlog/index.ts';
-import type { Breakdown } from '../domain/call.ts';
-import { graphFaults } from '../domain/graph.ts';
-import { closingAll, withFreeIds } from '../domain/proposal.ts';
-import type { Exhibit, StorySeed } from '../domain/protocol.ts';
-import type { Reply } from '../domain/reply.ts';
-import { seedOf } from './seed.ts';
-import type { FiledStory } from '../domain/story.ts';
-import { count } from '../domain/text.ts';
-import { closeEntries, describeFinding, ledger, openEntries } from '../records/ledger.ts';
-import { addPending } from '../records/pending.ts';
-import { bullets } from './calls/prompt.ts';
-import { goalOf, keepGoalBacklog, storiesOfGoal } from './goals.ts';
-import { backlogOfGoal, backlogOfParts, SWEEP_BACKLOG } from '../records/made-backlogs.ts';
-import type { StepContext } from './step.ts';
-import type { RunFiles } from './workspace.ts';
+import { renderBacklog, storyFromProposal } from '../../backlog/index.ts';
+import { closingAll, entriesNamedIn, withFreeIds } from '../../domain/proposal.ts';
+import type { Exhibit, StorySeed } from '../../domain/protocol.ts';
+import type { Reply } from '../../domain/reply.ts';
+import type { FiledStory } from '../../domain/story.ts';
+import { bullets, count } from '../../domain/text.ts';
+import { closeEntries, describeFinding, openEntries } from '../../records/ledger.ts';
+import { backlogOfGoal, backlogOfParts, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
+import { addPending } from '../../records/pending.ts';
+import { goalOf, keepGoalBacklog } from '../goal-backlog.ts';
+import { seedOf } from '../seed.ts';
+import type { StepContext } from '../step.ts';
+import type { RunFiles } from '../workspace.ts';
 
 export type Origin =
   { breakdown: 'goal' } | { breakdown: 'sweep'; entries: string[] } | { breakdown: 'split'; story: string };
-
-/** What keeps a proposal from being a valid backlog, in words for the agent. */
-export async function proposalFaults(run: RunFiles, breakdown: Breakdown, reply: Reply): Promise<string[]> {
-  if (reply.outcome !== 'ok') return [];
-  if (breakdown === 'order') return orderFaults(run, reply);
-  // Anything else that a new story waited for might never land, or might be waiting for it.
-  const landed = (await storiesOfGoal(run)).filter(({ status }) => status.state === 'done');
-  const known = new Set(breakdown === 'goal' ? landed.map(({ id }) => id) : []);
-  const faults = graphFaults(reply.stories.map(storyFromProposal), known).map(({ cause }) => cause);
-  if (breakdown !== 'sweep') return faults;
-
-  const entries = new Set((await ledger.read(await run.records())).map(({ id }) => id));
-  const strangers = entriesNamedIn(reply).filter((id) => !entries.has(id));
-  return [...faults, ...strangers.map((id) => `${id} is not an entry of the ledger.`)];
-}
 
 export async function addProposed(
   step: StepContext,
@@ -90,18 +72,6 @@ export async function replyOf(step: StepContext, number: number): Promise<Reply>
   return record.reply;
 }
 
-function orderFaults({ rules: { backlog } }: RunFiles, { stories }: Reply): string[] {
-  const known = new Set(backlog.stories.map(({ id }) => id));
-  const proposed = new Map(stories.map(({ id, dependsOn }) => [id, dependsOn]));
-  const merged = backlog.stories
-    .filter(({ status }) => status.state === 'open')
-    .map(({ id, dependsOn }) => ({ id, dependsOn: [...dependsOn, ...(proposed.get(id) ?? [])] }));
-  return [
-    ...stories.filter(({ id }) => !known.has(id)).map(({ id }) => `${id} is not a story of the backlog.`),
-    ...graphFaults(merged, known).map(({ cause }) => cause),
-  ];
-}
-
 async function file(run: RunFiles, origin: Origin, reply: Reply): Promise<FiledStory[]> {
   const taken = [...run.rules.backlog.stories, ...(await run.addedStories())].map(({ id }) => id);
   // Two stories may be split at once, and neither sees the other's parts.
@@ -122,8 +92,4 @@ async function file(run: RunFiles, origin: Origin, reply: Reply): Promise<FiledS
       return stories.map((story) => ({ ...story, ...inherited, closes: [], backlog: backlogOfParts(whole) }));
     }
   }
-}
-
-function entriesNamedIn({ resolved, stories }: Reply): string[] {
-  return [...resolved, ...stories.flatMap(({ closes }) => closes)];
 }

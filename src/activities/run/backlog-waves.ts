@@ -2,13 +2,13 @@ import { markStory } from '../../backlog/index.ts';
 import { formWaves, selectStories } from '../../domain/graph.ts';
 import type { StorySeed, WaveSeed } from '../../domain/protocol.ts';
 import type { Selection } from '../../domain/rules.ts';
-import { seedOf } from '../seed.ts';
 import type { FiledStory } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
 import { openEntries } from '../../records/ledger.ts';
 import { describeOrder, inferredOrder } from '../../records/orders.ts';
+import type { History } from '../history.ts';
+import { seedOf } from '../seed.ts';
 import type { RunFiles } from '../workspace.ts';
-import type { History } from './history.ts';
 
 export interface Roster {
   waves: WaveSeed[];

@@ -1,18 +1,17 @@
-import type { Work } from '../domain/change.ts';
-import { passed } from '../domain/evidence.ts';
-import type { Delivery, Exhibit } from '../domain/protocol.ts';
-import type { Finding } from '../domain/reply.ts';
-import { fenced } from '../domain/text.ts';
-import { checksFor, rejectionOf } from '../gates/index.ts';
-import { git } from '../git/git.ts';
-import { defer, keyOf } from '../records/ledger.ts';
-import { reviewed, storyKey } from '../records/reviewed.ts';
-import type { Site } from '../site/site.ts';
-import { bullets, describeCriteria, documentsOf } from './calls/prompt.ts';
+import type { Work } from '../../domain/change.ts';
+import { passed } from '../../domain/evidence.ts';
+import type { Delivery, Exhibit } from '../../domain/protocol.ts';
+import type { Finding } from '../../domain/reply.ts';
+import { bullets, fenced } from '../../domain/text.ts';
+import { checksFor, rejectionOf } from '../../gates/index.ts';
+import { defer, keyOf } from '../../records/ledger.ts';
+import { FIX_BACKLOG } from '../../records/made-backlogs.ts';
+import { reviewed, storyKey } from '../../records/reviewed.ts';
+import type { Site } from '../../site/site.ts';
+import { describeCriteria, documentsOf } from '../describe.ts';
+import { History } from '../history.ts';
+import type { StepContext } from '../step.ts';
 import { fileFixes, type Findings, fixesFor } from './fixes.ts';
-import { FIX_BACKLOG } from '../records/made-backlogs.ts';
-import { History } from './opening/history.ts';
-import type { StepContext } from './step.ts';
 
 /** What a wave has landed in one repository since it was last looked at. */
 export interface Scope {
@@ -184,8 +183,6 @@ async function specsOf({ run }: StepContext, deliveries: Delivery[]): Promise<st
     .join('\n\n');
 }
 
-/** The commit before the first of them to land. */
 function baseOf({ repository }: Site, stories: Delivery[]): Promise<string> {
-  const parents = stories.map(({ commit }) => `${commit}^`);
-  return git(['merge-base', '--octopus', '--end-of-options', ...parents], { cwd: repository.gitDir });
+  return repository.commits.before(stories.map(({ commit }) => commit));
 }

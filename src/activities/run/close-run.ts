@@ -1,15 +1,15 @@
-import { count, messageOf, oneLine } from '../domain/text.ts';
-import type { Notice, RunView } from '../domain/view.ts';
-import { writeJson } from '../home/files.ts';
-import { receiptFile } from '../home/layout.ts';
-import { dropPending } from '../records/pending.ts';
-import { vacate } from './closing.ts';
-import { keepGoalBacklog, storiesOfGoal } from './goals.ts';
-import { tellHooks } from './hooks.ts';
-import { backlogOfGoal } from '../records/made-backlogs.ts';
-import { describeSetAside } from './merges.ts';
-import { sendNotifications } from './notify.ts';
-import { masked, type StepContext } from './step.ts';
+import { count, messageOf, oneLine } from '../../domain/text.ts';
+import type { Notice, RunView } from '../../domain/view.ts';
+import { writeJson } from '../../home/files.ts';
+import { receiptFile } from '../../home/layout.ts';
+import { backlogOfGoal } from '../../records/made-backlogs.ts';
+import { dropPending } from '../../records/pending.ts';
+import { vacate } from '../closing.ts';
+import { keepGoalBacklog, storiesOfGoal } from '../goal-backlog.ts';
+import { tellHooks } from '../hooks.ts';
+import { describeSetAside } from '../merges.ts';
+import { sendNotifications } from '../notify.ts';
+import { masked, type StepContext } from '../step.ts';
 
 /** Gives the run's notices, with any that closing adds. No part's failure keeps the others from being done. */
 export async function closeRun(step: StepContext, view: RunView): Promise<Notice[]> {

@@ -1,18 +1,9 @@
-import path from 'node:path';
-import { renderBacklog } from '../backlog/index.ts';
-import { type CheckResult, passed } from '../domain/evidence.ts';
-import type { Exhibit } from '../domain/protocol.ts';
-import type { Task } from '../domain/rules.ts';
-import type { FiledStory } from '../domain/story.ts';
-import { fenced, oneLine } from '../domain/text.ts';
-import { writeAtomically } from '../home/files.ts';
-import { pendingStories } from '../records/pending.ts';
-import type { Site } from '../site/site.ts';
-import { bullets } from './calls/prompt.ts';
-import { backlogOfGoal } from '../records/made-backlogs.ts';
-import { History } from './opening/history.ts';
-import type { StepContext } from './step.ts';
-import type { RunFiles } from './workspace.ts';
+import { type CheckResult, passed } from '../../domain/evidence.ts';
+import type { Exhibit } from '../../domain/protocol.ts';
+import { bullets, fenced, oneLine } from '../../domain/text.ts';
+import type { Site } from '../../site/site.ts';
+import { goalOf, storiesOfGoal } from '../goal-backlog.ts';
+import type { StepContext } from '../step.ts';
 
 /** How a goal stands on one commit. */
 export interface Standing {
@@ -64,40 +55,6 @@ export async function measureGoal(
     material: await step.exhibit('standing', material.filter(Boolean).join('\n\n')),
     note: note.filter(Boolean).join(' '),
   };
-}
-
-/** Writes the goal's stories as a backlog that `tidemill run FILE` takes, and gives its path. */
-export async function keepGoalBacklog(run: RunFiles): Promise<string> {
-  const goal = goalOf(run);
-  const stories = await storiesOfGoal(run);
-  const ids = new Set(stories.map(({ id }) => id));
-  const text = renderBacklog(
-    oneLine(goal.goal),
-    stories.map((story) => ({ ...story, dependsOn: story.dependsOn.filter((id) => ids.has(id)) })),
-  );
-  // Outside the run's folder, so that it has one path over all of the goal's runs and `clean` leaves it.
-  const file = path.join(run.project.folder, backlogOfGoal(goal));
-  await writeAtomically(file, text);
-  await (await run.records()).update(backlogOfGoal(goal), "Keep a goal's backlog", () => text);
-  return file;
-}
-
-/** In the order in which they were planned. Those that have landed are done. */
-export async function storiesOfGoal(run: RunFiles): Promise<FiledStory[]> {
-  const { task } = run.rules;
-  if (task.kind !== 'goal') return [];
-  const [pending, history] = await Promise.all([
-    pendingStories(await run.records(), run.project.branch),
-    History.read(run),
-  ]);
-  return pending
-    .filter(({ backlog }) => backlog === backlogOfGoal(task))
-    .map((story) => (history.holds(story) ? { ...story, status: { state: 'done' } } : story));
-}
-
-export function goalOf({ rules: { task } }: RunFiles): Extract<Task, { kind: 'goal' }> {
-  if (task.kind !== 'goal') throw new Error('This run has no goal');
-  return task;
 }
 
 async function measure(

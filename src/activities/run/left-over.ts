@@ -1,13 +1,13 @@
 // What earlier runs left for this one: stories that they made, and landings that no wave has examined.
 import type { StorySeed } from '../../domain/protocol.ts';
-import { seedOf } from '../seed.ts';
 import { type FiledStory, newStory } from '../../domain/story.ts';
 import { openEntries } from '../../records/ledger.ts';
+import { FIX_BACKLOG, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
 import { dropPending, pendingStories } from '../../records/pending.ts';
 import { reviewed, storyKey } from '../../records/reviewed.ts';
-import { FIX_BACKLOG, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
+import type { History, Landed } from '../history.ts';
+import { seedOf } from '../seed.ts';
 import type { RunFiles } from '../workspace.ts';
-import type { History, Landed } from './history.ts';
 
 /** The stories of these backlogs that earlier runs made. A goal keeps its landed ones, so that it is not planned twice. */
 export async function takeUpPending(

@@ -1,11 +1,11 @@
 import type { WaveSeed } from '../../domain/protocol.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import { seedOf } from '../seed.ts';
-import { pendingStories } from '../../records/pending.ts';
 import { backlogOfGoal, BASELINE_BACKLOG, FIX_BACKLOG, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
+import { pendingStories } from '../../records/pending.ts';
+import { History } from '../history.ts';
+import { seedOf } from '../seed.ts';
 import type { RunFiles } from '../workspace.ts';
 import { backlogWaves, type Roster } from './backlog-waves.ts';
-import { History } from './history.ts';
 import { standIn, takeUpPending, unreviewedIn } from './left-over.ts';
 
 /** The run's waves, with every story of its input and what earlier runs left open. */

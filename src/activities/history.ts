@@ -1,7 +1,7 @@
-import type { FiledStory } from '../../domain/story.ts';
-import type { LandedStory } from '../../git/repository.ts';
-import { storyKey } from '../../records/reviewed.ts';
-import type { RunFiles } from '../workspace.ts';
+import type { FiledStory } from '../domain/story.ts';
+import type { LandedStory } from '../git/repository.ts';
+import { storyKey } from '../records/reviewed.ts';
+import type { RunFiles } from './workspace.ts';
 
 export type Landed = LandedStory & { repository: string };
 

@@ -4,10 +4,10 @@ import { type FiledStory, HOME_REPOSITORY, newStory } from '../../domain/story.t
 import { fenced, oneLine } from '../../domain/text.ts';
 import type { Start } from '../../git/repository.ts';
 import { digest } from '../../home/files.ts';
+import { BASELINE_BACKLOG } from '../../records/made-backlogs.ts';
 import type { Site } from '../../site/site.ts';
 import { ignoredFilesLacking } from '../../worktrees/index.ts';
 import { SetupFailure } from '../../worktrees/worktree.ts';
-import { BASELINE_BACKLOG } from '../../records/made-backlogs.ts';
 import type { StepContext } from '../step.ts';
 
 export interface ProvenBase {

@@ -1,17 +1,16 @@
 import path from 'node:path';
-import type { Work } from '../domain/change.ts';
-import type { CheckResult, Gate } from '../domain/evidence.ts';
-import type { Exhibit } from '../domain/protocol.ts';
-import type { Setback } from '../domain/repair.ts';
-import type { Reply } from '../domain/reply.ts';
-import type { FiledStory } from '../domain/story.ts';
-import { clip } from '../domain/text.ts';
-import { prove } from '../gates/index.ts';
-import { reachOf } from '../gates/tampering/reach.ts';
-import type { Site } from '../site/site.ts';
-import { bullets } from './calls/prompt.ts';
-import { runHooks } from './hooks.ts';
-import { masked, type StepContext } from './step.ts';
+import type { Work } from '../../domain/change.ts';
+import type { CheckResult, Gate } from '../../domain/evidence.ts';
+import type { Exhibit } from '../../domain/protocol.ts';
+import type { Setback } from '../../domain/repair.ts';
+import type { Reply } from '../../domain/reply.ts';
+import type { FiledStory } from '../../domain/story.ts';
+import { bullets, clip } from '../../domain/text.ts';
+import { prove } from '../../gates/index.ts';
+import { reachOf } from '../../gates/tampering/reach.ts';
+import type { Site } from '../../site/site.ts';
+import { runHooks } from '../hooks.ts';
+import { masked, type StepContext } from '../step.ts';
 
 interface StoryWork {
   id: string;
