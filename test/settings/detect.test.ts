@@ -53,6 +53,35 @@ test.each([
     ['npm install --no-package-lock', 'go mod download'],
     ['npm test', 'go test ./...'],
   ],
+  [
+    'a workspace with no test script of its own',
+    {
+      'package.json': '{}',
+      'pnpm-workspace.yaml': '',
+      'pnpm-lock.yaml': '',
+      'libs/a/package.json': manifest(),
+    },
+    ['pnpm install --frozen-lockfile'],
+    ['pnpm --recursive --if-present test'],
+  ],
+  [
+    'Django',
+    { 'requirements.txt': '', 'manage.py': '', 'shop/tests.py': '' },
+    [VENV, expect.anything()],
+    ['.venv/bin/python manage.py test'],
+  ],
+  [
+    'parts in folders',
+    {
+      'api/go.mod': '',
+      'api/a_test.go': '',
+      'web/package.json': manifest(),
+      'web/package-lock.json': '',
+      'docs/requirements.txt': '',
+    },
+    ['cd api && go mod download', 'cd web && npm ci'],
+    ['cd api && go test ./...', 'cd web && npm test'],
+  ],
   ['nothing known', {}, [], []],
 ])('the settings for %s load, with its commands', async (_, files, setup, checks) => {
   const root = repositoryWith(files);
@@ -67,15 +96,20 @@ test.each([
 
 test("commit hooks' linters are suggested without their fixes", async () => {
   const root = repositoryWith({
-    'package.json': manifest({ 'lint-staged': { '*.js': ['eslint --fix', 'prettier --write', 'git add'] } }),
-    '.husky/pre-commit': '. "$(dirname "$0")/_/husky.sh"\nnpx lint-staged\nnpm run typecheck || exit 1\n',
+    'package.json': manifest({
+      'lint-staged': { '*.js': ['eslint --fix', 'prettier --write', 'tsc --noEmit', 'git add'] },
+    }),
+    '.husky/pre-commit':
+      '. "$(dirname "$0")/_/husky.sh"\nnpx lint-staged\nnpm run typecheck || exit 1\nnpm run format\ncargo fmt --all\n',
     'lefthook.yml': 'pre-commit:\n  commands:\n    py:\n      run: ruff check {staged_files}\n',
     '.pre-commit-config.yaml': '',
   });
   expect((await detect(root)).hookChecks).toEqual([
     'npm run typecheck',
+    'cargo fmt --check --all',
     'npx eslint .',
     'npx prettier --check .',
+    'npx tsc --noEmit',
     'ruff check .',
     'pre-commit run --all-files',
   ]);

@@ -1,10 +1,12 @@
 import { parse as parseYaml } from 'yaml';
 import { isMapping } from '../values.ts';
-import { packageJson } from './ecosystems.ts';
+import { packageJson } from './javascript.ts';
 import { attempt, dig, type Survey } from './survey.ts';
 
 const LINTER = /lint|prettier|format|fmt|tsc|type-?check|ruff|black|flake8|mypy|clippy|biome|\bvet\b/;
 const NOT_A_CHECK = /^(#|\.\s|echo\b|if\b|export\b|\w+=)|[$\\]|\bgit\s|lint-staged|pretty-quick|commitlint/;
+/** A package's script of such a name rewrites files, and has no option that stops it. */
+const FIXING_SCRIPT = /^(npm|pnpm|yarn|make) (run )?(format|fmt|\S*[:-](fix|write))(\s|$)/;
 
 /**
  * The lint commands that the repository runs before a commit, over all files and without their fixes:
@@ -20,14 +22,12 @@ export function hookChecks(survey: Survey, installedHook: string): string[] {
       .flatMap((script) => script.split('\n')),
     ...textsIn(dig(manifest, 'simple-git-hooks', 'pre-commit')),
     ...textsIn(dig(manifest, 'husky', 'hooks', 'pre-commit')),
-    ...lintStaged(survey).map((command) =>
-      /^(npm|npx|pnpm|yarn)\s/.test(command) ? command : `npx ${command} .`,
-    ),
+    ...lintStaged(survey).map(overAllFiles),
     ...lefthook(survey),
   ];
   const checks = commands
     .map((command) => withoutFixes(command.trim().replace(/^exec\s+|\s*\|\|\s*exit\b.*/g, '')))
-    .filter((command) => LINTER.test(command) && !NOT_A_CHECK.test(command));
+    .filter((command) => LINTER.test(command) && !NOT_A_CHECK.test(command) && !FIXING_SCRIPT.test(command));
   return [
     ...new Set(checks),
     ...(survey.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : []),
@@ -47,9 +47,16 @@ function lefthook(survey: Survey): string[] {
   return textsIn(jobs.map((job) => dig(job, 'run'))).map((run) => run.replace(/"?\{\w*files\}"?/g, '.'));
 }
 
+/** lint-staged finds a package's programs, and adds the staged files, which tsc must not be given. */
+function overAllFiles(command: string): string {
+  if (/^(npm|pnpm|yarn|bash|sh)\s/.test(command)) return command;
+  return `${command.startsWith('npx ') ? '' : 'npx '}${command}${/tsc\b|\s\.(\s|$)/.test(command) ? '' : ' .'}`;
+}
+
 function withoutFixes(command: string): string {
-  const readOnly = command.includes('prettier') ? ' --check' : '';
-  return command.replace(/ --fix\b\S*/g, '').replace(/ (--write|-w)\b/g, readOnly);
+  return command
+    .replace(/ (--(unsafe-)?fix(es)?\b\S*|--write\b|--apply\b\S*|-w\b)/g, '')
+    .replace(/\b(prettier|black|ruff format|cargo fmt)(?= |$)(?!.* (--check|-c)\b)/, '$1 --check');
 }
 
 function yamlOf({ read }: Survey, file: string): unknown {

@@ -5,8 +5,9 @@ import { AGENT_NAMES, describeAgent } from '../../agents/index.ts';
 import { findBacklogs } from '../../backlog/index.ts';
 import { git } from '../../git/git.ts';
 import { hookChecks } from './commit-hooks.ts';
-import { ECOSYSTEMS } from './ecosystems.ts';
-import { type Survey, surveyRepository } from './survey.ts';
+import type { Commands, Ecosystem } from './ecosystem.ts';
+import { ECOSYSTEMS } from './known.ts';
+import { type Survey, surveyFolder, surveyRepository } from './survey.ts';
 
 /** What `init` can tell about a repository and this machine. */
 export interface Detected {
@@ -21,11 +22,16 @@ export interface Detected {
   copy: string[];
 }
 
+type Found = Pick<Ecosystem, 'name' | 'language'> & Commands;
+
+/** A plain name needs no quotes after `cd`. */
+const PART = /^(?!(?:docs?|examples?|samples?|vendor|third_party|tests?)\/)(\w[\w.-]*)\//;
+
 export async function detect(root: string): Promise<Detected> {
   const survey = await surveyRepository(root);
-  const gitFolder = await git(['rev-parse', '--git-common-dir'], { cwd: root });
+  const installedHook = await git(['rev-parse', '--git-path', 'hooks/pre-commit'], { cwd: root });
   const commands = commandsOf(survey);
-  const fromHooks = hookChecks(survey, survey.read(path.join(gitFolder, 'hooks', 'pre-commit')));
+  const fromHooks = hookChecks(survey, survey.read(installedHook));
   return {
     agents: AGENT_NAMES.filter(isInstalled),
     backlogs: await findBacklogs(root),
@@ -41,19 +47,40 @@ function isInstalled(use: string): boolean {
 }
 
 function commandsOf(survey: Survey): Pick<Detected, 'ecosystems' | 'setup' | 'checks' | 'hasTests'> {
-  const found = ECOSYSTEMS.filter(({ marker }) => marker(survey))
-    .filter((one, _, all) => all.find(({ language }) => language === one.language) === one)
-    .map(({ name, language, commands }) => ({ name, language, ...commands(survey) }));
+  const atRoot = ecosystemsIn(survey);
+  const found = atRoot.some(({ test, language }) => test ?? language !== 'any')
+    ? atRoot
+    : [...atRoot, ...ecosystemsBelow(survey)];
   const tested = found.filter(({ test }) => test);
   const candidates = tested.length > 0 ? tested : found;
   // A Makefile beside a language's own tool usually wraps it.
   const specific = candidates.filter(({ language }) => language !== 'any');
   return {
-    ecosystems: found.map(({ name }) => name),
+    ecosystems: [...new Set(found.map(({ name }) => name))],
     setup: found.flatMap(({ setup }) => setup),
     checks: (specific.length > 0 ? specific : candidates).flatMap(
       ({ test, compile }) => test ?? compile ?? [],
     ),
     hasTests: tested.length > 0,
   };
+}
+
+function ecosystemsIn(survey: Survey): Found[] {
+  return ECOSYSTEMS.filter(({ marker }) => marker(survey))
+    .filter((one, _, all) => all.find(({ language }) => language === one.language) === one)
+    .map(({ name, language, commands }) => ({ name, language, ...commands(survey) }));
+}
+
+/** For a repository that only holds its parts, such as `frontend` and `backend`. */
+function ecosystemsBelow(survey: Survey): Found[] {
+  const folders = new Set(survey.files.flatMap((file) => PART.exec(file)?.[1] ?? []));
+  return [...folders].flatMap((folder) => {
+    const inside = (command: string): string => `cd ${folder} && ${command}`;
+    return ecosystemsIn(surveyFolder(survey, folder)).map(({ setup, test, compile, ...ecosystem }) => ({
+      ...ecosystem,
+      setup: setup.map(inside),
+      test: test && inside(test),
+      compile: compile && inside(compile),
+    }));
+  });
 }

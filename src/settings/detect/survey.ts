@@ -15,12 +15,21 @@ export interface Survey {
 export async function surveyRepository(root: string): Promise<Survey> {
   const listing = await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: root });
   const files = listing.split('\0').filter((file) => file && !/(^|\/)(node_modules|\.venv)\//.test(file));
-  return {
+  return surveyOf(
     files,
-    has: (wanted) => files.some((file) => (typeof wanted === 'string' ? file === wanted : wanted.test(file))),
-    read: (file) =>
-      attempt(() => readFileSync(path.resolve(root, file), 'utf8').replace(/^\uFEFF|\r/g, '')) ?? '',
-  };
+    (file) => attempt(() => readFileSync(path.resolve(root, file), 'utf8').replace(/^\uFEFF|\r/g, '')) ?? '',
+  );
+}
+
+export function surveyFolder({ files, read }: Survey, folder: string): Survey {
+  const own = files.flatMap((file) => (file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : []));
+  return surveyOf(own, (file) => read(`${folder}/${file}`));
+}
+
+function surveyOf(files: string[], read: Survey['read']): Survey {
+  const has: Survey['has'] = (wanted) =>
+    files.some((file) => (typeof wanted === 'string' ? file === wanted : wanted.test(file)));
+  return { files, has, read };
 }
 
 /** A manifest that does not parse tells us nothing, and is not ours to complain about. */
