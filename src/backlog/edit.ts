@@ -1,4 +1,4 @@
-import { decodeText, encodeLike } from './decode.ts';
+import { decodeText, encodeLike } from '../home/text-file.ts';
 import type { Edit } from './reader.ts';
 
 /** The file with the edits spliced into its own bytes; nothing when it is missing or needs none. */

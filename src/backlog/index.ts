@@ -1,4 +1,5 @@
-export { findBacklog, findBacklogs } from './find.ts';
+export { type Choice, loadChosenBacklog } from './choose.ts';
+export { findBacklogs } from './find.ts';
 export { FORMAT_NAMES, OWN_FORMAT } from './formats/index.ts';
 export { loadBacklog } from './load.ts';
 export { closeOnAccept, markStory } from './mark.ts';

@@ -18,7 +18,8 @@ export async function markStory(request: MarkRequest): Promise<Map<string, Buffe
       entries.map((entry) => entry.story),
       notes,
     );
-    return entries.find((entry) => entry.story.id === story.id)?.mark?.(done) ?? [];
+    const entry = entries.find((each) => each.story.id === story.id);
+    return entry?.mark && (entry.story.status.state === 'done') !== done ? entry.mark(done) : [];
   });
 }
 

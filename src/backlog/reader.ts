@@ -33,7 +33,7 @@ export interface Entry {
   ordering?: 'stated' | 'parallel' | undefined;
   /** Lower comes earlier in the file's order, whatever its position. */
   rank?: number;
-  /** The edits of the backlog's text that make the story done, or open again. */
+  /** The edits of the backlog's text that make an unfinished story done, or a done one open again. */
   mark?(done: boolean): Edit[];
 }
 

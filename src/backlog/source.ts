@@ -1,11 +1,9 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
-import { messageOf } from '../domain/text.ts';
-import { hasCode } from '../home/files.ts';
-import { decodeText } from './decode.ts';
-import { MAX_MEGABYTES } from './limits.ts';
+import { readTextFile } from '../home/text-file.ts';
+import { MAX_BYTES } from './limits.ts';
 import type { Source } from './reader.ts';
 
 /** Outside a repository, the project starts where a planning tool's own folder does. */
@@ -16,7 +14,7 @@ export async function openSource(root: string, file: string): Promise<Source> {
   const absolute = path.resolve(root, file);
   const inside = await pathWithin(root, absolute);
   const name = inside ?? absolute;
-  const text = await readTextFile(absolute, name);
+  const text = await readWhole(absolute, name);
   const located = await realpath(absolute);
   const project = await realpath(
     inside && existsSync(path.join(root, '.git'))
@@ -32,7 +30,7 @@ export async function openSource(root: string, file: string): Promise<Source> {
     // A backlog is untrusted: neither `..` nor a link may bring a file from elsewhere into a prompt.
     read: async (relative) => {
       const found = await pathWithin(project, path.resolve(project, relative));
-      return found && readTextFile(path.join(project, found), found);
+      return found && readWhole(path.join(project, found), found);
     },
     list: async (folder, depth = 0) =>
       (await pathWithin(project, path.resolve(project, folder))) === undefined
@@ -71,23 +69,10 @@ export async function listFiles(
   return found.flat().sort();
 }
 
-export async function readTextFile(absolute: string, file: string): Promise<string> {
-  const refusal = (cause: string, remedy: string): Refusal => new Refusal({ file, cause, remedy });
-  try {
-    const stats = await stat(absolute);
-    if (!stats.isFile()) throw refusal('This is not a file.', 'Name the file itself, not its folder.');
-    if (stats.size > MAX_MEGABYTES * 2 ** 20)
-      throw refusal(
-        `This file is over the limit of ${MAX_MEGABYTES} MB.`,
-        'Split it, or archive finished work.',
-      );
-    return decodeText(await readFile(absolute), file);
-  } catch (error) {
-    if (error instanceof Refusal) throw error;
-    throw hasCode(error, 'ENOENT')
-      ? refusal('There is no such file.', 'Check its path.')
-      : refusal(`This file cannot be read: ${messageOf(error)}`, 'Check its path and permissions.');
-  }
+async function readWhole(file: string, name: string): Promise<string> {
+  const text = await readTextFile(file, name, MAX_BYTES);
+  if (text !== undefined) return text;
+  throw new Refusal({ file: name, cause: 'There is no such file.', remedy: 'Check its path.' });
 }
 
 /** Where a file really is, relative to `folder`; undefined when it is missing or elsewhere. */

@@ -1,38 +1,23 @@
 import path from 'node:path';
-import { findBacklog, findBacklogs, loadBacklog, OWN_FORMAT } from '../backlog/index.ts';
+import { type Choice, findBacklogs, loadChosenBacklog, OWN_FORMAT } from '../backlog/index.ts';
 import { formWaves, selectStories } from '../domain/graph.ts';
 import type { PinnedRepository, Task } from '../domain/rules.ts';
 import type { Backlog } from '../domain/story.ts';
 import { git } from '../git/git.ts';
 import { peekSettings } from '../settings/peek.ts';
 
-export interface BacklogChoice {
-  dir: string;
-  /** From the command line, so relative to `dir`. */
-  file?: string;
-  format?: string;
+export interface BacklogChoice extends Choice {
   task: Task;
 }
 
 /** A goal and a sweep make their own stories, so their backlog starts empty. */
-export async function readBacklog(
-  root: string,
-  { dir, file, format, task }: BacklogChoice,
-): Promise<Backlog> {
+export async function readBacklog(root: string, { task, ...choice }: BacklogChoice): Promise<Backlog> {
   if (task.kind === 'goal' || task.kind === 'sweep') return emptyBacklog(task.kind);
   const settings = await peekSettings(root);
-  const configured = settings.backlog && path.resolve(root, settings.backlog);
-  const named = file ? path.resolve(dir, file) : configured;
   // A story that a goal made can be reverted in a repository that has no backlog.
-  if (task.kind === 'revert' && !named && (await findBacklogs(root)).length === 0)
+  if (task.kind === 'revert' && !choice.file && !settings.backlog && (await findBacklogs(root)).length === 0)
     return emptyBacklog('goal');
-  const isAnother = configured !== undefined && named !== configured;
-  return loadBacklog({
-    root,
-    file: named ?? (await findBacklog(root)),
-    format: format ?? (isAnother ? undefined : settings.format),
-    order: settings.order,
-  });
+  return loadChosenBacklog(root, choice, settings);
 }
 
 /** The ids of the stories that the task is about. */

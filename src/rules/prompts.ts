@@ -8,7 +8,7 @@ import { messageOf } from '../domain/text.ts';
 import { listFolder } from '../home/files.ts';
 import { packageFile } from '../home/package.ts';
 import type { KeyPath } from '../settings/document.ts';
-import { readTextFile } from '../settings/file.ts';
+import { readSettingsText } from '../settings/file.ts';
 import type { SettingsReading } from '../settings/index.ts';
 import { collecting } from './faults.ts';
 
@@ -62,7 +62,7 @@ async function readTemplate(
   file: string,
   namedAt: Pick<Fault, 'file' | 'line'>,
 ): Promise<string> {
-  const template = await readTextFile(path.resolve(root, file), file);
+  const template = await readSettingsText(root, file);
   if (!template?.trim()) {
     const cause = `The prompt file ${file} ${template === undefined ? 'does not exist' : 'is empty'}.`;
     throw new Refusal({

@@ -110,3 +110,13 @@ test.each([
   expect(files.text()).toBe(marked);
   expect(identities(await files.load())).toEqual(identities(before));
 });
+
+test.each([
+  ['a copy in a comment', '<!--\n## A1 — Moor\n- Status: todo\n-->\n## A1 — Moor\n- Status: new\n'],
+  ['a heading in a fence', '## A1 — Moor\n```\n## A2 — Sail\n```\n- Status: new\n'],
+  ['a longer id', '## A1.1 — Moor\n- Status: todo\n## A1 — Moor\n- Status: new\n## A10 — Moor\n'],
+])('marking BACKLOG.md is not misled by %s', async (_, text) => {
+  const files = project({ 'BACKLOG.md': text });
+  await files.mark('A1');
+  expect(files.text()).toBe(text.replace('new', 'done'));
+});

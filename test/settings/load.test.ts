@@ -132,7 +132,7 @@ test.each(
     [`setup: ${'['.repeat(20_000)}`, /nested too deeply/],
     [`setup: [&a x, &b [${'*a,'.repeat(20)}], [${'*b,'.repeat(20)}]]`, /at most 100 aliases/],
     ['setup: &loop [*loop]', /setup\[0\] must be a shell command/],
-    [`# ${'x'.repeat(200_000)}`, /over 100 KB/],
+    [`# ${'x'.repeat(200_000)}`, /limit of 100 KB/],
   ].map(([more, message]) => ({ name: String(more).slice(0, 60), more, message })),
 )('refuses $name', async ({ more, message }) => {
   expect(await refusalOf(loadMore(more))).toMatch(message);

@@ -27,9 +27,7 @@ export function read(source: Source, notes: Notes): Entry[] {
       lines: item.lines,
       status: statusOf(textIn(item, 'status'), WORDS, (field(item, 'status') ?? item).lines[0], notes),
     });
-    const mark: Entry['mark'] = (done) =>
-      (story.status.state === 'done') === done ? [] : [setField(item, 'status', done ? 'done' : 'todo')];
-    return { story, mark };
+    return { story, mark: (done) => [setField(item, 'status', done ? 'done' : 'todo')] };
   });
 }
 

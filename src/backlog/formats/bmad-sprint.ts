@@ -1,140 +1,117 @@
-import path from 'node:path';
-import type { Criterion } from '../../domain/story.ts';
 import { storyOf } from '../identity.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
-import {
-  between,
-  entriesOf,
-  type Heading,
-  type Markdown,
-  parseMarkdown,
-  textOf,
-  withoutEmphasis,
-} from '../syntax/markdown.ts';
-import { field, rewrite, textIn } from '../syntax/tree.ts';
+import { describe, field, type Node, objectsAmong, rewrite, textIn, textsIn } from '../syntax/tree.ts';
 import { parseYaml } from '../syntax/yaml.ts';
-import { plainWords, statusOf } from '../vocabulary.ts';
+import { statusOf } from '../vocabulary.ts';
+import {
+  type Brief,
+  briefInFile,
+  nameOf,
+  plannedStories,
+  saysDone,
+  STORY_NUMBER,
+  storyFilesOf,
+} from './bmad-briefs.ts';
 
-interface Brief {
-  title: string;
-  body: string;
-  criteria: Criterion[];
+interface Listed {
+  key: string;
+  node: Node;
+  epic?: string | undefined;
 }
 
 const WORDS = { open: /^(backlog|ready for dev|drafted)$/, done: /^done$/ };
-const STORY_NUMBER = /^(?:story[- ]?)?(\d+[a-z]?)[-.](\d+[a-z]?)(?![a-z\d]|\.\d)[-:.\s]*/i;
-const STATUS_LINE = /^[#* ]{0,6}status[:* ]{1,6}(\w.*)/im;
+const PLAIN_HEADER_VALUE = /(?<=^\w{1,40}: {1,40})(\w|\{[\w-]+\}).*/gm;
 
 export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  // `{project-root}/docs` without quotes is not YAML, but BMAD's agents write it.
-  const text = source.text.replace(/^(\w+: *)\{([\w-]+)\}(?=\S)/gm, '$1($2)');
-  const root = parseYaml(text, source.name);
-  const statuses = field(root, 'development_status');
-  for (const { lines } of statuses?.overridden ?? [])
-    notes.warn(lines[0], 'This key comes again below, where it counts.');
+  const root = parseYaml(withMendedHeader(source.text), source.name);
+  const listed = storiesIn(root, notes);
+  const keys = new Set(listed.map(({ key }) => key));
+  const keysByName = new Map(listed.map(({ key }) => [nameOf(key), key]));
   const storyFiles = await storyFilesOf(source, textIn(root, 'story_location'));
   const planned = await plannedStories(source);
 
   const entries: Entry[] = [];
-  let epic: string | undefined;
-  for (const [key, node] of statuses?.fields ?? []) {
-    if (/-retrospective$/i.test(key)) continue;
-    if (/^epic-/i.test(key)) {
-      epic = key;
-      if (field(node, 'stories')) notes.warn(node.lines[0], `Stories nested in ${key} are not read.`);
-      continue;
-    }
+  for (const { key, node, epic } of listed) {
     const [line] = node.lines;
     const token = field(node, 'status') ?? node;
     const status = statusOf(token.text ?? '', WORDS, line, notes);
-    const [prefix = '', epicNumber, storyNumber] = STORY_NUMBER.exec(key) ?? [];
     const storyFile = storyFiles.get(key.toLowerCase());
-    const written = storyFile ? await source.read(storyFile) : undefined;
-    const stated = plainWords(STATUS_LINE.exec(written ?? '')?.[1] ?? '');
-    if (stated.startsWith('done') && status.state !== 'done')
+    const written = storyFile && (await source.read(storyFile));
+    if (written && saysDone(written) && status.state !== 'done')
       notes.warn(
         line,
         `The story file of ${key} says that it is done. The status here is the one that counts.`,
       );
-    const brief = written ? briefInFile(written) : planned.get(nameOf(key));
-    if (!brief && status.state === 'open')
+    const brief = written ? briefInFile(written) : (planned.get(nameOf(key)) ?? briefInPlace(node));
+    if (!brief.body && brief.criteria.length === 0 && status.state === 'open')
       notes.warn(line, `${key} has no story file and no text in epics.md, so the agent has only its name.`);
-    const wave = epicNumber && storyNumber ? `epic-${epicNumber}` : epic;
+    const dependsOn = textsIn(node, 'depends_on', 'dependencies').map((id) =>
+      keys.has(id) ? id : (keysByName.get(nameOf(id)) ?? id),
+    );
     const story = storyOf(notes, {
       ...brief,
       id: key,
-      title: textIn(node, 'title') || (brief?.title ?? '') || key.slice(prefix.length).replaceAll('-', ' '),
-      ...(wave && { epic: wave }),
+      title:
+        textIn(node, 'title', 'name') || brief.title || key.replace(STORY_NUMBER, '').replaceAll('-', ' '),
+      ...(epic && { epic }),
+      dependsOn,
       lines: node.lines,
       status,
     });
     entries.push({
       story,
-      mark: (done) => ((status.state === 'done') === done ? [] : [rewrite(token, done ? 'done' : 'backlog')]),
+      ordering: dependsOn.length > 0 ? 'stated' : undefined,
+      mark: (done) => [rewrite(token, done ? 'done' : 'backlog')],
     });
   }
   return entries;
 }
 
-/** By key. `story_location` is often stale or absolute, so the backlog's own folder serves too. */
-async function storyFilesOf(source: Source, location: string): Promise<Map<string, string>> {
-  const relative = location.replace(/^[{(]project[-_]root[})]\/?/, '');
-  const stated = relative ? source.folders.map((folder) => path.join(folder, relative)).reverse() : [];
-  const files = await Promise.all([source.folders[0], ...stated].map((folder) => source.list(folder, 1)));
-  return new Map(files.flat().map((file) => [path.basename(file, '.md').toLowerCase(), file]));
+/** BMAD's agents write `{project-root}/docs` and `2026-03-01 (story 2: done)` unquoted, which is not YAML. */
+function withMendedHeader(text: string): string {
+  return text.replace(PLAIN_HEADER_VALUE, (value) =>
+    value.replace(/^\{([\w-]+)\}/, '($1)').replace(/:(?=\s|$)/g, ';'),
+  );
 }
 
-/** The stories of the nearest epics.md, or of its parts when it is split up. */
-async function plannedStories(source: Source): Promise<Map<string, Brief>> {
-  const briefs = new Map<string, Brief>();
-  for (const folder of source.folders.slice(0, 3)) {
-    const files = (await source.list(folder, 2)).filter(
-      (file) => /(^|\/)epics?\b.*\.md$/i.test(file) && !/retro/i.test(file),
-    );
-    // Of several plans, the plainly named one is the likeliest to be current.
-    for (const file of files.sort((a, b) => a.length - b.length)) {
-      const markdown = parseMarkdown((await source.read(file)) ?? '');
-      for (const heading of markdown.headings.filter(({ text }) => /^\W{0,3}(story|\d+\.\d)/i.test(text))) {
-        const name = nameOf(heading.text.replace(/[*`]/g, ''));
-        if (!briefs.has(name)) briefs.set(name, briefUnder(markdown, heading, heading.last));
-      }
+/** BMAD lists stories after their epic's key. Its agents also nest them in the epic, as a list or a mapping. */
+function storiesIn(root: Node, notes: Notes): Listed[] {
+  const statuses = field(root, 'development_status') ?? field(root, 'stories');
+  for (const { lines } of [root, statuses].flatMap((node) => node?.overridden ?? []))
+    notes.warn(lines[0], 'This key comes again below, where it counts.');
+  let latestEpic: string | undefined;
+  return membersOf(statuses ?? field(root, 'epics'), notes).flatMap(({ key, node }) => {
+    if (!statuses || /^epic-/i.test(key)) {
+      latestEpic = key;
+      return nestedIn(node, notes).map((story) => ({ ...story, epic: key }));
     }
-    if (briefs.size > 0) break;
-  }
-  return briefs;
+    const epicNumber = STORY_NUMBER.exec(key)?.[1];
+    return { key, node, epic: epicNumber ? `epic-${epicNumber}` : latestEpic };
+  });
 }
 
-/** What a key and its heading have in common: `1.2` for both `1-2-export` and `Story 1.2: Export`. */
-function nameOf(text: string): string {
-  const [, epic, story] = STORY_NUMBER.exec(text) ?? [];
-  return (epic && story ? `${epic}.${story}` : (text.split(/[\s:]/)[0] ?? '')).toLowerCase();
+function nestedIn(epic: Node, notes: Notes): Listed[] {
+  const stories = field(epic, 'stories');
+  return stories
+    ? membersOf(stories, notes)
+    : membersOf(epic, notes).filter(({ key }) => STORY_NUMBER.test(key));
 }
 
-function briefInFile(text: string): Brief {
-  const markdown = parseMarkdown(text.replace(STATUS_LINE, ''));
-  return briefUnder(
-    markdown,
-    markdown.headings.find(({ level }) => level === 1),
-    markdown.lines.length,
+/** A mapping's values by key, or a list's entries by id. A retrospective is a meeting, not work. */
+function membersOf(group: Node | undefined, notes: Notes): Listed[] {
+  const members = objectsAmong(group?.items ?? [], notes).flatMap((node): [string, Node][] => {
+    const id = textIn(node, 'key', 'id');
+    return id ? [[id, node]] : [...(node.fields ?? [])];
+  });
+  return [...(group?.fields ?? members)].flatMap(([key, node]) =>
+    /-retrospective$/i.test(key) ? [] : { key, node },
   );
 }
 
-function briefUnder(markdown: Markdown, heading: Heading | undefined, last: number): Brief {
-  const lines = between(markdown, heading?.first ?? 1, last);
-  const start = lines.findIndex(
-    ({ text, hidden }) => !hidden && /^[#* ]{1,9}acceptance criteria/i.test(text),
-  );
-  const level = /^#+/.exec(lines[start]?.text ?? '')?.[0].length;
-  // Under a heading the criteria run to the next of its level; under a bold label, to the next label.
-  const end = level
-    ? new RegExp(`^#{1,${level}} `)
-    : /^(#|\*\*(?!given|when|then|and|but|ac|scenario)[^*]{1,40}(:\*\*|\*\*:))/i;
-  const rest = start < 0 ? [] : lines.slice(start + 1);
-  const length = rest.findIndex(({ text, hidden }) => !hidden && end.test(text));
-  const stated = (length < 0 ? rest : rest.slice(0, length)).filter(({ text }) => !text.startsWith('#'));
+function briefInPlace(node: Node): Brief {
   return {
-    title: (heading?.text ?? '').replace(/[*`]/g, '').replace(STORY_NUMBER, ''),
-    body: textOf(lines),
-    criteria: entriesOf(stated).map(({ text }) => ({ text: withoutEmphasis(text) })),
+    title: '',
+    body: describe(node, 'description', 'tasks'),
+    criteria: textsIn(node, 'acceptance_criteria').map((text) => ({ text })),
   };
 }

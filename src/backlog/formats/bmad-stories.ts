@@ -19,7 +19,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   const [folder] = source.folders;
   const root = parseYaml(source.text, source.name);
   const spec = await notes.attach(source, [path.join(folder, 'SPEC.md')]);
-  const storyFiles = (await source.list(path.join(folder, 'stories'))).filter((file) => file.endsWith('.md'));
+  const storyFiles = byPossibleId(await source.list(path.join(folder, 'stories')));
   const entries: Entry[] = [];
   let stopper: string | undefined;
   for (const node of objectsAmong(root.items ?? itemsIn(root, 'stories'), notes)) {
@@ -29,7 +29,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
       notes.faults.push({ line, cause: `"${id}" is not an id.`, remedy: 'Use letters, digits and dashes.' });
       continue;
     }
-    const files = storyFiles.filter((file) => isFileOf(id, file));
+    const files = storyFiles.get(id.toLowerCase()) ?? [];
     const status = await statusIn(files, source, line, notes);
     const story = storyOf(notes, {
       id,
@@ -53,7 +53,9 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
 }
 
 export async function mark({ backlog, story, done, read }: MarkRequest): Promise<Map<string, Buffer>> {
-  const file = backlog.statusFiles.find((each) => each !== backlog.path && isFileOf(story.id, each));
+  const file = backlog.statusFiles.find(
+    (each) => each !== backlog.path && idsOf(each).includes(story.id.toLowerCase()),
+  );
   if (!file) return new Map();
   const created = done ? Buffer.from(`# ${story.title}\n`) : undefined;
   return editFile(file, (await read(file)) ?? created, (text) => {
@@ -87,16 +89,24 @@ function frontMatterOf(text: string): string {
   return /^--- *[\r\n][^]*?[\r\n]---/.exec(text)?.[0] ?? '';
 }
 
-function isFileOf(id: string, file: string): boolean {
-  return path.basename(file).toLowerCase().startsWith(`${id.toLowerCase()}-`);
+function byPossibleId(files: string[]): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  for (const file of files.filter((name) => name.endsWith('.md')))
+    for (const id of idsOf(file)) if (!found.get(id)?.push(file)) found.set(id, [file]);
+  return found;
+}
+
+/** The ids that a name could start with: `3` and `3-2` for `3-2-export.md`. */
+function idsOf(name: string): string[] {
+  const parts = path.basename(name).toLowerCase().split('-');
+  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join('-'));
 }
 
 /** The story files of `3` and `3-2`, or of `a` and `A`, could not be told apart. */
 function clashes(entries: Entry[]): Notes['faults'] {
   const ids = new Map(entries.map(({ story: { id } }) => [id.toLowerCase(), id]));
   return entries.flatMap(({ story: { id, lines } }) => {
-    const parts = id.toLowerCase().split('-');
-    const stems = parts.map((_, index) => ids.get(parts.slice(0, index + 1).join('-')));
+    const stems = [...idsOf(id), id.toLowerCase()].map((stem) => ids.get(stem));
     const other = stems.find((stem) => stem !== undefined && stem !== id);
     return other
       ? {

@@ -1,14 +1,16 @@
 import type { StoryStatus } from '../../domain/story.ts';
 import { idFromText, occurrences, storyOf } from '../identity.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
-import { type Box, boxesOf, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import { type Box, boxesOf, outermost, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
 import { between, parseMarkdown, pathTo, textOf, withoutEmphasis } from '../syntax/markdown.ts';
-import { outermost } from '../syntax/sections.ts';
 import { excluded, plainWords } from '../vocabulary.ts';
 
 /** Headings under which an empty box is not wanted now. */
 const NOT_NOW =
   /^(in progress|doing|in review|blocked|on hold|icebox|someday( maybe)?|deferred|optional|future( enhancements)?|nice to have|done|completed|won'?t (do|fix)|cancell?ed|out of scope|(status )?legend|key)$/;
+const LEGEND = /^(to ?do|not (yet )?(started|done)|pending|open|incomplete)( tasks?)?$/;
+/** As in "Launch (3/5)". It changes as other items are ticked, so it is no part of an id. */
+const TALLY = /[([]\d+ ?(\/ ?\d+|%)?( done| completed?)?[)\]]/gi;
 
 export function read(source: Source, notes: Notes): Entry[] {
   const markdown = parseMarkdown(source.text, notes);
@@ -18,7 +20,7 @@ export function read(source: Source, notes: Notes): Entry[] {
   const items = outermost(markdown, boxes).filter(({ box, last }) => box.text || last > box.line.number);
   const entries = items.map(({ box, last, nested }, position) => {
     const headings = pathTo(box.heading).filter(({ line }) => line !== box.line);
-    const place = headings.map(({ text }) => withoutEmphasis(text));
+    const place = headings.map(({ text }) => withoutEmphasis(text.replace(TALLY, '')));
     const details = textOf(between(markdown, box.line.number + 1, last));
     const title = withoutEmphasis(box.text);
     const story = storyOf(notes, {
@@ -46,6 +48,7 @@ export function read(source: Source, notes: Notes): Entry[] {
 function statusUnder(headings: string[], box: Box): StoryStatus {
   const status = statusOfBoxes([box]);
   if (status.state !== 'open') return status;
+  if (LEGEND.test(plainWords(box.text))) return excluded('it only explains the marks');
   const heading = headings.find((text) => NOT_NOW.test(plainWords(text.replace(/\([^()]*\)/g, ''))));
   return heading ? excluded(`it is listed under "${heading}"`) : status;
 }

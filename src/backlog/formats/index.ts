@@ -38,7 +38,12 @@ export const FORMATS: Format[] = [
   {
     name: 'ralph',
     found: /(^|\/)prd\.json$/i,
-    looks: json(/"(user_?stories|passes)"\s*:/i, /"completed?"\s*:\s*(true|false)/, /"stories"\s*:\s*\[/),
+    looks: json(
+      /"(user_?stories|passes)"\s*:/i,
+      /"completed?"\s*:\s*(true|false)/,
+      /"stories"\s*:\s*\[/,
+      /^\s*\[[^]*"(acceptance_?criteria|steps)"\s*:/i,
+    ),
     order: 'file',
     reader: () => import('./ralph.ts'),
   },
@@ -53,6 +58,7 @@ export const FORMATS: Format[] = [
   {
     name: 'bmad-sprint',
     found: /(^|\/)sprint[-_]status\.ya?ml$/i,
+    home: /\/sprint[-_]status\.ya?ml$/i,
     looks: ({ name, text }) => !/\.md$/i.test(name) && /^["']?development[_ -]status["']? ?:/im.test(text),
     order: 'file',
     reader: () => import('./bmad-sprint.ts'),
@@ -123,7 +129,8 @@ export async function detectFormat(source: Source, location: string): Promise<Fo
   const atHome = FORMATS.find(({ home }) => home?.test(location));
   if (atHome) return atHome;
   for (const format of FORMATS) if (await format.looks(source)) return format;
-  return undefined;
+  // Its reader can say line by line why this has no stories.
+  return /\/backlog\.md$/i.test(location) ? formatNamed(OWN_FORMAT) : undefined;
 }
 
 /** JSON, by its name or its first line, that has any of these marks. */

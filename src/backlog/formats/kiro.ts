@@ -1,20 +1,26 @@
 import path from 'node:path';
-import { Refusal } from '../../domain/refusal.ts';
 import { idFromText, occurrences, storyOf } from '../identity.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
-import { type Box, boxesOf, isTicked, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import {
+  type Box,
+  boxesOf,
+  isTicked,
+  lastLineOf,
+  statusOfBoxes,
+  ticker,
+  warnOfStrayBoxes,
+} from '../syntax/boxes.ts';
 import {
   between,
   entriesOf,
-  itemAt,
   lastFilled,
   type Markdown,
   parseMarkdown,
   textOf,
   withoutEmphasis,
 } from '../syntax/markdown.ts';
-import { field, itemsIn } from '../syntax/tree.ts';
 import { excluded } from '../vocabulary.ts';
+import { wavesIn } from './kiro-waves.ts';
 
 interface Task {
   id: string;
@@ -69,7 +75,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
       return {
         story,
         ordering: dependsOn ? 'stated' : /\(P\)/.test(box.text) ? 'parallel' : undefined,
-        mark: (done) => (isTicked(box) === done ? [] : tick(boxesToMark(task, done), done)),
+        mark: (done) => tick(boxesToMark(task, done), done),
       };
     });
   warnOfStrayBoxes(
@@ -92,8 +98,7 @@ function tasksOf(markdown: Markdown, boxes: Box[]): Task[] {
     const [top = '', child, deeper] = number?.split('.') ?? [];
     const previous = tasks.at(-1);
     const isInside = previous !== undefined && box.line.number <= previous.last;
-    const last =
-      box.heading?.line === box.line ? box.heading.last : (itemAt(markdown, box.line).at(-1)?.number ?? 0);
+    const last = lastLineOf(markdown, box);
     if (previous && (number ? deeper && number.startsWith(`${previous.id}.`) : isInside)) {
       previous.steps.push(box);
       previous.last = Math.max(previous.last, last);
@@ -152,25 +157,6 @@ function dependencyReader(
       other === task ? [] : other.id,
     );
   };
-}
-
-async function wavesIn(markdown: Markdown, source: Source, notes: Notes): Promise<string[][]> {
-  const heading = markdown.headings.find(({ text }) => /dependency graph/i.test(text));
-  const block = heading ? between(markdown, heading.first, heading.last).filter(({ hidden }) => hidden) : [];
-  const json = textOf(block.slice(1, -1));
-  if (!heading || !/^[[{]/.test(json)) return [];
-  const { parseJson } = await import('../syntax/json.ts');
-  try {
-    const graph = parseJson(json, source.name);
-    const waves = field(graph, 'waves') ?? graph;
-    return (waves.items ?? [...(waves.fields?.values() ?? [])]).map((wave) =>
-      (wave.items ?? itemsIn(wave, 'tasks')).flatMap(({ text }) => text ?? []),
-    );
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    notes.warn(heading.line.number, 'This graph is not valid JSON, so the tasks keep their file order.');
-    return [];
-  }
 }
 
 /** The acceptance criteria of requirements.md, as `2.3` for the third of requirement 2. */

@@ -13,17 +13,17 @@ import {
   textsIn,
 } from '../syntax/tree.ts';
 import { withChecks } from '../syntax/values.ts';
-import { DONE, EVERYDAY_WORDS, OPEN, priorityOf, statusOf } from '../vocabulary.ts';
+import { DONE, EVERYDAY_WORDS, excluded, OPEN, priorityOf, statusOf } from '../vocabulary.ts';
 
 const FLAGS = ['passes', 'complete', 'completed', 'done'];
 const DEPENDENCIES = ['dependsOn', 'dependencies', 'blockedBy'];
 const LISTS = ['userStories', 'stories', 'tasks', 'features', 'items'];
+const GROUPS = ['phases', 'epics', 'milestones', 'sprints'];
+const HOLDS = ['blocked', 'skipped', 'inProgress'];
 
 export function read(source: Source, notes: Notes): Entry[] {
   const root = parseJson(source.text, source.name);
-  const list =
-    root.items ?? LISTS.map((name) => field(root, name)?.items).find((items) => items?.length) ?? [];
-  const nodes = objectsAmong(list, notes);
+  const nodes = storiesIn(root, notes);
   const hasDependencies = nodes.some((node) => field(node, ...DEPENDENCIES));
   const goal = textIn(root, 'description');
   if (goal) notes.documents[source.name] = goal;
@@ -34,7 +34,7 @@ export function read(source: Source, notes: Notes): Entry[] {
     const story = storyOf(notes, {
       id: textIn(node, 'id') || idFromText(title),
       title,
-      body: describe(node, 'description', 'story', 'category', 'technicalNotes'),
+      body: describe(node, 'description', 'story', 'category', 'details', 'technicalNotes', 'files'),
       criteria: itemsIn(node, 'acceptanceCriteria', 'acceptance', 'criteria', 'steps').flatMap(criterionOf),
       dependsOn: textsIn(node, ...DEPENDENCIES),
       priority: priorityOf(textIn(node, 'priority'), node.lines[0], notes),
@@ -50,16 +50,27 @@ export function read(source: Source, notes: Notes): Entry[] {
       // Ralph takes the lowest priority number first, and breaks ties by position.
       rank: story.priority,
       ordering: hasDependencies ? 'stated' : undefined,
-      mark: (done) => {
-        if ((story.status.state === 'done') === done) return [];
-        return [
-          byStatus
-            ? setField(node, 'status', done ? 'done' : 'pending')
-            : setField(node, flag ?? 'passes', done),
-        ];
-      },
+      mark: (done) => [
+        byStatus
+          ? setField(node, 'status', done ? 'done' : 'pending')
+          : setField(node, flag ?? 'passes', done),
+      ],
     };
   });
+}
+
+/** The file's one list of stories, or else those of its phases. Any other list of work gets a warning. */
+function storiesIn(root: Node, notes: Notes): Node[] {
+  const own = root.items ? root : listIn(root);
+  const lists = own ? [own] : itemsIn(root, ...GROUPS).flatMap((group) => listIn(group) ?? []);
+  for (const [name, other] of root.fields ?? [])
+    if (own && other !== own && other.items?.some((item) => field(item, ...FLAGS)))
+      notes.warn(other.lines[0], `Only one list of stories is read, so "${name}" is left out.`);
+  return lists.flatMap(({ items = [] }) => objectsAmong(items, notes));
+}
+
+function listIn(node: Node): Node | undefined {
+  return LISTS.map((name) => field(node, name)).find((list) => list?.items?.length);
 }
 
 function statusIn(node: Node, flag: string | undefined, notes: Notes): StoryStatus {
@@ -68,7 +79,10 @@ function statusIn(node: Node, flag: string | undefined, notes: Notes): StoryStat
   const word = flag ? textIn(node, flag) : '';
   if (!/^(false|)$/i.test(word)) return statusOf(word, { open: /^no$/, done: /^yes$/ }, line, notes);
   const status = statusOf(textIn(node, 'status'), EVERYDAY_WORDS, line, notes);
-  return flag && status.state === 'done' ? OPEN : status;
+  const hold = HOLDS.find((name) => flagIn(node, name));
+  // Where a flag and a status disagree, the flag counts, as it does for the loop.
+  if (status.state === 'excluded' || (status.state === 'done' && !flag)) return status;
+  return hold ? excluded(`it is marked "${hold}"`) : OPEN;
 }
 
 function criterionOf(node: Node): Criterion[] {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Story } from '../../domain/story.ts';
 import type { Entry, Notes, Source } from '../reader.ts';
-import { type Box, boxesOf, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import { type Box, boxesOf, outermost, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
 import {
   between,
   entriesOf,
@@ -10,7 +10,7 @@ import {
   textOf,
   withoutEmphasis,
 } from '../syntax/markdown.ts';
-import { outermost, type Section, sectionsOf, sectionStory } from '../syntax/sections.ts';
+import { type Section, sectionsOf, sectionStory } from '../syntax/sections.ts';
 
 const TASK_ID = /^[*_~`[]{0,3}T-?(\d+)/;
 const FINISHED_WITHOUT_BOX = /^\s*[-*+]\s+✅\s*([*`]{0,2}T\d.*)/;
@@ -31,7 +31,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
 
   const boxes = boxesOf(markdown);
   const tick = ticker(boxes, 'X');
-  const phases = phasesOf(markdown, boxes).map((phase) => {
+  const phases = withTestsJoined(phasesOf(markdown, boxes)).map((phase) => {
     const story = sectionStory(markdown, phase, notes);
     const tests = [...phase.body.matchAll(/^\*\*Independent Test[^:\n]{0,20}:(.+)/gim)];
     const userStories = new Set([...phase.body.matchAll(/\[US(\d+)\]/g)].map(([, number]) => number));
@@ -67,6 +67,22 @@ function phasesOf(markdown: Markdown, boxes: Box[]): Section[] {
     if (tasks.length > 0) return { ...section, boxes: tasks.flatMap(({ box, nested }) => [box, ...nested]) };
     const isWork = /^\d/.test(section.id) || section.boxes.some(({ text }) => TASK_ID.test(text));
     return isWork ? section : [];
+  });
+}
+
+/** Older templates have a phase of tests that must fail. Alone it could never pass the checks. */
+function withTestsJoined(phases: Section[]): Section[] {
+  const isRed = (phase?: Section): boolean => /^tests? first\b/i.test(phase?.title ?? '');
+  return phases.flatMap((phase, index) => {
+    const tests = phases[index - 1];
+    if (isRed(phase)) return phases[index + 1] && !isRed(phases[index + 1]) ? [] : phase;
+    if (!tests || !isRed(tests)) return phase;
+    return {
+      ...phase,
+      lines: [tests.lines[0], phase.lines[1]],
+      body: `First write these tests:\n\n${tests.body}\n\nThen make them pass:\n\n${phase.body}`,
+      boxes: [...tests.boxes, ...phase.boxes],
+    };
   });
 }
 

@@ -2,16 +2,24 @@
 import { type ApprovalGate, type Criterion, HOME_REPOSITORY, type Story } from '../../domain/story.ts';
 import { editFile } from '../edit.ts';
 import { storyOf } from '../identity.ts';
-import { type Entry, type MarkRequest, Notes, type Source } from '../reader.ts';
-import { boxesOf, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import { type Entry, type MarkRequest, Notes, type Source, type Span } from '../reader.ts';
+import { boxesOf, isTicked, warnOfStrayBoxes } from '../syntax/boxes.ts';
 import { type Label, type LabelName, labelsIn, valuesOf } from '../syntax/labels.ts';
 import { lineEndOf } from '../syntax/lines.ts';
 import { between, type Markdown, parseMarkdown, textOf } from '../syntax/markdown.ts';
 import { setStatus, statusIn } from '../syntax/status-label.ts';
-import { type StorySection, storySections } from '../syntax/story-headings.ts';
+import { likelySpanOf, type StorySection, storySections } from '../syntax/story-headings.ts';
 import { bodyOf, commandsOf, criterionOf, hasUnquotedCheck, idsOf, listOf } from '../syntax/values.ts';
 import { excluded, OPEN, priorityOf, riskOf } from '../vocabulary.ts';
 import { applyContracts } from './task-harbor.ts';
+
+interface Located {
+  markdown: Markdown;
+  section: StorySection;
+  labels: Label[];
+  /** Where `markdown` starts in the file. */
+  offset: number;
+}
 
 const GATES: ApprovalGate[] = ['plan', 'merge', 'wave'];
 const HARBOR_STATUS =
@@ -26,6 +34,10 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     const story = storyIn(markdown, section, labels, notes);
     await addPlan(story, labels, source, notes);
     stories.push(story);
+    // A story that someone has ticked off by hand must not be done twice.
+    const hasStatus = labels.some(({ name }) => name === 'status');
+    if (!hasStatus && story.status.state === 'open' && looksFinished(markdown, section))
+      story.status = excluded('it is ticked off, but has no "Status: done"');
   }
   matchLetterCase(stories);
   await applyContracts(stories, source, notes);
@@ -39,17 +51,37 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   return stories.map((story) => ({ story, ordering: story.dependsOn.length > 0 ? 'stated' : undefined }));
 }
 
-/** Reads the labels of one story only, because a run marks a long backlog thousands of times. */
 export async function mark({ backlog, story, done, read }: MarkRequest): Promise<Map<string, Buffer>> {
   return editFile(backlog.path, await read(backlog.path), (text) => {
-    const markdown = parseMarkdown(text);
-    const section = storySections(markdown).find(({ id }) => id === story.id);
-    if (!section) return [];
-    const labels = labelsIn(markdown, section.heading.first, section.last);
-    if ((statusIn(labels, new Notes()).state === 'done') === done) return [];
+    const found = locate(story, text);
+    if (!found || (statusIn(found.labels, new Notes()).state === 'done') === done) return [];
+    const { markdown, section, labels, offset } = found;
     const [finished, open] = HARBOR_STATUS.test(text) ? ['COMPLETE', 'UNPLANNED'] : ['done', 'todo'];
-    return [setStatus(markdown, section.heading, labels, done ? finished : open, lineEndOf(text))];
+    const edit = setStatus(markdown, section.heading, labels, done ? finished : open, lineEndOf(text));
+    return [{ ...edit, start: edit.start + offset, end: edit.end + offset }];
   });
+}
+
+/** A run marks a long backlog thousands of times, so an excerpt is parsed instead if it reads as the story. */
+function locate({ id, hash }: Story, text: string): Located | undefined {
+  const within = ({ start, end }: Span): Located | undefined => {
+    const markdown = parseMarkdown(text.slice(start, end));
+    const section = storySections(markdown).find((each) => each.id === id);
+    return (
+      section && {
+        markdown,
+        section,
+        labels: labelsIn(markdown, section.heading.first, section.last),
+        offset: start,
+      }
+    );
+  };
+  const excerpt = likelySpanOf(id, text);
+  const near = excerpt && within(excerpt);
+  const isSame = near && storyIn(near.markdown, near.section, near.labels, new Notes()).hash === hash;
+  return isSame && !near.markdown.lines.some(({ doubtful }) => doubtful)
+    ? near
+    : within({ start: 0, end: text.length });
 }
 
 export function storyIn(markdown: Markdown, section: StorySection, labels: Label[], notes: Notes): Story {
@@ -87,6 +119,11 @@ export function storyIn(markdown: Markdown, section: StorySection, labels: Label
     status:
       blockedReason && status.state !== 'done' ? excluded(`it is blocked: ${blockedReason}`, false) : status,
   });
+}
+
+function looksFinished(markdown: Markdown, { heading, last }: StorySection): boolean {
+  const boxes = boxesOf({ lines: between(markdown, heading.first, last), headings: [] });
+  return /^✅|✅$/.test(heading.text) || (boxes.length > 0 && boxes.every(isTicked));
 }
 
 /** A plan written in place, or a risk in the author's own words, is also text for the agent. */

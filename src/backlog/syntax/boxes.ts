@@ -2,7 +2,7 @@ import type { Story, StoryStatus } from '../../domain/story.ts';
 import { withoutControls } from '../../domain/text.ts';
 import type { Edit, Notes, Span } from '../reader.ts';
 import { DONE, excluded, OPEN } from '../vocabulary.ts';
-import type { Heading, Markdown, MarkdownLine } from './markdown.ts';
+import { type Heading, itemAt, type Markdown, type MarkdownLine } from './markdown.ts';
 
 /** A checkbox at the start of a list item or a heading. Its span is what stands between the brackets. */
 export interface Box extends Span {
@@ -13,6 +13,12 @@ export interface Box extends Span {
   line: MarkdownLine;
   /** The heading that it is under, or in. */
   heading: Heading | undefined;
+}
+
+interface Item {
+  box: Box;
+  last: number;
+  nested: Box[];
 }
 
 // Only these marks: `[P]` is a legend, and `[text](url)` a link.
@@ -33,6 +39,22 @@ export function boxesOf({ lines, headings }: Markdown): Box[] {
     boxes.push({ start, end: start + mark.length, mark: mark.trim(), optional: !!star, text, line, heading });
   }
   return boxes;
+}
+
+/** The last line that a box owns: that of its list item or, in a heading, of its section. */
+export function lastLineOf(markdown: Markdown, { heading, line }: Box): number {
+  return heading?.line === line ? heading.last : (itemAt(markdown, line).at(-1) ?? line).number;
+}
+
+/** The boxes that no other one owns, each with those that it does. */
+export function outermost(markdown: Markdown, boxes: Box[]): Item[] {
+  const items: Item[] = [];
+  for (const box of boxes) {
+    const owner = items.at(-1);
+    if (owner && box.line.number <= owner.last) owner.nested.push(box);
+    else items.push({ box, last: lastLineOf(markdown, box), nested: [] });
+  }
+  return items;
 }
 
 export function isTicked({ mark }: Box): boolean {

@@ -31,9 +31,12 @@ export interface Markdown {
 
 export const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+/;
 const BEFORE_BLOCK = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+(?=```|~~~))?/;
+/** `---` under a line is more often a rule, or the end of front matter. */
+const UNDERLINE = /^(=+|--|-{4,})\s*$/;
 
-const parser = new MarkdownIt('zero').enable(['fence', 'heading', 'lheading', 'hr']);
-parser.block.ruler.before('fence', 'comment', commentRule, { alt: ['paragraph'] });
+const parser = new MarkdownIt('zero').enable(['fence', 'heading']);
+parser.block.ruler.before('fence', 'comment', commentRule);
+parser.block.ruler.at('paragraph', textRule);
 
 export function parseMarkdown(text: string, notes?: Notes): Markdown {
   const lines = linesOf(text).map(({ number, start, text }) => ({
@@ -52,7 +55,7 @@ export function parseMarkdown(text: string, notes?: Notes): Markdown {
   let doubtful = false;
   for (const [index, token] of tokens.entries()) {
     const [from, to] = token.map ?? [0, 0];
-    if (token.type === 'heading_open' && isMeantAsHeading(token, lines.slice(from, to)))
+    if (token.type === 'heading_open' && (lines[from]?.indent ?? 0) < 4)
       addHeading(markdown, Number(token.tag.slice(1)), tokens[index + 1]?.content ?? '', from, to);
     if (token.type !== 'fence' && token.type !== 'comment') continue;
     const block = lines.slice(from, to);
@@ -127,12 +130,6 @@ function indentOf(text: string): number {
   return width < 0 ? Infinity : text.slice(0, width).replaceAll('\t', '    ').length;
 }
 
-/** `---` under a line is more often a rule, or the end of front matter, than an underline. */
-function isMeantAsHeading({ markup }: Token, [line, underline, more]: MarkdownLine[]): boolean {
-  if (!line || line.indent >= 4) return false;
-  return markup.startsWith('#') || (!more && !BULLET.test(line.text) && underline?.text.trim() !== '---');
-}
-
 function addHeading(markdown: Markdown, level: number, text: string, from: number, to: number): void {
   let parent = markdown.headings.at(-1);
   for (; parent && parent.level >= level; parent = parent.parent) parent.last = lastFilled(markdown, from);
@@ -150,13 +147,24 @@ function opensAnother({ type, markup }: Token, block: MarkdownLine[]): boolean {
 }
 
 /** The parser's own rule for HTML would also hide what `<details>` folds away. */
-function commentRule(state: StateBlock, start: number, end: number, probing: boolean): boolean {
+function commentRule(state: StateBlock, start: number, end: number): boolean {
   if (!state.src.startsWith('<!--', state.bMarks[start])) return false;
-  if (probing) return true;
   const close = state.src.indexOf('-->', state.bMarks[start]);
   let last = start;
   while (last < end - 1 && (close < 0 || (state.eMarks[last] ?? close) < close)) last++;
   state.line = last + 1;
   state.push('comment', '', 0).map = [start, state.line];
+  return true;
+}
+
+/** The parser's own rules make tokens of all prose, which takes most of the time that a long file needs. */
+function textRule(state: StateBlock, start: number): boolean {
+  const lineAt = (index: number): string => state.src.slice(state.bMarks[index], state.eMarks[index]);
+  const underline = start === 0 || state.isEmpty(start - 1) ? UNDERLINE.exec(lineAt(start + 1)) : null;
+  state.line = start + 1;
+  if (underline && !BULLET.test(lineAt(start))) {
+    state.push('heading_open', underline[0].startsWith('=') ? 'h1' : 'h2', 0).map = [start, ++state.line];
+    state.push('inline', '', 0).content = lineAt(start).trim();
+  }
   return true;
 }

@@ -2,11 +2,10 @@
 import type { Story } from '../../domain/story.ts';
 import { idFromText, occurrences, slugOf, storyOf } from '../identity.ts';
 import type { Notes } from '../reader.ts';
-import { type Box, statusOfBoxes } from './boxes.ts';
+import { type Box, outermost, statusOfBoxes } from './boxes.ts';
 import {
   between,
   type Heading,
-  itemAt,
   lastFilled,
   type Markdown,
   pathTo,
@@ -64,25 +63,4 @@ export function sectionStory(markdown: Markdown, { boxes, ...section }: Section,
         `[${box.mark}] does not count as done, so story ${section.id} includes this task.`,
       );
   return storyOf(notes, { ...section, criteria, status });
-}
-
-export interface Item {
-  box: Box;
-  last: number;
-  nested: Box[];
-}
-
-/** The boxes that no other one owns, each with those that it does. A box in a heading owns its section. */
-export function outermost(markdown: Markdown, boxes: Box[]): Item[] {
-  const items: Item[] = [];
-  for (const box of boxes) {
-    const owner = items.at(-1);
-    if (owner && box.line.number <= owner.last) owner.nested.push(box);
-    else {
-      const last =
-        box.heading?.line === box.line ? box.heading.last : itemAt(markdown, box.line).at(-1)?.number;
-      items.push({ box, last: last ?? box.line.number, nested: [] });
-    }
-  }
-  return items;
 }

@@ -1,5 +1,5 @@
 // Which headings of a BACKLOG.md start stories, and whether a Markdown file is one at all.
-import type { Notes, Source } from '../reader.ts';
+import type { Notes, Source, Span } from '../reader.ts';
 import { boxesOf } from './boxes.ts';
 import { labelsIn } from './labels.ts';
 import { type Heading, lastFilled, type Markdown, parseMarkdown } from './markdown.ts';
@@ -19,6 +19,7 @@ const WITHOUT_SEPARATOR = new RegExp(`${ID}\\.?(\\s.*|)$`, 'su');
 const TICKET = /^(?![PpMVvQ]\d)\p{L}[\p{L}_.-]*\d[\w.-]*$/u;
 /** `Notes: how we work` has the form of a story's heading, but its first word is no id. */
 const PROSE_WORD = /^(\p{Lu}\p{Ll}+(-\p{Ll}+)*|NOTES?|TODO|FAQ|WARNING|IMPORTANT|\d{4}-\d\d-\d\d)$/u;
+const ENOUGH_TO_TELL = 100_000;
 
 export function storySections(markdown: Markdown, notes?: Notes): StorySection[] {
   const sections: StorySection[] = [];
@@ -38,9 +39,20 @@ export function storySections(markdown: Markdown, notes?: Notes): StorySection[]
   return sections;
 }
 
+/** Without parsing: from the only heading that starts with this id, to the next heading of its level. */
+export function likelySpanOf(id: string, text: string): Span | undefined {
+  const literal = id.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const heading = new RegExp(`^ {0,3}(#{1,6})[^\\w\\r\\n]{1,20}${literal}(?!\\w|[.-]\\w)`, 'gm');
+  const [only, another] = text.matchAll(heading);
+  if (!only || another) return undefined;
+  const next = new RegExp(`^#{1,${only[1]?.length ?? 1}} `, 'gm');
+  next.lastIndex = only.index + 1;
+  return { start: only.index, end: next.exec(text)?.index ?? text.length };
+}
+
 /** A checklist can have headings such as `M1: Setup` too. There, the boxes are the work. */
 export function hasStorySections({ name, text }: Source): boolean {
-  const markdown = parseMarkdown(text);
+  const markdown = parseMarkdown(text.slice(0, ENOUGH_TO_TELL));
   const sections = storySections(markdown).map(({ id, heading, last }) => ({
     id,
     labels: () => labelsIn(markdown, heading.first, last),

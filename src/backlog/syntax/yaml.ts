@@ -59,6 +59,7 @@ function asYaml(written: string): string {
 
 /** The parser is slow to fail on brackets or dashes without end, and its lexer is not. */
 function refuseDeepNesting(text: string, file: string, lineAt: (offset: number) => number): void {
+  if (text.split(/[[{]|[-?] +(?=[-?])/, MAX_NESTING).length < MAX_NESTING) return;
   let [brackets, indicators, offset] = [0, 0, 0];
   for (const token of new Lexer().lex(text)) {
     if (token === '[' || token === '{') brackets++;

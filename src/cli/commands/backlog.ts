@@ -1,11 +1,13 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { findBacklog } from '../../backlog/find.ts';
-import { loadBacklog } from '../../backlog/load.ts';
-import { preferencesAt } from '../../backlog/preferences.ts';
-import { jsonOf, mermaidOf, overviewOf } from '../../backlog/views.ts';
+import { loadChosenBacklog } from '../../backlog/choose.ts';
 import { formWaves } from '../../domain/graph.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { oneLine } from '../../domain/text.ts';
+import { peekSettings } from '../../settings/peek.ts';
+import { print, printJson, tell } from '../output.ts';
+import { mermaidOf } from '../views/backlog-graph.ts';
+import { jsonOf, overviewOf } from '../views/backlog.ts';
 
 interface Options {
   dir: string;
@@ -16,26 +18,26 @@ interface Options {
 }
 
 /** Shows stories, order and waves. It needs no server, settings or repository, and runs no command. */
-export async function backlog({ dir, file, json, graph, format }: Options): Promise<number> {
+export async function backlog({ json, graph, ...choice }: Options): Promise<number> {
   if (json && graph)
     throw new Refusal({ cause: '--json and --graph exclude each other.', remedy: 'Give one.' });
-  const { root, waveSize, order, ...configured } = await preferencesAt(dir);
-  const usual = configured.backlog && path.resolve(root, configured.backlog);
-  const chosen = file ? path.resolve(dir, file) : (usual ?? (await findBacklog(root)));
-  const loaded = await loadBacklog({
-    root,
-    file: chosen,
-    // The configured format describes the configured file, not another one.
-    format: format ?? (!usual || usual === chosen ? configured.format : undefined),
-    order,
-  });
-  const waves = formWaves(loaded.stories, waveSize);
+  const dir = path.resolve(choice.dir);
+  const root = repositoryAround(dir) ?? dir;
+  const settings = await peekSettings(root);
+  const loaded = await loadChosenBacklog(root, choice, settings);
+  const waves = formWaves(loaded.stories, settings.waveSize);
 
-  const warnings = json
-    ? []
-    : loaded.warnings.map(({ line, message }) => `${loaded.path}:${line}: ${message}`);
-  process.stderr.write(warnings.map((warning) => `warning: ${oneLine(warning, 500)}\n`).join(''));
-  const view = json ? jsonOf : graph ? mermaidOf : overviewOf;
-  await new Promise((resolve) => process.stdout.write(`${view(loaded, waves)}\n`, resolve));
+  if (json) printJson(jsonOf(loaded, waves));
+  else {
+    for (const { line, message } of loaded.warnings)
+      tell(`Warning: ${oneLine(`${loaded.path}:${line}: ${message}`, 500)}`);
+    print(graph ? mermaidOf(loaded, waves) : overviewOf(loaded, waves));
+  }
   return 0;
+}
+
+/** Without git, which need not be installed. */
+function repositoryAround(folder: string): string | undefined {
+  if (existsSync(path.join(folder, '.git'))) return folder;
+  return folder === path.dirname(folder) ? undefined : repositoryAround(path.dirname(folder));
 }

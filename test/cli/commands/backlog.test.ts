@@ -43,7 +43,7 @@ Commands that this backlog has Tidemill run
 Longest chain: 2 stories (A1 → A2)
 Can start now: A1
 `);
-  expect(stderr).toMatch(/^warning: BACKLOG.md:6: /);
+  expect(stderr).toMatch(/^Warning: BACKLOG.md:6: /);
 });
 
 test('honours the settings from any folder of the repository', async () => {

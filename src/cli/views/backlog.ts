@@ -1,7 +1,6 @@
-// The three outputs of `tidemill backlog`. A backlog is untrusted, so each makes its text harmless.
-import { chainLengths, type Wave } from '../domain/graph.ts';
-import type { Backlog, Story } from '../domain/story.ts';
-import { count, oneLine } from '../domain/text.ts';
+import { chainLengths, type Wave } from '../../domain/graph.ts';
+import type { Backlog, Story } from '../../domain/story.ts';
+import { count, oneLine } from '../../domain/text.ts';
 
 const LISTED_IDS = 12;
 const ID_COLUMN = 32;
@@ -66,7 +65,7 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
     .join('\n\n');
 }
 
-export function jsonOf({ path, format, order, stories, warnings }: Backlog, waves: Wave[]): string {
+export function jsonOf({ path, format, order, stories, warnings }: Backlog, waves: Wave[]): object {
   const waveOf = new Map(waves.flatMap(({ name, stories }) => stories.map((id) => [id, name])));
   const rows = stories.map((story) => ({
     id: story.id,
@@ -78,42 +77,7 @@ export function jsonOf({ path, format, order, stories, warnings }: Backlog, wave
     lines: story.lines,
     commands: commandsOf(story),
   }));
-  const json = JSON.stringify({ version: 1, path, format, order, stories: rows, waves, warnings }, null, 2);
-  return json.split('\n').map(withEscapes).join('\n');
-}
-
-/** The open stories by wave, and the excluded ones that they wait for. */
-export function mermaidOf({ stories }: Backlog, waves: Wave[]): string {
-  const open = stories.filter(({ status }) => status.state === 'open');
-  const awaited = new Set(open.flatMap(({ dependsOn }) => dependsOn));
-  const blockers = stories.filter(({ id, status }) => status.state === 'excluded' && awaited.has(id));
-  const nodes = new Map(
-    [...open, ...blockers].map(({ id, title, status }, index) => {
-      const label = `${id}: ${oneLine(title, 60)}${status.state === 'open' ? '' : ', excluded'}`;
-      return [id, { key: `s${index + 1}`, label }];
-    }),
-  );
-  const declare = (ids: string[], indent: string): string[] =>
-    ids
-      .flatMap((id) => nodes.get(id) ?? [])
-      .map(({ key, label }) => `${indent}${key}[${mermaidLabel(label)}]`);
-  return [
-    'flowchart TD',
-    ...waves.flatMap(({ name, stories }, index) => [
-      `  subgraph w${index + 1}[${mermaidLabel(`Wave ${name}`)}]`,
-      ...declare(stories, '    '),
-      '  end',
-    ]),
-    ...declare(
-      blockers.map(({ id }) => id),
-      '  ',
-    ),
-    ...open.flatMap(({ id, dependsOn }) =>
-      dependsOn
-        .flatMap((from) => nodes.get(from) ?? [])
-        .map(({ key }) => `  ${key} --> ${nodes.get(id)?.key ?? ''}`),
-    ),
-  ].join('\n');
+  return { version: 1, path, format, order, stories: rows, waves, warnings };
 }
 
 function longestChain(open: Story[]): string[] {
@@ -157,9 +121,4 @@ function withEscapes(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
     character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-}
-
-/** Anything that Mermaid could take for syntax, HTML or a directive becomes an entity. */
-function mermaidLabel(text: string): string {
-  return `"${oneLine(text).replace(/[^\p{L}\p{M}\p{N} .,:/_…-]/gu, (character) => `#${character.codePointAt(0) ?? 0};`)}"`;
 }

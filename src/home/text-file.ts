@@ -1,5 +1,9 @@
+// Files that people write, in the encodings that their editors save.
 import { isUtf8 } from 'node:buffer';
+import { readFile, stat } from 'node:fs/promises';
 import { Refusal } from '../domain/refusal.ts';
+import { messageOf } from '../domain/text.ts';
+import { unlessMissing } from './files.ts';
 
 interface Encoding {
   name: 'utf8' | 'utf16le' | 'utf16be';
@@ -7,7 +11,28 @@ interface Encoding {
   mark: number;
 }
 
-/** The text of a file as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
+/** Undefined if there is no such file. Faults call it `name`. */
+export async function readTextFile(
+  file: string,
+  name: string,
+  maxBytes: number,
+): Promise<string | undefined> {
+  const refuse = (cause: string, remedy: string): never => {
+    throw new Refusal({ file: name, cause, remedy });
+  };
+  const unreadable = (error: unknown): never =>
+    refuse(`This file cannot be read: ${messageOf(error)}`, 'Check its path and permissions.');
+  const found = await unlessMissing(stat(file)).catch(unreadable);
+  if (!found) return undefined;
+  if (!found.isFile()) refuse('This is not a file.', 'Name the file itself, not its folder.');
+  if (found.size > maxBytes) {
+    const limit = maxBytes < 2 ** 20 ? `${maxBytes / 2 ** 10} KB` : `${maxBytes / 2 ** 20} MB`;
+    refuse(`This file is over the limit of ${limit}.`, 'Shorten it, or split it.');
+  }
+  return decodeText(await readFile(file).catch(unreadable), name);
+}
+
+/** UTF-8 or UTF-16, with or without a byte order mark. */
 export function decodeText(bytes: Buffer, file: string): string {
   const { name, mark } = encodingOf(bytes);
   const content = bytes.subarray(mark);

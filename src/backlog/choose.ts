@@ -1,0 +1,31 @@
+import path from 'node:path';
+import type { Settings } from '../domain/settings.ts';
+import type { Backlog } from '../domain/story.ts';
+import { findBacklog } from './find.ts';
+import { loadBacklog } from './load.ts';
+
+/** What the command line says about the backlog. */
+export interface Choice {
+  dir: string;
+  /** Relative to `dir`. */
+  file?: string | undefined;
+  format?: string | undefined;
+}
+
+/** The backlog that the command line names, or else the settings, or else the only one there is. */
+export async function loadChosenBacklog(
+  root: string,
+  { dir, file, format }: Choice,
+  settings: Pick<Settings, 'backlog' | 'format' | 'order'>,
+): Promise<Backlog> {
+  const configured = settings.backlog && path.resolve(root, settings.backlog);
+  const named = file ? path.resolve(dir, file) : configured;
+  // The configured format describes the configured file, not another one.
+  const isAnother = configured !== undefined && named !== configured;
+  return loadBacklog({
+    root,
+    file: named ?? (await findBacklog(root)),
+    format: format ?? (isAnother ? undefined : settings.format),
+    order: settings.order,
+  });
+}
