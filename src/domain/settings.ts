@@ -36,7 +36,7 @@ export interface Settings {
   asks: { timeout?: number };
   budget: Budget & { story: Budget };
   protect: string[];
-  hooks: Record<HookName, string[]>;
+  hooks: Record<HookName, Hook[]>;
   notify: Notifier[];
   /** A template over {id}, {title}, {summary} and {backlog}. The trailers are always added. */
   commitMessage: string;
@@ -49,6 +49,11 @@ export interface Settings {
 
 export type OptionalStep = 'plan' | 'plan-review' | 'qa' | 'review';
 export type HookName = 'before-agent' | 'after-agent' | 'before-merge' | 'after-land' | 'run-end';
+
+export interface Hook {
+  run: string;
+  timeout: number;
+}
 
 export interface AgentSettings {
   /** An adapter's name: `command` when only `command` was given. */

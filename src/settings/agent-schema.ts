@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AGENT_NAMES } from '../agents/index.ts';
-import { argv, file, oneOf, section, text, whole, words } from './values.ts';
+import { argv, file, list, oneOf, section, text, whole, words } from './values.ts';
 
 const name = oneOf(AGENT_NAMES);
 const variable = text('the name of a variable').regex(/^[A-Za-z_]\w*$/, "a variable's name, without a value");
@@ -27,9 +27,14 @@ const judges = z.union([
   agent.transform((one) => ({ panel: [one] })),
   members.transform((panel) => ({ panel })),
   section({
-    panel: members.describe('The agents that judge, in parallel.'),
+    panel: z
+      .union([members, agent.transform((one) => [one])])
+      .describe('The agents that judge, in parallel.'),
     join: z
-      .union([oneOf(['all', 'majority']), whole(1)], 'all, majority or a number of votes')
+      .union(
+        [oneOf(['all', 'majority'], { unanimous: 'all' }), whole(1)],
+        'all, majority or a number of votes',
+      )
       .optional()
       .describe('How many must say yes: all (the default), majority or a number.'),
     confirm: agent.optional().describe('An agent that must confirm each blocking finding.'),
@@ -49,11 +54,27 @@ export const roles = section({
   decompose: alone.optional().describe('Turns a goal, a stuck story or deferred findings into stories.'),
 });
 
-export const stage = section({
-  name: text('a name')
-    .regex(/^[A-Za-z][\w-]{0,39}$/, 'a short name of letters, digits and dashes')
-    .describe("Its name, which no role or other stage has. It is the agent's TIDEMILL_ROLE."),
-  kind: oneOf(['write', 'judge']).describe('Whether it changes the code, or says yes or no to it.'),
+const stageName = text('a name').regex(/^[A-Za-z][\w-]{0,39}$/, 'a short name of letters, digits and dashes');
+
+const stageKeys = {
+  kind: oneOf(['write', 'judge'], { writing: 'write', writer: 'write', judging: 'judge' }).describe(
+    'Whether it changes the code, or says yes or no to it.',
+  ),
   prompt: file.describe('The file with its prompt, a Mustache template.'),
   agent: judges.optional().describe('Who plays it. A judging stage may have a panel. Default: agent.'),
-});
+};
+
+/** A list, or a mapping by name as `roles` is. */
+export const stages = z.union([
+  list(
+    section({
+      name: stageName.describe(
+        "Its name, which no role or other stage has. It is the agent's TIDEMILL_ROLE.",
+      ),
+      ...stageKeys,
+    }),
+  ),
+  z
+    .record(stageName, section(stageKeys), 'a stage with a short name of letters, digits and dashes')
+    .transform((byName) => Object.entries(byName).map(([name, stage]) => ({ name, ...stage }))),
+]);

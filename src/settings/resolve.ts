@@ -35,6 +35,9 @@ export function resolveSettings({ $schema, ...written }: WrittenSettings): Setti
     prices: mapValues(written.prices, priceOf),
     checks: written.checks.map(checkOf),
     waveChecks: written.waveChecks.map(checkOf),
+    hooks: mapValues(written.hooks, (hooks) =>
+      hooks.map((hook) => ({ timeout: written.timeouts.hook, ...hook })),
+    ),
     checkConcurrency: written.checkConcurrency ?? written.concurrency,
     notify: written.notify.map(notifierOf),
   };
@@ -68,6 +71,12 @@ function notifierOf(written: WrittenSettings['notify'][number]): Notifier {
   return { kind: 'webhook', url: written.webhook, format: written.format ?? guess ?? 'json' };
 }
 
-function mapValues<From, To>(record: Record<string, From>, change: (value: From) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+function mapValues<From extends object, To>(
+  record: From,
+  change: (value: NonNullable<From[keyof From]>) => To,
+): { [Key in keyof From]: To } {
+  const entries = Object.entries(record) as [string, NonNullable<From[keyof From]>][];
+  return Object.fromEntries(entries.map(([key, value]) => [key, change(value)])) as {
+    [Key in keyof From]: To;
+  };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FORMAT_NAMES } from '../backlog/index.ts';
 import { ROLES } from '../domain/reply.ts';
-import { agent, roles, stage } from './agent-schema.ts';
+import { agent, roles, stages } from './agent-schema.ts';
 import { DEFAULT_WAVE_SIZE, ORDERS } from './peek.ts';
 import {
   command,
@@ -97,12 +97,22 @@ const timeouts = section({
     .describe('How long another machine may be away before it loses its stories.'),
 });
 
+const hook = z.union([
+  command.transform((run) => ({ run })),
+  section({
+    run: command.describe('The shell command.'),
+    timeout: timeLimit.optional().describe('How long it may take. Default: timeouts.hook.'),
+  }),
+]);
+
+const eventHooks = list(hook).default([]);
+
 const hooks = section({
-  'before-agent': commands.describe('Before each agent call. It can block, add to the prompt or ask.'),
-  'after-agent': commands.describe('After each agent call.'),
-  'before-merge': commands.describe('In a clean worktree of the candidate. It can block or ask.'),
-  'after-land': commands.describe('After a story has landed.'),
-  'run-end': commands.describe('When the run ends.'),
+  'before-agent': eventHooks.describe('Before each agent call. It can block, add to the prompt or ask.'),
+  'after-agent': eventHooks.describe('After each agent call.'),
+  'before-merge': eventHooks.describe('In a clean worktree of the candidate. It can block or ask.'),
+  'after-land': eventHooks.describe('After a story has landed.'),
+  'run-end': eventHooks.describe('When the run ends.'),
 });
 
 export const settingsSchema = section({
@@ -135,7 +145,7 @@ export const settingsSchema = section({
   steps: words(oneOf(['plan', 'plan-review', 'qa', 'review']))
     .default(['plan', 'qa', 'review'])
     .describe('The optional steps. Implementing and the checks always run.'),
-  stages: list(stage).default([]).describe('Further steps between implementing and QA, in order.'),
+  stages: stages.default([]).describe('Further steps between implementing and QA, in order.'),
   approve: words(oneOf(['plan', 'merge', 'wave']))
     .default([])
     .describe('Where a person must approve.'),
@@ -163,7 +173,9 @@ export const settingsSchema = section({
     )
     .default('{title}\n\n{summary}')
     .describe('A template over {id}, {title}, {summary} and {backlog}. The trailers are always added.'),
-  sweep: oneOf(['never', 'wave', 'run']).default('never').describe('When deferred findings become stories.'),
+  sweep: oneOf(['never', 'wave', 'run'], { false: 'never', off: 'never', true: 'run' })
+    .default('never')
+    .describe('When deferred findings become stories.'),
   remote: text('a git remote').optional().describe('The git remote through which other machines join.'),
   metrics: text('HOST:PORT')
     .regex(/^\S+:\d{1,5}$/, 'HOST:PORT, as in 127.0.0.1:9464')

@@ -21,10 +21,17 @@ export function whole(least: number): z.ZodType<number> {
   return z.preprocess(asNumber, z.int(what).min(least, what));
 }
 
-export function oneOf<const Name extends string>(names: readonly Name[]): z.ZodType<Name> {
-  const lowerCase = (value: unknown): unknown =>
-    typeof value === 'string' ? value.trim().toLowerCase() : value;
-  return z.preprocess(lowerCase, z.enum(names, `one of ${names.join(', ')}`));
+/** `synonyms` are other words that people try, by the name that each stands for. */
+export function oneOf<const Name extends string>(
+  names: readonly Name[],
+  synonyms: Record<string, NoInfer<Name>> = {},
+): z.ZodType<Name> {
+  const meanings = new Map(Object.entries(synonyms));
+  const meaning = (value: unknown): unknown => {
+    const word = typeof value === 'string' ? value.trim().toLowerCase() : undefined;
+    return word === undefined ? value : (meanings.get(word) ?? word);
+  };
+  return z.preprocess(meaning, z.enum(names, `one of ${names.join(', ')}`));
 }
 
 export const duration = measure('a duration with its unit, as in 90s, 20m or 1h30m', asMilliseconds).refine(
