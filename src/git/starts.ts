@@ -1,7 +1,9 @@
+import { depthOf, isPartOf } from '../domain/parts.ts';
 import type { Backlog } from '../domain/story.ts';
 import { count } from '../domain/text.ts';
 import { objectionTo } from './foreign.ts';
 import { isAncestor, log } from './log.ts';
+import type { StoryKey } from './message.ts';
 import { OFFERED_BASE_REF, position, type Position } from './move.ts';
 import { updateRefs } from './refs.ts';
 import {
@@ -78,12 +80,13 @@ async function rebuild(store: Store, span: Span): Promise<Start> {
     return { commit: tip, notices: [] };
 
   const { held, lacking } = await compareWithBase(store, span);
+  const parts = lacking.flatMap(({ effects }) => effects).filter((story) => depthOf(story) > 0);
   const replayed: Landing[] = [];
   const leftOut = new Set<string>();
   const notices: string[] = [];
   let commit = base;
   for (const landing of lacking) {
-    const needed = needsOf(landing, backlog).find((id) => leftOut.has(id));
+    const needed = needsOf(landing, parts, backlog).find((id) => leftOut.has(id));
     const result = needed === undefined ? await replayLanding(store, landing, commit, backlog) : undefined;
     if (result?.kind === 'applied') {
       commit = await commitAgain(store, landing, result.tree, commit);
@@ -103,11 +106,15 @@ async function rebuild(store: Store, span: Span): Promise<Start> {
   return { commit, notices };
 }
 
-/** A story needs its dependencies, and a revert needs its story. */
-function needsOf({ effects }: Landing, backlog: Backlog | undefined): string[] {
-  return effects.flatMap(({ id, hash, done }) =>
-    done ? (backlog?.stories.find((story) => story.id === id && story.hash === hash)?.dependsOn ?? []) : [id],
-  );
+/** A story needs its dependencies and its parts, and a revert needs its story. */
+function needsOf({ effects }: Landing, parts: StoryKey[], backlog: Backlog | undefined): string[] {
+  return effects.flatMap((effect) => {
+    const { id, hash, done } = effect;
+    if (!done) return [id];
+    const written = backlog?.stories.find((story) => story.id === id && story.hash === hash);
+    const own = parts.filter((part) => isPartOf(part, effect));
+    return [...(written?.dependsOn ?? []), ...own.map((part) => part.id)];
+  });
 }
 
 function withNotices(start: Start, notices: string[]): Start {

@@ -1,24 +1,12 @@
 // Stories that a run makes have no file, so their `Tidemill-Backlog` trailer names where they came from.
 import type { Task } from '../domain/rules.ts';
-import type { FiledStory } from '../domain/story.ts';
 import { digest } from '../home/files.ts';
 
 export const BASELINE_BACKLOG = 'baseline';
 export const FIX_BACKLOG = 'review';
 export const SWEEP_BACKLOG = 'sweep';
 
-const PART = ' (part)';
-
 /** It is also the path of the goal's Markdown backlog in the records. */
 export function backlogOfGoal({ goal }: Extract<Task, { kind: 'goal' }>): string {
   return `goals/${digest(goal, 8)}.md`;
-}
-
-export function backlogOfParts({ backlog }: FiledStory): string {
-  return backlog + PART;
-}
-
-/** How many splits the story has come from. */
-export function depthOf({ backlog }: FiledStory): number {
-  return backlog.split(PART).length - 1;
 }

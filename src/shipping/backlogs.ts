@@ -28,16 +28,6 @@ export async function readBacklogs(
   return backlogs;
 }
 
-/** These stories and all that they depend on. */
-export function withDependencies(ids: string[], backlogs: Iterable<Backlog>): Set<string> {
-  const stories = [...backlogs].flatMap((backlog) => backlog.stories);
-  const wanted = new Set(ids);
-  for (const id of wanted)
-    for (const needed of stories.filter((story) => story.id === id).flatMap((story) => story.dependsOn))
-      wanted.add(needed);
-  return wanted;
-}
-
 /** A story that the user has edited still gets its tick, unless a new title and new criteria make it other work. */
 function asLanded(story: Story, pinned: Backlog | undefined): Story {
   const landed = pinned?.stories.find(({ id }) => id === story.id);

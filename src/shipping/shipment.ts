@@ -7,7 +7,8 @@ import { keyOf, type StoryKey } from '../git/message.ts';
 import { position } from '../git/move.ts';
 import { commitAgain, compareWithBase, nameOf, replayLanding, type Landing } from '../git/replay.ts';
 import { bringInFiles } from '../git/transfer.ts';
-import { readBacklogs, withDependencies } from './backlogs.ts';
+import { readBacklogs } from './backlogs.ts';
+import { withDependencies } from './dependencies.ts';
 import type { Site } from './pinned.ts';
 import { readTarget, type Target } from './target.ts';
 
@@ -54,12 +55,11 @@ export async function buildShipments(order: Order): Promise<Shipment[]> {
   if (!first) throw new Refusal({ cause: 'No story has landed yet.', remedy: 'Start with `tidemill run`.' });
   await refuseUnlanded(order.stories, surveys);
 
-  const paths = surveys
-    .flatMap(({ lacking }) => lacking)
-    .flatMap(({ effects }) => effects.map(({ backlog }) => backlog));
+  const stories = surveys.flatMap(({ lacking }) => lacking).flatMap(({ effects }) => effects);
   const { root } = first.site.project;
+  const paths = stories.map(({ backlog }) => backlog);
   const backlogs = await readBacklogs(root, paths, order.backlog);
-  const wanted = withDependencies(order.stories, backlogs.values());
+  const wanted = await withDependencies(order.stories, first.site, [...backlogs.values()], stories);
   const shipments: Shipment[] = [];
   for (const { tip, proven, lacking, isAhead, ...place } of surveys) {
     const landings = lacking.filter(

@@ -32,6 +32,17 @@ describe('a base that moved', () => {
     expect(await box.states()).toEqual(['S3']);
   });
 
+  test('loses a story that was split if it loses one of the parts', async () => {
+    const box = await Sandbox.started();
+    const part = { ...(await box.story('S1')), id: 'S1.a', hash: 'abc', backlog: 'BACKLOG.md (part)' };
+    const candidate = { story: part, work: await box.work({ shared: 'theirs\n' }), summary: '' };
+    const [stacked] = await box.repository.branch.stack(box.id(), [candidate], { sign: false });
+    await box.repository.branch.advance(box.id(), stacked.commit, [part]);
+    await box.land('S1', {});
+    box.commit('Clash', { shared: 'mine\n' });
+    expect((await box.start()).notices.at(-1)).toBe('Left out S1: it needs S1.a. It runs again.');
+  });
+
   test('does not get back a commit that the user took out of it', async () => {
     const box = new Sandbox();
     box.commit('Oops', { secret: 'x' });

@@ -54,11 +54,13 @@ export async function backlogWaves(run: RunFiles, history: History, selection: S
   const idle = stories
     .filter(({ id }) => !active.has(id))
     .map((story) => ({ ...seedOf(story), paths: [], settled: whyIdle(story, history) }));
+  // Even one selected story may need another that is open.
+  const orderMatters = active.size > 0 && stories.filter(({ status }) => status.state === 'open').length > 1;
   const inferring: WaveSeed[] =
-    !order && active.size > 1 ? [{ name: 'order', purpose: 'order', checkpoint: false, stories: [] }] : [];
+    !order && orderMatters ? [{ name: 'order', purpose: 'order', checkpoint: false, stories: [] }] : [];
   return {
     waves: [{ name: '', purpose: 'backlog', checkpoint: false, stories: idle }, ...inferring, ...waves],
-    notices: order?.length && active.size > 1 ? [describeOrder(order)] : [],
+    notices: order?.length && orderMatters ? [describeOrder(order)] : [],
   };
 }
 

@@ -1,5 +1,8 @@
+import { isPartOf } from '../../domain/parts.ts';
 import type { WaveSeed } from '../../domain/protocol.ts';
 import { Refusal } from '../../domain/refusal.ts';
+import { oneLine } from '../../domain/text.ts';
+import { ledger } from '../../records/ledger.ts';
 import { backlogOfGoal, BASELINE_BACKLOG, FIX_BACKLOG, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
 import { pendingStories } from '../../records/pending.ts';
 import { History } from '../history.ts';
@@ -72,8 +75,22 @@ async function rosterOfTask(run: RunFiles, tips: Record<string, string>): Promis
   }));
   return {
     waves: [...opening.filter((wave) => wave.stories.length > 0), ...rest].map(afterRepairs),
-    notices: main.notices,
+    notices: [...main.notices, ...(await strangeEntries(run))],
   };
+}
+
+/** A mistyped id would otherwise hold nothing back and close nothing, unnoticed. */
+async function strangeEntries(run: RunFiles): Promise<string[]> {
+  const named = run.rules.backlog.stories
+    .filter(({ status }) => status.state === 'open')
+    .flatMap(({ id, closes, heldBy }) => [...closes, ...heldBy].map((entry) => ({ id, entry })));
+  if (named.length === 0) return [];
+  const known = new Set((await ledger.read(await run.records())).map(({ id }) => id));
+  const strange = named.filter(({ entry }) => !known.has(entry)).map(({ id, entry }) => `${entry} (${id})`);
+  if (strange.length === 0) return [];
+  return [
+    `${oneLine(strange.join(', '), 400)}: not in the ledger, so ignored. \`tidemill ledger\` lists the ids.`,
+  ];
 }
 
 /** A repository has no tip if its base could not be proven. That blocks its own stories, and no others. */
@@ -108,6 +125,7 @@ async function revertRoster(run: RunFiles, history: History, id: string): Promis
   for (const one of affected)
     for (const other of stories) if (other.dependsOn.includes(one)) affected.add(other.id);
   const dependants = [...affected].slice(1);
+  const parts = history.standing().flatMap((part) => (isPartOf(part, landed) ? part.id : []));
   return {
     waves: [
       {
@@ -117,7 +135,10 @@ async function revertRoster(run: RunFiles, history: History, id: string): Promis
         stories: [{ ...seedOf(story), dependsOn: [], occasion: 'revert' }],
       },
     ],
-    notices:
-      dependants.length > 0 ? [`These depend on ${id}, and stay as they are: ${dependants.join(', ')}.`] : [],
+    notices: [
+      dependants.length > 0 && `These depend on ${id}, and stay as they are: ${dependants.join(', ')}.`,
+      parts.length > 0 &&
+        `${id} was delivered in parts, which stay until you revert each: ${parts.join(', ')}.`,
+    ].filter((notice) => notice !== false),
   };
 }

@@ -2,12 +2,12 @@
 import { loadBacklog } from '../../backlog/index.ts';
 import type { Draft, Plan } from '../../domain/call.ts';
 import type { Work } from '../../domain/change.ts';
+import { depthOf } from '../../domain/parts.ts';
 import type { Exhibit, Occasion, Submission } from '../../domain/protocol.ts';
 import type { ApprovalGate, FiledStory, Risk } from '../../domain/story.ts';
 import { bullets, clip, fenced } from '../../domain/text.ts';
 import type { Handover } from '../../git/repository.ts';
 import { addActions } from '../../records/actions.ts';
-import { depthOf } from '../../records/made-backlogs.ts';
 import type { Site } from '../../site/site.ts';
 import { draftOf } from '../calls/save.ts';
 import { masked, type StepContext } from '../step.ts';

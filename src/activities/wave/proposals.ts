@@ -1,12 +1,13 @@
 // Stories that `decompose` proposes. They have no checks: a command that an agent wrote is never run as one.
 import { renderBacklog, storyFromProposal } from '../../backlog/index.ts';
+import { backlogOfParts, prefixOfParts } from '../../domain/parts.ts';
 import { closingAll, entriesNamedIn, withFreeIds } from '../../domain/proposal.ts';
 import type { Exhibit, StorySeed } from '../../domain/protocol.ts';
 import type { Reply } from '../../domain/reply.ts';
 import type { FiledStory } from '../../domain/story.ts';
 import { bullets, count } from '../../domain/text.ts';
 import { closeEntries, describeFinding, openEntries } from '../../records/ledger.ts';
-import { backlogOfGoal, backlogOfParts, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
+import { backlogOfGoal, SWEEP_BACKLOG } from '../../records/made-backlogs.ts';
 import { addPending } from '../../records/pending.ts';
 import { goalOf, keepGoalBacklog } from '../goal-backlog.ts';
 import { seedOf } from '../seed.ts';
@@ -75,7 +76,7 @@ export async function replyOf(step: StepContext, number: number): Promise<Reply>
 async function file(run: RunFiles, origin: Origin, reply: Reply): Promise<FiledStory[]> {
   const taken = [...run.rules.backlog.stories, ...(await run.addedStories())].map(({ id }) => id);
   // Two stories may be split at once, and neither sees the other's parts.
-  const prefix = origin.breakdown === 'split' ? `${origin.story}.` : '';
+  const prefix = origin.breakdown === 'split' ? prefixOfParts(origin.story) : '';
   const stories = withFreeIds(reply.stories.map(storyFromProposal), taken, prefix);
   switch (origin.breakdown) {
     case 'goal':
