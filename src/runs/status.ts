@@ -43,7 +43,7 @@ export async function readStatus(project: Project, run: Run, earlier?: Status): 
     findServices(project),
     warningsAbout(run, project, rules),
   ]);
-  return { project, view, state, rules, stories, services, warnings };
+  return { project, view: inBacklogOrder(view, rules), state, rules, stories, services, warnings };
 }
 
 export async function findServices(project: Project): Promise<Services> {
@@ -69,6 +69,13 @@ export async function stateOf(run: Run): Promise<RunState> {
 
 async function rulesOf(project: Project, { rules }: RunView): Promise<Rules | undefined> {
   return existsSync(rulesFile(project, rules)) ? loadRules(project, rules) : undefined;
+}
+
+/** The run holds its stories by wave. Those that it made come last. */
+function inBacklogOrder(view: RunView, rules?: Rules): RunView {
+  const places = new Map(rules?.backlog.stories.map(({ id }, index) => [id, index]));
+  const placeOf = ({ id }: { id: string }): number => places.get(id) ?? places.size;
+  return { ...view, stories: view.stories.toSorted((a, b) => placeOf(a) - placeOf(b)) };
 }
 
 async function storiesOf(project: Project, view: RunView, rules?: Rules): Promise<Map<string, Story>> {
