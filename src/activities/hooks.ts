@@ -1,18 +1,18 @@
-// A hook gets its event as JSON on stdin. It blocks by exiting non-zero, and speaks by printing a line of JSON.
-import { z } from 'zod';
-import type { Rejection } from '../domain/evidence.ts';
-import { passed } from '../domain/evidence.ts';
-import type { HookName } from '../domain/settings.ts';
-import { fenced, messageOf, oneLine } from '../domain/text.ts';
+// A hook gets its event as JSON on stdin. It blocks by exiting non-zero, and speaks by what it prints.
+import path from 'node:path';
+import { passed, type Rejection } from '../domain/evidence.ts';
+import type { Hook, HookName } from '../domain/settings.ts';
+import { fenced, messageOf, oneLine, safeName } from '../domain/text.ts';
 import { readLog, runJob } from '../jobs/index.ts';
 import { secretsIn } from '../jobs/secrets.ts';
 import type { Site } from '../site/site.ts';
-import { describeEnding } from '../worktrees/commands.ts';
-import type { JobScope } from '../worktrees/worktree.ts';
-import type { StepContext } from './step.ts';
+import { describeEnding, mostInterruptions, succeeded } from '../worktrees/commands.ts';
+import { directivesIn } from './hook-output.ts';
+import { masked, type StepContext } from './step.ts';
 
 export interface HookEvent extends Record<string, unknown> {
   event: HookName;
+  story?: string;
 }
 
 export interface HookVerdict {
@@ -22,23 +22,34 @@ export interface HookVerdict {
   ask?: string;
 }
 
-/** A clean worktree of a commit, or a worktree that is in use. */
-export type HookPlace = { commit: string; base: string; lane: 'story' | 'merge' } | CommandPlace;
+interface CleanWorktree {
+  commit: string;
+  base: string;
+  lane: 'story' | 'merge';
+}
 
-export interface CommandPlace {
+interface WorktreeInUse {
   cwd: string;
   variables: Record<string, string>;
 }
 
+type HookPlace = CleanWorktree | WorktreeInUse;
+
+interface HookJob extends Hook {
+  name: string;
+  input: string;
+}
+
 interface Said {
-  ok: boolean;
+  verdict: 'passed' | 'failed' | 'cannot-start';
   output: string;
 }
 
 const OUTPUT_BYTES = 16_000;
-const MOST_RESTARTS = 3;
-const directiveSchema = z.object({ prompt: z.string().optional(), ask: z.string().optional() });
+/** The shell's codes for a program that cannot be executed, or is not found. */
+const CANNOT_START = [126, 127];
 
+/** Runs the event's hooks in order, up to the first that fails. One that cannot start is the machine's fault. */
 export async function runHooks(
   step: StepContext,
   site: Site,
@@ -46,23 +57,24 @@ export async function runHooks(
   place: HookPlace,
 ): Promise<HookVerdict> {
   const input = `${JSON.stringify({ repository: site.root, branch: site.branch, ...event })}\n`;
-  const verdict: HookVerdict = { prompt: [] };
-  for (const [index, command] of site.settings.hooks[event.event].entries()) {
-    const name = `${event.event}-${index + 1}`;
-    const { ok, output } =
-      'cwd' in place
-        ? await runCommand(site, step.scope(name), { command, input }, place)
-        : await runInCleanWorktree(step, site, name, { command, input }, place);
-    if (!ok) {
-      const summary = `The ${event.event} hook \`${oneLine(command, 100)}\` failed`;
-      return { ...verdict, rejection: { kind: 'hook', summary, detail: `${summary}:\n\n${fenced(output)}` } };
+  // One step can tell of several stories.
+  const stem = [event.event, event.story && safeName(event.story)].filter(Boolean).join('-');
+  const heard: HookVerdict = { prompt: [] };
+  for (const [index, hook] of site.settings.hooks[event.event].entries()) {
+    const job = { ...hook, name: `${stem}-${index + 1}`, input };
+    const { verdict, output } =
+      'cwd' in place ? await runInPlace(step, site, job, place) : await runInClean(step, site, job, place);
+    const title = `The ${event.event} hook \`${oneLine(hook.run, 100)}\``;
+    if (verdict === 'cannot-start') throw new Error(`${title} cannot start: ${oneLine(output, 400)}`);
+    if (verdict === 'failed') {
+      const summary = `${title} failed`;
+      return { ...heard, rejection: { kind: 'hook', summary, detail: `${summary}:\n\n${fenced(output)}` } };
     }
-    for (const { prompt, ask } of directivesIn(output)) {
-      if (prompt) verdict.prompt.push(prompt);
-      verdict.ask ??= ask;
-    }
+    const { prompt, ask } = directivesIn(output);
+    heard.prompt.push(...prompt);
+    heard.ask ??= ask;
   }
-  return verdict;
+  return heard;
 }
 
 /** For hooks that come after the fact, which can stop nothing. Gives a warning if one failed. */
@@ -77,68 +89,48 @@ export async function tellHooks(
     return rejection ? [oneLine(rejection.detail.replaceAll('```', ''), 400)] : [];
   } catch (error) {
     step.signal.throwIfAborted();
-    return [`The ${event.event} hook did not run: ${oneLine(messageOf(error))}`];
+    return [oneLine(masked(messageOf(error)), 400)];
   }
 }
 
-export async function runCommand(
-  site: Site,
-  scope: JobScope,
-  { command, input }: { command: string; input: string },
-  place: CommandPlace,
-): Promise<Said> {
+async function runInPlace(step: StepContext, site: Site, hook: HookJob, place: WorktreeInUse): Promise<Said> {
+  const scope = step.scope(hook.name);
   for (let start = 1; ; start++) {
-    const folder = `${scope.folder}/${start}`;
+    const folder = path.join(scope.folder, String(start));
     const job = {
       folder,
-      argv: ['sh', '-c', command],
+      argv: ['sh', '-c', hook.run],
       cwd: place.cwd,
       env: { ...site.environment, ...place.variables, PWD: place.cwd },
-      input,
-      timeoutMs: site.settings.timeouts.hook,
+      input: hook.input,
+      timeoutMs: hook.timeout,
       logBytes: site.settings.limits.logBytes,
       secrets: secretsIn(process.env),
-      mergeOutput: true,
     };
     const { ending } = await runJob(job, scope.signal);
-    if (ending.kind === 'lost' && start < MOST_RESTARTS) continue;
+    if (ending.kind === 'lost' && start <= mostInterruptions(scope)) continue;
     if (['lost', 'ended', 'unrecorded'].includes(ending.kind))
-      throw new Error(`\`${command}\` gave no verdict. ${describeEnding(ending)}`);
-    const output = await readLog(folder, 'stdout', { maxBytes: OUTPUT_BYTES });
+      throw new Error(`The hook \`${hook.run}\` gave no verdict. ${describeEnding(ending)}`);
+
+    const stdout = await readLog(folder, 'stdout', { maxBytes: OUTPUT_BYTES });
+    if (succeeded(ending)) return { verdict: 'passed', output: stdout };
+    const stderr = await readLog(folder, 'stderr', { maxBytes: OUTPUT_BYTES });
+    const neverRan =
+      ending.kind === 'cannot-start' || (ending.kind === 'exited' && CANNOT_START.includes(ending.code));
     return {
-      ok: ending.kind === 'exited' && ending.code === 0,
-      output: ending.kind === 'timeout' ? `${output}\n(timed out)` : output,
+      verdict: neverRan ? 'cannot-start' : 'failed',
+      output: stdout + stderr + describeEnding(ending),
     };
   }
 }
 
-async function runInCleanWorktree(
-  step: StepContext,
-  site: Site,
-  name: string,
-  { command, input }: { command: string; input: string },
-  place: Exclude<HookPlace, CommandPlace>,
-): Promise<Said> {
-  const check = {
-    run: command,
-    input,
-    uncached: true,
-    timeout: site.settings.timeouts.hook,
-    retries: 0,
-    exclusive: false,
-    artefacts: [],
-  };
+async function runInClean(step: StepContext, site: Site, hook: HookJob, place: CleanWorktree): Promise<Said> {
+  const { name, ...command } = hook;
+  const check = { ...command, uncached: true, retries: 0, exclusive: false, artefacts: [] };
   const [result] = await step.check(site, name, { ...place, checks: [check] });
-  const changedFiles = result?.verdict === 'dirty' ? '\n(it changed tracked files)' : '';
-  return { ok: result !== undefined && passed(result), output: `${result?.output ?? ''}${changedFiles}` };
-}
-
-function directivesIn(output: string): z.infer<typeof directiveSchema>[] {
-  return output.split('\n').flatMap((line) => {
-    try {
-      return [directiveSchema.parse(JSON.parse(line))];
-    } catch {
-      return [];
-    }
-  });
+  if (!result) throw new Error(`The hook \`${hook.run}\` gave no verdict.`);
+  const { verdict, output } = result;
+  if (verdict === 'cannot-start') return { verdict, output };
+  if (passed(result)) return { verdict: 'passed', output };
+  return { verdict: 'failed', output: verdict === 'dirty' ? `${output}\nIt changed tracked files.` : output };
 }

@@ -91,8 +91,12 @@ export async function moveBranch(
   }
 
   for (const story of stories) await closeEntries(records, story.closes, closerOf(story));
-  const event = { event: 'after-land', tip: landing.tip, stories: landing.stories } as const;
-  warnings.push(...(await tellHooks(step, site, event, { commit: landing.tip, base: from, lane: 'merge' })));
+  const place = { commit: landing.tip, base: from, lane: 'merge' } as const;
+  for (const [index, { id, title }] of stories.entries()) {
+    const commit = landing.stories[index]?.commit;
+    const event = { event: 'after-land', story: id, title, commit, tip: landing.tip } as const;
+    warnings.push(...(await tellHooks(step, site, event, place)));
+  }
   return { kind: 'moved', warnings };
 }
 

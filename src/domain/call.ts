@@ -49,6 +49,8 @@ export interface Call {
     material?: Exhibit[];
     /** Another judge's objections, to confirm or dismiss. */
     objections?: Exhibit[];
+    /** What a `before-agent` hook said when it held this call back. */
+    heldBack?: Exhibit[];
   };
   /** The step whose session to go on with. */
   resume?: number;
@@ -80,6 +82,8 @@ export interface CallResult {
   work?: Draft;
   /** Whether a later call can go on with its session. */
   resumable: boolean;
+  /** Of `after-agent` hooks that failed. */
+  warnings?: string[];
 }
 
 export interface Answer extends Pick<Reply, 'paths' | 'changesTests' | 'actions'> {

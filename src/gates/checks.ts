@@ -24,7 +24,11 @@ export function checksFor(settings: Settings, changedPaths: string[], stories: S
 /** A command from the backlog. It takes its turn like the settings' checks, whose resources it may share. */
 export function storyCommand(settings: Settings, run: string, purpose: string): CheckCommand {
   const exclusive = settings.checks.some((check) => check.exclusive);
-  return { run, purpose, timeout: settings.timeouts.check, retries: 1, exclusive, artefacts: [] };
+  const usual = { timeout: settings.timeouts.check, retries: 1, exclusive, artefacts: [] };
+  // The story that fixes a wave check has that check as its own, and it is no faster there.
+  const { timeout, retries, artefacts, ...alike } =
+    settings.waveChecks.find((check) => check.run === run) ?? usual;
+  return { run, purpose, timeout, retries, artefacts, exclusive: exclusive || alike.exclusive };
 }
 
 const FAILED = {

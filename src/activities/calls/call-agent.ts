@@ -9,7 +9,7 @@ import type { Worktree } from '../../worktrees/worktree.ts';
 import { tellHooks } from '../hooks.ts';
 import { type StepContext, stepFolder } from '../step.ts';
 import type { Workspace } from '../workspace.ts';
-import { concludeCall } from './conclude.ts';
+import { concludeCall, concludePreempted } from './conclude.ts';
 import { type Setting, setScene, worktreeFor } from './scene.ts';
 import { shapeOf } from './shape.ts';
 
@@ -22,8 +22,9 @@ export async function callAgent(step: StepContext, order: CallOrder): Promise<Ca
     const worktree = await worktreeFor(step, site, order);
     // Once the scene is set an agent may be at work in it, so it is never set twice.
     const setting = await step.once('setting', () => setScene(step, site, worktree, order));
-    const heard = setting.preempted ? undefined : await watchAgent(step, site, worktree, setting);
-    return concludeCall(step, site, worktree, setting, heard);
+    if (setting.preempted) return concludePreempted(step, setting, setting.preempted);
+    const { heard, warnings } = await watchAgent(step, site, worktree, setting);
+    return { ...(await concludeCall(step, site, worktree, setting, heard)), warnings };
   });
   if (!order.writes) await site.worktrees.release(step.holders.step);
   return result;
@@ -44,7 +45,7 @@ async function watchAgent(
   site: Site,
   worktree: Worktree,
   setting: Setting,
-): Promise<AgentResult> {
+): Promise<{ heard: AgentResult; warnings: string[] }> {
   const { order, base, session, subject } = setting;
   const { role, writes, attempt, turn } = order;
   const variables = { ...worktree.variables, TIDEMILL_BASE: base };
@@ -78,6 +79,5 @@ async function watchAgent(
     reply,
     usage,
   } as const;
-  await tellHooks(step, site, event, { cwd: worktree.path, variables });
-  return heard;
+  return { heard, warnings: await tellHooks(step, site, event, { cwd: worktree.path, variables }) };
 }

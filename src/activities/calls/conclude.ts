@@ -23,22 +23,12 @@ export async function concludeCall(
   site: Site,
   worktree: Worktree,
   setting: Setting,
-  heard?: AgentResult,
+  heard: AgentResult,
 ): Promise<CallResult> {
-  const { order, record, preempted } = setting;
-  const usage = heard?.usage ?? NO_USAGE;
-  const result = { step: step.id.number, usage, commit: record.commit, resumable: false };
-  if (preempted?.by === 'stale-plan') return { ...result, ending: { kind: 'stale-plan' } };
-  if (preempted?.by === 'ask') {
-    const text = await step.exhibit('question', preempted.question);
-    return {
-      ...result,
-      ending: { kind: 'question', from: 'hook', question: clip(masked(preempted.question), 1500), text },
-    };
-  }
-
+  const { order, record } = setting;
+  const { usage } = heard;
   const tree = await worktree.snapshot();
-  let ending = heard?.ending ?? { kind: 'interrupted' };
+  let { ending } = heard;
   let work: Draft | undefined;
   if (order.writes)
     work = await saveWork(
@@ -50,8 +40,8 @@ export async function concludeCall(
     );
   else if (ending.kind === 'replied') ending = await voidIfChanged(site, setting, tree, ending);
 
-  const judged = preempted ? await setback(step, preempted.rejection) : await judge(step, setting, ending);
-  const session = ending.kind === 'overflow' || ending.kind === 'session-lost' ? undefined : heard?.session;
+  const judged = await judge(step, setting, ending);
+  const session = ending.kind === 'overflow' || ending.kind === 'session-lost' ? undefined : heard.session;
   if (session)
     await step.once<KeptSession>('session', () =>
       Promise.resolve({ session, actor: order.turn.actor.key, path: worktree.path }),
@@ -65,7 +55,31 @@ export async function concludeCall(
     rejection: judged.rejection,
     usage,
   });
-  return { ...result, ending: judged.ending, work, resumable: session !== undefined };
+  const resumable = session !== undefined;
+  return { step: step.id.number, usage, commit: record.commit, ending: judged.ending, work, resumable };
+}
+
+/** Says why no agent was called. */
+export async function concludePreempted(
+  step: StepContext,
+  { record }: Setting,
+  preempted: NonNullable<Setting['preempted']>,
+): Promise<CallResult> {
+  const result = { step: step.id.number, usage: NO_USAGE, commit: record.commit, resumable: false };
+  switch (preempted.by) {
+    case 'stale-plan':
+      return { ...result, ending: { kind: 'stale-plan' } };
+    case 'ask': {
+      const text = await step.exhibit('question', preempted.question);
+      const question = clip(masked(preempted.question), 1500);
+      return { ...result, ending: { kind: 'question', from: 'hook', question, text } };
+    }
+    case 'hook': {
+      const { rejection } = preempted;
+      await step.record({ ...record, endedAt: Date.now(), ending: 'held-back', rejection, usage: NO_USAGE });
+      return { ...result, ending: { kind: 'setback', setback: await step.setback(rejection) } };
+    }
+  }
 }
 
 /** New files are harmless, since nothing that a reader leaves is kept. */

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import Mustache from 'mustache';
 import type { CallOrder } from '../../domain/call.ts';
 import type { Delivery } from '../../domain/protocol.ts';
@@ -40,7 +41,7 @@ export async function promptFor(run: RunFiles, site: Site, order: CallOrder, sce
       notes.read(site.repository.records),
       Promise.all(
         (subject.kind === 'story' ? subject.dependencies : []).map((delivery) =>
-          describeDelivery(site, delivery),
+          describeDelivery(run, site, delivery),
         ),
       ),
     ]);
@@ -58,6 +59,7 @@ export async function promptFor(run: RunFiles, site: Site, order: CallOrder, sce
     notes: bullets(newestWithin(learned, site.settings.limits.notesBytes).map(({ text }) => text)),
     said: order.said.join('\n\n'),
     additions: scene.additions.join('\n\n'),
+    heldBack: await run.read(exhibits.heldBack),
     goal: task.kind === 'goal' ? task.goal : undefined,
     task: { [breakdown ?? 'none']: true },
   };
@@ -84,9 +86,11 @@ function storyView(story: Story): Record<string, string> {
   };
 }
 
-async function describeDelivery({ repository }: Site, { id, commit }: Delivery): Promise<string> {
-  const shown = await repository.commits.summarise(commit);
-  return `### ${id}\n\n${fenced(clip(shown, DELIVERY_CHARACTERS))}`;
+async function describeDelivery(run: RunFiles, here: Site, { id, commit }: Delivery): Promise<string> {
+  const { site } = await run.story(id);
+  const shown = await site.repository.commits.summarise(commit);
+  const place = site.name === here.name ? '' : `, in another repository (${path.basename(site.root)})`;
+  return `### ${id}${place}\n\n${fenced(clip(shown, DELIVERY_CHARACTERS))}`;
 }
 
 function escapeRegExp(text: string): string {

@@ -4,7 +4,7 @@ import type { CheckResult, Gate } from '../../domain/evidence.ts';
 import type { Exhibit } from '../../domain/protocol.ts';
 import type { Setback } from '../../domain/repair.ts';
 import type { Reply } from '../../domain/reply.ts';
-import type { FiledStory } from '../../domain/story.ts';
+import { type FiledStory, HOME_REPOSITORY } from '../../domain/story.ts';
 import { bullets, clip } from '../../domain/text.ts';
 import { prove } from '../../gates/index.ts';
 import { reachOf } from '../../gates/tampering/reach.ts';
@@ -40,7 +40,7 @@ export async function proveStory(
     work,
     stacked,
     settings,
-    pinnedFiles: [...pinnedFilesOf(step, site), ...(await hookScriptsOf(site, work.base))],
+    pinnedFiles: [...pinnedFilesOf(step, site), ...(await judgingScriptsOf(step, site, work.base))],
     wantsNotes: settings.steps.includes('qa'),
     commits: repository.commits,
     check: (name, commit, checks) =>
@@ -98,12 +98,15 @@ function pinnedFilesOf({ run: { rules } }: StepContext, { root }: Site): string[
   return files.filter((file) => !file.startsWith('..') && !(file in rules.backlog.documents));
 }
 
-/** Hooks run from the story's own files, so a story that could edit one could let itself through. */
-async function hookScriptsOf(
-  { settings: { hooks }, repository: { commits } }: Site,
+/** Hooks and a goal's commands run from the stories' files, so a story that could edit one could judge itself. */
+async function judgingScriptsOf(
+  { run: { rules } }: StepContext,
+  { name, settings: { hooks }, repository: { commits } }: Site,
   base: string,
 ): Promise<string[]> {
-  const commands = [...hooks['before-agent'], ...hooks['before-merge']];
+  const goal = rules.task.kind === 'goal' && name === HOME_REPOSITORY ? rules.task : undefined;
+  const gatekeepers = [...hooks['before-agent'], ...hooks['before-merge']].map(({ run }) => run);
+  const commands = [...gatekeepers, goal?.until, goal?.metric?.run].filter((run) => run !== undefined);
   if (commands.length === 0) return [];
   const paths = new Set((await commits.listFiles(base)).map((file) => file.path));
   const { scripts } = await reachOf(commands, { paths, read: (file) => commits.readFile(base, file) });

@@ -19,6 +19,9 @@ export interface Standing {
   note: string;
 }
 
+/** Digits at the end of a word, as in `utf8` or `score2.txt`, are no number. */
+const NUMBER = /(?:(?<!\w)-)?(?<![\w.])\d*\.?\d+(?:e[+-]?\d+)?/gi;
+
 export async function measureGoal(
   step: StepContext,
   { wave, tip }: { wave: string; tip: string },
@@ -86,7 +89,7 @@ async function measure(
 function numberIn({ command, output, verdict }: CheckResult): number {
   // What a command that did not finish has printed, such as the line of its error, is no measurement.
   const isCutShort = verdict === 'timeout' || verdict === 'cannot-start';
-  const numbers = output.replace(/(?<=\d),(?=\d{3}\b)/g, '').match(/(?:(?<!\w)-)?\d*\.?\d+(?:e[+-]?\d+)?/gi);
+  const numbers = output.replace(/(?<=\d),(?=\d{3}\b)/g, '').match(NUMBER);
   if (isCutShort || !numbers) throw new Error(`The metric \`${command}\` gave no number: ${oneLine(output)}`);
   return Number(numbers.at(-1));
 }

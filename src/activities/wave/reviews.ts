@@ -2,7 +2,7 @@ import type { Work } from '../../domain/change.ts';
 import { passed } from '../../domain/evidence.ts';
 import type { Delivery, Exhibit } from '../../domain/protocol.ts';
 import type { Finding } from '../../domain/reply.ts';
-import { bullets, fenced } from '../../domain/text.ts';
+import { bullets, fenced, oneLine } from '../../domain/text.ts';
 import { checksFor, rejectionOf } from '../../gates/index.ts';
 import { defer, keyOf } from '../../records/ledger.ts';
 import { FIX_BACKLOG } from '../../records/made-backlogs.ts';
@@ -53,6 +53,10 @@ export async function checkWave(step: StepContext, scope: Scope): Promise<Findin
   });
   await step.recordProof({ of: 'wave', wave, repository, base, commit: tip, checks });
   const red = checks.filter((check) => !passed(check));
+  const missing = red.find(({ verdict }) => verdict === 'cannot-start');
+  // Wave checks are not tried on the base, so this may be a slip in the settings, which no agent can mend.
+  if (missing)
+    throw new Error(`The wave check \`${missing.command}\` cannot start: ${oneLine(missing.output)}`);
   const inHand = red.length > 0 ? await step.once('in-hand', () => checksBeingFixed(step, scope)) : [];
   const fixes = red
     .filter(({ command }) => !inHand.includes(command))

@@ -58,11 +58,16 @@ export function taskOf(options: RunOptions): Task {
     maxStories,
     fixBaseline = false,
   } = options;
+  const isNarrowed = story.length + wave.length > 0 || maxStories !== undefined;
   const misuses = [
-    !goal && until && '--until needs --goal.',
-    !goal && metric && '--metric needs --goal.',
+    ...Object.entries({ goal, until, metric }).map(
+      ([flag, text]) => text?.trim() === '' && `--${flag} is empty.`,
+    ),
+    goal === undefined && until && '--until needs --goal.',
+    goal === undefined && metric && '--metric needs --goal.',
     !metric && minimize && '--minimize needs --metric.',
     goal && file && '--goal makes its own backlog, so it takes no file.',
+    goal && isNarrowed && '--goal makes its own stories, so it takes no --story, --wave or --max-stories.',
   ].filter((cause) => typeof cause === 'string');
   if (misuses.length > 0) throw new Refusal(...misuses.map((cause) => ({ cause })));
   if (!goal) return { kind: 'backlog', selection: { stories: story, waves: wave, maxStories }, fixBaseline };

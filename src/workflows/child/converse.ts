@@ -1,6 +1,7 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { Call, CallEnding, CallResult, Draft } from '../../domain/call.ts';
 import type { Actor } from '../../domain/policy.ts';
+import type { Setback } from '../../domain/repair.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
 import type { StoryStep } from '../../domain/view.ts';
 import type { Child } from './child.ts';
@@ -21,16 +22,17 @@ export interface Conclusion extends Omit<CallResult, 'ending'> {
 
 const MOST_REMINDERS = 2;
 const MOST_MISHAPS = 5;
+const MOST_BLOCKS = 3;
 const CUT_SHORT = 'Your last session was cut short through no fault of yours. Go on from what is there.';
 
 /**
- * Has an agent do one thing, in as many calls as that takes. Outages, reboots, questions and unusable replies
- * are dealt with here, so that none of them reaches the story or spends its attempts.
+ * Has an agent do one thing, in as many calls as that takes. Outages, reboots, hooks, questions and unusable
+ * replies are dealt with here, so that none of them reaches the story or spends its attempts.
  */
 export async function converse(child: Child, first: Call, engagement: Engagement): Promise<Conclusion> {
   let call = first;
   let work: Draft | undefined;
-  let [reminders, mishaps] = [0, 0];
+  let [reminders, mishaps, blocks] = [0, 0, 0];
   for (let isAttempt = engagement.isAttempt; ; isAttempt = false) {
     const { ending, guided, ...result } = await takeTurn(child, call, { ...engagement, isAttempt });
     work = result.work ?? work;
@@ -67,6 +69,11 @@ export async function converse(child: Child, first: Call, engagement: Engagement
           reminder: `Your last reply could not be used: ${ending.why}`,
           resume: call.writes ? call.resume : undefined,
         };
+        break;
+      case 'setback':
+        if (ending.setback.kind !== 'hook' || isAboutFinishedWork(call)) return { ...result, work, ending };
+        call.exhibits = { ...call.exhibits, heldBack: ending.setback.evidence };
+        if (++blocks % MOST_BLOCKS === 0) await askToUnblock(child, call, ending.setback);
         break;
       default:
         return { ...result, work, ending };
@@ -107,6 +114,7 @@ function takeTurn(
     let result: CallResult | undefined;
     try {
       result = await activities.callAgent(step, { ...call, turn, said: child.said });
+      for (const text of result.warnings ?? []) child.run.tell({ type: 'notice', kind: 'warning', text });
       return { ...result, guided };
     } finally {
       child.run.interrupters.delete(interrupt);
@@ -132,4 +140,19 @@ async function askFor(
   });
   if (from === 'agent' && !decision.text)
     child.remember([`Asked: ${question}\nThe person approved: go ahead as you think best.`]);
+}
+
+/** Only such a call has work that a hook can send back for repair. */
+function isAboutFinishedWork({ subject, writes, work }: Call): boolean {
+  return subject.kind === 'story' && !writes && work !== undefined;
+}
+
+async function askToUnblock(child: Child, { role }: Call, { summary, evidence }: Setback): Promise<void> {
+  const again = 'try again, once the hook will let it through';
+  await child.askOrHalt({
+    kind: 'hook',
+    text: `${summary}, and holds back the ${role} call of ${child.name}.`,
+    evidence: evidence[0],
+    choices: { approve: again, answer: again },
+  });
 }

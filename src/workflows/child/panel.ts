@@ -25,7 +25,7 @@ export async function judge(child: Child, cast: Cast, call: Call, step?: StorySt
   for (;;) {
     const opinions = await allOf(members.map((member) => hear(member)));
     const blocked = opinions.map(blockOf).find(Boolean);
-    if (blocked && call.subject.kind === 'story' && call.work) return { setback: blocked, replies: [] };
+    if (blocked) return { setback: blocked, replies: [] };
     const votes = opinions.flatMap(({ ending }) => (isAnswer(ending) ? [ending] : []));
     const replies = opinions.filter(({ ending }) => isAnswer(ending)).map((opinion) => opinion.step);
     const heard = { replies, commit: opinions[0]?.commit };

@@ -21,6 +21,7 @@ export async function pursueGoal(wave: Wave, seeThrough: SeeThrough): Promise<vo
     const seeds = await proposeStories(wave, { breakdown: 'goal' }, [standing.material]);
     if (seeds.length === 0) return stop(wave, standing, 'the planner has no further stories');
     wave.child.run.tell({ type: 'stories', seeds, replaces: true });
+    wave.fixRounds = 0;
     tally = await seeThrough(wave);
     before = standing;
   }
