@@ -185,6 +185,12 @@ export class Project {
     return JSON.parse((await this.tidemill(['status', '--json'])).stdout);
   }
 
+  /** Waits for the live run to end, and gives its final status. Unlike `run`, it never starts another. */
+  async ended() {
+    const { stdout } = await this.start('status', '--watch', '--json');
+    return JSON.parse(stdout.split('\n').at(-1)!);
+  }
+
   /** Waits for an open ask. */
   ask(matches = (ask) => Boolean(ask)) {
     return until('an ask', async () => (await this.status()).asks.find(matches));
