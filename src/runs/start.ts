@@ -36,7 +36,7 @@ export async function startRun(project: Project, rules: Rules, say: Say): Promis
   for (;;) {
     const outcome = await withLock(path.join(project.folder, 'start'), async () => {
       const last = await describeRun(link);
-      return last?.live ? last : launch(link, rules, last?.view);
+      return last?.live ? last : launch(link, rules, last?.view, say);
     });
     if (typeof outcome === 'string') return { link, epoch: outcome, isNew: true };
     if (await isJoinable(outcome)) return { link, epoch: outcome.view.epoch, isNew: false };
@@ -79,7 +79,7 @@ async function untilClosed({ link, view }: LiveRun, patienceMs: number): Promise
 }
 
 /** Gives the new run's epoch. */
-async function launch(link: Link, rules: Rules, last: RunView | undefined): Promise<string> {
+async function launch(link: Link, rules: Rules, last: RunView | undefined, say: Say): Promise<string> {
   const { project, server, client } = link;
   const [id, searchable, taskQueue] = await Promise.all([
     saveRules(project, rules),
@@ -87,6 +87,7 @@ async function launch(link: Link, rules: Rules, last: RunView | undefined): Prom
     taskQueueOf(project),
     last && putAway(link, last),
   ]);
+  if (!searchable) say(unsearchable(link));
   await ensureWorker(project, server, { replace: true });
   const { firstExecutionRunId: epoch } = await promptly(link, () =>
     client.workflow.start('run', {
@@ -115,6 +116,13 @@ async function putAway(link: Link, last: RunView): Promise<void> {
 async function terminate(link: Link, workflowId: string): Promise<void> {
   const handle = link.client.workflow.getHandle(workflowId);
   await unlessGone(promptly(link, () => handle.terminate('A new run takes its place')));
+}
+
+function unsearchable({ server }: Link): string {
+  return [
+    `Warning: the namespace "${server.namespace}" lacks Tidemill's search attributes. The run works, but the Web UI cannot filter by them. To add them:`,
+    `  temporal operator search-attribute create --namespace ${server.namespace} --name TidemillRepository --type Keyword --name TidemillStory --type Keyword --name TidemillState --type Keyword --name TidemillNeedsPerson --type Bool`,
+  ].join('\n');
 }
 
 function heldElsewhere({ link, taskQueue }: LiveRun): Refusal {

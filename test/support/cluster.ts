@@ -1,0 +1,50 @@
+// A Temporal server that Tidemill did not start: another namespace, and none of our search attributes.
+import { execa } from 'execa';
+import { ANY_PORTS, freePorts } from '../../src/services/ports.ts';
+import { Home } from './project.ts';
+import { until } from './until.ts';
+
+export const NAMESPACE = 'team';
+
+/** Gives a test file one such server, and homes to use with it, which are removed after each test. */
+export function useCluster() {
+  const owner = new Home();
+  const homes: Home[] = [];
+  let server: ReturnType<typeof start>;
+  const start = (...args: string[]) =>
+    execa('temporal', args, { env: owner.env, extendEnv: false, reject: false });
+  const cluster = {
+    address: '',
+    variables: () => ({ TEMPORAL_ADDRESS: cluster.address, TEMPORAL_NAMESPACE: NAMESPACE }),
+    temporal: (...args: string[]) => start(...args, '--address', cluster.address, '--namespace', NAMESPACE),
+    newHome() {
+      homes.push(new Home());
+      return homes.at(-1)!;
+    },
+  };
+
+  beforeAll(async () => {
+    const { grpc } = await freePorts(ANY_PORTS);
+    cluster.address = `127.0.0.1:${grpc}`;
+    server = start(
+      'server',
+      'start-dev',
+      '--headless',
+      '--ip=127.0.0.1',
+      `--port=${grpc}`,
+      `--namespace=${NAMESPACE}`,
+    );
+    await until('the cluster', async () => !(await cluster.temporal('workflow', 'count')).failed);
+  });
+  afterEach(async () => {
+    for (const home of homes.splice(0)) {
+      await Promise.all(home.projects.map((project) => project.leave()));
+      await home.remove();
+    }
+  });
+  afterAll(async () => {
+    server.kill('SIGKILL');
+    await Promise.all([server, owner.remove()]);
+  });
+  return cluster;
+}
