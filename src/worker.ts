@@ -24,7 +24,7 @@ const [client, taskQueue, { settings }] = await Promise.all([
 await installRuntime(settings?.metrics);
 
 const workspace = new Workspace(project);
-const guest = foreground && settings?.remote !== undefined ? new Guest(project, settings.remote) : undefined;
+const guest = seat.remote === undefined ? undefined : new Guest(project, seat.remote);
 const worker = await Worker.create({
   connection: await NativeConnection.connect(connectionOptions(server)),
   namespace: server.namespace,

@@ -12,6 +12,7 @@ import { openSite, type Site } from '../site/site.ts';
 import { Underway } from './underway.ts';
 
 export type RunRef = Pick<Step, 'rules' | 'epoch'>;
+type SiteOpener = (run: RunFiles, name: string) => Promise<Site>;
 
 /** What a worker's activities share: its project, and what it has opened of each run. */
 export class Workspace {
@@ -20,7 +21,7 @@ export class Workspace {
 
   constructor(
     readonly project: Project,
-    private readonly open = openSite,
+    private readonly open: SiteOpener = ({ rules }, name) => openSite(project, rules, name),
   ) {}
 
   async run({ rules, epoch }: RunRef): Promise<RunFiles> {
@@ -47,7 +48,7 @@ export class RunFiles {
     readonly project: Project,
     readonly ref: RunRef,
     readonly rules: Rules,
-    private readonly open = openSite,
+    private readonly open: SiteOpener,
   ) {
     this.folder = runFolder(project, ref.epoch);
     this.pinned = new Map(
@@ -56,7 +57,7 @@ export class RunFiles {
   }
 
   site(name = HOME_REPOSITORY): Promise<Site> {
-    const site = this.sites.get(name) ?? this.open(this.project, this.rules, name);
+    const site = this.sites.get(name) ?? this.open(this, name);
     this.sites.set(name, site);
     site.catch(() => this.sites.delete(name));
     return site;

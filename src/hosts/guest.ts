@@ -5,10 +5,8 @@ import path from 'node:path';
 import { closeWorkflow, markOpen } from '../activities/closing.ts';
 import { type Activities, createActivities } from '../activities/index.ts';
 import { ownerFolder, stepFolder } from '../activities/step.ts';
-import { Workspace } from '../activities/workspace.ts';
+import { type RunFiles, type RunRef, Workspace } from '../activities/workspace.ts';
 import type { Step } from '../domain/call.ts';
-import type { Rules } from '../domain/rules.ts';
-import { HOME_REPOSITORY } from '../domain/story.ts';
 import { safeName } from '../domain/text.ts';
 import type { Records } from '../git/repository.ts';
 import { refresh } from '../git/transfer.ts';
@@ -28,6 +26,7 @@ import {
   writeFiles,
   type Yield,
 } from './contents.ts';
+import { movedRules } from './moved-rules.ts';
 import { Parcels, type Visit } from './parcels.ts';
 import { Remote } from './remote.ts';
 
@@ -52,14 +51,14 @@ export class Guest {
     // A folder of its own keeps these runs apart from any that are started on this machine.
     const own = { ...project, folder: path.join(project.folder, 'guest') };
     this.workspace = new Workspace(own, (...args) => this.openSite(...args));
-    this.remote = new Remote(remote, project);
+    this.remote = new Remote(remote, project.root);
     this.activities = createActivities(this.workspace);
   }
 
   async admit(visit: Visit, parcel: string): Promise<void> {
     const { project } = this.workspace;
     const { rules, story, tip, work } = await new Parcels<Admission>(this.remote, visit, 'out').open(parcel);
-    await writeJson(rulesFile(project, visit.rules), movedTo(project.root, shelfOf(visit), rules));
+    await writeJson(rulesFile(project, visit.rules), movedRules(rules, project.root));
     const run = await this.workspace.run(visit);
     await writeJson(path.join(run.folder, RUN_ID_FILE), visit.runId);
     await Promise.all([markOpen(run), run.keepStories([story])]);
@@ -120,14 +119,17 @@ export class Guest {
     return new Parcels<Yield>(this.remote, visit, 'back').send({ work, files, folder: run.folder }, commits);
   }
 
-  /** The records are the run's own machine's to write. */
-  private async openSite(project: Project, rules: Rules, name?: string): Promise<Site> {
-    const site = await openSite(project, rules, name);
+  /** Work is saved on the run's shelf, and the records are for the run's own machine to write. */
+  private async openSite({ project, rules, ref }: RunFiles, name: string): Promise<Site> {
+    const pinned = rules.repositories[name];
+    if (!pinned) throw new Error(`This machine has no repository ${name}`);
+    const repositories = { [name]: { ...pinned, branch: shelfOf(ref) } };
+    const site = await openSite(project, { ...rules, repositories }, name);
     const records: Records = {
       read: (file) => Promise.resolve(file === NOTES_FILE ? this.notes : undefined),
       update: () => Promise.resolve(),
     };
-    return { ...site, branch: project.branch, repository: { ...site.repository, records } };
+    return { ...site, branch: pinned.branch, repository: { ...site.repository, records } };
   }
 
   private visitFile({ epoch, owner }: Visit): string {
@@ -136,16 +138,6 @@ export class Guest {
 }
 
 /** The branch under whose name a run's work is saved here, apart from that of any other run. */
-function shelfOf({ epoch }: Visit): string {
+function shelfOf({ epoch }: RunRef): string {
   return `guest-${epoch}`;
-}
-
-function movedTo(root: string, branch: string, rules: Rules): Rules {
-  const home = rules.repositories[HOME_REPOSITORY];
-  if (!home) throw new Error('The rules have no repository');
-  const sources = Object.entries(rules.sources).map(
-    ([file, hash]) => [path.resolve(root, path.relative(home.root, file)), hash] as const,
-  );
-  const repositories = { [HOME_REPOSITORY]: { ...home, root, branch } };
-  return { ...rules, repositories, sources: Object.fromEntries(sources) };
 }

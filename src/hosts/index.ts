@@ -4,6 +4,7 @@ import { log } from '@temporalio/activity';
 import type { Activities } from '../activities/index.ts';
 import { attended } from '../activities/step.ts';
 import type { Exhibit } from '../domain/protocol.ts';
+import { messageOf } from '../domain/text.ts';
 import type { RunView } from '../domain/view.ts';
 import type { Errand, Guest } from './guest.ts';
 import type { Visit } from './parcels.ts';
@@ -33,8 +34,14 @@ export function withHostActivities(usual: Activities, host: RunHost, guest: Gues
     sendSupplies: (visit: Visit, exhibits: Exhibit[]) => attended(() => host.sendSupplies(visit, exhibits)),
     collect: (visit: Visit, parcel: string) => attended(() => host.collect(visit, parcel)),
 
-    greet: () => Promise.resolve(guest && hostname()),
-    admit: (visit: Visit, parcel: string) => asGuest((self) => self.admit(visit, parcel)),
+    /** Gives the machine's name, or nothing if its worker is no longer a guest. */
+    admit: (visit: Visit, parcel: string) =>
+      attended(async () => {
+        await guest?.admit(visit, parcel).catch((cause: unknown) => {
+          throw new Error(`On ${hostname()}: ${messageOf(cause)}`, { cause });
+        });
+        return guest && hostname();
+      }),
     takeStep: (visit: Visit, parcel: string, errand: Errand) =>
       asGuest((self) => self.take(visit, parcel, errand)),
     runErrand: (errand: Errand) => asGuest((self) => self.run(errand)),

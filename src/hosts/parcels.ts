@@ -5,7 +5,7 @@ import { safeName } from '../domain/text.ts';
 import { git } from '../git/git.ts';
 import { readRefs } from '../git/refs.ts';
 import { digest } from '../home/files.ts';
-import type { Remote } from './remote.ts';
+import { HOSTS_REFS, type Remote } from './remote.ts';
 
 /** A story's workflow, working on another machine than the run's. */
 export type Visit = Pick<StoryInput, 'runId' | 'rules' | 'epoch' | 'owner' | 'story'>;
@@ -14,8 +14,8 @@ const FILE = 'parcel.json';
 const turns = new Map<string, Promise<unknown>>();
 
 /** The refs of all runs that have had this workflow id, or those of one of them. */
-export function parcelsFolder(remote: Remote, runId: string, epoch?: string): string {
-  return `${remote.folder}/parcels/${digest(runId, 8)}/${epoch ? `${safeName(epoch)}/` : ''}`;
+export function parcelsFolder(runId: string, epoch?: string): string {
+  return `${HOSTS_REFS}parcels/${digest(runId, 8)}/${epoch ? `${safeName(epoch)}/` : ''}`;
 }
 
 /** One direction of one visit. It has a ref to itself, so a machine can overwrite nothing of another's. */
@@ -27,7 +27,7 @@ export class Parcels<Content> {
     { runId, epoch, owner }: Visit,
     direction: 'out' | 'back',
   ) {
-    this.ref = `${parcelsFolder(remote, runId, epoch)}${safeName(owner)}/${direction}`;
+    this.ref = `${parcelsFolder(runId, epoch)}${safeName(owner)}/${direction}`;
   }
 
   /** Gives the parcel's id. One that would say the same as the last is not sent again. */

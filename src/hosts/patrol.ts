@@ -41,14 +41,14 @@ async function closeIfEnded(guest: Guest, client: Client, visit: Visit): Promise
   await guest.close(visit, outcome?.kind === 'done');
 }
 
-/** A run that is over has no more use for its parcels. */
+/** A run that is over has no use for its parcels, nor for any that this guest sent after it was given up. */
 async function isStillLive({ workspace, remote }: Guest, client: Client, epoch: string): Promise<boolean> {
   const runId = await readJson<string>(path.join(runFolder(workspace.project, epoch), RUN_ID_FILE));
   if (runId === undefined) return false;
   const run = await describeWorkflow(client, runId);
   const isOpen = run?.status.name === 'RUNNING' || run?.status.name === 'CONTINUED_AS_NEW';
   if (isOpen && headlineOf(run.memo)?.epoch === epoch) return true;
-  await remote.forget(parcelsFolder(remote, runId, epoch));
+  await remote.clear(parcelsFolder(runId, epoch));
   return false;
 }
 

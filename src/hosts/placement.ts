@@ -14,13 +14,13 @@ export interface Place {
 }
 
 const DEADLINE_MS = 15_000;
-const OFFERS_KEPT_MS = 3000;
+const OFFERS_KEPT_MS = 1000;
 
 /** Spreads one run's stories over the machines. A worker that restarts forgets the loads, which only costs balance. */
 export class Placement {
   /** Queues by workflow id. */
   private readonly placed = new Map<string, string>();
-  /** When a guest that did not answer had last polled. It gets no story until it polls again. */
+  /** When a guest that did not take a story had last polled. It gets no story until it polls again. */
   private readonly silent = new Map<string, number>();
   private offers = { queues: [] as string[], until: 0 };
   private hasWarned = false;

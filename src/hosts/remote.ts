@@ -1,36 +1,35 @@
-import { safeName } from '../domain/text.ts';
 import { git, gitList, type GitOptions } from '../git/git.ts';
 import { OWN_IDENTITY } from '../git/identity.ts';
 import { readRefs } from '../git/refs.ts';
+
+/** Everything that Tidemill writes on the remote is below this. */
+export const HOSTS_REFS = 'refs/tidemill/hosts/';
+const OFFERS = `${HOSTS_REFS}guests/`;
 
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
 const REFS_AT_ONCE = 200;
 
-/** The git remote on which one branch's machines meet. It is reached from the checkout, which has the credentials. */
+/** The git remote on which the machines meet. It is reached from the checkout, which has the credentials. */
 export class Remote {
   readonly where: GitOptions;
-  /** Everything that Tidemill writes on the remote is below this. */
-  readonly folder: string;
 
   constructor(
     readonly name: string,
-    { root, branch }: { root: string; branch: string },
+    root: string,
   ) {
     this.where = { cwd: root };
-    this.folder = `refs/tidemill/hosts/${safeName(branch)}`;
   }
 
   /** A guest's offer is a ref that is named after its task queue. */
   async offer(queue: string): Promise<void> {
     const tree = await git(['mktree'], this.where);
-    await this.push(await this.commit(tree, [], 'A machine that takes stories'), this.guestRef(queue));
+    await this.push(await this.commit(tree, [], 'A machine that takes stories'), OFFERS + queue);
   }
 
   /** The task queues of all guests that have ever offered, whether or not they are there today. */
   async offers(): Promise<string[]> {
-    const refs = await this.list(this.guestRef(''));
-    return refs.map((ref) => ref.slice(this.guestRef('').length));
+    return (await this.list(OFFERS)).map((ref) => ref.slice(OFFERS.length));
   }
 
   commit(tree: string, parents: string[], message: string): Promise<string> {
@@ -64,9 +63,5 @@ export class Remote {
   private async list(folder: string): Promise<string[]> {
     const rows = await gitList(['ls-remote', '--refs', '--', this.name, `${folder}*`], this.where);
     return rows.map((row) => row.slice(row.indexOf('\t') + 1)).filter((ref) => ref.startsWith(folder));
-  }
-
-  private guestRef(queue: string): string {
-    return `${this.folder}/guests/${queue}`;
   }
 }

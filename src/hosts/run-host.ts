@@ -76,14 +76,13 @@ export class RunHost {
   async clearParcels(ref: RunRef): Promise<void> {
     const run = await this.workspace.run(ref);
     if (run.rules.settings.remote === undefined) return;
-    const remote = remoteOf(run);
-    await remote.clear(parcelsFolder(remote, run.project.workflowId));
+    await remoteOf(run).clear(parcelsFolder(run.project.workflowId));
   }
 }
 
 function remoteOf({ rules, project }: RunFiles): Remote {
   if (rules.settings.remote === undefined) throw new Error('This run has no remote');
-  return new Remote(rules.settings.remote, project);
+  return new Remote(rules.settings.remote, project.root);
 }
 
 async function tipOf({ repository, baseCommit }: Site): Promise<string> {

@@ -25,7 +25,7 @@ export function policyOf({ settings, repositories, task }: Rules): Policy {
 
 /** A workflow names an agent by its key, so it can only ever name one that the rules have. */
 export function agentOf(settings: Settings, { key }: Actor): AgentSettings {
-  const agent = agentsOf(settings).find((candidate) => keyOf(candidate) === key);
+  const agent = agentsOf(settings).find((candidate) => keyOf(settings, candidate) === key);
   if (!agent) throw new Error(`The pinned rules have no agent ${key}`);
   return agent;
 }
@@ -46,25 +46,29 @@ function repositoryPolicy(settings: Settings): RepositoryPolicy {
   };
 }
 
-function castOf({ agent, roles, stages, stronger, fallback }: Settings): Cast {
+function castOf(settings: Settings): Cast {
+  const { agent, roles, stages, stronger, fallback } = settings;
   const panels = [...Object.entries(roles), ...stages.map(({ name, panel }) => [name, panel] as const)];
   return {
-    usual: actorOf(agent),
-    roles: Object.fromEntries(panels.map(([role, panel]) => [role, troupeOf(panel)])),
-    stronger: stronger && actorOf(stronger),
-    fallback: fallback && actorOf(fallback),
+    usual: actorOf(settings, agent),
+    roles: Object.fromEntries(panels.map(([role, panel]) => [role, troupeOf(settings, panel)])),
+    stronger: stronger && actorOf(settings, stronger),
+    fallback: fallback && actorOf(settings, fallback),
   };
 }
 
-function troupeOf({ members, quorum, confirm }: Panel): Troupe {
-  return { members: members.map(actorOf), quorum, confirm: confirm && actorOf(confirm) };
+function troupeOf(settings: Settings, { members, quorum, confirm }: Panel): Troupe {
+  const actors = members.map((member) => actorOf(settings, member));
+  return { members: actors, quorum, confirm: confirm && actorOf(settings, confirm) };
 }
 
-function actorOf(agent: AgentSettings): Actor {
+function actorOf(settings: Settings, agent: AgentSettings): Actor {
   const { provider, abilities } = describeAgent(agent);
-  return { key: keyOf(agent), provider, cappable: abilities.capsCost };
+  return { key: keyOf(settings, agent), provider, cappable: abilities.capsCost };
 }
 
-function keyOf(agent: AgentSettings): string {
-  return digest(JSON.stringify(agent), 8);
+/** A command's paths differ from machine to machine, so the agent's place in the settings stands for it. */
+function keyOf(settings: Settings, agent: AgentSettings): string {
+  const place = agentsOf(settings).findIndex((other) => JSON.stringify(other) === JSON.stringify(agent));
+  return digest(JSON.stringify({ ...agent, command: place }), 8);
 }

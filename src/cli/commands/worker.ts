@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { packageFile } from '../../home/package.ts';
+import { joiningFrom } from '../../hosts/joining.ts';
 import { findProject } from '../../rules/project.ts';
 import { openHome, rememberProject } from '../../services/home.ts';
 import { ensureServer } from '../../services/server.ts';
@@ -10,9 +11,11 @@ import type { Assignment } from '../../services/worker-seat.ts';
 export async function worker({ dir }: { dir: string }): Promise<number> {
   const project = await findProject(dir);
   const server = await ensureServer(await openHome());
+  const { remote, remarks } = await joiningFrom(project.root, server);
   await rememberProject(project);
   console.error(`Worker for ${project.root} (${project.branch}), on Temporal at ${server.address}`);
-  await runInThisProcess({ project, server, foreground: true });
+  for (const remark of remarks) console.error(remark);
+  await runInThisProcess({ project, server, foreground: true, remote });
   return Number(process.exitCode ?? 0);
 }
 

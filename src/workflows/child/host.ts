@@ -18,11 +18,8 @@ export class Stranded extends Error {}
 const AT_HOME: (keyof Activities)[] = ['addProposed', 'listActions'];
 /** They need no parcel, and a story can do without them. */
 const COURTESIES: (keyof Activities)[] = ['interruptCall', 'releaseWorktree'];
-const BRIEFLY = {
-  scheduleToStartTimeout: '10s',
-  startToCloseTimeout: '10s',
-  retry: { maximumAttempts: 1 },
-} as const;
+/** A worker that is there takes a task at once. */
+const PROMPTLY = { scheduleToStartTimeout: 10_000 };
 
 /**
  * The other machine that takes this workflow, if any does. Only a story's first workflow travels: a retry reads the
@@ -39,9 +36,7 @@ export async function findHost(input: ChildInput | StoryInput, run: Link): Promi
     if (place?.warning) run.tell({ type: 'notice', kind: 'warning', text: place.warning });
     if (!place?.queue) return undefined;
     const taskQueue = place.queue;
-    const name = await activities(`${story} · greet it`, { ...BRIEFLY, taskQueue })
-      .greet()
-      .catch(shrug);
+    const name = await admit(visit, taskQueue, run);
     if (name) {
       if (place.isFirst) run.tell({ type: 'notice', kind: 'info', text: `${name} has joined the run.` });
       return new Host(name, visit, { taskQueue, scheduleToStartTimeout: input.policy.hostTimeout });
@@ -50,8 +45,21 @@ export async function findHost(input: ChildInput | StoryInput, run: Link): Promi
   }
 }
 
+/** Gives the machine's name once it has the rules, the story and its saved work. */
+async function admit(visit: Visit, taskQueue: string, run: Link): Promise<string | undefined> {
+  const summary = `${visit.story} · move to another machine`;
+  try {
+    const admission = await activities(`${summary}: send`).sendAdmission(visit);
+    return await activities(summary, { taskQueue, ...PROMPTLY }).admit(visit, admission);
+  } catch (error) {
+    if (isCancellation(error) || !(error instanceof ActivityFailure)) throw error;
+    const text = `Another machine could not take ${visit.story}. ${error.cause?.message ?? error.message}`;
+    if (!isTimeout(error)) run.tell({ type: 'notice', kind: 'warning', text });
+    return undefined;
+  }
+}
+
 export class Host {
-  private isAdmitted = false;
   private isLost = false;
 
   constructor(
@@ -72,24 +80,19 @@ export class Host {
 
   /** Has the story's jobs ended there, and what they left brought home. */
   async leave(summary: string): Promise<void> {
-    if (!this.isAdmitted || this.isLost) return;
-    const parcel = await this.there(summary, (guest) => guest.seeOff(this.visit));
+    if (this.isLost) return;
+    const parcel = await this.there(summary, (guest) => guest.seeOff(this.visit), PROMPTLY);
     await activities(`${summary}: collect`).collect(this.visit, parcel);
   }
 
   private async take(summary: string, errand: Errand): Promise<unknown> {
     const { visit } = this;
     if (COURTESIES.includes(errand.name))
-      return activities(summary, { ...this.route, ...BRIEFLY })
+      return activities(summary, { ...this.route, ...PROMPTLY })
         .runErrand(errand)
         .catch(shrug);
 
     const sender = activities(`${summary}: send`);
-    if (!this.isAdmitted) {
-      const admission = await sender.sendAdmission(visit);
-      await this.there(summary, (guest) => guest.admit(visit, admission));
-      this.isAdmitted = true;
-    }
     const supplies = await sender.sendSupplies(visit, othersExhibits(errand.input, visit.owner));
     const { result, parcel } = await this.there(summary, (guest) => guest.takeStep(visit, supplies, errand));
     await activities(`${summary}: collect`).collect(visit, parcel);
@@ -100,11 +103,12 @@ export class Host {
   private async there<Result>(
     summary: string,
     call: (guest: HostActivities) => Promise<Result>,
+    patience: Partial<typeof PROMPTLY> = {},
   ): Promise<Result> {
     try {
-      return await call(activities(`${summary}, on ${this.name}`, this.route));
+      return await call(activities(`${summary}, on ${this.name}`, { ...this.route, ...patience }));
     } catch (error) {
-      if (!(error instanceof ActivityFailure && error.cause instanceof TimeoutFailure)) throw error;
+      if (!isTimeout(error)) throw error;
       this.isLost = true;
       throw new Stranded(`${this.name} has stayed away for too long`);
     }
@@ -115,6 +119,10 @@ export class Host {
 function othersExhibits(input: unknown, owner: string): Exhibit[] {
   const named = JSON.stringify(input ?? null).match(/(?<=")steps\/[^"\\]+\.md(?=")/g) ?? [];
   return [...new Set(named)].filter((exhibit) => !exhibit.startsWith(`steps/${owner}/`));
+}
+
+function isTimeout(error: unknown): boolean {
+  return error instanceof ActivityFailure && error.cause instanceof TimeoutFailure;
 }
 
 function shrug(error: unknown): undefined {
