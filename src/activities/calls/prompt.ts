@@ -87,7 +87,10 @@ function storyView(story: Story): Record<string, string> {
 }
 
 async function describeDelivery(run: RunFiles, here: Site, { id, commit }: Delivery): Promise<string> {
-  const { site } = await run.story(id);
+  // A guest machine knows neither the run's other repositories nor the stories that it has made.
+  const name = (await run.findStory(id))?.repository ?? here.name;
+  if (!(name in run.rules.repositories)) return `### ${id}, in another repository`;
+  const site = await run.site(name);
   const shown = await site.repository.commits.summarise(commit);
   const place = site.name === here.name ? '' : `, in another repository (${path.basename(site.root)})`;
   return `### ${id}${place}\n\n${fenced(clip(shown, DELIVERY_CHARACTERS))}`;

@@ -60,11 +60,8 @@ export function taskOf(options: RunOptions): Task {
   } = options;
   const isNarrowed = story.length + wave.length > 0 || maxStories !== undefined;
   const misuses = [
-    ...Object.entries({ goal, until, metric }).map(
-      ([flag, text]) => text?.trim() === '' && `--${flag} is empty.`,
-    ),
-    goal === undefined && until && '--until needs --goal.',
-    goal === undefined && metric && '--metric needs --goal.',
+    !goal && until && '--until needs --goal.',
+    !goal && metric && '--metric needs --goal.',
     !metric && minimize && '--minimize needs --metric.',
     goal && file && '--goal makes its own backlog, so it takes no file.',
     goal && isNarrowed && '--goal makes its own stories, so it takes no --story, --wave or --max-stories.',
