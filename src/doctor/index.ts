@@ -12,6 +12,7 @@ import { pinPrompts } from '../rules/prompts.ts';
 import { SETTINGS_FILE } from '../settings/file.ts';
 import { agentsOf, type SettingsReading } from '../settings/index.ts';
 import { agentFindings } from './agents.ts';
+import { missingProgramWarnings } from './commands.ts';
 import { type Examination, examine, type Findings } from './examination.ts';
 import { diskFindings, gitFindings, nodeFindings, temporalFindings } from './machine.ts';
 
@@ -59,7 +60,11 @@ async function settingsFindings(root: string, reading: SettingsReading): Promise
       attempts,
       remote: remote !== undefined,
     },
-    warnings: [...uncheckedWarnings(settings), ...unpricedWarnings(settings)],
+    warnings: [
+      ...uncheckedWarnings(settings),
+      ...unpricedWarnings(settings),
+      ...(await missingProgramWarnings(settings)),
+    ],
   };
 }
 

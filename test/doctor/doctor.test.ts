@@ -59,3 +59,13 @@ test("a bundle holds none of the user's words or paths", () => {
   });
   expect(bundle).not.toMatch(/private|\//i);
 });
+
+test("a check's missing program is a warning, and no check is run", () => {
+  const { tidemill } = machineWith({ temporal });
+  const root = project('agent: { command: sh }\nchecks: [cd api && cargo test, echo > ran, ./made-by-setup]');
+  const { checks } = JSON.parse(tidemill(root, ['doctor', '--json']).stdout);
+  expect(checks.find(({ topic }) => topic === 'settings').warnings).toEqual([
+    expect.stringMatching(/^cargo is not on PATH/),
+  ]);
+  expect(readdirSync(root)).not.toContain('ran');
+});
