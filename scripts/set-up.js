@@ -6,6 +6,12 @@ const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ??
 // Progress goes to stderr, since stdout belongs to the command that follows.
 const run = (program, ...args) => execFileSync(program, args, { stdio: ['ignore', 2, 2] });
 
+// The CLI says the same, but on Windows the steps below would fail before it could.
+if (process.platform === 'win32') {
+  console.error('Tidemill does not run on native Windows. Use it inside WSL: `wsl --install` sets that up.');
+  process.exit(2);
+}
+
 // An installed package has no sources, and is built already.
 if (existsSync('src')) {
   // `npm install -g git+URL` runs this without the dev dependencies, and with npm in global mode.

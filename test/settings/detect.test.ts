@@ -100,13 +100,14 @@ test("commit hooks' linters are suggested without their fixes", async () => {
       'lint-staged': { '*.js': ['eslint --fix', 'prettier --write', 'tsc --noEmit', 'git add'] },
     }),
     '.husky/pre-commit':
-      '. "$(dirname "$0")/_/husky.sh"\nnpx lint-staged\nnpm run typecheck || exit 1\nnpm run format\ncargo fmt --all\n',
+      '. "$(dirname "$0")/_/husky.sh"\nnpx lint-staged\nnpm run typecheck || exit 1\nnpm run format\ncargo fmt --all\ngofmt -w .\n',
     'lefthook.yml': 'pre-commit:\n  commands:\n    py:\n      run: ruff check {staged_files}\n',
     '.pre-commit-config.yaml': '',
   });
   expect((await detect(root)).hookChecks).toEqual([
     'npm run typecheck',
     'cargo fmt --check --all',
+    'test -z "$(gofmt -l .)"',
     'npx eslint .',
     'npx prettier --check .',
     'npx tsc --noEmit',

@@ -29,7 +29,8 @@ export function hookChecks(survey: Survey, installedHook: string): string[] {
     .map((command) => withoutFixes(command.trim().replace(/^exec\s+|\s*\|\|\s*exit\b.*/g, '')))
     .filter((command) => LINTER.test(command) && !NOT_A_CHECK.test(command) && !FIXING_SCRIPT.test(command));
   return [
-    ...new Set(checks),
+    // gofmt succeeds whatever it finds.
+    ...new Set(checks.map((check) => (check.startsWith('gofmt ') ? 'test -z "$(gofmt -l .)"' : check))),
     ...(survey.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : []),
   ];
 }
