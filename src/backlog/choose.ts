@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Settings } from '../domain/settings.ts';
 import type { Backlog } from '../domain/story.ts';
@@ -24,8 +25,14 @@ export async function loadChosenBacklog(
   const isAnother = configured !== undefined && named !== configured;
   return loadBacklog({
     root,
-    file: named ?? (await findBacklog(root)),
+    file: await fileAt(named ?? root),
     format: format ?? (isAnother ? undefined : settings.format),
     order: settings.order,
   });
+}
+
+/** A folder stands for the one backlog in it. */
+async function fileAt(place: string): Promise<string> {
+  const isFolder = (await stat(place).catch(() => undefined))?.isDirectory();
+  return isFolder ? path.join(place, await findBacklog(place)) : place;
 }

@@ -12,11 +12,13 @@ const BOX_MARK = /\[[ xX~/?!>-]?\]/g;
 /** A story whose hash covers its title, body and criteria, without their boxes' marks or their layout. */
 export function storyOf(notes: Notes, fields: StoryFields): Story {
   if (fields.status?.state === 'open') notes.countOpenStory();
-  const { title, body = '', criteria = [] } = fields;
+  const { title, body = '', criteria = [], dependsOn = [] } = fields;
   const words = [title, body, ...criteria.flatMap(({ text, check }) => [text, check ?? ''])];
   return newStory({
     ...fields,
-    id: oneLine(fields.id),
+    // An accent may be saved as part of its letter in one place, and apart from it in another.
+    id: oneLine(fields.id).normalize(),
+    dependsOn: dependsOn.map((id) => id.normalize()),
     title: oneLine(title, MAX_TITLE_LENGTH) || oneLine(fields.id),
     hash: digest(words.join('\n').replace(BOX_MARK, '').replace(/\s+/g, ' ').trim().normalize()),
   });

@@ -7,7 +7,7 @@ import {
   renameRepeats,
   setAsideBrokenDependencies,
 } from './dependencies.ts';
-import { detectFormat, FORMAT_NAMES, formatNamed } from './formats/index.ts';
+import { detectFormat, FORMAT_NAMES, formatNamed, OWN_FORMAT } from './formats/index.ts';
 import { MAX_FAULTS } from './limits.ts';
 import { Notes } from './reader.ts';
 import { openSource } from './source.ts';
@@ -62,7 +62,7 @@ function noStories(format: string, { warnings }: Notes): Fault[] {
   return [
     {
       cause: `This file has no stories (read as ${format}).`,
-      remedy: 'Write one as "## ID — Title" or "- [ ] Title", or name another file or format.',
+      remedy: `Add one${format === OWN_FORMAT ? ' as "## ID — Title"' : ''}, or name another file or format.`,
     },
     ...warnings.slice(0, 5).map(({ line, message }) => ({ line, cause: message })),
   ];

@@ -35,6 +35,7 @@ const NORMAL_PRIORITY = 3;
 /** Lower case, with one space between words however they were joined. */
 export function plainWords(text: string): string {
   return text
+    .normalize('NFKC')
     .toLowerCase()
     .replaceAll('’', "'")
     .replace(/[^\p{L}\p{N}']+/gu, ' ')
@@ -59,7 +60,7 @@ export function statusOf(raw: string, words: StatusWords, line: number, notes: N
 
 /** Words, `P0` to `P4` and bare numbers share one scale, on which `P2`, `core` and 3 are normal. */
 export function priorityOf(raw: string, line: number, notes: Notes): number {
-  if (/^-?\d+(\.\d+)?$/.test(raw.trim())) return Number(raw);
+  if (/^-?\d+(\.\d+)?(e[-+]?\d\d?)?$/i.test(raw.trim())) return Number(raw);
   const word = plainWords(raw.split(/[(,;—–]| - /)[0] ?? '');
   const level = /^p(\d)\b/.exec(word)?.[1];
   if (level) return Number(level) + 1;

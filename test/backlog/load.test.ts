@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { findBacklog, findBacklogs } from '../../src/backlog/find.ts';
+import { loadChosenBacklog } from '../../src/backlog/index.ts';
 import { FIXTURES } from './fixtures.ts';
 import { load, project } from './project.ts';
 
@@ -49,6 +50,15 @@ describe('finding a backlog', () => {
 
   test.each(FIXTURES)('$format is known by shape under another name', async ({ format, file, text }) => {
     expect(await load({ [`plan${path.extname(file)}`]: text })).toMatchObject({ format });
+  });
+
+  test('a folder stands for the backlog in it', async () => {
+    const file = 'openspec/changes/tides/tasks.md';
+    const { root } = project({ [file]: '- [ ] 1.1 Fetch\n', 'TODO.md': '- [ ] Sail\n' });
+    expect(await loadChosenBacklog(root, { dir: root, file: path.dirname(file) }, {})).toMatchObject({
+      path: file,
+      format: 'openspec',
+    });
   });
 
   test('several are listed, and none is a refusal', async () => {

@@ -17,7 +17,7 @@ const CLOSE_TIMEOUT = 60_000;
 
 export function read(source: Source, notes: Notes): Entry[] {
   const records = linesOf(source.text).flatMap(({ text, number }) =>
-    text.trim() ? parseJson(text, source.name, number) : [],
+    /^\s*(\/\/|$)/.test(text) ? [] : parseJson(text, source.name, number),
   );
   const issues = objectsAmong(records, notes).filter((record) => {
     const problem = whyNoIssue(record);

@@ -27,7 +27,7 @@ export async function mark({ backlog, story, done, read }: MarkRequest): Promise
     const id = story.id.replace(/~\d+$/, '');
     const tasks = tags
       .flatMap((tag) => itemsIn(tag, 'tasks'))
-      .filter((task) => task.fields && idOf(task) === id);
+      .filter((task) => task.fields && idOf(task).normalize() === id);
     const same = tasks.filter((task) => entryOf(task, new Notes()).story.hash === story.hash);
     const [task] = same.length > 0 || tags.length > 1 ? same : tasks;
     const meant = same.find(({ lines }) => lines[0] === story.lines[0]) ?? task;

@@ -66,7 +66,7 @@ export async function mark({ backlog, story, done, read }: MarkRequest): Promise
 function locate({ id, hash }: Story, text: string): Located | undefined {
   const within = ({ start, end }: Span): Located | undefined => {
     const markdown = parseMarkdown(text.slice(start, end));
-    const section = storySections(markdown).find((each) => each.id === id);
+    const section = storySections(markdown).find((each) => each.id.normalize() === id);
     return (
       section && {
         markdown,

@@ -1,5 +1,6 @@
 import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { Refusal } from '../../domain/refusal.ts';
+import { oneLine } from '../../domain/text.ts';
 import { insertion } from '../edit.ts';
 import { MAX_NESTING } from '../limits.ts';
 import type { Edit } from '../reader.ts';
@@ -22,7 +23,8 @@ export function parseJson(text: string, file: string, firstLine = 1): Node {
   const [error] = errors;
   if (error || !root) {
     const problem = error ? printParseErrorCode(error.error).replace(/(?=[A-Z])/g, ' ') : 'empty';
-    const cause = `This is not valid JSON: ${plainWords(problem)}.`;
+    const found = error && oneLine(text.slice(error.offset, error.offset + error.length), 30);
+    const cause = `This is not valid JSON: ${plainWords(problem)}${found ? ` at ${found}` : ''}.`;
     throw new Refusal({ file, line: lineAt(error?.offset ?? 0), cause, remedy: 'Correct this line.' });
   }
 

@@ -53,3 +53,9 @@ test('closes through bd, or says how to', async () => {
   ]);
   expect(files.text('called')).toMatch(/^close b-2 b-3 --reason/);
 });
+
+test('passes over a comment, and names a line that a merge left', async () => {
+  const text = `// exported\n${JSON.stringify(issues[4])}\n`;
+  expect(states(await project({ [file]: text }).load())).toEqual({ 'b-4': 'excluded' });
+  await expect(project({ [file]: `${text}=======\n` }).load()).rejects.toThrow(/:3: .* at =======/);
+});

@@ -81,6 +81,11 @@ test('takes a no-break space for a space', async () => {
   });
 });
 
+test('reads words the same however their letters are encoded', async () => {
+  const read = await backlog('## E\u0301-1 — a\n- Status: ｄｏｎｅ\n## A2 — b\n- Dependencies: \u00c9-1\n');
+  expect(states(read)).toEqual({ '\u00c9-1': 'done', A2: 'open' });
+});
+
 test('refuses with all faults at once', async () => {
   const text =
     '## A1 — a\n- Dependencies: A2\n## A2 — b\n- Dependencies: A1\n## A3 — c\n- Dependencies: A9\n- Approve: all\n## A4 — d\n## A4 — e\n## A5 — f\n- Status: done\n- Dependencies: gone\n';
