@@ -95,8 +95,16 @@ export function formWaves(stories: Story[], waveSize: number): Wave[] {
   }));
 }
 
-/** The ids that a run takes: what the selection names, with the open stories that those depend on. */
-export function selectStories(stories: Story[], waves: Wave[], selection: Selection): Set<string> {
+/**
+ * The ids that a run takes: what the selection names, with the open stories that those depend on.
+ * None of `maxStories` goes to a skipped one.
+ */
+export function selectStories(
+  stories: Story[],
+  waves: Wave[],
+  selection: Selection,
+  skipped = new Set<string>(),
+): Set<string> {
   const all = byId(stories);
   const faults = [
     ...selection.stories.flatMap((id) => namingFault(id, all.get(id)) ?? []),
@@ -123,7 +131,9 @@ export function selectStories(stories: Story[], waves: Wave[], selection: Select
 
   const taken = new Set<string>();
   const isMet = (id: string): boolean => taken.has(id) || (all.get(id)?.status.state ?? 'done') === 'done';
-  for (const { id, dependsOn } of byPriority(stories.filter(({ id }) => selected.has(id))))
+  for (const { id, dependsOn } of byPriority(
+    stories.filter(({ id }) => selected.has(id) && !skipped.has(id)),
+  ))
     if (taken.size < selection.maxStories && dependsOn.every(isMet)) taken.add(id);
   return taken;
 }

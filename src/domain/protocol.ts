@@ -85,7 +85,7 @@ export interface StorySeed {
   paths: string[];
   repository: string;
   /** Set for a story that this run will not work on. */
-  settled?: { state: 'landed' | 'excluded' | 'blocked'; reason: string; commit?: string };
+  settled?: { state: 'landed' | 'excluded' | 'blocked' | 'skipped'; reason: string; commit?: string };
   /** Landed by an earlier run that ended before its review. */
   unreviewed?: boolean;
   occasion?: Occasion;

@@ -6,6 +6,7 @@ import type { FiledStory } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
 import { openEntries } from '../../records/ledger.ts';
 import { describeOrder, inferredOrder } from '../../records/orders.ts';
+import { readSkips } from '../../records/skips.ts';
 import type { History } from '../history.ts';
 import { seedOf } from '../seed.ts';
 import type { RunFiles } from '../workspace.ts';
@@ -33,7 +34,11 @@ export async function backlogWaves(run: RunFiles, history: History, selection: S
   const stories = written.map((story): FiledStory =>
     history.holds(story) ? { ...story, status: { state: 'done' } } : story,
   );
-  const selected = selectStories(stories, formed, selection);
+  const wasSkipped = await readSkips(records, run.project.branch);
+  const skipped = new Set(
+    stories.filter((story) => wasSkipped(story) && !selection.stories.includes(story.id)).map(({ id }) => id),
+  );
+  const selected = selectStories(stories, formed, selection, skipped);
   const active = new Map(
     stories
       .filter(({ id, status }) => status.state === 'open' && selected.has(id))
@@ -45,7 +50,7 @@ export async function backlogWaves(run: RunFiles, history: History, selection: S
     const members = ids.flatMap((id) => active.get(id) ?? []);
     const checkpoint = [settings, ...members].some(({ approve }) => approve.includes('wave'));
     const seeds = members.map((story) => ({
-      ...heldBack(story, openIds, active),
+      ...(skipped.has(story.id) ? stillSkipped(story) : heldBack(story, openIds, active)),
       // Inferred paths only steer the schedule. They are no limit on the story.
       paths: story.paths.length > 0 ? story.paths : (places.get(story.id)?.paths ?? []),
     }));
@@ -111,6 +116,12 @@ function heldBack(story: FiledStory, openEntries: Set<string>, active: Map<strin
     seed.dependsOn = [...seed.dependsOn, closer.id];
   }
   return seed;
+}
+
+/** It keeps its place in its wave, so that `retry` can take it up while the run is live. */
+function stillSkipped(story: FiledStory): StorySeed {
+  const reason = `Skipped in an earlier run. \`tidemill retry ${story.id}\` takes it up again`;
+  return { ...seedOf(story), settled: { state: 'skipped', reason } };
 }
 
 function whyIdle(story: FiledStory, history: History): StorySeed['settled'] {

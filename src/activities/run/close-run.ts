@@ -4,6 +4,7 @@ import { writeJson } from '../../home/files.ts';
 import { receiptFile } from '../../home/layout.ts';
 import { backlogOfGoal } from '../../records/made-backlogs.ts';
 import { dropPending } from '../../records/pending.ts';
+import { keepSkips } from '../../records/skips.ts';
 import { vacate } from '../closing.ts';
 import { keepGoalBacklog, storiesOfGoal } from '../goal-backlog.ts';
 import { tellHooks } from '../hooks.ts';
@@ -14,7 +15,7 @@ import { masked, type StepContext } from '../step.ts';
 /** Gives the run's notices, with any that closing adds. No part's failure keeps the others from being done. */
 export async function closeRun(step: StepContext, view: RunView): Promise<Notice[]> {
   const warnings: string[] = [];
-  for (const part of [guardBranches, settleRecords, tellOfEnd, giveUpWorktrees]) {
+  for (const part of [guardBranches, noteSkips, settleRecords, tellOfEnd, giveUpWorktrees]) {
     try {
       warnings.push(...(await part(step, view)));
     } catch (error) {
@@ -43,6 +44,18 @@ async function guardBranches({ run }: StepContext, { tips }: RunView): Promise<s
     else if (move.setAside) warnings.push(describeSetAside(site, move.setAside));
   }
   return warnings;
+}
+
+async function noteSkips({ run }: StepContext, { stories }: RunView): Promise<string[]> {
+  if (run.rules.task.kind !== 'backlog') return [];
+  const fates = stories
+    .filter(({ selected }) => selected)
+    .map(async ({ id, state }) => {
+      const story = await run.findStory(id);
+      return story?.backlog === run.rules.backlog.path ? [{ story, skipped: state === 'skipped' }] : [];
+    });
+  await keepSkips(await run.records(), run.project.branch, (await Promise.all(fates)).flat());
+  return [];
 }
 
 async function settleRecords({ run }: StepContext, { stories }: RunView): Promise<string[]> {

@@ -32,7 +32,7 @@ export async function skip(options: SteerOptions): Promise<number> {
   const run = await liveRun('skip', options);
   const blocked = dependantsOf(run.view, options.story);
   const consequence = blocked.length > 0 ? `That blocks ${blocked.join(', ')}.` : 'No other story needs it.';
-  return steer(run, 'skip', options, `${options.story} is skipped. ${consequence}`);
+  return steer(run, 'skip', options, `${options.story} is skipped, until you retry it. ${consequence}`);
 }
 
 export async function retry(options: SteerOptions): Promise<number> {

@@ -17,7 +17,7 @@ export function addStories(run: RunState, wave: string, seeds: StorySeed[]): voi
       chain: 1,
       state: 'waiting',
       ...settled,
-      selected: settled === undefined || settled.state === 'blocked',
+      selected: settled?.state !== 'landed' && settled?.state !== 'excluded',
       attempts: 0,
       spent: { calls: 0, tokens: 0, usd: null },
       starts: 0,
