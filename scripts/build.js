@@ -25,6 +25,7 @@ rmSync('dist', { recursive: true, force: true });
 const [{ code }] = await Promise.all([
   bundleWorkflowCode({
     workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
+    payloadConverterPath: `${process.cwd()}/src/workflows/payload-converter.ts`,
     logger: new DefaultLogger('ERROR'),
   }),
   build({ ...common, entryPoints: { tidemill: 'src/cli/main.ts' }, chunkNames: 'cli/[name]-[hash]' }),
