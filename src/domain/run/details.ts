@@ -1,6 +1,8 @@
-// The page that the Web UI shows for a run. It renders HTML and images, so all outside text is escaped.
-import { count, escapeMarkdown, oneLine } from '../text.ts';
-import type { Ask, Question } from '../view.ts';
+// The pages that the Web UI shows as current details. It renders HTML and images, so all outside text is escaped.
+import type { Want, WantKind } from '../protocol.ts';
+import { count } from '../text.ts';
+import type { Ask } from '../view.ts';
+import { webText } from '../web-text.ts';
 import { describeAmount } from './amounts.ts';
 import type { Row, RunState } from './state.ts';
 import { hasEnded, isUnstarted } from './stories.ts';
@@ -8,46 +10,67 @@ import { hasEnded, isUnstarted } from './stories.ts';
 // Temporal allows 20 KB.
 const MOST_ASKS = 5;
 const MOST_ROWS = 30;
+/** The Web UI gives a table's cells no padding. */
+const GAP = '\u2003';
+
+const WAITS: Record<Exclude<WantKind, 'ask'>, string> = {
+  turn: 'Waits for the run to grant its next agent call.',
+  landing: 'Waits for the merge.',
+  move: 'Waits for the run to let it move the branch.',
+  lull: 'Waits for its stories.',
+};
 
 export function describeRun(run: RunState): string {
   const rows = [...run.stories.values()].filter(({ selected }) => selected);
-  const landed = rows.filter(({ state }) => state === 'landed').length;
-  const cost = run.usage.costUsd === null ? 'cost unknown' : dollars(run.usage.costUsd);
   // Actions hold nothing up, so they must not push an ask that does off the page.
   const asks = run.asks.toSorted((a, b) => Number(a.kind === 'action') - Number(b.kind === 'action'));
   return [
-    `**${landed} of ${count(rows.length, 'story', 'stories')} landed** · ${count(run.usage.calls, 'call')} · ${cost}${run.phase === 'paused' ? ' · **paused**' : ''}`,
+    describeProgress(run, rows),
     ...asks.slice(0, MOST_ASKS).map(describeAsk),
-    ...(asks.length > MOST_ASKS
-      ? [`${count(asks.length - MOST_ASKS, 'more ask')}: see \`tidemill status\`.`]
-      : []),
+    ...andMore(asks.length - MOST_ASKS),
     ...run.outages.map(({ provider, fault, wait }) => {
       const until = wait.for === 'reset' ? ` until ${new Date(wait.until).toISOString()}` : '';
-      return `**Waiting for ${plain(provider)}${until}:** ${plain(fault.message)}`;
+      return `**Waiting for ${webText(provider)}${until}:** ${webText(fault.message)}`;
     }),
-    tableOf(rows),
-    ...run.notices.slice(-3).map(({ text }) => `- ${plain(text)}`),
+    ...(rows.length > 0 ? [tableOf(rows)] : []),
+    ...andMore(rows.length - MOST_ROWS),
+    ...run.notices.slice(-3).map(({ text }) => webText(text)),
   ].join('\n\n');
 }
 
-/** The page of a story or a wave while it waits for a person. */
-export function describeWait({ text }: Question): string {
-  return `**Waits for a person:** ${plain(text, 500)}\n\nSettle it on the page of the parent workflow, or see \`tidemill status\`.`;
+/** The page of a story, a wave or a merge while it waits for the run. */
+export function describeWait(want: Want): string {
+  if (want.kind !== 'ask') return WAITS[want.kind];
+  return `**Waits for a person:** ${webText(want.question.text, 500)}\n\nSettle it on the page of the parent workflow, or see \`tidemill status\`.`;
+}
+
+function describeProgress({ usage, budget, phase }: RunState, rows: Row[]): string {
+  const landed = rows.filter(({ state }) => state === 'landed').length;
+  const ceiling = budget.usd === undefined ? '' : ` of ${dollars(budget.usd)}`;
+  const cost =
+    usage.costUsd === null
+      ? 'cost unknown'
+      : `${usage.unpricedCalls > 0 ? 'at least ' : ''}${dollars(usage.costUsd)}${ceiling}`;
+  return [
+    `**${landed} of ${count(rows.length, 'story', 'stories')} landed**`,
+    ...(usage.calls > 0 ? [count(usage.calls, 'agent call'), cost] : []),
+    ...(phase === 'running' ? [] : [`**${phase}**`]),
+  ].join(' · ');
 }
 
 function describeAsk({ id, kind, story, text, choices, commit, evidence }: Ask): string {
   const ways = Object.entries(choices).map(([verb, effect]) => {
     const payload = JSON.stringify(verb === 'answer' ? { ask: id, text: '…' } : { ask: id });
-    return `- Signal \`${verb}\` with \`${payload}\` to ${plain(effect)}`;
+    return [`\`${verb}\``, `\`${payload}\``, webText(effect)];
   });
   // Plans and diffs never enter a workflow.
-  const shown = evidence !== undefined && kind !== 'question';
+  const hasEvidence = evidence !== undefined && kind !== 'question';
   return [
-    `### ${kind === 'action' ? 'Action' : 'Ask'} ${id}${story === undefined ? '' : ` from ${plain(story)}`}`,
-    plain(text, 500) +
+    `**${kind === 'action' ? 'Action' : 'Ask'} ${id}${story === undefined ? '' : ` from ${webText(story)}`}:** ` +
+      webText(text, 500) +
       (commit ? ` Commit \`${commit.slice(0, 10)}\`.` : '') +
-      (shown ? ' `tidemill status` shows the evidence.' : ''),
-    ways.join('\n'),
+      (hasEvidence ? ' `tidemill status` shows the evidence.' : ''),
+    table(['Signal', 'Data', 'To'], ways),
   ].join('\n\n');
 }
 
@@ -55,28 +78,31 @@ function describeAsk({ id, kind, story, text, choices, commit, evidence }: Ask):
 function tableOf(rows: Row[]): string {
   const rank = (row: Row): number =>
     row.state === 'landed' ? 3 : isUnstarted(row) ? 2 : hasEnded(row) ? 1 : 0;
-  const shown =
-    rows.length <= MOST_ROWS ? rows : [0, 1, 2, 3].flatMap((at) => rows.filter((row) => rank(row) === at));
-  const lines = shown
-    .slice(0, MOST_ROWS)
-    .map((row) => [
-      plain(row.id, 40),
-      plain(row.title ?? '', 60),
-      plain(row.wave, 30),
-      row.attempts > 1 ? `${row.state}, attempt ${row.attempts}` : row.state,
-      row.spent.usd === null ? '' : dollars(row.spent.usd),
-      row.state === 'asking' ? '' : plain(row.reason ?? '', 100),
-    ]);
-  const heading = ['Story', 'Title', 'Wave', 'State', 'Cost', 'Note'];
-  const table = [heading, heading.map(() => '---'), ...lines];
-  const more = rows.length > MOST_ROWS ? `\n\n${rows.length - MOST_ROWS} more: see \`tidemill status\`.` : '';
-  return table.map((cells) => `| ${cells.join(' | ')} |`).join('\n') + more;
+  const shown = rows.length <= MOST_ROWS ? rows : rows.toSorted((a, b) => rank(a) - rank(b));
+  return table(
+    ['Story', 'Title', 'State', 'Cost'],
+    shown
+      .slice(0, MOST_ROWS)
+      .map(({ id, title = '', state, attempts, reason, spent }) => [
+        webText(id, 40),
+        webText(title, 60),
+        state +
+          (attempts > 1 ? `, attempt ${attempts}` : '') +
+          (reason && state !== 'asking' ? `: ${webText(reason, 100)}` : ''),
+        spent.calls === 0 ? '' : spent.usd === null ? 'unknown' : dollars(spent.usd),
+      ]),
+  );
+}
+
+function table(heading: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.join(`${GAP} | `)} |`;
+  return [line(heading), `|${' :-- |'.repeat(heading.length)}`, ...rows.map(line)].join('\n');
+}
+
+function andMore(hidden: number): string[] {
+  return hidden > 0 ? [`And ${hidden} more: see \`tidemill status\`.`] : [];
 }
 
 function dollars(amount: number): string {
-  return describeAmount('usd', amount);
-}
-
-function plain(text: string, length?: number): string {
-  return escapeMarkdown(oneLine(text, length));
+  return webText(describeAmount('usd', amount));
 }

@@ -1,5 +1,12 @@
-import { CancellationScope, condition, getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  condition,
+  getExternalWorkflowHandle,
+  setCurrentDetails,
+  setHandler,
+} from '@temporalio/workflow';
 import type { ChildInput, Grant, Instruction, Report, Want, WantKind } from '../../domain/protocol.ts';
+import { describeWait } from '../../domain/run/details.ts';
 import { INTERNAL, instructionSignal, reportSignal } from '../signals.ts';
 
 /** The workflow can go no further, for a reason that people will read. */
@@ -13,6 +20,7 @@ export class Link {
   private outbox: Report[] = [];
   private sending = false;
   private wants = 0;
+  private readonly waits = new Map<number, string>();
   private readonly replies = new Map<number, Exclude<Instruction, { type: 'interrupt' }>>();
 
   constructor(private readonly input: ChildInput) {
@@ -28,7 +36,12 @@ export class Link {
   async want<Kind extends WantKind>(want: Want<Kind>): Promise<Grant<Kind> & { id: number }> {
     const id = ++this.wants;
     this.tell({ type: 'want', id, want: want as Want });
-    await condition(() => this.replies.has(id));
+    this.waits.set(id, describeWait(want as Want));
+    this.showWaits();
+    await condition(() => this.replies.has(id)).finally(() => {
+      this.waits.delete(id);
+      this.showWaits();
+    });
     const reply = this.replies.get(id);
     this.replies.delete(id);
     if (reply?.type !== 'grant') throw new Halted(reply?.reason);
@@ -37,6 +50,10 @@ export class Link {
 
   async flush(): Promise<void> {
     await condition(() => this.outbox.length === 0 && !this.sending);
+  }
+
+  private showWaits(): void {
+    setCurrentDetails([...new Set(this.waits.values())].join('\n\n'));
   }
 
   private hear(instruction: Instruction | undefined): void {

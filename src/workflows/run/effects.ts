@@ -2,7 +2,7 @@ import { getExternalWorkflowHandle, ParentClosePolicy, startChild, workflowInfo 
 import { childId } from '../../domain/protocol.ts';
 import { hearReports } from '../../domain/run/reports.ts';
 import { type Effect, notice, type RunState } from '../../domain/run/state.ts';
-import { escapeMarkdown, oneLine } from '../../domain/text.ts';
+import { webText } from '../../domain/web-text.ts';
 import { activities } from '../activities.ts';
 import { causeOf } from '../child/child.ts';
 import { REPOSITORY, STORY } from '../search-attributes.ts';
@@ -73,7 +73,7 @@ export class Effects {
       // Children outlive the run's continuing as new.
       parentClosePolicy: ParentClosePolicy.ABANDON,
       workflowTaskTimeout: workflowInfo().taskTimeoutMs,
-      staticSummary: escapeMarkdown(oneLine(summaryOf(effect, this.run), 90)),
+      staticSummary: webText(summaryOf(effect, this.run), 75),
       typedSearchAttributes: this.run.searchable ? attributes : [],
     }).finally(() => this.starting.delete(owner));
     this.starting.set(owner, started);

@@ -3,6 +3,7 @@ import { type Headline, type ListName, PAGE_SIZE, packStory, pageKey } from '../
 import { describeRun } from '../../domain/run/details.ts';
 import type { RunState } from '../../domain/run/state.ts';
 import { askView, headline, storyView, waveView } from '../../domain/run/view.ts';
+import { webText } from '../../domain/web-text.ts';
 import type { RunView } from '../../domain/view.ts';
 import { advertise } from '../search-attributes.ts';
 
@@ -37,6 +38,8 @@ export class Mirror {
     this.stageList('decisions', decisions);
     this.stageList('notices', notices);
     this.showHeadline(rest, asks.length > 0);
+    // A run that never opened has no table to leave behind.
+    if (stories.length === 0) setCurrentDetails(webText(rest.reason ?? '', 1000));
   }
 
   showHeadline(content: Headline, needsPerson: boolean): void {

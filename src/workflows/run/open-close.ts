@@ -1,4 +1,10 @@
-import { CancellationScope, condition, isCancellation, workflowInfo } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  condition,
+  isCancellation,
+  setCurrentDetails,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { Headline } from '../../domain/memo.ts';
 import { actionAsk } from '../../domain/run/asks.ts';
 import { newRun, notice, type RunState } from '../../domain/run/state.ts';
@@ -36,6 +42,7 @@ export async function open({ rules, searchable }: RunInput, inbox: Inbox, mirror
     pauses: [],
   };
   mirror.showHeadline(headline, false);
+  setCurrentDetails('Setting up, and checking the base.');
   const over = (end: Pick<RunView, 'phase' | 'exitCode' | 'reason'>): Opening => ({
     kind: 'over',
     view: {
