@@ -1,7 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { unlessMissing } from '../home/files.ts';
+import { unlessMissing, writeAtomically } from '../home/files.ts';
+import { mask, secretsIn } from '../jobs/secrets.ts';
 import { parseJson } from './json.ts';
 import { fault } from './provider-errors.ts';
 import type { CallRecord } from './record.ts';
@@ -34,8 +35,12 @@ export async function readReplyFile(folder: string): Promise<CallRecord> {
   const file = await unlessMissing(stat(replyFile(folder)));
   if (!file) return {};
   if (!file.isFile() || file.size > FILE_BYTES) return unusable('The reply is not a file of at most 1 MB.');
+  const text = await readFile(replyFile(folder), 'utf8');
+  // The file stays among the logs, and the agent wrote it with no mask in between.
+  const masked = mask(text, secretsIn(process.env));
+  if (masked !== text) await writeAtomically(replyFile(folder), masked);
   // Trimming also drops a byte order mark.
-  const parsed = parseJson((await readFile(replyFile(folder), 'utf8')).trim());
+  const parsed = parseJson(text.trim());
   if (parsed === undefined) return unusable('The reply is not JSON.');
 
   const spent = withUsage.safeParse(parsed).data?.usage;
