@@ -40,7 +40,7 @@ function workOf({ task, backlog, settings }: Rules): string {
   switch (task.kind) {
     case 'backlog': {
       const { size } = storiesOfTask(task, backlog, settings.waveSize);
-      return `Running ${count(size, 'open story', 'open stories')} of ${backlog.path}, except any that landed before`;
+      return `Running ${count(size, 'story', 'stories')} of ${backlog.path}`;
     }
     case 'goal':
       return `Making stories for the goal "${oneLine(task.goal, 80)}"`;

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { Refusal } from '../domain/refusal.ts';
 import { packageFile } from '../home/package.ts';
 import { type CommandEntry, COMMANDS } from './command-table.ts';
+import { tell } from './output.ts';
 
 const EXIT_CODES = `
 Exit codes: 0 success, 1 the run ended otherwise, 2 refused, 3 stopped on request.
@@ -16,6 +17,8 @@ export function createProgram(): Command {
     .option('-C <dir>', 'act as if started in this folder')
     .helpOption('-h, --help', 'show help')
     .showHelpAfterError('`tidemill help [COMMAND]` shows the usage.')
+    // Its messages quote what was typed.
+    .configureOutput({ outputError: (message) => tell(message.trimEnd()) })
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText('after', EXIT_CODES)
     .exitOverride();

@@ -3,7 +3,7 @@ import type { StoryView } from '../domain/view.ts';
 import { type Status, titleOf } from '../runs/status.ts';
 import { type Markup, markup } from './markup.ts';
 
-const NODE = { width: 150, height: 40 };
+const NODE = { width: 176, height: 40 };
 const GAP = { x: 50, y: 12 };
 
 /** The run's stories, each to the right of those that it needs. */
@@ -30,7 +30,7 @@ export function drawGraph(status: Status): Markup | undefined {
   );
   const boxes = nodes.map(({ story: { id, state }, x, y }) => {
     const title = titleOf(status, id);
-    return markup`<g class="node ${state}" transform="translate(${x} ${y})"><title>${id}: ${title}</title><rect width="${NODE.width}" height="${NODE.height}" rx="5"/><text x="8" y="16" font-weight="600">${oneLine(id, 18 - state.length)} · ${state}</text><text x="8" y="32">${oneLine(title, 21)}</text></g>\n`;
+    return markup`<g class="node ${state}" transform="translate(${x} ${y})"><title>${id}: ${title}</title><rect width="${NODE.width}" height="${NODE.height}" rx="5"/><text x="8" y="16" font-weight="600">${oneLine(id, 20 - state.length)} · ${state}</text><text x="8" y="32">${oneLine(title, 24)}</text></g>\n`;
   });
   const width = layers.length * (NODE.width + GAP.x) - GAP.x + 2;
   const height = Math.max(...layers.map((layer) => layer.length)) * (NODE.height + GAP.y);

@@ -1,6 +1,7 @@
+import { settlingCommand } from '../domain/run/asks.ts';
 import type { OptionalStep } from '../domain/settings.ts';
 import { count, oneLine } from '../domain/text.ts';
-import type { Ask, PauseView, RunView, Settlement, StoryView } from '../domain/view.ts';
+import type { Ask, PauseView, RunView, StoryView } from '../domain/view.ts';
 import type { Status } from '../runs/status.ts';
 import { isProof, type Step } from '../runs/steps.ts';
 import { formatTime, shellWord } from './format.ts';
@@ -16,8 +17,6 @@ const WITHOUT_STEP: Partial<Record<OptionalStep, string>> = {
   qa: 'QA was switched off: no agent judged the acceptance criteria.',
   review: 'Review was switched off: no agent reviewed what landed together.',
 };
-
-const ARGUMENT: Record<Settlement, string> = { answer: ' "TEXT"', approve: '', reject: ' ["TEXT"]' };
 
 export function progressOf({ stories }: RunView): string {
   const selected = stories.filter((story) => story.selected);
@@ -75,8 +74,7 @@ export function cautions({ view }: Status, steps: Step[]): string[] {
 export function waysToSettle({ id, choices }: Ask): Suggestion[] {
   return (['answer', 'approve', 'reject'] as const).flatMap((verb) => {
     const effect = choices[verb];
-    const command = `tidemill ${verb} ${shellWord(id)}${ARGUMENT[verb]}`;
-    return effect === undefined ? [] : [{ command, effect }];
+    return effect === undefined ? [] : [{ command: settlingCommand(verb, shellWord(id)), effect }];
   });
 }
 
@@ -104,7 +102,7 @@ function afterParking({ view }: Status): Suggestion[] {
   const id = shellWord(parked.id);
   return [
     { command: `tidemill show ${id}`, effect: 'shows what each attempt did' },
-    { command: `tidemill retry ${id} ["TEXT"]`, effect: 'gives it fresh attempts, with your advice' },
+    { command: `tidemill retry ${id} "TEXT"`, effect: 'gives it fresh attempts, with your advice' },
   ];
 }
 

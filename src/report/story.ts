@@ -83,7 +83,9 @@ function attemptsOf(steps: Step[]): Attempt[] {
 
 /** A proof's commit has the tick in the backlog too, so a call's is the better one to show. */
 function workOf(steps: Step[]): Step | undefined {
-  const changes = steps.filter((step) => step.story !== undefined && step.base !== step.commit);
+  const changes = steps.filter(
+    (step) => step.story !== undefined && step.endedAt !== undefined && step.base !== step.commit,
+  );
   return changes.findLast(isCall) ?? changes.at(-1);
 }
 

@@ -25,11 +25,12 @@ export async function listRuns(project: Project): Promise<Run[]> {
   return latest ? [latest, ...earlier] : earlier;
 }
 
-/** The run whose id starts like this, or with no id the current or last one. */
+/** The run whose id starts like this, or with no id the current or last one that did something. */
 export async function chooseRun(project: Project, id = ''): Promise<Run> {
   const matches = (await listRuns(project)).filter(({ view }) => view.epoch.startsWith(id));
-  const [run] = matches;
-  if (run && (!id || matches.length === 1)) return run;
+  const [run, ...earlier] = matches;
+  if (run && !id) return lastThatWorked(run, earlier);
+  if (run && earlier.length === 0) return run;
   if (!id) throw noRunYet(project);
   const cause = `${run ? 'More than one run has' : 'No run has'} an id that starts with "${oneLine(id)}".`;
   throw new Refusal({ cause, remedy: '`tidemill report --list` shows the ids.' });
@@ -49,6 +50,16 @@ export async function findStory(project: Project, id: string): Promise<StoryHist
 
 export function stepsAbout(steps: Step[], id: string): Step[] {
   return steps.filter((step) => step.story === id || (isProof(step) && step.batch?.includes(id)));
+}
+
+/** A `run` that finds nothing to do must not hide the receipt of the one before. Actions stay as they are now. */
+function lastThatWorked(run: Run, [before, ...earlier]: Run[]): Run {
+  const { phase, usage, asks, decisions } = run.view;
+  const standing = ({ view: { exitCode, tips, stories } }: Run): string =>
+    JSON.stringify([exitCode, tips, stories.map(({ id, state }) => `${id} ${state}`).sort()]);
+  if (!before || phase !== 'finished' || usage.calls > 0 || standing(run) !== standing(before)) return run;
+  const { view } = lastThatWorked(before, earlier);
+  return { live: false, view: { ...view, asks, decisions: [...view.decisions, ...decisions] } };
 }
 
 async function firstWithSteps(project: Project, runs: Run[], id: string): Promise<Run | undefined> {

@@ -1,4 +1,4 @@
-import { oneLine } from '../../domain/text.ts';
+import { count, oneLine } from '../../domain/text.ts';
 import type { StoryView } from '../../domain/view.ts';
 import { formatCost, formatSpan, formatUsage, indent } from '../../report/format.ts';
 import {
@@ -9,6 +9,7 @@ import {
   progressOf,
   reasonOf,
 } from '../../report/remarks.ts';
+import { isAtWork } from '../../runs/outcome.ts';
 import { type Status, titleOf, webPage } from '../../runs/status.ts';
 import type { Step } from '../../runs/steps.ts';
 import { columns, fit, paragraphs, suggestionLines } from './columns.ts';
@@ -49,11 +50,22 @@ export function summaryText(status: Status, steps: Step[], asks: string[][], now
   );
 }
 
-export function headline({ state, view, project }: Status, now: number): string {
+export function headline(status: Status, now: number): string {
+  const { state, view, project } = status;
   const progress = view.phase === 'opening' ? 'setting up and checking the base' : progressOf(view);
   const outcome = state === 'refused' ? 'nothing was started' : progress;
   const facts = [formatSpan(view, now), formatUsage(view.usage)];
-  return `Run on ${project.branch}: ${state}, ${outcome} (${facts.join(', ')})`;
+  return `Run on ${project.branch}: ${standingOf(status)}, ${outcome} (${facts.join(', ')})`;
+}
+
+/** The announcement counts the backlog's open stories. Only an opened run knows which of them need no work. */
+export function correctedCount({ view, stories }: Status): string[] {
+  const earlier = view.stories.filter(
+    ({ id, state, selected }) => !selected && state === 'landed' && stories.get(id)?.status.state === 'open',
+  );
+  if (earlier.length === 0) return [];
+  const left = view.stories.filter(({ selected }) => selected);
+  return [`${count(left.length, 'story', 'stories')} to do; ${earlier.length} landed in an earlier run.`];
 }
 
 /** What holds the run up, or cut it short. */
@@ -83,6 +95,17 @@ export function storyTable(
     oneLine(actions.get(story.id) || (reasonOf(story, view) ?? ''), 300),
   ]);
   return columns([['STORY', 'TITLE', 'STEP', 'TIME', 'COST', ''], ...rows]);
+}
+
+/** A run in which nothing can move is not said to be running. */
+function standingOf({ state, view }: Status): string {
+  if (state !== 'running') return state;
+  const asks = view.asks.filter(({ kind }) => kind !== 'action');
+  const isHeld = asks.some(({ kind, story }) => story === undefined && ['budget', 'provider'].includes(kind));
+  // While the whole run is held, a story in any other step only waits for its next call.
+  const moves = (story: StoryView): boolean =>
+    isHeld ? story.state === 'checking' || story.state === 'merging' : isAtWork(story);
+  return asks.length > 0 && !view.stories.some(moves) ? 'waiting for you' : state;
 }
 
 function next(status: Status): string[] {

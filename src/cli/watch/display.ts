@@ -9,6 +9,7 @@ import { isScreen } from '../output.ts';
 import { presentAsk } from '../views/asks.ts';
 import { changeLines } from '../views/changes.ts';
 import { liveFrame } from '../views/live.ts';
+import { correctedCount } from '../views/status.ts';
 
 /** Shows a run as it goes. */
 export interface Display {
@@ -34,7 +35,7 @@ function plainLines(stream: NodeJS.WriteStream): Display {
     async show(status) {
       const before = last?.view ?? openingView(status.view.epoch, status.view.startedAt);
       if (last && last.state !== status.state && !status.view.endedAt) say(`The run is ${status.state}.`);
-      changeLines(before, status.view).forEach(say);
+      [...onOpening(last, status), ...changeLines(before, status.view)].forEach(say);
       (await news(last, status)).forEach(say);
       last = status;
     },
@@ -67,7 +68,7 @@ function liveTable(stream: NodeJS.WriteStream): Display {
   return {
     async show(status) {
       const notices = added(last?.view.notices ?? [], status.view.notices).map(({ text }) => text);
-      const messages = [...notices, ...(await news(last, status))];
+      const messages = [...onOpening(last, status), ...notices, ...(await news(last, status))];
       actions = await lastActions(status);
       last = status;
       messages.forEach(say);
@@ -93,6 +94,10 @@ function liveTable(stream: NodeJS.WriteStream): Display {
       held = [];
     },
   };
+}
+
+function onOpening(last: Status | undefined, status: Status): string[] {
+  return !last || last.view.phase === 'opening' ? correctedCount(status) : [];
 }
 
 async function news(last: Status | undefined, status: Status): Promise<string[]> {

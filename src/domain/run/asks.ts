@@ -1,5 +1,5 @@
 import { clip, oneLine } from '../text.ts';
-import type { Question } from '../view.ts';
+import type { Question, Settlement } from '../view.ts';
 import type { OpenAsk, RunState } from './state.ts';
 import { childOfStory, storyOf, updateStory } from './stories.ts';
 
@@ -43,11 +43,13 @@ export function open(run: RunState, ask: OpenAsk): void {
   run.asks.push(ask);
   const { id, story, text, choices } = ask;
   const heading = `${ask.kind === 'action' ? 'Action' : 'Ask'} ${id}${story === undefined ? '' : ` from ${story}`}`;
-  const commands = Object.keys(choices).map(
-    (verb) => `tidemill ${verb} ${id}${verb === 'answer' ? ' "TEXT"' : ''}`,
-  );
+  const commands = (Object.keys(choices) as Settlement[]).map((verb) => settlingCommand(verb, id));
   const message = [`${heading}: ${text}`, ...commands].join('\n');
   run.effects.push({ type: 'notify', event: 'ask', ask: id, story, text: message });
+}
+
+export function settlingCommand(verb: Settlement, ask: string): string {
+  return `tidemill ${verb} ${ask}${verb === 'approve' ? '' : ' "TEXT"'}`;
 }
 
 /** A story goes back to its step once its last ask is gone. */
