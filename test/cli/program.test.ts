@@ -59,6 +59,8 @@ describe('the built command', () => {
 
   test.each([
     [['stauts'], /Did you mean status/],
+    [['\u001b]0;title\u0007frob'], /unknown command 'frob'/],
+    [['-C', '\u001b[2Jgone', 'status'], /\/gone is not a folder/],
     [['run', '--concurrency', '0'], /whole number/],
     [['run', '--until', 'true'], /--until needs --goal/],
     [['-C', 'missing', 'status'], /missing is not a folder/],

@@ -1,19 +1,22 @@
 import { execa } from 'execa';
 import { packageFile } from '../../src/home/package.ts';
+import { attach } from '../support/attached.ts';
 import { type Project, stories, story, useProjects } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();
 const PATIENT = { steps: [], asks: {} };
 
-/** As from the Web UI: nothing checks the payload on its way. */
-async function signal(project: Project, ...signals: [name: string, payload: unknown][]) {
+/** Sends signals as the Web UI does: nothing checks the payload on its way. */
+async function signaller(project: Project) {
   const { run, services } = await project.status();
-  for (const [name, payload] of signals) {
-    const target = ['--address', services.server.address, '--workflow-id', run.id];
-    const args = ['workflow', 'signal', ...target, '--name', name, '--input', JSON.stringify(payload)];
-    await execa('temporal', args, { env: project.env });
-  }
+  const target = ['--address', services.server.address, '--workflow-id', run.id];
+  return (name: string, payload: unknown, ...flags: string[]) =>
+    execa(
+      'temporal',
+      ['workflow', 'signal', ...target, '--name', name, '--input', JSON.stringify(payload), ...flags],
+      { env: project.env },
+    );
 }
 
 test('promise 8: an answer opens only the ask it names', async () => {
@@ -26,49 +29,41 @@ test('promise 8: an answer opens only the ask it names', async () => {
       'S1 implement 3': 'echo mended > src/S1.txt',
     },
   });
-  await project.detach();
+  const run = attach(project);
 
-  const plan = await project.ask();
-  await project.tidemill(['reject', plan.id, 'Plan for a zebra']);
-  const newPlan = await project.ask(({ id }) => id !== plan.id);
+  await project.tidemill(['reject', await run.ask('plan'), 'Plan for a zebra']);
+  const plan = await run.ask('plan');
   expect(project.prompt('S1', 'plan', 2)).toContain('Plan for a zebra');
-  const { stdout } = await project.tidemill(['status']);
-  expect(stdout).toContain('Plan number 2');
-  expect(stdout).toContain(`tidemill approve ${newPlan.id}`);
+  expect((await project.tidemill(['status'])).stdout).toMatch(
+    new RegExp(`waiting for you[^]*Plan number 2[^]*tidemill approve ${plan}`),
+  );
   expect(project.calls('implement')).toEqual([]);
-  await project.tidemill(['approve', newPlan.id]);
+  const signal = await signaller(project);
+  await signal('approve', { ask: plan });
 
-  const merge = await project.ask(({ kind }) => kind === 'merge');
-  await project.tidemill(['reject', merge.id, 'Mention the okapi']);
+  const rejected = await run.ask('merge');
+  await project.tidemill(['reject', rejected, 'Mention the okapi']);
   await project.flag('reworking');
-  const nextId = merge.id.replace(/\d+$/, (number) => Number(number) + 1);
-  await signal(project, ['approve', { ask: nextId }]);
+  const merge = rejected.replace(/\d+$/, (number) => String(Number(number) + 1));
+  await signal('approve', { ask: merge });
+  await run.says(new RegExp(`Ignored approve: there is no open ask ${merge}`));
   project.raise('early');
 
   // The rework broke a check, so it is mended before anyone is asked again.
-  const newMerge = await project.ask();
-  expect(newMerge.id).toBe(nextId);
+  expect(await run.ask('merge')).toBe(merge);
+  await run.says(/\+mended/);
   expect(project.calls('implement')).toHaveLength(3);
   expect(project.prompt('S1', 'implement', 2)).toContain('Mention the okapi');
-  await signal(
-    project,
-    ['approve', { ask: merge.id }],
-    ['approve', 42],
-    ['answer', { ask: nextId, text: 'yes' }],
-  );
-  const shown = await until('the signals to be ignored', async () => {
-    const { stdout: text } = await project.tidemill(['status']);
-    return text.includes('Ignored answer') && text;
-  });
-  expect(shown).toContain(`there is no open ask ${merge.id}`);
-  expect(shown).toContain('+mended');
-  await project.tidemill(['approve', merge.id], 2);
+  await signal('approve', { ask: rejected });
+  await signal('stop', {}, '--input-meta', 'encoding=json/protobuf');
+  await signal('answer', { ask: merge, text: 'yes' });
+  await run.says(new RegExp(`no open ask ${rejected}[^]*Ignored stop[^]*Ignored answer`));
+  await project.tidemill(['approve', rejected], 2);
   expect(project.landed()).toEqual([]);
-  await signal(project, ['approve', { ask: nextId }]);
+  await signal('approve', { ask: merge });
 
-  const wave = await project.ask(({ kind }) => kind === 'wave');
-  await project.tidemill(['approve', wave.id]);
-  await project.run();
+  await signal('approve', { ask: await run.ask('wave') });
+  await run.ends();
   expect(project.landedFile('src/S1.txt')).toBe('mended\n');
   expect((await project.tidemill(['report'])).stdout).toMatch(
     /\S+@\S+ +\| reject \S+ S1 .*Mention the okapi/,
@@ -85,21 +80,20 @@ test('a question holds up only its dependants, is answered with no worker, and a
       'S2 implement 1': `${selfApproval}; build; reply ok Built '"actions":["Create the API key"]'`,
     },
   });
-  await project.detach();
-  const action = await project.ask(({ kind }) => kind === 'action');
+  const run = attach(project);
+  const [question, action] = [await run.ask('question'), await run.ask('action')];
   expect(project.landed()).toEqual(['S2']);
   expect(project.note('refusal')).toContain('is for people');
+  await run.leave();
 
-  const { asks, services } = await project.status();
-  expect(asks[0]).toMatchObject({ kind: 'question', story: 'S1', text: 'Comma or semicolon?' });
-  process.kill(services.worker.pid, 'SIGKILL');
+  process.kill((await project.status()).services.worker.pid, 'SIGKILL');
   await until('status to know', async () => (await project.status()).run.state === 'interrupted');
-  expect((await project.tidemill(['answer', asks[0].id, 'A tab'])).stdout).toContain('stored');
-  await project.tidemill(['answer', asks[0].id, 'A comma'], 2);
+  expect((await project.tidemill(['answer', question, 'A tab'])).stdout).toContain('stored');
+  await project.tidemill(['answer', question, 'A comma'], 2);
 
-  expect((await project.run()).asks).toMatchObject([{ id: action.id, text: 'Create the API key' }]);
+  expect((await project.run()).asks).toMatchObject([{ id: action, text: 'Create the API key' }]);
   expect(project.prompt('S1', 'implement', 2)).toMatch(/Comma or semicolon\?[^]*A tab/);
-  await project.tidemill(['approve', action.id]);
+  await project.tidemill(['approve', action]);
   expect((await project.status()).asks).toEqual([]);
 });
 
@@ -109,17 +103,15 @@ test('parallel stories stop at the budget, what they finished lands, and an ask 
     settings: { ...PATIENT, budget: { usd: 1 } },
     moves: { '*': `build; reply ok Built '"usage":{"costUsd":0.4}'` },
   });
-  const { stderr } = await project.tidemill(['run', '--detach']);
-  expect(stderr).toMatch(/may not report its cost[^]*4 open stories[^]*Budget: \$1/);
-  const ask = await project.ask();
-  await until('two stories', () => project.landed().length === 2);
+  const run = attach(project);
+  const ask = await run.ask('budget');
+  await run.says(/may not report its cost[^]*4 stories[^]*Budget: \$1/);
+  await run.says(/landed as[^]*landed as/);
   expect(project.calls()).toHaveLength(2);
 
-  await project.tidemill(['answer', ask.id, 'lots'], 2);
-  await project.tidemill(['answer', ask.id, '$1.20']);
-  const again = await project.ask(({ id }) => id !== ask.id);
-  await project.tidemill(['reject', again.id]);
-  const { usage } = await project.run(1);
-  expect(usage.costUsd).toBeCloseTo(1.2);
+  await project.tidemill(['answer', ask, 'lots'], 2);
+  await project.tidemill(['answer', ask, '$1.20']);
+  await project.tidemill(['reject', await run.ask('budget')]);
+  expect((await run.ends(1)).usage.costUsd).toBeCloseTo(1.2);
   expect(project.landed()).toHaveLength(3);
 });

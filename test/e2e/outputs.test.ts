@@ -37,7 +37,11 @@ test('every output hears of a run, with outside text as text and no secret in it
   const says = (outcome: string) => `reply ${outcome} "$(cat "$NOTES/words") $DEPLOY_TOKEN"`;
   const project = newProject({
     backlog: story('S1').replace('Build S1', () => TITLE),
-    env: { DEPLOY_TOKEN: SECRET, BROKEN_HOOK: `http://${hooks.host}/broken/private-part` },
+    env: {
+      DEPLOY_TOKEN: SECRET,
+      CHECK_TOKEN: SECRET,
+      BROKEN_HOOK: `http://${hooks.host}/broken/private-part`,
+    },
     moves: {
       'S1 implement 1': `echo "$DEPLOY_TOKEN"; cat "$NOTES/words" >&2; ${says('question')}`,
       'S1 implement 2': `touch red; ${says('ok')}`,
@@ -48,10 +52,10 @@ test('every output hears of a run, with outside text as text and no secret in it
     agent: { command: ['bash', path.join(project.notes, 'agent.sh')], env: ['DEPLOY_TOKEN'] },
     steps: [],
     asks: {},
-    checks: [{ run: 'echo "token $DEPLOY_TOKEN"; cat $NOTES/words; [ ! -e red ]', retries: 0 }],
+    checks: [{ run: 'echo "token $CHECK_TOKEN"; cat $NOTES/words; [ ! -e red ]', retries: 0 }],
     notify: [
       'cat >> $NOTES/events',
-      'echo "$DEPLOY_TOKEN"; exit 1',
+      'echo "$CHECK_TOKEN"; exit 1',
       '$BROKEN_HOOK',
       `http://${hooks.host}/json`,
       { webhook: `http://${hooks.host}/slack`, format: 'slack' },
@@ -61,13 +65,10 @@ test('every output hears of a run, with outside text as text and no secret in it
   fs.writeFileSync(path.join(project.notes, 'words'), JSON.stringify(WORDS).slice(1, -1));
 
   const running = project.start('run');
-  const ask = await project.ask();
+  const ask = await until('an ask', () => /"ask":"(.+?)"/.exec(project.note('events') ?? '')?.[1]);
   const outputs = [await project.tidemill(['status']), await project.tidemill(['pause'])];
   await until('two notifications', () => project.note('events')?.includes('"pause"'));
-  outputs.push(
-    await project.tidemill(['answer', ask.id, `Use ${SECRET}`]),
-    await project.tidemill(['resume']),
-  );
+  outputs.push(await project.tidemill(['answer', ask, `Use ${SECRET}`]), await project.tidemill(['resume']));
   const run = await running;
   expect(run.exitCode).toBe(0);
   expect(run.stdout).toContain(`${hooks.host} answered 500`);
@@ -80,9 +81,9 @@ test('every output hears of a run, with outside text as text and no secret in it
   expect(events.map(({ event }) => event).sort()).toEqual(['ask', 'end', 'pause']);
   expect(events).toContainEqual(
     expect.objectContaining({
-      ask: ask.id,
+      ask,
       story: 'S1',
-      text: expect.stringContaining(`tidemill answer ${ask.id}`),
+      text: expect.stringContaining(`tidemill answer ${ask}`),
     }),
   );
   expect(hooks.to('/json').map(({ body }) => JSON.parse(body))).toEqual(expect.arrayContaining(events));
@@ -103,7 +104,7 @@ test('every output hears of a run, with outside text as text and no secret in it
     ['report', '--json'],
     ['report', '--html', page],
     ['show', 'S1'],
-    ['logs', 'S1'],
+    ['logs', 'S1', '-f'],
   ];
   const views = await Promise.all(commands.map((args) => project.tidemill(args)));
   const message = project.git('log', '--format=%B', BRANCH);
@@ -115,9 +116,10 @@ test('every output hears of a run, with outside text as text and no secret in it
     project.note('events'),
   ])
     for (const unwanted of ['\u001b', '\u0007', SECRET, 'private-part']) expect(text).not.toContain(unwanted);
+  expect(views[3]?.stdout).toMatch(/Attempt 1[^]*Attempt 2[^]*Changed since the attempt before[^]*\+S1/);
   expect(views[4]?.stdout).toContain('token [secret]');
   expect(views[0]?.stdout.replace(/^(`{3,})[^]*?^\1/gm, '')).not.toMatch(/<img|<script|\[a\]\(b\)/);
-  expect(html).toContain('&lt;img src=x');
+  expect(html).toContain('&#60;img src=x');
   expect(html).not.toMatch(/<img|<script>alert/);
   expect(project.landed()).toEqual(['S1']);
 

@@ -1,3 +1,4 @@
+import { attach } from '../support/attached.ts';
 import { stories, story, useProjects } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
@@ -14,7 +15,7 @@ function ended(pid: number) {
   });
 }
 
-test('guide, retry and skip steer one story each, and a skip in the middle of a merge holds', async () => {
+test('guide, retry and skip steer one story each, and a skip holds in a merge and in later runs', async () => {
   const backlog = stories(3) + story('S4', { Dependencies: 'S3' });
   // S3's own check is green at once. On the tip that S1 has moved, the merge's check of it waits.
   const check = `[ ! -e src/S3.txt ] || [ ! -e src/S1.txt ] || { echo $$ > $NOTES/merging; until [ -e $NOTES/skipped ]; do sleep 0.05; done; }`;
@@ -27,13 +28,13 @@ test('guide, retry and skip steer one story each, and a skip in the middle of a 
       'S3 implement 1': 'raise third; wait_for go; build',
     },
   });
-  await project.detach();
+  const run = attach(project);
   const busy = await project.flag('busy');
   await project.flag('third');
   await project.tidemill(['guide', 'S1', 'Keep it short']);
   await project.tidemill(['guide', 'S1', 'Use tabs', '--now']);
   await ended(busy);
-  expect(await project.reaches('S1', 'landed')).toMatchObject({ attempts: 1 });
+  await run.says(/S1 landed/);
   expect(project.prompt('S1', 'implement', 2)).toMatch(/Keep it short[^]*Use tabs/);
   expect(project.landedFile('half.txt')).toBe('half\n');
   await project.tidemill(['skip', 'S1'], 2);
@@ -44,51 +45,70 @@ test('guide, retry and skip steer one story each, and a skip in the middle of a 
   project.raise('skipped');
 
   project.write({ 'BACKLOG.md': `# Backlog\n\n${backlog.replace('S2 is built', 'S2 counts zebras')}` });
-  expect((await project.tidemill(['status'])).stdout).toContain('tidemill run --restart');
+  await run.says(/BACKLOG.md changed.*tidemill run --restart/);
   await project.tidemill(['retry', 'S2', 'See the new criterion']);
-  const { stories: rows } = await project.run(1);
+  const first = await run.ends(1);
   expect(project.prompt('S2', 'implement', 2)).toContain('S2 counts zebras');
   expect(project.prompt('S2', 'implement', 2)).toContain('See the new criterion');
-  expect(rows.map(({ state }) => state)).toEqual(['landed', 'landed', 'skipped', 'blocked']);
+  const states = ['landed', 'landed', 'skipped', 'blocked'].map((state) => ({ state }));
+  expect(first.stories).toMatchObject(states);
+  expect(first.stories[0].attempts).toBe(1);
+
+  // A run that finds nothing to do lands no skipped story, and does not hide the receipt of the one before.
+  expect((await project.run(1)).stories).toMatchObject(states);
+  expect((await project.tidemill(['report'])).stdout).toContain('Use tabs');
   expect(project.landed()).toEqual(['S1', 'S2']);
+  await project.tidemill(['retry', 'S3']);
+  expect(project.landed()).toEqual(['S1', 'S2', 'S3']);
+
+  expect(JSON.parse((await project.tidemill(['report', '--list', '--json'])).stdout).runs).toHaveLength(3);
+  expect((await project.tidemill(['report', '--run', first.run.epoch])).stdout).toContain('Use tabs');
 });
 
-test('pause, stop, stop --now and --restart lose no work', async () => {
+test('pause, stop, stop --now, --restart and down lose no work', async () => {
   const project = newProject({
     backlog: stories(3),
     settings: { ...PATIENT, concurrency: 1 },
     moves: {
       'S1 implement 1': 'raise first; wait_for paused; build',
       'S2 implement 1': 'raise second; wait_for stopping; build',
-      'S3 implement [12]': 'echo "part $n" >> parts.txt; raise part-$n; wait_for never',
+      'S3 implement [123]': 'echo "part $n" >> parts.txt; raise part-$n; wait_for never',
     },
   });
-  let running = project.start('run');
+  let run = attach(project);
   await project.flag('first');
   await project.tidemill(['pause']);
   project.raise('paused');
-  await project.reaches('S1', 'merging');
-  expect((await project.status()).run.state).toBe('paused');
+  await run.says(/The run is paused[^]*S1 merging/);
   expect(project.calls()).toEqual(['S1 implement']);
   await project.tidemill(['resume']);
 
   await project.flag('second');
   await project.tidemill(['stop']);
   project.raise('stopping');
-  expect((await running).exitCode).toBe(3);
+  await run.ends(3);
   expect(project.landed()).toEqual(['S1', 'S2']);
   expect(project.calls('S3')).toEqual([]);
 
-  running = project.start('run');
+  run = attach(project);
+  await run.says(/1 story to do; 2 landed in an earlier run/);
   const agent = await project.flag('part-1');
   await project.tidemill(['stop', '--now']);
-  expect((await running).exitCode).toBe(3);
+  await run.ends(3);
   await ended(agent);
 
-  await project.detach();
+  run = attach(project);
   await project.flag('part-2');
   project.configure({ ...PATIENT, checks: ['echo ran > $NOTES/new-check'] });
-  await project.run(0, '--restart');
+  const restarted = attach(project, '--restart');
+  await run.ends(3);
+  await project.flag('part-3');
   expect(project.note('new-check')).toBe('ran\n');
-  expect(project.landedFile('parts.txt')).toBe('part 1\npart 2\n');
+
+  await project.tidemill(['down']);
+  await restarted.ends(3);
+  run = attach(project, '--concurrency', '2');
+  await run.says(/does not apply: --concurrency/);
+  await run.ends();
+  expect(project.landedFile('parts.txt')).toBe('part 1\npart 2\npart 3\n');
 });

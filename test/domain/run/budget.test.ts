@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describeAmount, parseAmount } from '../../../src/domain/run/amounts.ts';
 import { NO_USAGE } from '../../../src/domain/usage.ts';
-import { CAPPABLE, PLAIN, Rehearsal } from './rehearsal.ts';
+import { Rehearsal } from './rehearsal.ts';
+import { CAPPABLE, PLAIN } from './stage.ts';
 
 const HOUR = 3_600_000;
 const SEEDED = { seed: 5, numRuns: 150 };

@@ -1,51 +1,27 @@
-// A run's decisions with no Temporal: the tests play its children and its people.
-import type { Actor, Policy } from '../../../src/domain/policy.ts';
+// A test plays the run's children and its people, one move at a time.
 import { decideNext } from '../../../src/domain/run/next.ts';
 import { hearReports } from '../../../src/domain/run/reports.ts';
-import { newRun, type RunState } from '../../../src/domain/run/state.ts';
+import type { RunState } from '../../../src/domain/run/state.ts';
 import { steer } from '../../../src/domain/run/steering.ts';
 import { childOfStory, storyOf } from '../../../src/domain/run/stories.ts';
-import { addWaves } from '../../../src/domain/run/waves.ts';
 import { NO_USAGE } from '../../../src/domain/usage.ts';
+import { PLAIN, type Staging, stageRun, turnFor } from './stage.ts';
 
-export const PLAIN: Actor = { key: 'plain', provider: 'plain', cappable: false };
-export const CAPPABLE: Actor = { key: 'cappable', provider: 'cappable', cappable: true };
-
-interface Options extends Partial<Omit<Policy, 'budget'>> {
+interface Options extends Staging {
   stories: number;
-  budget?: Partial<Policy['budget']>;
   dependsOn?: Record<string, string[]>;
-  epoch?: string;
 }
 
 export class Rehearsal {
   readonly run: RunState;
   private wants = 0;
 
-  constructor({ stories, budget, dependsOn = {}, epoch = 'epoch-0001', ...rest }: Options) {
-    const home = { steps: [], approve: [], attempts: 1, stages: [], cast: { usual: PLAIN, roles: {} } };
-    const policy = {
-      concurrency: 8,
-      checkConcurrency: 8,
-      sweep: 'never',
-      budget: { story: {}, ...budget },
-      repositories: { home },
-      ...rest,
-    } as unknown as Policy;
-    this.run = newRun(
-      { runId: 'run', epoch, rules: 'rules', searchable: false },
-      policy,
-      { home: 'base' },
-      0,
+  constructor({ stories, dependsOn = {}, ...staging }: Options) {
+    const ids = Array.from({ length: stories }, (_, index) => `S${index + 1}`);
+    this.run = stageRun(
+      ids.map((id) => ({ id, dependsOn: dependsOn[id] })),
+      staging,
     );
-    const seeds = Array.from({ length: stories }, (_, index) => `S${index + 1}`).map((id) => ({
-      id,
-      dependsOn: dependsOn[id] ?? [],
-      priority: 1,
-      paths: [],
-      repository: 'home',
-    }));
-    addWaves(this.run, [{ name: '1', purpose: 'backlog', checkpoint: false, stories: seeds }]);
     decideNext(this.run);
   }
 
@@ -68,13 +44,7 @@ export class Rehearsal {
   }
 
   wantTurn(story: string, actor = PLAIN, role = 'implement') {
-    return this.want(story, {
-      kind: 'turn',
-      role,
-      actors: [actor],
-      repository: 'home',
-      step: 'implementing',
-    });
+    return this.want(story, turnFor(role, { actors: [actor] }));
   }
 
   spend(story: string, turn: number, usage = {}) {

@@ -1,20 +1,14 @@
 // Plays the run's children as generators that speak its protocol, so that its decisions run with no Temporal.
-import type { Policy, RepositoryPolicy } from '../../../src/domain/policy.ts';
 import type { Grant, MergeInput, Outcome, Report, StoryInput, Want } from '../../../src/domain/protocol.ts';
 import { decideNext, isOver } from '../../../src/domain/run/next.ts';
 import { hearReports } from '../../../src/domain/run/reports.ts';
-import { type Effect, newRun, type RunState } from '../../../src/domain/run/state.ts';
+import type { Effect, RunState } from '../../../src/domain/run/state.ts';
 import { steer } from '../../../src/domain/run/steering.ts';
 import { conclude } from '../../../src/domain/run/view.ts';
-import { addWaves } from '../../../src/domain/run/waves.ts';
 import { NO_USAGE } from '../../../src/domain/usage.ts';
+import { type Seed, stageRun, turnFor } from './stage.ts';
 
-export interface Part {
-  id: string;
-  wave?: string;
-  dependsOn?: string[];
-  priority?: number;
-  paths?: string[];
+export interface Part extends Seed {
   /** The paths of each plan that it makes, in turn. */
   plans?: string[][];
   /** It asks a person before each merge, and hears this. */
@@ -48,7 +42,6 @@ interface Player {
   wants: number;
 }
 
-const ACTOR = { key: 'agent', provider: 'agent', cappable: false };
 const MOST_EVENTS = 5000;
 
 export function simulate(parts: Part[], options: Options = {}) {
@@ -70,21 +63,8 @@ class Simulation {
     private readonly parts: Part[],
     private readonly options: Options,
   ) {
-    const identity = { runId: 'run', epoch: 'epoch', rules: 'rules', searchable: false };
-    this.run = newRun(identity, policyOf(options), { '.': 'base' }, 0);
-    const seeds = parts.map(({ id, wave = '1', dependsOn = [], priority = 3, paths = [] }) => ({
-      wave,
-      seed: { id, dependsOn, priority, paths, repository: '.' },
-    }));
-    addWaves(
-      this.run,
-      [...new Set(seeds.map(({ wave }) => wave))].map((name) => ({
-        name,
-        purpose: 'backlog',
-        checkpoint: options.checkpoints ?? false,
-        stories: seeds.filter(({ wave }) => wave === name).map(({ seed }) => seed),
-      })),
-    );
+    const { concurrency = 4, calls, checkpoints } = options;
+    this.run = stageRun(parts, { concurrency, budget: { calls }, checkpoints, steps: ['plan', 'review'] });
   }
 
   play() {
@@ -142,7 +122,7 @@ class Simulation {
   }
 
   private send({ owner, outbox }: Player, ...last: Report[]) {
-    hearReports(this.run, { epoch: 'epoch', from: owner, reports: [...outbox.splice(0), ...last] });
+    hearReports(this.run, { epoch: this.run.epoch, from: owner, reports: [...outbox.splice(0), ...last] });
   }
 
   private *story(player: Player, { story }: StoryInput): Script {
@@ -172,7 +152,7 @@ class Simulation {
 
   private *call(player: Player, role: string, writes?: { story: string; claim: string[]; files?: string[] }) {
     const step = writes ? 'implementing' : 'planning';
-    yield { kind: 'turn', role, actors: [ACTOR], repository: '.', step, claim: writes?.claim } satisfies Want;
+    yield turnFor(role, { step, claim: writes?.claim });
     if (writes) this.writing.set(writes.story, writes.claim);
     if (writes?.files) this.resolving.set(writes.story, writes.files);
     yield;
@@ -212,18 +192,4 @@ class Simulation {
 
 function question(kind: 'question' | 'wave'): Want {
   return { kind: 'ask', question: { kind, text: 'Go on?', choices: { approve: 'yes', reject: 'no' } } };
-}
-
-function policyOf({ concurrency = 4, calls }: Options): Policy {
-  const repository = { steps: ['plan', 'review'], cast: { usual: ACTOR, roles: {} } } as RepositoryPolicy;
-  return {
-    concurrency,
-    checkConcurrency: concurrency,
-    budget: { calls, story: {} },
-    sweep: 'never',
-    outage: 0,
-    historyEvents: Infinity,
-    notifies: false,
-    repositories: { '.': repository },
-  };
 }

@@ -1,0 +1,97 @@
+import { type Browser, chromium, type Page } from 'playwright-core';
+import { attach } from '../support/attached.ts';
+import { findProgram } from '../support/programs.ts';
+import { story, useProjects } from '../support/project.ts';
+import { until } from '../support/until.ts';
+
+const newProject = useProjects();
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+const TITLE = '<img src=x> ![a](b) | **c** $1 & $2';
+
+let browser: Browser;
+let page: Page;
+
+beforeAll(async () => {
+  const executablePath = findProgram('chromium', 'chromium-browser', 'google-chrome');
+  browser = await chromium.launch({ executablePath, args: QUIET });
+  page = await browser.newPage({ viewport: { width: 1400, height: 1600 }, reducedMotion: 'reduce' });
+  page.setDefaultTimeout(100_000);
+  await page.route(
+    ({ hostname }) => hostname !== '127.0.0.1',
+    (route) => route.abort(),
+  );
+});
+afterAll(() => browser?.close());
+
+/** The Web UI renders each piece of Markdown in a frame of its own. */
+async function currentDetails() {
+  await page.getByRole('tab', { name: 'User Metadata' }).click();
+  return page.frameLocator('iframe[src*="landed"], iframe[src*="person"]');
+}
+
+test('a person finds a run in the Web UI, reads its ask, and answers it there', async () => {
+  const project = newProject({
+    backlog: story('S1') + story('S2', { Dependencies: 'S1' }).replace('Build S2', TITLE),
+    settings: { steps: [], asks: {} },
+    moves: { 'S1 implement 1': 'reply question "Comma or semicolon?"' },
+  });
+  const run = attach(project);
+  const ask = await run.ask('question');
+  const [, runPage, list] = await run.says(/^Web UI: ((\S+\/workflows)\/\S+)$/m);
+
+  const query = 'TidemillNeedsPerson = true AND TidemillStory = "S1"';
+  const found = page.getByRole('link', { name: /story-S1$/ });
+  // The list lags behind the workflows, and does not refresh itself.
+  await until('the story to be listed', async () => {
+    await page.goto(`${list}?query=${encodeURIComponent(query)}`);
+    return found.waitFor({ timeout: 10_000 }).then(
+      () => true,
+      () => false,
+    );
+  });
+  await found.click();
+  await page.getByText('S1 · implement, attempt 1').first().waitFor();
+  await (await currentDetails()).getByText('Waits for a person: Comma or semicolon?').waitFor();
+
+  await page.goto(runPage);
+  await page.getByText('S1 · Build S1').first().waitFor();
+  const details = await currentDetails();
+  await details.getByText(`Ask ${ask} from S1: Comma or semicolon?`).waitFor();
+  expect(await details.getByRole('row', { name: /^S2/ }).innerText()).toContain(TITLE);
+  expect(await details.locator('img').count()).toBe(0);
+  const payload = await details
+    .getByRole('row', { name: /^answer/ })
+    .locator('code')
+    .last()
+    .innerText();
+
+  await page.getByRole('button', { name: 'More Actions' }).click();
+  await page.getByRole('menuitem', { name: 'Send a Signal' }).click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByRole('button', { name: 'Select a signal' }).click();
+  await dialog.getByRole('option', { name: /^answer.*Answers an ask/ }).click();
+  await dialog.locator('.cm-content').fill(payload.replace('…', 'A tab'));
+  await dialog.getByRole('button', { name: 'Submit' }).click();
+
+  await run.ends();
+  expect(project.prompt('S1', 'implement', 2)).toContain('A tab');
+
+  // The report is one page that asks for nothing else.
+  const report = `${project.notes}/report.html`;
+  await project.tidemill(['report', '--html', report]);
+  const offline = await browser.newPage();
+  const requests: string[] = [];
+  offline.on('request', (request) => requests.push(request.url()));
+  await offline.goto(`file://${report}`);
+  expect(await offline.getByRole('row', { name: /^S2/ }).innerText()).toContain(TITLE);
+  for (const name of ['Timeline', 'Dependencies'])
+    expect(await offline.getByRole('img', { name }).textContent()).toMatch(/S1[^]*S2/);
+  expect(requests).toHaveLength(1);
+});
