@@ -6,7 +6,7 @@ import type { CheckResult, ProofRecord, Rejection, StepRecord } from '../domain/
 import type { Exhibit } from '../domain/protocol.ts';
 import type { Setback } from '../domain/repair.ts';
 import { clip, messageOf, oneLine } from '../domain/text.ts';
-import { wasGitKilled } from '../git/killed.ts';
+import { GitKilled } from '../git/git.ts';
 import { digest, readJson, writeAtomically, writeJson } from '../home/files.ts';
 import { stepsFolder } from '../home/layout.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
@@ -56,7 +56,7 @@ export async function despiteKilledGit<Result>(work: () => Promise<Result>): Pro
     try {
       return await work();
     } catch (error) {
-      if (!wasGitKilled(error) || kills > MOST_KILLED_GITS) throw error;
+      if (!(error instanceof GitKilled) || kills > MOST_KILLED_GITS) throw error;
     }
   }
 }

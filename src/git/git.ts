@@ -1,6 +1,8 @@
+import { constants } from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../domain/text.ts';
-import { printing, quoted, runInShell, type ShellOutput } from './shell.ts';
+import { OUTSIDE_SIGNAL_CODES } from '../jobs/killed.ts';
+import { printing, quoted, runInShell, ShellKilled, type ShellOutput } from './shell.ts';
 
 export interface GitOptions {
   cwd: string;
@@ -19,6 +21,11 @@ export interface GitOutput {
 
 export class GitError extends Error {
   override name = 'GitError';
+}
+
+/** A signal ended git, so its failure says nothing about the repository. No handler of a `GitError` may read it so. */
+export class GitKilled extends Error {
+  override name = 'GitKilled';
 }
 
 const LIMITS = { timeoutMs: 30 * 60_000, maxBytes: 512 * 1024 * 1024 };
@@ -75,7 +82,10 @@ export async function gitBytes(args: string[], options: GitOptions): Promise<Git
 
 /** Streams one command's output into another, however large it is. The second must refuse output that is cut short. */
 export async function gitPipe(from: [string[], GitOptions], to: [string[], GitOptions]): Promise<void> {
-  await outputOf(to[0], runInShell(`(${lineOf(...from)}) | (${lineOf(...to)})`, LIMITS));
+  // A pipe has the exit code of its last command, which would hide that the first was killed.
+  const pipe = `{ (${lineOf(...from)}); echo $? >&3; } | (${lineOf(...to)}) >/dev/null`;
+  const line = `first=$({ ${pipe}; } 3>&1); last=$?; case $first in ''|${OUTSIDE_SIGNAL_CODES.join('|')}) exit 137; esac; exit $last`;
+  await outputOf(to[0], runInShell(line, LIMITS));
 }
 
 export function lines(items: string[]): string {
@@ -88,9 +98,11 @@ async function outputOf(
   allow: number[] = [],
 ): Promise<GitOutput> {
   const failure = (why: string): GitError => new GitError(`git ${args[0] ?? ''} failed: ${why}`);
+  const killed = (): GitKilled => new GitKilled(`git ${args[0] ?? ''} was killed`);
   const { code, stdout, stderr } = await running.catch((error: unknown) => {
-    throw failure(messageOf(error));
+    throw error instanceof ShellKilled ? killed() : failure(messageOf(error));
   });
+  if (OUTSIDE_SIGNAL_CODES.includes(code)) throw killed();
   if (code !== 0 && !allow.includes(code)) throw failure(stderr.toString().trim() || `exit ${code}`);
   return { code, stdout };
 }
@@ -126,6 +138,8 @@ async function runDirectly(
     maxBuffer: LIMITS.maxBytes,
     reject: false,
   });
-  if (result.exitCode === undefined) throw new Error(result.shortMessage);
-  return { code: result.exitCode, stdout: Buffer.from(result.stdout), stderr: Buffer.from(result.stderr) };
+  const signal = result.timedOut || result.isMaxBuffer ? undefined : result.signal;
+  const code = signal ? 128 + constants.signals[signal] : result.exitCode;
+  if (code === undefined) throw new Error(result.shortMessage);
+  return { code, stdout: Buffer.from(result.stdout), stderr: Buffer.from(result.stderr) };
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { messageOf } from '../domain/text.ts';
 import type { Clone } from './clone.ts';
-import { git } from './git.ts';
+import { git, GitKilled } from './git.ts';
 
 export interface Author {
   name: string;
@@ -47,7 +47,7 @@ export function userCommitter(clone: Clone): CommitAsUser {
     try {
       return await git(args, { ...clone.inUser, env, input: message });
     } catch (error) {
-      if (!signing) throw error;
+      if (!signing || error instanceof GitKilled) throw error;
       throw new Refusal({
         cause: `A commit could not be signed. ${messageOf(error)}`,
         remedy: 'Unlock your signing key, or turn off commit.gpgSign for this repository.',

@@ -3,8 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/text.ts';
 import { unlessMissing } from '../home/files.ts';
-import { git, gitList, lines, type GitOptions } from './git.ts';
-import { wasGitKilled } from './killed.ts';
+import { git, GitKilled, gitList, lines, type GitOptions } from './git.ts';
 
 export interface RefUpdate {
   ref: string;
@@ -48,7 +47,8 @@ export async function updateRefs(gitDir: string, where: GitOptions, updates: Ref
       if (/but expected|reference already exists|unable to resolve reference/.test(said))
         throw new RefMoved(said);
       // Only another try finds, and clears, the locks that a killed git has left.
-      const mayBeLocked = wasGitKilled(error) || updates.some(({ ref }) => said.includes(`${ref}.lock`));
+      const mayBeLocked =
+        error instanceof GitKilled || updates.some(({ ref }) => said.includes(`${ref}.lock`));
       if (tries === LOCK_TRIES || !mayBeLocked) throw error;
       for (const update of updates) await clearIfStale(gitDir, update);
       await sleep(100);

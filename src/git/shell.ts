@@ -16,6 +16,9 @@ export interface Limits {
   maxBytes: number;
 }
 
+/** Something outside ended the shell. */
+export class ShellKilled extends Error {}
+
 const MOST_IDLE = 8;
 const idle: Shell[] = [];
 
@@ -64,7 +67,9 @@ class Shell {
 
   async run(line: string, { timeoutMs, maxBytes }: Limits): Promise<ShellOutput> {
     const end = randomUUID();
-    const timer = setTimeout(() => this.kill(), timeoutMs);
+    const late = new AbortController();
+    late.signal.addEventListener('abort', () => this.kill());
+    const timer = setTimeout(() => late.abort(), timeoutMs);
     // One compound command, so that a line which a kill cuts short is never run.
     this.process.stdin.write(`{ (${line}) </dev/null; printf '%03d${end}' $?; printf ${end} >&2; }\n`);
     try {
@@ -75,7 +80,7 @@ class Shell {
       return { code: Number(stdout.subarray(-3).toString()), stdout: stdout.subarray(0, -3), stderr };
     } catch (error) {
       this.kill();
-      throw error;
+      throw late.signal.aborted ? new Error('it ran out of time') : error;
     } finally {
       clearTimeout(timer);
     }
@@ -100,7 +105,7 @@ function readUpTo(stream: Readable, end: string, maxBytes: number): Promise<Buff
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let [bytes, tail] = [0, ''];
-    const onClose = (): void => reject(new Error('it was killed, or ran out of time'));
+    const onClose = (): void => reject(new ShellKilled('it was killed'));
     const onData = (chunk: Buffer): void => {
       chunks.push(chunk);
       tail = (tail + chunk.subarray(-end.length).toString('latin1')).slice(-end.length);

@@ -5,7 +5,7 @@ import { digest, readJson, writeJson } from '../home/files.ts';
 import { ownIdentity } from '../jobs/identity.ts';
 import { endJobs } from '../jobs/index.ts';
 import type { JobEnding, JobResult } from '../jobs/job.ts';
-import { wasKilled } from '../jobs/killed.ts';
+import { FORGIVEN_KILLS, wasKilled } from '../jobs/killed.ts';
 import type { Outcome } from './check-cache.ts';
 import { differencesInAll, resetFiles } from './checkout.ts';
 import { describeEnding, mostInterruptions, runCommand } from './commands.ts';
@@ -45,8 +45,6 @@ interface Progress {
 }
 
 const MOST_FILES_NAMED = 20;
-/** A check that is killed every time, say for using all memory, is red in the end. */
-const FORGIVEN_KILLS = 2;
 
 /** A call that is repeated after a crash finds its worktree as it left it, perhaps with a job running there. */
 export async function openBench(context: Context, place: Place, request: CheckRequest): Promise<Bench> {

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { constants, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { git, GitError } from '../git/git.ts';
-import { wasGitKilled } from '../git/killed.ts';
 import { hashFile, isFolder, parentsOf, remove, statusOf } from './files.ts';
 
 /** A commit's files as Tidemill's own git commands see them: through nothing that is inside the worktree. */
@@ -60,7 +59,7 @@ export async function resetFiles(checkout: Checkout): Promise<void> {
   try {
     await readTree();
   } catch (error) {
-    if (!(error instanceof GitError) || wasGitKilled(error)) throw error;
+    if (!(error instanceof GitError)) throw error;
     await remove(checkout.index);
     await remove(checkout.path);
     await readTree();

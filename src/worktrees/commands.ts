@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { runJob } from '../jobs/index.ts';
 import type { Job, JobEnding, JobResult } from '../jobs/job.ts';
+import { FORGIVEN_KILLS, wasKilled } from '../jobs/killed.ts';
 import type { Context } from './context.ts';
 import { variablesOf, type Place } from './place.ts';
 import type { JobScope } from './worktree.ts';
@@ -37,7 +38,8 @@ export async function runToTheEnd(
     const { ending } = await runCommand(context, place, { ...command, folder: job, timeoutMs }, scope.signal);
     if (ending.kind === 'ended' || (ending.kind === 'lost' && number > mostInterruptions(scope)))
       throw new Error(`\`${command.run}\` did not finish. ${describeEnding(ending)}`);
-    if (ending.kind !== 'lost') return { ending, job };
+    const isCutShort = ending.kind === 'lost' || (wasKilled(ending) && number <= FORGIVEN_KILLS);
+    if (!isCutShort) return { ending, job };
   }
 }
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { printing, quoted, runInShell } from '../../src/git/shell.ts';
+import { git, GitError, GitKilled, gitPipe, type GitOptions } from '../../src/git/git.ts';
+import { printing, quoted, runInShell, ShellKilled } from '../../src/git/shell.ts';
 
 const limits = { timeoutMs: 60_000, maxBytes: 1_000_000 };
 const seeded = { seed: 7, numRuns: 100 };
@@ -31,6 +32,17 @@ test('a line gives its exit code and both streams, and leaves nothing to the nex
 test('a line that passes a limit, or whose shell is killed, fails without harm to the next', async () => {
   await expect(runInShell('sleep 600', { ...limits, timeoutMs: 20 })).rejects.toThrow('ran out of time');
   await expect(runInShell('yes', limits)).rejects.toThrow('too much');
-  await expect(runInShell('kill -9 $$', limits)).rejects.toThrow('killed');
+  await expect(runInShell('kill -9 $$', limits)).rejects.toThrow(ShellKilled);
   expect((await runInShell('true', limits)).code).toBe(0);
+});
+
+test('a git that is killed is told apart from one that fails, at either end of a pipe too', async () => {
+  const where: GitOptions = { cwd: '/' };
+  const dies = ['-c', 'alias.die=!kill -KILL $PPID', 'die'];
+  const hash = ['hash-object', '--stdin'];
+  await expect(git(dies, where)).rejects.toThrow(GitKilled);
+  await expect(git([...dies, 'fetch'], where)).rejects.toThrow(GitKilled);
+  await expect(gitPipe([dies, where], [hash, where])).rejects.toThrow(GitKilled);
+  await expect(gitPipe([['version'], where], [dies, where])).rejects.toThrow(GitKilled);
+  await expect(gitPipe([['version'], where], [['no-such-command'], where])).rejects.toThrow(GitError);
 });
