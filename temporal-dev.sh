@@ -45,6 +45,8 @@ start() {
   folder=$(dirname "$db")
   mkdir -p "$folder"
   cd "$folder"
+  prepared=$db.prepared
+  [ -s "$db" ] || rm -f "$prepared"
 
   # The server takes this process over, so that its pid is ours and signals reach it directly.
   output=$folder/.output-$$
@@ -76,12 +78,14 @@ accompany() {
   kill $! 2>/dev/null
 }
 
-# `--search-attribute` has no effect on a database that exists already.
+# `--search-attribute` has no effect on a database that exists already. A restart has no time to lose.
 prepare() {
+  [ ! -e "$prepared" ] || return 0
   operator namespace update --retention "$RETENTION" &&
     operator search-attribute create --name TidemillRepository --type Keyword \
       --name TidemillStory --type Keyword --name TidemillState --type Keyword \
-      --name TidemillNeedsPerson --type Bool
+      --name TidemillNeedsPerson --type Bool &&
+    touch "$prepared"
 }
 
 # With no TEMPORAL_* variables and no profile, which are meant for another cluster.

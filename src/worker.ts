@@ -1,4 +1,3 @@
-import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from './activities/index.ts';
 import { Reaper } from './activities/reaper.ts';
 import { Workspace } from './activities/workspace.ts';
@@ -7,10 +6,11 @@ import { Guest } from './hosts/guest.ts';
 import { withHostActivities } from './hosts/index.ts';
 import { offer, patrol } from './hosts/patrol.ts';
 import { RunHost } from './hosts/run-host.ts';
-import { connect, connectionOptions } from './services/connection.ts';
+import { connect } from './services/connection.ts';
 import { taskQueueOf } from './services/home.ts';
 import { largePayloads } from './services/large-payloads.ts';
 import { installRuntime } from './services/runtime.ts';
+import { serve } from './services/serve.ts';
 import { becomeWorker } from './services/worker-process.ts';
 import { readSettings } from './settings/index.ts';
 
@@ -25,9 +25,7 @@ await installRuntime(settings?.metrics);
 
 const workspace = new Workspace(project);
 const guest = seat.remote === undefined ? undefined : new Guest(project, seat.remote);
-const worker = await Worker.create({
-  connection: await NativeConnection.connect(connectionOptions(server)),
-  namespace: server.namespace,
+const serving = serve(seat, client, {
   taskQueue,
   workflowBundle: { codePath: packageFile('dist', 'workflows.cjs') },
   activities: withHostActivities(
@@ -44,9 +42,8 @@ const worker = await Worker.create({
   shutdownForceTime: '2s',
 });
 
-await seat.ready();
 if (guest) void Promise.all([offer(guest, taskQueue), patrol(guest, client)]);
 const reaper = new Reaper(client, workspace);
 // Jobs are detached, so a worker that leaves has nothing to hand over.
-await Promise.race([worker.run(), reaper.watch({ stays: foreground })]);
+await Promise.race([serving, reaper.watch({ stays: foreground })]);
 process.exit(0);

@@ -5,6 +5,7 @@ import type { Project } from '../home/layout.ts';
 import { connect } from '../services/connection.ts';
 import { openHome } from '../services/home.ts';
 import { ensureServer, findServer, type Server } from '../services/server.ts';
+import { tendingServer } from '../services/tending.ts';
 import { findWorker } from '../services/worker-process.ts';
 import { cutShort, hasEnded, openingView } from './outcome.ts';
 import { listKeptRuns } from './receipts.ts';
@@ -75,9 +76,10 @@ export async function describeRun(link: Link): Promise<Run | undefined> {
   return { live: false, view: hasEnded(view) ? view : cutShort(view, status.name, closedAt) };
 }
 
-/** Bounds the calls to Temporal that `call` makes. */
-export function promptly<T>({ client }: Link, call: () => Promise<T>): Promise<T> {
-  return client.withDeadline(Date.now() + CALL_DEADLINE_MS, call);
+/** Bounds the calls to Temporal that `call` makes. If the home's server dies under them, they go to the next one. */
+export function promptly<T>({ client, project, server }: Link, call: () => Promise<T>): Promise<T> {
+  const answer = client.withDeadline(Date.now() + CALL_DEADLINE_MS, call);
+  return server.pid === null ? answer : tendingServer(project.home, answer);
 }
 
 /** Gives undefined if the call's workflow does not exist or, for a signal, has closed. */

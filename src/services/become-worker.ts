@@ -15,6 +15,8 @@ const PATROL_MS = 1000;
 /** For `dist/worker.js`: takes the project's seat, or exits if another worker has it. Call `ready` once it polls. */
 export async function becomeWorker(): Promise<Assignment & { ready(): Promise<void> }> {
   const assignment = readAssignment();
+  // On a full disk it must go on without its log, to say why the stories stop.
+  for (const log of [process.stdout, process.stderr]) log.on('error', () => undefined);
   const self = { ...assignment, identity: ownIdentity() };
   for (;;) {
     const holder = await seatWorker(self);
