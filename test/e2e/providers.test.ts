@@ -89,3 +89,23 @@ test('promise 7: everything is bounded', async () => {
   expect(project.calls('S2')).toHaveLength(5);
   expect(project.calls('S3 implement').length).toBeLessThanOrEqual(3);
 });
+
+test('a fallback takes over while the first agent is at its limit, and the report prices both', async () => {
+  const usage = '\'"usage":{"inputTokens":1000000,"outputTokens":100000}\'';
+  const project = newProject({
+    backlog: stories(2),
+    moves: { '*': `reply unavailable "Limit reached" '"retryAt":"2099-01-01T00:00:00Z"'` },
+  });
+  project.configure({
+    attempts: 1,
+    concurrency: 1,
+    steps: [],
+    fallback: project.script({ '*': `build; reply ok Built ${usage}` }, 'fallback'),
+    prices: { command: { input: 1, output: 10 } },
+  });
+  const { stories: rows, usage: used } = await project.run();
+
+  expect(rows).toMatchObject(ids(2).map(() => ({ state: 'landed', attempts: 1 })));
+  expect(used).toMatchObject({ calls: 3, costUsd: 4 });
+  expect((await project.tidemill(['report'])).stdout).toContain('cannot resume a session');
+});

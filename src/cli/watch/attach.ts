@@ -33,7 +33,7 @@ export async function attach(
   remarks?: Promise<string[]>,
 ): Promise<number> {
   const display = openDisplay(process.stderr);
-  void remarks?.then((lines) => lines.forEach((line) => display.say(line)));
+  const said = remarks?.then((lines) => lines.forEach((line) => display.say(line)));
   let latest: ReturnType<Session['latest']> = { link, status: undefined };
   let leave: (leaving: Leaving) => void = () => undefined;
   const left = new Promise<Leaving>((resolve) => (leave = resolve));
@@ -55,7 +55,8 @@ export async function attach(
   for (const signal of ['SIGHUP', 'SIGTERM', ...(interactive ? [] : ['SIGINT' as const])] as const) {
     process.once(signal, () => detach(128 + constants.signals[signal]));
   }
-  const leaving = await Promise.race([follow(), left]).finally(() => {
+  const followed = follow().finally(() => said);
+  const leaving = await Promise.race([followed, left]).finally(() => {
     release?.();
     display.close();
   });

@@ -2,7 +2,7 @@
 import type { AgentFault } from '../reply.ts';
 import { shortHash } from '../text.ts';
 import { raiseAsk, withdrawAsks } from './asks.ts';
-import type { Outage, RunState, Turn } from './state.ts';
+import type { OpenAsk, Outage, RunState, Turn } from './state.ts';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -84,11 +84,14 @@ export function recordFault(run: RunState, turn: Turn, fault: AgentFault): void 
   run.outages = [...run.outages.filter((other) => other !== earlier), outage];
 
   const text = `${provider} ${TROUBLE[fault.kind]}: ${fault.message}`;
-  if (outage.wait.for === 'person') {
+  if (outage.wait.for === 'person' || fault.kind === 'overage') {
+    if (fault.kind === earlier?.fault.kind && run.asks.some(isAbout(provider))) return;
+    withdrawAskAbout(run, provider);
     const goOn = fault.kind === 'overage' ? 'go on, and pay for it' : 'try again, once you have put it right';
     const choices = { approve: goOn, answer: goOn, reject: 'start no more calls, and end the run' };
     raiseAsk(run, { kind: 'provider', text, choices }, { kind: 'provider', provider });
-  } else if (!earlier) run.effects.push({ type: 'notify', event: 'pause', text });
+  } else if (earlier) withdrawAskAbout(run, provider);
+  else run.effects.push({ type: 'notify', event: 'pause', text });
 }
 
 /** A person says that it is worth another try. */
@@ -107,15 +110,22 @@ function tests({ actor, strikes }: Turn, outage: Outage): boolean {
 }
 
 function withdrawAskAbout(run: RunState, provider: string): void {
-  withdrawAsks(run, ({ holds }) => holds.kind === 'provider' && holds.provider === provider);
+  withdrawAsks(run, isAbout(provider));
+}
+
+function isAbout(provider: string): (ask: OpenAsk) => boolean {
+  return ({ holds }) => holds.kind === 'provider' && holds.provider === provider;
 }
 
 function waitAfter(run: RunState, fault: AgentFault, strikes: number, since: number): Outage['wait'] {
   const handling = CURABLE[fault.kind];
+  const stated = (fault.retryAt ?? 0) > run.now ? fault.retryAt : undefined;
+  // Overage is asked about, but it also ends by itself when the subscription's limit resets.
+  if (fault.kind === 'overage' && stated !== undefined) return { for: 'reset', until: stated };
   if (!handling) return { for: 'person' };
   const outlasted = run.now - since >= (handling.patience ?? run.policy.outage);
   if (outlasted && strikes >= FEWEST_STRIKES) return { for: 'person' };
-  if (fault.retryAt !== undefined && fault.retryAt > run.now) return { for: 'reset', until: fault.retryAt };
+  if (stated !== undefined) return { for: 'reset', until: stated };
   // A reset that has just passed means "soon", whatever the kind of limit.
   const [first, longest] = fault.retryAt === undefined ? handling.backoff : [SECOND, handling.backoff[1]];
   const jitter = 0.5 + parseInt(shortHash(`${strikes}${run.epoch}`), 16) / 2 ** 33;

@@ -138,6 +138,17 @@ test.each(['login', 'billing', 'overage'] as const)(
   },
 );
 
+test('overage that nobody agrees to is waited out, if its reset is stated', () => {
+  const { run, call, fail, succeed, isOpen } = provider();
+  for (const turn of [call(), call()]) fail(turn, 'overage', 5 * HOUR);
+  expect(run.asks).toHaveLength(1);
+  expect(isOpen()).toBe(false);
+
+  run.now = 5 * HOUR;
+  succeed(call());
+  expect([run.asks, run.overage]).toEqual([[], []]);
+});
+
 test('an ask is withdrawn when a probe shows that the provider works', () => {
   const { run, call, fail, succeed, until } = provider();
   const [first, late] = [call(), call()];

@@ -1,0 +1,47 @@
+import path from 'node:path';
+import { prepareCli } from '../support/agent-clis.ts';
+import { startModelServer } from '../support/model-server.ts';
+import { markProcesses, signal } from '../support/processes.ts';
+import { stories, useProjects } from '../support/project.ts';
+import { until } from '../support/until.ts';
+
+const newProject = useProjects();
+
+test('Claude Code gets over an expired login, a reboot and a full context, on one attempt', async () => {
+  const model = await startModelServer([{ status: 401 }]);
+  const claude = await prepareCli('claude', model.url);
+  try {
+    const project = newProject({
+      backlog: stories(1),
+      settings: { agent: 'claude', steps: [], attempts: 1, asks: {} },
+    });
+    // The pinned program goes first, ahead of any that this machine has.
+    const PATH = [claude.env.PATH.split(path.delimiter)[0], project.env.PATH].join(path.delimiter);
+    Object.assign(project.env, claude.env, { PATH });
+    const processes = markProcesses(project).list;
+    expect((await project.tidemill(['run', '--detach'])).stderr).toMatch(/claude is billed/);
+
+    const ask = await project.ask();
+    expect(ask).toMatchObject({ kind: 'provider', text: expect.stringContaining('log in') });
+    model.play([{ run: 'echo half > half.txt' }, { hang: true }]);
+    await project.tidemill(['approve', ask.id]);
+    await until('the first half', () => model.requests.length === 2);
+
+    for (const { pid } of processes().filter(({ pid }) => signal(pid, 'SIGSTOP'))) signal(pid);
+    model.play(({ text }) =>
+      text.includes('echo half')
+        ? { status: 400, message: 'prompt is too long: 1250000 tokens > 1000000 maximum' }
+        : { reply: { outcome: 'ok', summary: 'Done' } },
+    );
+    const { stories: rows } = await project.run();
+
+    expect(rows).toMatchObject([{ state: 'landed', attempts: 1 }]);
+    expect(project.landedFile('half.txt')).toBe('half\n');
+    const [resumed, fresh] = [model.requests[0], model.requests.at(-1)];
+    expect([resumed.toolCalls, fresh.toolCalls]).toEqual([1, 0]);
+    expect(fresh.text).toContain('cut short');
+  } finally {
+    model.close();
+    await claude.remove();
+  }
+});
