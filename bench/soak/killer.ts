@@ -40,8 +40,11 @@ export class Killer {
 
   /** What is alive besides the worker and the server, once processes that are on their way out have gone. */
   async strays() {
-    const services = [await workerOf(this.project), await serverOf(this.project.home)];
-    const list = () => this.processes().filter(({ group }) => !services.includes(group));
+    const [worker, server] = [await workerOf(this.project), await serverOf(this.project.home)];
+    // The worker keeps a few idle shells, from which it starts git.
+    const isService = (entry: ProcessEntry) =>
+      entry.group === worker || entry.group === server || (entry.parent === worker && !isRunner(entry));
+    const list = () => this.processes().filter((entry) => !isService(entry));
     for (let waits = 0; waits < EXIT_WAITS && list().length > 0; waits++) await sleep(100);
     return list().map(({ pid }) => pid);
   }
@@ -58,12 +61,16 @@ export class Killer {
         return [await workerOf(this.project)];
       case 'server':
         return [await serverOf(this.project.home)];
-      // A runner leads a group of its own, and has no HOME.
       case 'runner':
-        return matching(({ pid, group, environment }) => pid === group && !environment().includes('HOME='));
+        return matching(isRunner);
       // Tidemill sets this for its own git commands, and for nothing else.
       case 'git':
         return matching(({ environment }) => environment().includes('GIT_OPTIONAL_LOCKS=0'));
     }
   }
+}
+
+/** A runner leads a group of its own, and has no HOME. */
+function isRunner({ pid, group, environment }: ProcessEntry) {
+  return pid === group && !environment().includes('HOME=');
 }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signal } from '../../test/support/processes.ts';
 import { Home, ids, type Project, story } from '../../test/support/project.ts';
+import { seeded } from '../seeded.ts';
 import { Killer, VICTIMS } from './killer.ts';
 import { auditCalls, auditLandings } from './audit.ts';
 import { User } from './user.ts';
@@ -65,11 +66,4 @@ async function killAll(plan: Plan, random: () => number, killer: Killer, say: (l
     say(`Kill ${kill}, after ${project.calls().length} calls: ${await killer.kill(victim, choice)}`);
   }
   project.raise('killed-enough');
-}
-
-/** The minimal standard generator, in (0, 1). */
-function seeded(seed: number) {
-  const MODULUS = 2 ** 31 - 1;
-  let state = (seed * 7919) % MODULUS || 1;
-  return () => (state = (state * 48_271) % MODULUS) / MODULUS;
 }
