@@ -67,7 +67,9 @@ accompany() {
   rm -f "$output"
   IFS= read -r first_line || return 0
   printf '%s\n' "$first_line"
-  if prepare; then
+  # After a crash there is a run waiting, and most likely nothing to put right.
+  if [ -e "$prepared" ]; then prepare & fi
+  if [ -e "$prepared" ] || prepare; then
     echo "Ready for Tidemill at 127.0.0.1:$port"
   else
     echo 'The server could not be prepared.' >&2
@@ -78,9 +80,8 @@ accompany() {
   kill $! 2>/dev/null
 }
 
-# `--search-attribute` has no effect on a database that exists already. A restart has no time to lose.
+# `--search-attribute` has no effect on a database that exists already.
 prepare() {
-  [ ! -e "$prepared" ] || return 0
   operator namespace update --retention "$RETENTION" &&
     operator search-attribute create --name TidemillRepository --type Keyword \
       --name TidemillStory --type Keyword --name TidemillState --type Keyword \
