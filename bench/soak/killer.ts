@@ -7,7 +7,7 @@ import type { User } from './user.ts';
 export const VICTIMS = ['cli', 'worker', 'server', 'runner', 'git'] as const;
 type Victim = (typeof VICTIMS)[number];
 
-const PATIENCE_MS = 15_000;
+const PATIENCE_MS = 5000;
 const EXIT_WAITS = 50;
 
 /** Sends SIGKILL to the project's own processes. */

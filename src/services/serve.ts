@@ -19,13 +19,13 @@ export async function serve(
 ): Promise<void> {
   const { project } = seat;
   for (let server: Server | undefined = seat.server; server;) {
-    const connection = await NativeConnection.connect(connectionOptions(server));
-    const [worker] = await Promise.all([
+    const connection: NativeConnection = await NativeConnection.connect(connectionOptions(server));
+    const [worker]: [Worker, unknown] = await Promise.all([
       Worker.create({ ...options, connection, namespace: server.namespace }),
       reclaimTasks(client, project.workflowId, options.taskQueue),
     ]);
     await seat.ready();
-    const running = worker.run();
+    const running: Promise<void> = worker.run();
     server = await Promise.race([running.then(() => undefined), successorOf(server, project.home)]);
     if (worker.getState() !== 'RUNNING') return running;
     worker.shutdown();
