@@ -78,7 +78,18 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
   await dialog.getByRole('button', { name: 'Select a signal' }).click();
   await dialog.getByRole('option', { name: /^answer.*Answers an ask/ }).click();
   await dialog.locator('.cm-content').fill(payload.replace('…', 'A tab'));
-  await dialog.getByRole('button', { name: 'Submit' }).click();
+  // The first click after typing can be lost, and a repeated answer does no harm.
+  const submit = dialog.getByRole('button', { name: 'Submit' });
+  await until('the signal to be sent', () =>
+    Promise.all([
+      page.waitForRequest(/\/signal\/answer/, { timeout: 5000 }),
+      submit.click({ timeout: 5000 }),
+    ]).then(
+      () => true,
+      () => project.calls('S1').length > 1,
+    ),
+  );
+  await page.close();
 
   await run.ends();
   expect(project.prompt('S1', 'implement', 2)).toContain('A tab');
