@@ -28,6 +28,7 @@ export interface Started {
 
 const POLL_MS = 100;
 const STOP_PATIENCE_MS = 45_000;
+const TASK_TIMEOUT_MS = { least: 6000, perStory: 20, most: 120_000 };
 
 /** Starts a run under these rules, with a worker that has the caller's environment and version. */
 export async function startRun(project: Project, rules: Rules, say: Say): Promise<Started> {
@@ -93,8 +94,7 @@ async function launch(link: Link, rules: Rules, last: RunView | undefined, say: 
     client.workflow.start('run', {
       workflowId: project.workflowId,
       taskQueue,
-      // A task that a killed worker held is given to the next one only after this long.
-      workflowTaskTimeout: '6s',
+      workflowTaskTimeout: taskTimeoutFor(rules),
       args: [{ rules: id, searchable }],
       staticSummary: escapeMarkdown(oneLine(`${path.basename(project.root)} → ${project.branch}`, 100)),
       typedSearchAttributes: searchable
@@ -105,6 +105,15 @@ async function launch(link: Link, rules: Rules, last: RunView | undefined, say: 
   // From here on, a command that finds the server down knows that there is a run to ask it about.
   await mkdir(runFolder(project, epoch), { recursive: true });
   return epoch;
+}
+
+/**
+ * A task that a killed worker held is given to the next one only after this long. That one must replay the run
+ * within it too, which takes longer the more stories there are.
+ */
+function taskTimeoutFor({ backlog }: Rules): number {
+  const { least, perStory, most } = TASK_TIMEOUT_MS;
+  return Math.min(Math.max(least, perStory * backlog.stories.length), most);
 }
 
 /** A run that was cut short leaves workflows behind, and no receipt. */

@@ -1,8 +1,11 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { DefaultLogger, Runtime } from '@temporalio/worker';
+import { DefaultLogger, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { messageOf } from '../domain/text.ts';
+
+/** The SDK warns of a memo over 2 KB at each of its changes, while the limit is 2 MB. */
+const LOG_FILTER = `${makeTelemetryFilterString({ core: 'WARN' })},temporalio_common::payload_limits=ERROR`;
 
 /** Sets up the SDK for a worker. An address for metrics that cannot be had is no reason to do no work. */
 export async function installRuntime(metrics: string | undefined): Promise<void> {
@@ -13,7 +16,10 @@ export async function installRuntime(metrics: string | undefined): Promise<void>
     }));
   Runtime.install({
     logger: new DefaultLogger('WARN'),
-    telemetryOptions: bindAddress ? { metrics: { prometheus: { bindAddress } } } : {},
+    telemetryOptions: {
+      logging: { filter: LOG_FILTER },
+      metrics: bindAddress ? { prometheus: { bindAddress } } : undefined,
+    },
   });
 }
 
