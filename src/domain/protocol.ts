@@ -137,8 +137,8 @@ export type Outcome =
   /** It waits for the parts that it has added. */
   | { kind: 'split'; parts: string[] }
   | { kind: 'halted'; reason: string }
-  /** The other machine that it worked on has stayed away for too long. */
-  | { kind: 'stranded'; reason: string }
+  /** The other machine that it worked on has stayed away for too long. What people had `said` to it still holds. */
+  | { kind: 'stranded'; reason: string; said: string[] }
   /** It was cancelled or terminated. */
   | { kind: 'cut-off'; reason: string };
 

@@ -93,6 +93,7 @@ test('the story of a lost machine goes on from its saved work, and that machine 
   worker.kill('SIGKILL');
 
   await project.flag('restarted');
+  expect(project.prompt(traveller, 'qa', 3)).toContain('Mind the okapi');
   const orphan = await project.flag('away');
   expect(isAlive(orphan)).toBe(true);
   await join(guest);

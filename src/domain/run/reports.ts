@@ -132,7 +132,8 @@ function endStory(run: RunState, { story, fate }: StoryChild, outcome: Outcome):
   else if (outcome.kind === 'stranded') {
     // An attempt that was under way is made again.
     const attempts = row.state === 'implementing' ? Math.max(row.attempts - 1, 0) : row.attempts;
-    updateStory(run, story, { state: 'waiting', reason: undefined, attempts });
+    const guidance = [...outcome.said, ...(row.guidance ?? [])];
+    updateStory(run, story, { state: 'waiting', reason: undefined, attempts, guidance });
     notice(run, 'warning', `${outcome.reason}, so ${story} starts again from its saved work.`);
   } else if (outcome.kind === 'split') {
     const dependsOn = [...row.dependsOn, ...outcome.parts];

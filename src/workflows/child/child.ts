@@ -30,7 +30,7 @@ export async function asChild(
   const outcome = await child
     .findHost()
     .then(() => body(child))
-    .catch(outcomeOfError);
+    .catch((error: unknown) => outcomeOfError(error, child));
   await CancellationScope.nonCancellable(() => child.end(outcome));
   if (outcome.kind === 'cut-off') throw new CancelledFailure(outcome.reason);
   return outcome;
@@ -113,7 +113,9 @@ export class Child {
   }
 
   remember(words: string[]): void {
-    this.said = [...this.said, ...words.map((text) => clip(text, 21_000))].slice(-REMEMBERED_WORDS);
+    const clipped = words.map((text) => clip(text, 21_000));
+    const earlier = this.said.filter((text) => !clipped.includes(text));
+    this.said = [...earlier, ...clipped].slice(-REMEMBERED_WORDS);
   }
 
   show(state: string): void {
@@ -143,9 +145,9 @@ export function causeOf(error: unknown): string {
   return (error instanceof ActivityFailure ? rootCause(error) : undefined) ?? String(error);
 }
 
-function outcomeOfError(error: unknown): Outcome {
+function outcomeOfError(error: unknown, { said }: Child): Outcome {
   if (error instanceof Halted) return { kind: 'halted', reason: clip(error.message, 600) };
-  if (error instanceof Stranded) return { kind: 'stranded', reason: error.message };
+  if (error instanceof Stranded) return { kind: 'stranded', reason: error.message, said };
   if (isCancellation(error)) return { kind: 'cut-off', reason: 'Cancelled' };
   // A fault of ours: the workflow task fails and is retried, so a corrected worker can go on from here.
   throw error;
