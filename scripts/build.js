@@ -4,6 +4,7 @@ import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
 // Libraries are bundled in, since finding and reading their files is most of a short command's time.
+// That is why all but Temporal's are dev dependencies.
 const common = {
   outdir: 'dist',
   bundle: true,

@@ -16,7 +16,9 @@ if (process.platform === 'win32') {
 if (existsSync('src')) {
   // `npm install -g git+URL` runs this without the dev dependencies, and with npm in global mode.
   if (!existsSync('node_modules/esbuild')) {
-    run('npm', 'ci', '--global=false', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund');
+    console.error('Installing what Tidemill needs. This happens once.');
+    const quietly = ['--no-audit', '--no-fund', '--loglevel=error'];
+    run('npm', 'ci', '--global=false', '--ignore-scripts', '--include=dev', ...quietly);
   }
   const sources = readdirSync('src', { recursive: true }).map((name) => `src/${name}`);
   const built = modified('dist/workflows.cjs');
