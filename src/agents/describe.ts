@@ -10,6 +10,8 @@ export interface AgentDescription {
   provider: string;
   program: string | undefined;
   abilities: Abilities;
+  /** What it cannot do, in words that follow its label. */
+  gaps: string[];
 }
 
 export function describeAgent(agent: AgentSettings): AgentDescription {
@@ -23,5 +25,16 @@ export function describeAgent(agent: AgentSettings): AgentDescription {
     provider: agent.command ? `${name}-${shortHash(JSON.stringify(identity)).slice(0, 6)}` : name,
     program,
     abilities: adapter.abilities,
+    gaps: gapsOf(adapter.abilities),
   };
+}
+
+function gapsOf({ enforcesReadOnly, resumes, reportsCost, capsCost }: Abilities): string[] {
+  return [
+    !enforcesReadOnly && 'cannot enforce read-only, so its edits in such roles are discarded',
+    !resumes && 'cannot resume a session',
+    reportsCost === false && 'does not report its cost',
+    reportsCost === 'unknown' && 'may not report its cost',
+    !capsCost && 'cannot cap the cost of one call',
+  ].filter((gap) => gap !== false);
 }

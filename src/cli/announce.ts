@@ -11,7 +11,7 @@ const PAYERS = {
   'api-key': 'is billed to your API key',
   gateway: 'is billed through your gateway',
   none: 'is not logged in; the run will wait for you to log in',
-  unknown: undefined,
+  unknown: 'does not say whether a subscription or an API key pays',
 };
 
 /** What a run is about to do, with which agents and under what budget. */
@@ -30,8 +30,10 @@ export function announcement(rules: Rules, branch: string): string {
 /** Who pays for each agent. It asks their CLIs, which takes a while, so nothing should wait for it. */
 export async function payersOf(rules: Rules): Promise<string[]> {
   const remarks = [...agentsByLabel(rules)].map(async ([label, agent]) => {
-    const payer = PAYERS[(await inspectAgent(agent).catch(() => undefined))?.login ?? 'unknown'];
-    return payer ? [`${label} ${payer}.`] : [];
+    const inspection = await inspectAgent(agent).catch(() => undefined);
+    // A program of the user's own is not asked, and has no version.
+    if (!inspection || (inspection.login === 'unknown' && !inspection.version)) return [];
+    return [`${label} ${PAYERS[inspection.login]}.`];
   });
   return (await Promise.all(remarks)).flat();
 }

@@ -1,4 +1,4 @@
-import type { Abilities, Login } from '../agents/adapter.ts';
+import type { Login } from '../agents/adapter.ts';
 import { describeAgent, inspectAgent } from '../agents/index.ts';
 import type { AgentSettings } from '../domain/settings.ts';
 import { startFault } from '../rules/agents.ts';
@@ -14,7 +14,7 @@ const PAYERS: Record<Login, string> = {
 
 /** Spends no tokens. */
 export async function agentFindings(agent: AgentSettings): Promise<Findings> {
-  const { label, program = label, abilities } = describeAgent(agent);
+  const { label, program = label, gaps } = describeAgent(agent);
   const fault = startFault(agent);
   if (fault) return { summary: label, facts: { use: agent.use, found: false }, faults: [fault] };
 
@@ -25,19 +25,9 @@ export async function agentFindings(agent: AgentSettings): Promise<Findings> {
     remedy: `Start \`${program}\` and log in, or set its API key.`,
   };
   return {
-    summary: [[label, version].filter(Boolean).join(' '), PAYERS[login], ...gapsOf(abilities)].join('; '),
+    summary: [[label, version].filter(Boolean).join(' '), PAYERS[login], ...gaps].join('; '),
     facts: { use: agent.use, found: true, version, tested, login },
     warnings: tested ? [] : [untested],
     faults: login === 'none' ? [loggedOut] : [],
   };
-}
-
-function gapsOf({ enforcesReadOnly, resumes, reportsCost, capsCost }: Abilities): string[] {
-  return [
-    !enforcesReadOnly && 'cannot enforce read-only',
-    !resumes && 'cannot resume a session',
-    reportsCost === false && 'reports no cost',
-    reportsCost === 'unknown' && 'may report no cost',
-    !capsCost && 'has no cost cap of its own',
-  ].filter((gap) => gap !== false);
 }

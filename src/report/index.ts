@@ -22,15 +22,6 @@ export async function reportMarkdown(project: Project, runId?: string): Promise<
 
 function agentLimits({ repositories }: Rules): string[] {
   const agents = Object.values(repositories).flatMap(({ settings }) => agentsOf(settings));
-  const remarks = agents.map(describeAgent).flatMap(({ label, abilities }) => {
-    const limits = [
-      !abilities.enforcesReadOnly && 'cannot be held to reading, so its edits in such roles are discarded',
-      !abilities.resumes && 'cannot resume a session, so each repair starts a new one',
-      abilities.reportsCost === false && 'does not report its cost',
-      abilities.reportsCost === 'unknown' && 'may not report its cost',
-      !abilities.capsCost && 'cannot cap the cost of one call',
-    ].filter(Boolean);
-    return limits.length > 0 ? [`${label} ${limits.join('; ')}.`] : [];
-  });
+  const remarks = agents.map(describeAgent).flatMap(({ label, gaps }) => (gaps.length > 0 ? [`${label} ${gaps.join('; ')}.`] : []));
   return [...new Set(remarks)];
 }

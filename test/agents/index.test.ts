@@ -46,3 +46,20 @@ test('inspection notices another version, and never runs a plain command', async
   expect(bench.read('ran')).toBeUndefined();
   expect(await inspectAgent(agent('codex', { command: ['no-such-agent'] }))).toMatchObject({ found: false });
 });
+
+test("Claude gets a cloud's credentials when its own settings select that cloud", () => {
+  const bench = openWorkbench();
+  const env = { HOME: bench.cwd, AWS_SECRET_ACCESS_KEY: 'a' };
+  expect(agentKeyNames([agent('claude')], env)).toEqual([]);
+  bench.write('.claude/settings.json', '{ "env": { "CLAUDE_CODE_USE_BEDROCK": "1" } }');
+  expect(agentKeyNames([agent('claude')], env)).toEqual(['AWS_SECRET_ACCESS_KEY']);
+});
+
+test("Gemini's selected login pays, whatever key is in the environment", async () => {
+  const bench = openWorkbench();
+  process.env = { PATH: process.env.PATH, HOME: bench.cwd, GEMINI_API_KEY: 'a' };
+  const gemini = agent('gemini', { command: ['true'] });
+  expect((await inspectAgent(gemini)).login).toBe('api-key');
+  bench.write('.gemini/settings.json', '{ "security": { "auth": { "selectedType": "oauth-personal" } } }');
+  expect((await inspectAgent(gemini)).login).toBe('subscription');
+});

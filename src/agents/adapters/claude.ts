@@ -5,7 +5,7 @@ import type { AgentCall } from '../call.ts';
 import { parseJson } from '../json.ts';
 import { replySchema } from '../reply-schema.ts';
 import { followClaude } from './claude-events.ts';
-import { option, pinnedSettings, sessionIdOf } from './shared.ts';
+import { inHome, option, pinnedSettings, sessionIdOf, userSettings } from './shared.ts';
 
 const WRITER = [
   '--permission-mode',
@@ -38,7 +38,7 @@ export const claude: Adapter = {
   variables: (env) => [
     ...['ANTHROPIC_*', 'CLAUDE_*', 'API_TIMEOUT_MS', 'MAX_THINKING_TOKENS'],
     ...['DISABLE_AUTOUPDATER', 'DISABLE_ERROR_REPORTING', 'DISABLE_PROMPT_CACHING', 'DISABLE_TELEMETRY'],
-    ...Object.entries(CLOUD_VARIABLES).flatMap(([name, variables]) => (env[name] ? variables : [])),
+    ...cloudVariables(env),
   ],
 
   async launch(call) {
@@ -77,6 +77,15 @@ export const claude: Adapter = {
     };
   },
 };
+
+const userVariables = z.object({ env: z.record(z.string(), z.unknown()) });
+
+/** A cloud is selected in the environment or in the user's settings. Its credentials are in the environment either way. */
+function cloudVariables(env: NodeJS.ProcessEnv): string[] {
+  const file = path.join(env.CLAUDE_CONFIG_DIR ?? inHome(env, '.claude'), 'settings.json');
+  const selected = { ...env, ...userSettings(file, parseJson, userVariables)?.env };
+  return Object.entries(CLOUD_VARIABLES).flatMap(([name, variables]) => (selected[name] ? variables : []));
+}
 
 /** Claude falls back on AGENTS.md, but not in an added folder. */
 async function agentsFileOf(call: AgentCall): Promise<string | undefined> {

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
@@ -9,7 +7,7 @@ import { providerError } from '../provider-errors.ts';
 import { replySchema } from '../reply-schema.ts';
 import { answerIn } from '../text-reply.ts';
 import { gainSince, type Spent, tokenCount } from '../usage.ts';
-import { option } from './shared.ts';
+import { inHome, option, userSettings } from './shared.ts';
 
 /** Codex sleeps silently for as long as a 429 asks it to, which can be hours. */
 const RATE_LIMIT_PATIENCE_MS = 20_000;
@@ -136,16 +134,11 @@ const userConfig = z.object({
 
 /** The variables of the provider that the user's own configuration selects, if it selects one. */
 function gatewayVariables(env: NodeJS.ProcessEnv): string[] | undefined {
-  try {
-    const file = path.join(env.CODEX_HOME ?? path.join(env.HOME ?? homedir(), '.codex'), 'config.toml');
-    const config = userConfig.parse(parse(readFileSync(file, 'utf8')));
-    if (config.model_provider === 'openai') return undefined;
-    const provider = config.model_providers?.[config.model_provider];
-    return [provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
-  } catch {
-    // Codex itself says what is wrong with its configuration.
-    return undefined;
-  }
+  const file = path.join(env.CODEX_HOME ?? inHome(env, '.codex'), 'config.toml');
+  const config = userSettings(file, parse, userConfig);
+  if (!config || config.model_provider === 'openai') return undefined;
+  const provider = config.model_providers?.[config.model_provider];
+  return [provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
 }
 
 function loginOf(output: string, env: NodeJS.ProcessEnv): Login {

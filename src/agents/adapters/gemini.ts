@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import { z } from 'zod';
 import type { Adapter, Login } from '../adapter.ts';
+import { parseJson } from '../json.ts';
 import { converseOverAcp } from './acp.ts';
-import { option } from './shared.ts';
+import { inHome, option, userSettings } from './shared.ts';
 
 /** Its plan mode is not read-only, and a tool that the user has allowed is never asked about. */
 const READ_ONLY_POLICY = `[[rule]]
@@ -43,7 +45,14 @@ async function withoutProjectLogin(cwd: string): Promise<Record<string, string>>
   return Object.fromEntries(names.map((name) => [name, process.env[name] ?? '']));
 }
 
+const userLogin = z.object({ security: z.object({ auth: z.object({ selectedType: z.string() }) }) });
+
+/** The login that the user has selected wins over a key in the environment. */
 function loginOf(env: NodeJS.ProcessEnv): Login {
+  const file = path.join(env.GEMINI_CLI_HOME ?? inHome(env), '.gemini', 'settings.json');
+  const selected = userSettings(file, parseJson, userLogin)?.security.auth.selectedType;
+  if (selected === 'oauth-personal') return 'subscription';
+  if (selected === 'vertex-ai') return 'gateway';
   if (env.GOOGLE_GEMINI_BASE_URL || env.GOOGLE_GENAI_USE_VERTEXAI) return 'gateway';
-  return env.GEMINI_API_KEY ? 'api-key' : 'unknown';
+  return selected === 'gemini-api-key' || env.GEMINI_API_KEY ? 'api-key' : 'unknown';
 }

@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
 import { z } from 'zod';
 import { digest } from '../../home/files.ts';
 import type { AgentCall } from '../call.ts';
@@ -25,12 +28,25 @@ export async function pinnedSettings<T>(
   return schema.safeParse(parse(content?.toString() ?? '')).data;
 }
 
+/** A CLI's own settings, or nothing if they are absent or do not fit. The CLI itself says what is wrong with them. */
+export function userSettings<T>(file: string, parse: (text: string) => unknown, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(parse(readFileSync(file, 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export function inHome(env: NodeJS.ProcessEnv, ...parts: string[]): string {
+  return path.join(env.HOME ?? homedir(), ...parts);
+}
+
 const toolInput = z
   .object({ command: z.string(), pattern: z.string(), file_path: z.string(), path: z.string() })
   .partial();
 
 /** A tool's name and its most telling argument. */
 export function describeTool(name: string, input: unknown): string {
-  const { command, pattern, file_path, path } = toolInput.safeParse(input).data ?? {};
-  return `${name} ${command ?? pattern ?? file_path ?? path ?? ''}`;
+  const given = toolInput.safeParse(input).data ?? {};
+  return `${name} ${given.command ?? given.pattern ?? given.file_path ?? given.path ?? ''}`;
 }
