@@ -22,6 +22,8 @@ export async function reportMarkdown(project: Project, runId?: string): Promise<
 
 function agentLimits({ repositories }: Rules): string[] {
   const agents = Object.values(repositories).flatMap(({ settings }) => agentsOf(settings));
-  const remarks = agents.map(describeAgent).flatMap(({ label, gaps }) => (gaps.length > 0 ? [`${label} ${gaps.join('; ')}.`] : []));
+  const remarks = agents
+    .map(describeAgent)
+    .flatMap(({ label, gaps }) => (gaps.length > 0 ? [`${label} ${gaps.join('; ')}.`] : []));
   return [...new Set(remarks)];
 }

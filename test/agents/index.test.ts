@@ -21,6 +21,7 @@ test('models share a provider, and commands do not', () => {
 
 test("checks lose the agents' keys and keep their other variables", () => {
   const env = {
+    HOME: openWorkbench().cwd,
     ANTHROPIC_API_KEY: 'a',
     ANTHROPIC_MODEL: 'b',
     AWS_SECRET_ACCESS_KEY: 'c',

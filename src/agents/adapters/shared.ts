@@ -29,7 +29,11 @@ export async function pinnedSettings<T>(
 }
 
 /** A CLI's own settings, or nothing if they are absent or do not fit. The CLI itself says what is wrong with them. */
-export function userSettings<T>(file: string, parse: (text: string) => unknown, schema: z.ZodType<T>): T | undefined {
+export function userSettings<T>(
+  file: string,
+  parse: (text: string) => unknown,
+  schema: z.ZodType<T>,
+): T | undefined {
   try {
     return schema.parse(parse(readFileSync(file, 'utf8')));
   } catch {
