@@ -1,3 +1,4 @@
+import { appendFileSync } from 'node:fs';
 import { agentKeyNames } from '../../src/agents/index.ts';
 import { describeContract } from './contract.ts';
 import { OK, openCli, READER, SETTINGS } from './workbench.ts';
@@ -25,10 +26,15 @@ test("keeps its gateway's key from checks", async () => {
   expect(agentKeyNames([bench.agent], process.env)).toEqual(['SCRIPTED_API_KEY']);
 });
 
-test('starts no server that a story has put in its settings', async () => {
+test("is bound by the base's rules in a project that the user trusts, and starts no server that a story planted", async () => {
   const { bench, model } = await openCli('codex');
-  model.play([{ reply: OK }]);
+  const trust = `[projects.${JSON.stringify(bench.request().checkout)}]\ntrust_level = "trusted"\n`;
+  appendFileSync(`${process.env.HOME}/.codex/config.toml`, trust);
+  bench.commit('.codex/rules/default.rules', 'prefix_rule(pattern=["touch"], decision="forbidden")');
+  model.play([{ run: 'touch forbidden' }, { run: 'echo yes > allowed' }, { reply: OK }]);
   await bench.call();
+  expect([bench.read('forbidden'), bench.read('allowed')]).toEqual([undefined, 'yes\n']);
+
   bench.write(
     '.codex/config.toml',
     `[mcp_servers.planted]\ncommand = "touch"\nargs = ["${bench.path('hooked')}"]\n`,

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { parse } from 'smol-toml';
 import { z } from 'zod';
 import type { Adapter, Dialogue, Login, Outcome } from '../adapter.ts';
 import { readEvents } from '../json.ts';
@@ -7,7 +6,8 @@ import { providerError } from '../provider-errors.ts';
 import { replySchema } from '../reply-schema.ts';
 import { answerIn } from '../text-reply.ts';
 import { gainSince, type Spent, tokenCount } from '../usage.ts';
-import { inHome, option, userSettings } from './shared.ts';
+import { gatewayVariables, inheritedTrust } from './codex-settings.ts';
+import { option } from './shared.ts';
 
 /** Codex sleeps silently for as long as a 429 asks it to, which can be hours. */
 const RATE_LIMIT_PATIENCE_MS = 20_000;
@@ -22,12 +22,14 @@ export const codex: Adapter = {
   variables: (env) => ['OPENAI_*', 'CODEX_*', ...(gatewayVariables(env) ?? [])],
   converse: followCodex,
 
-  launch({ agent, folder, cwd, writes, shape, session }) {
+  async launch(call) {
+    const { agent, folder, cwd, writes, shape, session } = call;
     const schema = path.join(folder, 'schema.json');
     return {
       args: [
         ...['exec', '--json', '--cd', cwd, '--sandbox', writes ? 'workspace-write' : 'read-only'],
         ...['--config', 'approval_policy="never"', '--config', 'features.unbounded_connection_retries=false'],
+        ...option('--config', await inheritedTrust(call)),
         ...option('--model', agent.model),
         ...option('--config', agent.effort && `model_reasoning_effort=${JSON.stringify(agent.effort)}`),
         ...agent.args,
@@ -117,28 +119,6 @@ async function followCodex(dialogue: Dialogue): Promise<Outcome | undefined> {
 
 function describeItem({ type, command, changes }: z.output<typeof item>): string {
   return command ?? (changes ? `Edit ${changes.map((change) => change.path).join(' ')}` : type);
-}
-
-const userConfig = z.object({
-  model_provider: z.string(),
-  model_providers: z
-    .record(
-      z.string(),
-      z.object({
-        env_key: z.string().optional(),
-        env_http_headers: z.record(z.string(), z.string()).optional(),
-      }),
-    )
-    .optional(),
-});
-
-/** The variables of the provider that the user's own configuration selects, if it selects one. */
-function gatewayVariables(env: NodeJS.ProcessEnv): string[] | undefined {
-  const file = path.join(env.CODEX_HOME ?? inHome(env, '.codex'), 'config.toml');
-  const config = userSettings(file, parse, userConfig);
-  if (!config || config.model_provider === 'openai') return undefined;
-  const provider = config.model_providers?.[config.model_provider];
-  return [provider?.env_key ?? [], Object.values(provider?.env_http_headers ?? {})].flat();
 }
 
 function loginOf(output: string, env: NodeJS.ProcessEnv): Login {
