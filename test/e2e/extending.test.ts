@@ -128,6 +128,7 @@ test("stories land in their own repositories, and one repository's failure stops
   expect(states).toEqual({ LIB: 'landed', APP: 'landed', OLD: 'blocked', LATE: 'blocked' });
   expect([project.landed(), library.landed(), broken.landed()]).toEqual([['APP'], ['LIB'], []]);
   expect(library.calls()).toEqual(['LIB implement', 'LIB qa']);
+  expect(project.prompt('APP', 'implement')).toMatch(/LIB, in another repository[^]*lib: Build LIB/);
 
   await project.tidemill(['accept']);
   expect(library.git('log', '-1', '--format=%s')).toBe('lib: Build LIB\n');

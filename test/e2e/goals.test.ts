@@ -74,18 +74,22 @@ test("a goal's plan waits for approval, and its rounds are bounded", async () =>
   expect(project.landed()).toEqual(['B']);
 });
 
-test('what a goal could not start is planned again', async () => {
+test('what a goal could not start is planned again, and what failed can be retried', async () => {
   const project = newProject({
     settings: { steps: [], attempts: 1, checks: ['test ! -e src/A.txt'] },
     moves: {
       'goal decompose 1': propose({ A: {}, B: { dependsOn: ['A'] } }),
       'goal decompose 2': propose({ C: {} }),
+      'A implement 2': 'prompted elsewhere && mv src/A.txt src/elsewhere.txt',
     },
   });
   const status = await project.run(1, '--goal', 'Find a way');
 
   expect(status.stories.map(({ state }) => state)).toEqual(['parked', 'skipped', 'landed']);
   expect(project.prompt('goal', 'decompose', 2)).toContain('A: Build A (did not land)');
+
+  await project.tidemill(['retry', 'A', 'Put it elsewhere']);
+  expect(project.landed()).toEqual(['C', 'A']);
 });
 
 test('a stuck story is split, its dependant waits for the parts, and a red wave check becomes a fix', async () => {

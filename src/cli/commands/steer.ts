@@ -5,7 +5,7 @@ import { shellWord } from '../../report/format.ts';
 import { findProject } from '../../rules/project.ts';
 import { findRun, type LiveRun } from '../../runs/find.ts';
 import { deliver } from '../../runs/signal.ts';
-import { readStatus } from '../../runs/status.ts';
+import { readStatus, type Status } from '../../runs/status.ts';
 import { dependantsOf, storyIn } from '../../runs/stories.ts';
 import { refuseInsideJob } from '../inside-job.ts';
 import { print, tell } from '../output.ts';
@@ -38,13 +38,26 @@ export async function skip(options: SteerOptions): Promise<number> {
 export async function retry(options: SteerOptions): Promise<number> {
   const { dir, story, text } = options;
   refuseInsideJob('retry');
-  const last = await findRun(await findProject(dir));
+  const project = await findProject(dir);
+  const last = await findRun(project);
   if (last?.live) return steer(last, 'retry', options, `${story} has fresh attempts.`);
   if (last) refuseIfLanded(last.view, story);
-  tell(`No run is live, so this is \`tidemill run --story ${shellWord(story)}\`.`);
   const { launch } = await import('../launch.ts');
+  const guidance = text ? { story, text } : undefined;
+  const maker = last && makerOf(await readStatus(project, last), story);
+  if (maker) {
+    tell(`No run is live, so this goes on with the ${maker.kind} that made ${story}.`);
+    return launch({ dir, task: maker, guidance });
+  }
+  tell(`No run is live, so this is \`tidemill run --story ${shellWord(story)}\`.`);
   const task: Task = { kind: 'backlog', selection: { stories: [story], waves: [] }, fixBaseline: false };
-  return launch({ dir, task, guidance: text ? { story, text } : undefined });
+  return launch({ dir, task, guidance });
+}
+
+/** A story of a goal or a sweep is in no backlog, so only that task can take it up. */
+function makerOf({ rules, stories }: Status, story: string): Task | undefined {
+  const task = rules?.task;
+  return stories.has(story) && (task?.kind === 'goal' || task?.kind === 'sweep') ? task : undefined;
 }
 
 async function liveRun(verb: Verb, { dir, story }: SteerOptions): Promise<LiveRun> {

@@ -79,7 +79,8 @@ export function startStory(run: RunState, row: Row): void {
   const starts = row.starts + 1;
   const owner = `story-${safeName(row.id)}${starts > 1 ? `~${starts}` : ''}`;
   const policy = known(run.policy.repositories[row.repository], `repository ${row.repository}`);
-  const state = policy.steps.includes('plan') ? 'planning' : 'implementing';
+  const firstStep = policy.steps.includes('plan') ? 'planning' : 'implementing';
+  const state = row.occasion === 'revert' ? 'merging' : firstStep;
   updateStory(run, row.id, { state, starts, startedAt: row.startedAt ?? run.now, endedAt: undefined });
   run.children.push({ kind: 'story', owner, story: row.id, starting: true, usage: NO_USAGE });
   run.effects.push({
@@ -119,12 +120,10 @@ export function tipOf(run: RunState, repository: string): string {
   return known(run.tips[repository], `tip for ${repository}`);
 }
 
-function deliveriesTo(run: RunState, { dependsOn, repository }: Row): Delivery[] {
+function deliveriesTo(run: RunState, { dependsOn }: Row): Delivery[] {
   return dependsOn.slice(-MOST_DELIVERIES).flatMap((id) => {
-    const dependency = run.stories.get(id);
-    return dependency?.commit && dependency.repository === repository
-      ? [{ id, commit: dependency.commit }]
-      : [];
+    const commit = run.stories.get(id)?.commit;
+    return commit ? [{ id, commit }] : [];
   });
 }
 
