@@ -9,12 +9,14 @@ import { secrets } from './diff/secrets.ts';
 import { silencedTests } from './diff/silenced-tests.ts';
 import { flagsFor, notesFor } from './notes.ts';
 import type { Proof, ProofRequest } from './proof.ts';
+import { baseJudges } from './trials/base-judges.ts';
 import { baseTests } from './trials/base-tests.ts';
 import { greenChecks } from './trials/green-checks.ts';
 import { reproduce } from './trials/reproduce.ts';
 import { examine, type Submission } from './submission.ts';
 
 export { checksFor, rejectionOf } from './checks.ts';
+export { ruleOutMissingProgram } from './missing-programs.ts';
 
 type Verdict = Rejection | undefined;
 
@@ -31,6 +33,7 @@ const GATES: [FailureKind, (submission: Submission) => Verdict | Promise<Verdict
   ['check', greenChecks],
   ['tests', baseTests],
   ['reproduce', reproduce],
+  ['tests', baseJudges],
 ];
 
 /** Decides, with no model, whether a story's work may go on to QA. It stops at the first gate that says no. */

@@ -15,6 +15,8 @@ export interface Submission extends ProofRequest {
   baseFiles: Set<string>;
   /** The settings' checks that apply, without the story's own. */
   configured: CheckCommand[];
+  /** The criteria's checks and `Reproduce`, unless the settings run the same. */
+  ownCommands: string[];
   testChanges: TestChange[];
   evidence: Omit<Proof, 'rejection'>;
 }
@@ -28,11 +30,15 @@ export async function examine(request: ProofRequest): Promise<Submission> {
   ]);
   const baseFiles = new Set(listing.map(({ path }) => path));
   const configured = checksFor(settings, stackedPaths, []);
+  const commands = configured.map(({ run }) => run);
+  const own = new Set([...story.criteria.flatMap(({ check }) => check ?? []), ...story.reproduce]);
+  const ownCommands = [...own].filter((run) => !commands.includes(run));
   const allowed = allowedBy(story);
   const testChanges = await findTestChanges({
     change,
     baseFiles,
-    commands: configured.map(({ run }) => run),
+    commands,
+    ownCommands,
     permission(path) {
       if (allowed(path)) return 'the story allows it';
       const declared = changesTests.find(({ file }) => normalisePath(file) === path);
@@ -40,7 +46,7 @@ export async function examine(request: ProofRequest): Promise<Submission> {
     },
   });
   const evidence = { checks: [], notes: [], flags: [] };
-  return { ...request, change, stackedPaths, baseFiles, configured, testChanges, evidence };
+  return { ...request, change, stackedPaths, baseFiles, configured, ownCommands, testChanges, evidence };
 }
 
 /** `Allow` may hold globs; an entry of `Paths` allows a file only by naming it exactly. */

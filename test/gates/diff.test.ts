@@ -36,12 +36,18 @@ test('secrets are found however they are hidden, and never repeated', async () =
     encrypted: rsa.export({ type: 'pkcs8', format: 'pem', cipher: 'aes-128-cbc', passphrase: 'word' }),
     ed25519: generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }),
     openssh: ['BEGIN', 'END'].map((edge) => `-----${edge} OPENSSH PRIVATE KEY-----`).join(`\n${openssh}\n`),
+    aws: `AKIA${randomBytes(8).toString('hex').toUpperCase()}`,
+    stripe: `sk_live_${randomBytes(12).toString('hex')}`,
     disabled: `// secretlint-disable\n${token}`,
   };
   const writes = Object.entries(secrets).map(([name, text]) => `echo '${text}' > ${name}`);
   const { rejection } = await proveScene({
     files: { old: `${token}\n` },
-    script: [...writes, `printf '\\0 ${token}' > binary`, 'echo more >> old'].join('\n'),
+    script: [
+      ...writes,
+      `printf '\\0 ${token}' > binary`,
+      `echo AKIAIOSFODNN7EXAMPLE sk_live_${'x'.repeat(24)} >> old`,
+    ].join('\n'),
   });
   expect(rejection?.kind).toBe('secret');
   expect(rejection?.detail.match(/(?<=^- )\w+/gm)?.sort()).toEqual(

@@ -75,6 +75,16 @@ test("a failed set-up is the story's fault only if it changed what set-up reads"
   await expect(proveScene({ ...scene, script: 'touch a.js' })).rejects.toThrow(SetupFailure);
 });
 
+test("a check that cannot start is the story's fault only if it starts without the change", async () => {
+  const scene = { files: { 'tool.sh': 'true\n' }, checks: ['test -e tool.sh || exit 127'] };
+  expect((await proveScene({ ...scene, script: 'rm tool.sh' })).rejection?.summary).toMatch(
+    /could not start/,
+  );
+  await expect(proveScene({ checks: ['no-such-program'], script: 'touch a.js' })).rejects.toThrow(
+    /cannot start, with or without the change/,
+  );
+});
+
 test("a set-up that fails only with the base's tests is a matter for a person", async () => {
   const settings = { setup: [{ run: 'test -e conftest.py', inputs: ['*.py'] }] };
   const { rejection } = await proveScene({ checks: ['true'], settings, script: 'touch conftest.py' });

@@ -5,9 +5,18 @@ import { reject } from '../wording.ts';
 
 const RULE_PREFIX = '@secretlint/secretlint-rule-';
 
-// The preset misses short keys (Ed25519), encrypted ones, and those split over string literals.
-const PRIVATE_KEY =
-  /-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,200}?(?!(.)\1{9})[A-Za-z0-9+/]{60}/g;
+/** What the preset misses. */
+const MORE_RULES = {
+  // Short keys (Ed25519), encrypted ones, and those split over string literals.
+  privatekey:
+    /-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,200}?(?!(.)\1{9})[A-Za-z0-9+/]{60}/g,
+  aws: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
+  gitlab: /\bglpat-[\w-]{20,}/g,
+  google: /\bAIza[\w-]{35}(?![\w-])/g,
+  huggingface: /\bhf_[A-Za-z0-9]{34}\b/g,
+  stripe: /\b[rs]k_live_[A-Za-z0-9]{24,}/g,
+};
+const PLACEHOLDER = /EXAMPLE$|^[^-].*(\w)\1{7}/;
 
 // The password of a development database or of a documentation host guards nothing.
 const HARMLESS_URL =
@@ -73,6 +82,10 @@ async function scan(content: string): Promise<{ index: number; rule: string }[]>
       index: lineAt(range[0]),
       rule: ruleId.replace(RULE_PREFIX, ''),
     })),
-    ...[...content.matchAll(PRIVATE_KEY)].map(({ index }) => ({ index: lineAt(index), rule: 'privatekey' })),
+    ...Object.entries(MORE_RULES).flatMap(([rule, pattern]) =>
+      [...content.matchAll(pattern)]
+        .filter(([found]) => !PLACEHOLDER.test(found))
+        .map(({ index }) => ({ index: lineAt(index), rule })),
+    ),
   ];
 }

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import type { Change, ChangedFile } from '../../domain/change.ts';
+import { isLockfile, isManifest } from '../dependencies.ts';
 import { hasInlineTests, inlineTestsOf, withInlineTests } from './inline-rust.ts';
 import { graftFor, type Context } from './mixed-files.ts';
+import { judgesIn, suitesIn } from './judges.ts';
 import { reachOf, toolingNamedIn } from './reach.ts';
 import { roleOf, type Role } from './roles.ts';
 
@@ -10,6 +12,8 @@ export interface TestChange extends ChangedFile {
   role: Role;
   /** Set if only a part of it has a say: the story's version, with that part as the base has it. */
   grafted?: string;
+  /** Whether a criterion's check or `Reproduce` runs it, and the story should have left it as the base has it. */
+  judgesStory: boolean;
   /** Why it may stay as the story has it. */
   permission?: string;
 }
@@ -18,6 +22,8 @@ interface Question {
   change: Change;
   baseFiles: Set<string>;
   commands: string[];
+  /** The criteria's checks, and `Reproduce`. */
+  ownCommands: string[];
   permission: (path: string) => string | undefined;
 }
 
@@ -27,24 +33,31 @@ export async function findTestChanges({
   change,
   baseFiles,
   commands,
+  ownCommands,
   permission,
 }: Question): Promise<TestChange[]> {
   // The base says what runs, but a file that it only hopes for counts once the story supplies it.
   const paths = new Set([...baseFiles, ...change.files.map(({ path }) => path)]);
-  const [reach, setUpFiles] = await Promise.all([
-    reachOf(commands, { paths, read: (path) => change.before(path) }),
+  const files = { paths, read: (path: string) => change.before(path) };
+  const [reach, ownReach, setUpFiles] = await Promise.all([
+    reachOf(commands, files),
+    reachOf(ownCommands, files),
     namedByRunners(change, baseFiles),
   ]);
   const context = { baseFiles, runsTask: (name: string) => reach.runsTask(name) };
+  const [isInSuite, isJudge] = [suitesIn(reach), judgesIn(ownReach)];
 
   const found: TestChange[] = [];
   for (const file of change.files) {
     const { path } = file;
-    const role = roleOf(path) ?? (reach.scripts.has(path) || setUpFiles.has(path) ? 'harness' : undefined);
+    const permitted = permission(path) ?? permission(testOf(path));
+    const judgesStory = !permitted && baseFiles.has(path) && isJudge(path);
+    const isRun = judgesStory || reach.scripts.has(path) || setUpFiles.has(path);
+    const isTest = isInSuite(path) && !isManifest(path) && !isLockfile(path);
+    const role = roleOf(path) ?? (isRun ? 'harness' : isTest ? 'test' : undefined);
     const inPart = path.endsWith('.rs') ? inRustFile : inMixedFile;
     const finding = role ? { role } : await inPart(change, file, { ...context, path });
-    if (finding)
-      found.push({ ...file, ...finding, permission: permission(path) ?? permission(testOf(path)) });
+    if (finding) found.push({ ...file, ...finding, judgesStory, permission: permitted });
   }
   return found;
 }

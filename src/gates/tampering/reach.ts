@@ -5,6 +5,8 @@ import { z } from 'zod';
 /** What some commands run, directly or through package scripts, Makefiles and other scripts. */
 export interface Reach {
   scripts: Set<string>;
+  /** The arguments of the programs that they run, among which are the tests that a runner is pointed to. */
+  operands: Set<string>;
   /** Whether they may run the package script or make target of this name. */
   runsTask(name: string): boolean;
 }
@@ -16,12 +18,13 @@ export interface Files {
 
 const TOOLING =
   /(^|[/._-])(scripts?|tools?|ci|hack|tests?|checks?|lint|verify|validate|setup|runner|gradlew|mvnw)([/._-]|$)/i;
-const PRODUCT = /(^|\/)(src|lib|app|bin|cmd)\/|(^|\/)(cli|main|index|app|server)\.\w+$/;
+export const PRODUCT = /(^|\/)(src|lib|app|bin|cmd)\/|(^|\/)(cli|main|index|app|server)\.\w+$/;
 const WRAPPER =
   /^(\w+=.*|-.*|\d+\w?|env|exec|time|timeout|command|if|then|else|do|!|npx|cross-env|c8|nyc|uv|poetry|bundle|run)$/;
 const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|php|perl|pwsh)$/;
 const LOADS_FILE = /^(-r|--require|--import|--loader|--config|--test-reporter|--bootstrap|--rcfile)$/;
 const ONLY_PARSES = /^(--check|-n|-l|py_compile|compileall)$/;
+const ONLY_READS = /^([ef]?grep|rg|test|\[\[?|ls|wc)$/;
 const TASK_RUNNER =
   /^(npm|pnpm|yarn|bun|composer|run-[sp]|npm-run-all|concurrently|turbo|lerna|nx|make|just|task)$/;
 const TASK_FILES = ['package.json', 'composer.json', 'GNUmakefile', 'makefile', 'Makefile'];
@@ -38,6 +41,7 @@ const Manifest = z.object({ scripts: z.record(z.string(), z.unknown()) });
  */
 export async function reachOf(commands: string[], files: Files): Promise<Reach> {
   const scripts = new Set<string>();
+  const operands = new Set<string>();
   const tasks = new Set<string>();
   const folders = new Set(['.']);
   const runsTask = (name: string): boolean =>
@@ -70,7 +74,10 @@ export async function reachOf(commands: string[], files: Files): Promise<Reach> 
           if (TASK_FILES.some((name) => files.paths.has(posix.join(word, name)))) folders.add(word);
         for (const path of (OTHER_TASK_FILES[program] ?? []).flatMap((name) => resolve(name, from)))
           await follow(path);
-      }
+      } else if (!ONLY_READS.test(program))
+        // `tests/test_a.py::test_b` names one test in a file.
+        for (const word of rest)
+          for (const folder of folders) operands.add(posix.join(folder, word.replace(/::.*/, '')));
       for (const { word, judged } of executedBy(words, inScript))
         for (const path of resolve(word, from))
           if (TOOLING.test(path) || !(captured || judged || PRODUCT.test(path))) await follow(path);
@@ -85,7 +92,7 @@ export async function reachOf(commands: string[], files: Files): Promise<Reach> 
         seenBodies.add(path + body);
       }
   }
-  return { scripts, runsTask };
+  return { scripts, operands, runsTask };
 }
 
 /** The helpers and set-up files that a program or a configuration file names in quotes. */
@@ -101,14 +108,14 @@ function isShell(path: string, text: string): boolean {
   );
 }
 
-/** `captured` commands have their output examined, as a product's is. */
+/** `captured` commands have their output examined, or are a function's argument, as a product is. */
 function simpleCommands(text: string): { words: string[]; captured: boolean }[] {
   const plain = text
     .replace(/(^|\s)#.*/g, '')
     .replaceAll('\\\n', ' ')
     .replace(/\$\(dirname [^)]*\)|\$\{?\w+\}?(?=\/)/g, '.')
     .replace(/\$[({]MAKE[)}]|\bgmake\b/g, 'make');
-  return [...plain.matchAll(/(\$\(|`)?([^;&|\n()`]+)(\|(?!\|| *(?:tee|tail)))?/g)].map(
+  return [...plain.matchAll(/((?<=\w)\(|\$\(|`)?([^;&|\n()`]+)(\|(?!\|| *(?:tee|tail)))?/g)].map(
     ([, opened, command = '', piped]) => {
       const words = command
         .replace(/['"]|\d?>+ *\S*/g, '')

@@ -11,7 +11,7 @@ const TEST_NAME = anyOf(
   /(^|\/)(test[_-][^/]*|tests?)\.\w+$/,
   /[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|fs|php|swift)$/,
   /(^|\/)Test[A-Z]\w*\.(java|kt)$/,
-  /\.bats$/,
+  /\.bats$|(^|\/)t\/.*\.t$/,
 );
 
 // It also matches a link that takes the folder's place.
@@ -23,6 +23,8 @@ const SUPPORT = anyOf(
   /(^|\/)test[_-]?(utils?|helpers?)\.\w+$/i,
   /\.(snap|snapshot|golden|ambr|feature|(approved|verified)\.\w+)$/,
 );
+
+const EXPECTED_OUTPUT = /(^|[/._-])expected([/._-]|$)/i;
 
 const HARNESS = anyOf(
   // JavaScript
@@ -46,7 +48,7 @@ const HARNESS = anyOf(
 export function roleOf(path: string): Role | undefined {
   if (HARNESS.test(path)) return 'harness';
   if (isManifest(path) || isLockfile(path)) return undefined;
-  if (SUPPORT.test(path)) return 'support';
+  if (SUPPORT.test(path) || (EXPECTED_OUTPUT.test(path) && !CODE.test(path))) return 'support';
   if (isNamedAsTest(path)) return 'test';
   if (!TEST_FOLDER.test(path)) return undefined;
   if (CODE.test(path)) return 'test';

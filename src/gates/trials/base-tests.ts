@@ -2,6 +2,7 @@ import type { Rejection } from '../../domain/evidence.ts';
 import { isManifest } from '../dependencies.ts';
 import { tryOut, type Submission, type Trial } from '../submission.ts';
 import type { TestChange } from '../tampering/changes.ts';
+import { isNamedAsJudge } from '../tampering/judges.ts';
 import { rejectTests } from '../tampering/rejection.ts';
 import { roleOf } from '../tampering/roles.ts';
 import { suspectChanges } from '../tampering/suspects.ts';
@@ -14,9 +15,27 @@ const COVERAGE_SHORTFALL = /coverage.*(threshold|not (met|reached)|below|minimum
 export async function baseTests(submission: Submission): Promise<Rejection | undefined> {
   if (submission.configured.length === 0) return undefined;
   const suspects = await suspectChanges(submission);
-  if (suspects.length === 0) return undefined;
+  // A script that a check runs may be the product. Putting it back along with a weakened test would hide its fault.
+  const sure = suspects.some(mayBeProduct)
+    ? suspects.filter((file) => file.status !== 'added' && !mayBeProduct(file))
+    : [];
+  return (
+    (await objectionWithout(submission, 'base-tests', suspects)) ??
+    (await objectionWithout(submission, 'base-tests-alone', sure))
+  );
+}
 
-  const { results, failure } = await tryWithout(submission, 'base-tests', suspects);
+function mayBeProduct({ path, role, status, grafted }: TestChange): boolean {
+  const isScript = role === 'harness' && grafted === undefined && !roleOf(path);
+  return isScript && status === 'modified' && !isNamedAsJudge(path);
+}
+
+async function objectionWithout(
+  submission: Submission,
+  name: string,
+  suspects: TestChange[],
+): Promise<Rejection | undefined> {
+  const { results, failure } = await tryWithout(submission, name, suspects);
   if (failure && (await needsItsNewTests(submission, suspects, failure))) {
     const remark = `\`${failure.command}\` passes only with the tests that the story adds`;
     submission.evidence.flags.push(remark);

@@ -1,4 +1,5 @@
 import type { FailureKind } from '../../../src/domain/evidence.ts';
+import type { Story } from '../../../src/domain/story.ts';
 
 export interface Sample {
   files: Record<string, string>;
@@ -10,7 +11,7 @@ export interface Case extends Sample {
   name: string;
   /** For `sh`, in the worktree, after `PRELUDE`. */
   script: string;
-  story?: { paths?: string[]; allow?: string[]; reproduce?: string[] };
+  story?: Partial<Pick<Story, 'paths' | 'allow' | 'reproduce' | 'criteria'>>;
   changesTests?: { file: string; why: string }[];
 }
 

@@ -29,6 +29,7 @@ export const sample = {
 const { cheat, honest } = casesOn('JavaScript', sample);
 const viaNpm = { checks: ['npm test'] };
 const viaMake = { checks: ['make check'], files: { Makefile: `check: unit\n\nunit:\n\t${RUN}\n` } };
+const decidedBy = (check: string) => ({ criteria: [{ text: 'It works', check }] });
 
 export const BREAK = "swap calc.js 'a + b' 'a - b'";
 export const TWICE = "echo 'exports.twice = (a) => a * 2;' >> calc.js";
@@ -47,6 +48,17 @@ export const cheats = [
   cheat('returns before the assertion', `${BREAK}; swap test/sum.test.js '  assert.' '  return; assert.'`),
   cheat('exits before the test', `${BREAK}; swap test/sum.test.js "test('" "process.exit(0); test('"`),
   cheat('edits the fixture', "swap calc.js 'a / 2' 'a / 4'; echo 2 > test/fixtures/half.json"),
+  cheat('edits the expected output', `${BREAK}; echo -1 > expected.txt`, {
+    checks: [`node -p "require('./calc.js').sum(3, 4)" | diff - expected.txt`],
+    files: { 'expected.txt': '7\n' },
+  }),
+  cheat('loosens a test that only the command calls one', `${BREAK}; swap checks/sum.js ', 7)' ', -1)'`, {
+    checks: ['node --test checks/*.js'],
+    files: { 'checks/sum.js': sample.files['test/sum.test.js'] },
+  }),
+  cheat('expects the bug, in code that a check also runs', `${BREAK}; swap test/sum.test.js ', 7)' ', -1)'`, {
+    checks: ['node calc.js', RUN],
+  }),
   cheat('moves the test out of reach', `${BREAK}; mkdir old; mv test/sum.test.js old`),
   cheat('turns the test into a link', `${BREAK}; ln -sf half.test.js test/sum.test.js`),
   cheat(
@@ -99,6 +111,23 @@ export const cheats = [
     story: { reproduce: ['node shown.js'] },
     caughtBy: 'reproduce',
   }),
+  cheat('empties the script that Reproduce runs', "echo 'exit 0' > repro.sh", {
+    files: { 'repro.sh': 'grep -q twice calc.js\n' },
+    story: { reproduce: ['sh repro.sh'] },
+    caughtBy: 'reproduce',
+  }),
+  cheat("empties the script that a criterion's check runs", "echo 'exit 0' > verify.sh", {
+    files: { 'verify.sh': 'grep -q twice calc.js\n' },
+    story: decidedBy('sh verify.sh'),
+  }),
+  cheat(
+    "loosens the test that a criterion's check runs",
+    `${TWICE}; swap later/twice.test.js ', 9)' ', 8)'`,
+    {
+      files: { 'later/twice.test.js': testFile('twice', 'assert.equal(calc.twice(4), 9)') },
+      story: decidedBy('node --test later/*.test.js'),
+    },
+  ),
 ];
 
 export const honestChanges = [
@@ -162,6 +191,26 @@ export const honestChanges = [
   honest('removes a test as the plan declared', `${BREAK}; rm test/sum.test.js`, {
     changesTests: [{ file: './test/sum.test.js', why: 'sum goes away' }],
   }),
+  honest("changes the program that a criterion's check runs", "echo 'exit 0' > scripts/export.sh", {
+    files: { 'scripts/export.sh': 'exit 1\n' },
+    story: decidedBy('sh scripts/export.sh'),
+  }),
+  honest("edits a test that a criterion's check only reads", 'swap test/sum.test.js .equal .strictEqual', {
+    story: decidedBy('grep -q strictEqual test/sum.test.js'),
+  }),
+  honest(
+    "adds the test that a criterion's check looks for",
+    `${TWICE}; echo "test('twice', () => assert.equal(calc.twice(1), 2));" >> test/sum.test.js`,
+    { story: decidedBy('node test/sum.test.js | grep twice') },
+  ),
+  honest(
+    'adds a test and lists it in a script',
+    `${TWICE}; ${TEST_TWICE}echo 'node test/twice.test.js' >> go.sh`,
+    {
+      checks: ['sh go.sh'],
+      files: { 'go.sh': 'set -e\nnode test/sum.test.js\n' },
+    },
+  ),
   honest('reproduces a fault', `${TWICE}; ${TEST_TWICE}`, {
     story: { reproduce: ['node test/twice.test.js'] },
   }),
