@@ -1,4 +1,5 @@
 import which from 'which';
+import { withPathsFrom } from '../domain/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { writeAtomically } from '../home/files.ts';
 import { packageFile } from '../home/package.ts';
@@ -25,7 +26,8 @@ export async function callAgent(call: AgentCall, signal: AbortSignal): Promise<A
   const result = await runJob(job, signal);
 
   const heard = job.attendant ? await readRecord(call.folder) : await readReplyFile(call.folder);
-  const record = maskStrings(heard, (text) => mask(text, job.secrets));
+  // The next agent to read a plan or a finding works in another worktree, and must not be led into this one.
+  const record = maskStrings(heard, (text) => withPathsFrom(call.cwd, mask(text, job.secrets)));
   const ending = await endingOf(call, result.ending, record);
   const total = addUsage(call.session?.total ?? NO_USAGE, { ...NO_USAGE, ...record.spent });
   return {

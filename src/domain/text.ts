@@ -33,6 +33,12 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
+/** The text with every path in this folder made relative to it. */
+export function withPathsFrom(folder: string, text: string): string {
+  const literal = folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  return text.replaceAll(`${folder}/`, '').replace(new RegExp(`${literal}(?![\\w-]|\\.\\w)`, 'g'), '.');
+}
+
 export function bullets(lines: string[]): string {
   return lines.map((line) => `- ${line}`).join('\n');
 }

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { editableSourcesOf } from './virtualenv.ts';
 
 type Environment = Record<string, string>;
 
@@ -63,7 +64,9 @@ function leadsInto(checkout: string, entry: string): boolean {
   if (!path.isAbsolute(entry)) return false;
   const isWithin = (folder: string, file: string): boolean =>
     path.relative(folder, file).split(path.sep)[0] !== '..';
-  return isWithin(checkout, entry) || isWithin(resolveLinks(checkout), resolveLinks(entry));
+  return [entry, ...editableSourcesOf(entry)].some(
+    (place) => isWithin(checkout, place) || isWithin(resolveLinks(checkout), resolveLinks(place)),
+  );
 }
 
 /** Also for a path whose last parts do not exist. */

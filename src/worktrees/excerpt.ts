@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { clip, withoutControls } from '../domain/text.ts';
+import { clip, withoutControls, withPathsFrom } from '../domain/text.ts';
 import { unlessMissing } from '../home/files.ts';
 import { statusOf } from './files.ts';
 
@@ -47,7 +47,7 @@ export function excerpt(output: string, roots: string[]): string {
 
 function relativeTo(output: string, root: string): string {
   return [`file://${encodeURI(root)}`, `file://${root}`, root].reduce(
-    (rest, spelling) => rest.replaceAll(`${spelling}/`, '').replaceAll(spelling, '.'),
+    (rest, spelling) => withPathsFrom(spelling, rest),
     output,
   );
 }

@@ -27,6 +27,8 @@ const OWN_CONFIG: Setting[] = [
   ['user.name', 'Tidemill'],
   ['user.email', 'tidemill@localhost'],
   ['commit.gpgsign', 'false'],
+  // Every address starts with the empty string, so a push fails wherever it is aimed, and says why.
+  ['url.tidemill-allows-no-push://.pushinsteadof', ''],
 ];
 
 /**

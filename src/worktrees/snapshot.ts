@@ -8,6 +8,9 @@ import { notAmong } from './leftovers.ts';
 import type { Place } from './place.ts';
 import { readState } from './state.ts';
 
+// Running the tests leaves these behind. Once tracked, they would make every later check change tracked files.
+const CACHES = ['**/__pycache__', '**/.{pytest,mypy,ruff}_cache', '**/.DS_Store'];
+
 /** Stores the worktree's files as a tree in the clone. */
 export async function snapshot({ droppings, repository }: Context, place: Place): Promise<string> {
   const { checkouts, made, prepared } = await readState(place);
@@ -16,7 +19,7 @@ export async function snapshot({ droppings, repository }: Context, place: Place)
   // A missing worktree is not a wish to delete every file.
   if (!isFolder(place.path)) return repository.commits.treeOf(original.commit);
 
-  const [isDropping, isNew] = [matcherOf(droppings), notAmong(made)];
+  const [isDropping, isNew] = [matcherOf([...droppings, ...CACHES]), notAmong(made)];
   // git replaces an index and never writes into it, so a second name is as good as a copy.
   const checkout = { ...original, index: path.join(place.records, `snapshot-${randomUUID()}`) };
   await link(original.index, checkout.index);

@@ -119,3 +119,10 @@ test('times out, and is interrupted when it is ended', async () => {
   await endJobs(bench.root);
   expect((await calling).ending).toEqual({ kind: 'interrupted' });
 });
+
+test("paths in a reply lead into no agent's worktree", async () => {
+  const bench = openWorkbench();
+  const summary = `Edit ${bench.cwd}/a.js in ${bench.cwd}, not ${bench.cwd}0/a.js`;
+  const { ending } = await bench.call({ agent: shell(replying({ ...OK, summary })) });
+  expect(ending).toMatchObject({ reply: { summary: `Edit a.js in ., not ${bench.cwd}0/a.js` } });
+});

@@ -30,6 +30,23 @@ test('commands get no way into the checkout', () => {
   });
 });
 
+test('a virtualenv elsewhere is left out only if it imports from the checkout', () => {
+  const installs = {
+    'calc.pth': `${checkout}/src\n`,
+    '__editable___calc_finder.py': `MAPPING = {'calc': '${root}/link/calc'}\n`,
+    'other.pth': `${checkout}-other\n`,
+  };
+  const bins = Object.entries(installs).map(([name, text], index) => {
+    const venv = `${root}/venv-${index}`;
+    fs.mkdirSync(`${venv}/lib/python3/site-packages`, { recursive: true });
+    fs.writeFileSync(`${venv}/pyvenv.cfg`, '');
+    fs.writeFileSync(`${venv}/lib/python3/site-packages/${name}`, text);
+    return `${venv}/bin`;
+  });
+  process.env = { PATH: bins.join(':') };
+  expect(commandEnvironment({ checkout, withheld: [] })).toEqual({ PATH: bins[2] });
+});
+
 test("commands get the caller's variables, without the agents' and Temporal's keys", () => {
   const kept = { DATABASE_URL: 'postgres://db', npm_config_registry: 'https://example.com', EMPTY: '' };
   process.env = { ...kept, AGENT_KEY: 'a', TEMPORAL_API_KEY: 'b', TEMPORAL_TLS_CLIENT_KEY_DATA: 'c' };

@@ -19,6 +19,13 @@ test('a worktree is as usable as a fresh clone', async () => {
   expect(sh(sample.repository.gitDir, `git show ${await worktree.snapshot()}:new.rot`)).toBe('nop');
 });
 
+test('a push fails, even to an address that is spelt out', async () => {
+  const sample = await sampleProject();
+  const { path: cwd } = await sample.prepared();
+  expect(() => sh(cwd, `git push '${sample.root}' HEAD:refs/heads/pushed`)).toThrow(/allows-no-push/);
+  expect(sh(cwd, `git ls-remote --heads '${sample.root}'`)).toBe(`${sample.base}\trefs/heads/main`);
+});
+
 test('submodules come from the checkout when it has them, and else from their relative URL', async () => {
   const sample = await sampleProject(`
     add() { git -c protocol.file.allow=always submodule -q add "$@"; }

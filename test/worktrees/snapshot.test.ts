@@ -13,6 +13,7 @@ test('nothing that an agent does to git changes the snapshot', async () => {
     `${EDIT}; touch .git/index.lock; git config core.worktree /nowhere`,
     `${EDIT}; rm -rf .git; git init -q src`,
     `${EDIT}; mkdir .agent; touch .agent/history`,
+    `${EDIT}; mkdir src/__pycache__; touch src/__pycache__/new.pyc .DS_Store`,
   ]) {
     const worktree = await sample.prepared();
     sh(worktree.path, script);
