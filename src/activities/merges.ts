@@ -2,7 +2,7 @@ import { type CheckResult, passed, type Rejection } from '../domain/evidence.ts'
 import type { Bounce, Landing, Submission } from '../domain/protocol.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { fenced, oneLine } from '../domain/text.ts';
-import { checksFor, rejectionOf } from '../gates/index.ts';
+import { checksFor, rejectionOf, ruleOutMissingProgram } from '../gates/index.ts';
 import type { Candidate } from '../git/repository.ts';
 import { closeEntries, closerOf, reopenEntries } from '../records/ledger.ts';
 import type { Site } from '../site/site.ts';
@@ -132,7 +132,11 @@ async function checkStack(
       checks: checksFor(site.settings, changed, stories),
     });
     const red = checks.find((check) => !passed(check));
-    return { checks, rejection: red && rejectionOf(red) };
+    if (!red) return { checks };
+    await ruleOutMissingProgram(red, site.settings, (same) =>
+      step.check(site, 'without', { lane: 'merge', commit: base, base, checks: same }),
+    );
+    return { checks, rejection: rejectionOf(red) };
   } catch (error) {
     if (!(error instanceof SetupFailure) || !setupInputsChanged(site.settings, changed)) throw error;
     const summary = `\`${oneLine(error.command, 120)}\` (set-up) failed`;

@@ -112,7 +112,7 @@ test('landed lines are dropped neither by a resolution nor by a fresh start, and
     settings: { steps: [], attempts: 3 },
     moves: {
       '* diagnose *': 'as_usual',
-      '*': `${together(2)}; printf 'first\\n%s\\n' $story > list.txt`,
+      '*': `${together(2)}; printf 'first\\n%s\\n' $story > list.txt; echo $n > $story.try`,
     },
   });
   const { stories: rows } = await project.run(1);

@@ -3,7 +3,7 @@ import Mustache from 'mustache';
 import type { CallOrder } from '../../domain/call.ts';
 import type { Delivery } from '../../domain/protocol.ts';
 import type { Story } from '../../domain/story.ts';
-import { bullets, clip, fenced } from '../../domain/text.ts';
+import { bullets, clip, fenced, withPathsFrom } from '../../domain/text.ts';
 import { newestWithin, notes } from '../../records/notes.ts';
 import type { Site } from '../../site/site.ts';
 import { describeCriteria, documentsOf } from '../describe.ts';
@@ -67,9 +67,7 @@ export async function promptFor(run: RunFiles, site: Site, order: CallOrder, sce
   const partials = { ...prompts, stage: prompts[`stage:${role}`] ?? '' };
   const text = Mustache.render(template, view, partials, { escape: String });
   // A path of the user's checkout would lead the agent out of its worktree.
-  return text
-    .replaceAll(`${site.root}/`, '')
-    .replace(new RegExp(`${escapeRegExp(site.root)}(?![\\w.-])`, 'g'), '.');
+  return withPathsFrom(site.root, text);
 }
 
 function storyView(story: Story): Record<string, string> {
@@ -94,8 +92,4 @@ async function describeDelivery(run: RunFiles, here: Site, { id, commit }: Deliv
   const shown = await site.repository.commits.summarise(commit);
   const place = site.name === here.name ? '' : `, in another repository (${path.basename(site.root)})`;
   return `### ${id}${place}\n\n${fenced(clip(shown, DELIVERY_CHARACTERS))}`;
-}
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }

@@ -18,7 +18,7 @@ export async function repair(story: Story, setback: Setback): Promise<string[] |
   story.ladder = ladder;
   story.failure = setback.evidence;
   if (setback.kind !== 'bounce') story.needs = { of: 'implement', free: !spendsAttempt(setback) };
-  if (isVerdictOnTree(setback)) story.turnedDown = { tree, setback };
+  if (isVerdictOnTree(setback)) story.turnedDown = { tree, setback, said: story.child.said.at(-1) };
 
   if (rung === 'fresh-start') await startAfresh(story);
   if (rung !== 'person') return undefined;
@@ -32,7 +32,7 @@ async function startAfresh(story: Story): Promise<void> {
   // A diagnosis decides nothing, so the story can do without one.
   story.diagnosis = ending.kind === 'ok' ? ending.text : undefined;
   await abandonWork(story);
-  story.work = story.session = story.beforeConflict = undefined;
+  story.work = story.session = undefined;
   story.actions = [];
 }
 
