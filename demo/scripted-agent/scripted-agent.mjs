@@ -40,5 +40,5 @@ const reply = isScripted
   : { outcome: 'question', summary: `There is no script for ${role} of ${story.id}. Name a real agent.` };
 writeFileSync(
   process.env.TIDEMILL_REPLY,
-  JSON.stringify({ ...reply, summary: `Scripted: ${reply.summary}` }),
+  JSON.stringify({ ...reply, summary: `Scripted: ${reply.summary}`, usage: { costUsd: 0 } }),
 );

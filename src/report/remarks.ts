@@ -18,7 +18,9 @@ const WITHOUT_STEP: Partial<Record<OptionalStep, string>> = {
   review: 'Review was switched off: no agent reviewed what landed together.',
 };
 
-export function progressOf({ stories }: RunView): string {
+export function progressOf({ phase, stories }: RunView): string {
+  if (phase === 'opening') return 'setting up and checking the base';
+  if (phase === 'refused') return 'nothing was started';
   const selected = stories.filter((story) => story.selected);
   if (selected.length === 0) return 'no stories to do';
   const reverted = selected.filter(({ state }) => state === 'reverted').length;

@@ -96,7 +96,10 @@ function facts({ status: { view, state, rules }, now }: Report): string[] {
     `Run ${view.epoch}: ${state}${view.exitCode === undefined ? '' : `, exit code ${view.exitCode}`}`,
     `Started ${formatTime(view.startedAt)}; ${formatSpan(view, now)}${view.endedAt ? '' : ' so far'}`,
     ...tips,
-    `Used ${formatUsage(view.usage)}; budget ${formatBudget(view.budget)}`,
+    // A run takes up its budget when it has opened.
+    ...(view.phase === 'opening' || view.phase === 'refused'
+      ? []
+      : [`Used ${formatUsage(view.usage)}; budget ${formatBudget(view.budget)}`]),
   ];
 }
 

@@ -42,11 +42,15 @@ export function unpricedWarnings(settings: Settings): string[] {
   if (settings.budget.usd === undefined && settings.budget.story.usd === undefined) return [];
   const priced = ({ model, use }: AgentSettings): boolean =>
     [model, use].some((n) => n && n in settings.prices);
+  const isBounded = settings.budget.tokens !== undefined || settings.budget.calls !== undefined;
+  const remedy = isBounded
+    ? 'Your other ceilings still hold. To count its dollars, add it to prices.'
+    : 'Add it to prices, or set budget.tokens or budget.calls.';
   const warnings = agentsOf(settings).flatMap((agent) => {
     const { label, abilities } = describeAgent(agent);
     if (abilities.reportsCost === true || priced(agent)) return [];
     const reports = abilities.reportsCost === 'unknown' ? 'may not report' : 'does not report';
-    return `${label} ${reports} its cost, and the dollar budget cannot count a cost that is unknown. Add it to prices, or set budget.tokens or budget.calls.`;
+    return `${label} ${reports} its cost, and the dollar budget cannot count a cost that is unknown. ${remedy}`;
   });
   return [...new Set(warnings)];
 }

@@ -107,3 +107,10 @@ test('a suggested command hands an id to the shell unchanged', () => {
   const printed = execFileSync('sh', ['-c', `printf '%s\\n' ${ids.map(shellWord).join(' ')}`]);
   expect(printed.toString().trimEnd().split('\n')).toEqual(ids);
 });
+
+test('the report of a refused run claims neither an empty backlog nor an unlimited budget', () => {
+  const run = status({ phase: 'refused', exitCode: 2, reason: 'The base is red.', stories: [] });
+  const markdown = markdownOf({ status: run, steps: [], agentLimits: [], now: START });
+  expect(markdown).toContain('nothing was started');
+  expect(markdown).not.toContain('unlimited');
+});

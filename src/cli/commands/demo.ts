@@ -15,7 +15,7 @@ export async function demo(): Promise<number> {
   if (faults.length > 0) throw new Refusal(...faults);
   const dir = await createDemoProject(await openHome());
   tell(INTRODUCTION);
-  const code = await run({ dir });
+  const code = await run({ dir, suggests: false });
   print(epilogue(dir));
   return code;
 }
@@ -29,6 +29,7 @@ The agent was scripted. To look at the result, open the Web UI link above, or:
 
   git -C ${folder} log --stat tidemill/main
   ${tidemill} -C ${folder} show TILL-3
+  ${tidemill} -C ${folder} report
 
 To end Temporal and the worker:  ${tidemill} down
 To use your own repository:      ${tidemill} -C YOUR_REPOSITORY init`;

@@ -33,7 +33,13 @@ export function statusText(status: Status, asks: string[][], now: number): strin
 }
 
 /** What a run ends with. */
-export function summaryText(status: Status, steps: Step[], asks: string[][], now: number): string {
+export function summaryText(
+  status: Status,
+  steps: Step[],
+  asks: string[][],
+  now: number,
+  suggests = true,
+): string {
   const { view } = status;
   const unlanded = view.stories.filter(({ state }) => state !== 'landed');
   const describe = (story: StoryView): string => {
@@ -46,16 +52,14 @@ export function summaryText(status: Status, steps: Step[], asks: string[][], now
     unlanded.length > 0 ? ['Not landed:', ...unlanded.map(describe)] : [],
     [...cautions(status, steps), ...gatesNotRun(status)],
     ...asks,
-    next(status),
+    suggests ? next(status) : [],
   );
 }
 
 export function headline(status: Status, now: number): string {
-  const { state, view, project } = status;
-  const progress = view.phase === 'opening' ? 'setting up and checking the base' : progressOf(view);
-  const outcome = state === 'refused' ? 'nothing was started' : progress;
+  const { view, project } = status;
   const facts = [formatSpan(view, now), formatUsage(view.usage)];
-  return `Run on ${project.branch}: ${standingOf(status)}, ${outcome} (${facts.join(', ')})`;
+  return `Run on ${project.branch}: ${standingOf(status)}, ${progressOf(view)} (${facts.join(', ')})`;
 }
 
 /** The announcement counts the backlog's open stories. Only an opened run knows which of them need no work. */

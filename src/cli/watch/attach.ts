@@ -17,6 +17,8 @@ export interface AttachOptions {
   /** Leaves as soon as the run is under way. */
   detach?: boolean;
   json?: boolean;
+  /** False where the usual next commands would act on another repository. */
+  suggests?: boolean;
 }
 
 type Leaving = { kind: 'ended'; status: Status } | { kind: 'detached'; exitCode: number } | { kind: 'down' };
@@ -70,7 +72,7 @@ export async function attach(
 }
 
 /** Says how a run ended. */
-async function conclude(status: Status, { json }: AttachOptions): Promise<number> {
+async function conclude(status: Status, { json, suggests }: AttachOptions): Promise<number> {
   const { project, view } = status;
   if (view.phase === 'refused') {
     const details = await readText(runFile(project, view.epoch, 'refusal.txt'));
@@ -82,7 +84,7 @@ async function conclude(status: Status, { json }: AttachOptions): Promise<number
     );
   } else {
     const asks = await Promise.all(view.asks.map((ask) => presentAsk(status, ask)));
-    const summary = summaryText(status, await readSteps(project, view.epoch), asks, Date.now());
+    const summary = summaryText(status, await readSteps(project, view.epoch), asks, Date.now(), suggests);
     (json ? tell : print)(summary);
   }
   if (json) printJson(statusJson(status));

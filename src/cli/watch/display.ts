@@ -34,6 +34,7 @@ function plainLines(stream: NodeJS.WriteStream): Display {
   return {
     async show(status) {
       const before = last?.view ?? openingView(status.view.epoch, status.view.startedAt);
+      if (!last && status.view.phase === 'opening') say('First, set-up and the checks run on the base.');
       if (last && last.state !== status.state && !status.view.endedAt) say(`The run is ${status.state}.`);
       [...onOpening(last, status), ...changeLines(before, status.view)].forEach(say);
       (await news(last, status)).forEach(say);
