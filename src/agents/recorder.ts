@@ -19,6 +19,8 @@ export class Recorder {
 
   constructor(conversation: Conversation) {
     this.#conversation = conversation;
+    // Without the file, `logs` would show the CLI's raw events.
+    this.#writeProgress('');
   }
 
   update(change: CallRecord): void {
@@ -44,9 +46,12 @@ export class Recorder {
   }
 
   #append(kind: Progress['kind'], text: string): void {
-    const line = `${JSON.stringify({ at: Date.now(), kind, text } satisfies Progress)}\n`;
-    this.#progressBytes += Buffer.byteLength(line);
-    this.#enqueue(() => appendFile(path.join(this.#conversation.folder, 'progress.jsonl'), line));
+    this.#writeProgress(`${JSON.stringify({ at: Date.now(), kind, text } satisfies Progress)}\n`);
+  }
+
+  #writeProgress(lines: string): void {
+    this.#progressBytes += Buffer.byteLength(lines);
+    this.#enqueue(() => appendFile(path.join(this.#conversation.folder, 'progress.jsonl'), lines));
   }
 
   #enqueue(write: () => Promise<void>): void {

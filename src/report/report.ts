@@ -125,7 +125,9 @@ function storyEvidence(status: Status, { id, state }: StoryView, steps: Step[]):
     .filter(isCall)
     .findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok');
   const failure = state === 'landed' ? undefined : steps.findLast((step) => step.rejection)?.rejection;
-  const costs = usageByRole(steps).map(([role, usage]) => `${role} ${formatCost(usage)}`.trim());
+  const costs = usageByRole(steps)
+    .filter(([, usage]) => usage.calls > 0)
+    .map(([role, usage]) => `${role} ${formatCost(usage)}`);
   return section(
     3,
     `${id}: ${titleOf(status, id)}`,

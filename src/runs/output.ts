@@ -20,9 +20,7 @@ export async function lastAction(step: Step): Promise<string> {
   const progress = await readFrom(files.progress, -TAIL_BYTES);
   if (progress) return oneLine(parseProgress(progress.toString()).at(-1)?.text ?? '');
   const printed = (await readFrom(files.stdout, -TAIL_BYTES))?.toString() ?? '';
-  const line = oneLine(printed.trimEnd().split('\n').at(-1) ?? '');
-  // An agent's raw events, before the first one that means something to a reader.
-  return line.endsWith('}') ? '' : line;
+  return oneLine(printed.trimEnd().split('\n').at(-1) ?? '');
 }
 
 /** Skips a line that is cut off, as the first or the last of a part of the file can be. */

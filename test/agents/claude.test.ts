@@ -15,6 +15,13 @@ test("gets the repository's instructions, with their imports and rules", async (
   expect(model.requests[0].text).toContain('Test with cranes.');
 });
 
+test('has a progress file even if it only replies, so that `logs` shows no raw events', async () => {
+  const { bench } = await openCli('claude');
+  const call = bench.request(READER);
+  await bench.call(call);
+  expect(bench.read(`${call.folder}/progress.jsonl`)).toBe('');
+});
+
 test('gets AGENTS.md where there is no CLAUDE.md', async () => {
   const { bench, model } = await openCli('claude');
   bench.commit('AGENTS.md', 'Prefer storks.');

@@ -83,7 +83,7 @@ export class Workbench {
   }
 
   progress({ folder }: AgentCall): Progress[] {
-    const lines = this.read(path.join(folder, 'progress.jsonl'))?.trim().split('\n') ?? [];
+    const lines = this.read(path.join(folder, 'progress.jsonl'))?.split('\n').filter(Boolean) ?? [];
     return lines.map((line) => JSON.parse(line));
   }
 }
