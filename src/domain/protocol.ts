@@ -8,6 +8,9 @@ import type { Question, Settlement, StoryStep } from './view.ts';
 /** A text file in the run's folder: a plan, a failure's output, a diagnosis. Workflows pass these by path. */
 export type Exhibit = string;
 
+/** A workflow task that a killed worker held is given to the next worker only after this long. */
+export const TASK_TIMEOUT_MS = 6000;
+
 /** What every child of the run starts with. */
 export interface ChildInput {
   runId: string;

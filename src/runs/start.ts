@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { TASK_TIMEOUT_MS } from '../domain/protocol.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { Rules } from '../domain/rules.ts';
 import { escapeMarkdown, oneLine } from '../domain/text.ts';
@@ -28,7 +29,7 @@ export interface Started {
 
 const POLL_MS = 100;
 const STOP_PATIENCE_MS = 45_000;
-const TASK_TIMEOUT_MS = { least: 6000, perStory: 20, most: 120_000 };
+const REPLAY_MS = { perStory: 20, most: 120_000 };
 
 /** Starts a run under these rules, with a worker that has the caller's environment and version. */
 export async function startRun(project: Project, rules: Rules, say: Say): Promise<Started> {
@@ -107,13 +108,9 @@ async function launch(link: Link, rules: Rules, last: RunView | undefined, say: 
   return epoch;
 }
 
-/**
- * A task that a killed worker held is given to the next one only after this long. That one must replay the run
- * within it too, which takes longer the more stories there are.
- */
+/** A new worker must replay the run within one task, which takes longer the more stories there are. */
 function taskTimeoutFor({ backlog }: Rules): number {
-  const { least, perStory, most } = TASK_TIMEOUT_MS;
-  return Math.min(Math.max(least, perStory * backlog.stories.length), most);
+  return Math.min(Math.max(TASK_TIMEOUT_MS, REPLAY_MS.perStory * backlog.stories.length), REPLAY_MS.most);
 }
 
 /** A run that was cut short leaves workflows behind, and no receipt. */

@@ -1,5 +1,5 @@
 import { getExternalWorkflowHandle, ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
-import { childId } from '../../domain/protocol.ts';
+import { childId, TASK_TIMEOUT_MS } from '../../domain/protocol.ts';
 import { hearReports } from '../../domain/run/reports.ts';
 import { type Effect, notice, type RunState } from '../../domain/run/state.ts';
 import { webText } from '../../domain/web-text.ts';
@@ -72,7 +72,7 @@ export class Effects {
       args: [effect.input],
       // Children outlive the run's continuing as new.
       parentClosePolicy: ParentClosePolicy.ABANDON,
-      workflowTaskTimeout: workflowInfo().taskTimeoutMs,
+      workflowTaskTimeout: TASK_TIMEOUT_MS,
       staticSummary: webText(summaryOf(effect, this.run), 75),
       typedSearchAttributes: this.run.searchable ? attributes : [],
     }).finally(() => this.starting.delete(owner));
