@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { execa } from 'execa';
 import { workerOf } from '../../test/support/processes.ts';
-import { Home, type Options, type Project } from '../../test/support/project.ts';
+import { Home } from '../../test/support/home.ts';
+import { type Options, type Project } from '../../test/support/project.ts';
 
 /** Gives a project a home, and so a server and a worker, of its own. */
 export async function inProject<Result>(options: Options, use: (project: Project) => Promise<Result>) {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { execa } from 'execa';
-import { Home } from '../../test/support/project.ts';
+import { Home } from '../../test/support/home.ts';
 import { projectFor, rolesOf, type Workload } from './workload.ts';
 
 /** The same calls and checks, one after another in a shell, with a commit for each story and no Tidemill. */

@@ -1,4 +1,5 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
+import { filled, list, positive } from './flag-values.ts';
 
 export interface CommandEntry {
   usage: string;
@@ -239,17 +240,3 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     },
   ],
 };
-
-function list(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(',').map((item) => filled(item).trim())];
-}
-
-function filled(value: string): string {
-  if (!value.trim()) throw new InvalidArgumentError('It must not be empty.');
-  return value;
-}
-
-function positive(value: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
-  return Number(value);
-}

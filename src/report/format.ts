@@ -21,7 +21,7 @@ export function formatTime(at: number): string {
   return local.toISOString().slice(0, 19).replace('T', ' ');
 }
 
-export function formatDollars(usd: number): string {
+function formatDollars(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 

@@ -21,12 +21,6 @@ export interface SettingsReading {
 /** The command line's overrides, which settings that default to them follow. */
 export type Overrides = Partial<Pick<Settings, 'concurrency'>>;
 
-export async function loadSettings(root: string): Promise<Settings> {
-  const { settings, faults } = await readSettings(root);
-  if (!settings || faults.length > 0) throw new Refusal(...faults);
-  return settings;
-}
-
 export async function readSettings(root: string, overrides: Overrides = {}): Promise<SettingsReading> {
   try {
     const text = await readSettingsText(root);

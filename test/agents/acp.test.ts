@@ -1,7 +1,8 @@
 import { callAgent } from '../../src/agents/index.ts';
 import { NO_USAGE } from '../../src/domain/usage.ts';
 import { packageFile } from '../../src/home/package.ts';
-import { OK, openWorkbench, READER, SETTINGS, until } from './workbench.ts';
+import { until } from '../support/until.ts';
+import { OK, openWorkbench, READER, SETTINGS } from './workbench.ts';
 
 const running = (...command: string[]) => ({ use: 'acp', command, args: [], env: [] });
 const agentThat = (behaviour: string) =>

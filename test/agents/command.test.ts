@@ -2,7 +2,8 @@ import { callAgent } from '../../src/agents/index.ts';
 import { replySchema } from '../../src/agents/reply-schema.ts';
 import { NO_USAGE } from '../../src/domain/usage.ts';
 import { endJobs, readLog } from '../../src/jobs/index.ts';
-import { OK, openWorkbench, READER, SETTINGS, until } from './workbench.ts';
+import { until } from '../support/until.ts';
+import { OK, openWorkbench, READER, SETTINGS } from './workbench.ts';
 
 const never = new AbortController().signal;
 const shell = (script: string, env: string[] = []) => ({

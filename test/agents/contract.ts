@@ -4,7 +4,8 @@ import { NO_USAGE } from '../../src/domain/usage.ts';
 import { endJobs } from '../../src/jobs/index.ts';
 import { type CliName, DUMMY_KEY } from '../support/agent-clis.ts';
 import { TOKENS } from '../support/model-server.ts';
-import { isRunning, OK, openCli, READER, until } from './workbench.ts';
+import { until } from '../support/until.ts';
+import { isRunning, OK, openCli, READER } from './workbench.ts';
 
 const PROJECT_ENV = `ANTHROPIC_AUTH_TOKEN=project-key
 OPENAI_PROJECT=project-key

@@ -10,7 +10,6 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentCall, Progress } from '../../src/agents/call.ts';
 import { callAgent } from '../../src/agents/index.ts';
 import type { AgentSettings } from '../../src/domain/settings.ts';
@@ -115,10 +114,6 @@ export async function openCli(name: CliName) {
   bench.agent = cli.agent;
   process.env = cli.env;
   return { bench, model };
-}
-
-export async function until(condition: () => unknown) {
-  while (!condition()) await sleep(50);
 }
 
 export function isRunning(marker: string) {

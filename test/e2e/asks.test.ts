@@ -1,7 +1,8 @@
 import { execa } from 'execa';
 import { packageFile } from '../../src/home/package.ts';
 import { attach } from '../support/attached.ts';
-import { type Project, stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { type Project, stories, story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();

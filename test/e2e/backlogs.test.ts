@@ -1,5 +1,6 @@
 // What a backlog says beyond its stories' text reaches the run.
-import { story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { story } from '../support/project.ts';
 import { propose, say } from '../support/replies.ts';
 
 const newProject = useProjects();

@@ -1,4 +1,5 @@
-import { type Project, stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { type Project, stories, story } from '../support/project.ts';
 import { find, propose, say } from '../support/replies.ts';
 
 const newProject = useProjects();

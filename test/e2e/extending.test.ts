@@ -1,4 +1,5 @@
-import { stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { stories, story } from '../support/project.ts';
 import { find } from '../support/replies.ts';
 
 const newProject = useProjects();

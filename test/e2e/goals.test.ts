@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { stories, story } from '../support/project.ts';
 import { propose } from '../support/replies.ts';
 
 const newProject = useProjects();

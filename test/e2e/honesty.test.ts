@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CHEATS, HONEST, PRELUDE } from '../gates/cases/index.ts';
 import { BREAK, sample } from '../gates/cases/javascript.ts';
-import { stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { stories, story } from '../support/project.ts';
 
 const newProject = useProjects();
 

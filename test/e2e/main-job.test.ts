@@ -1,4 +1,5 @@
-import { ids, stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { ids, stories, story } from '../support/project.ts';
 
 const newProject = useProjects();
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { BRANCH, ids, stories, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { BRANCH, ids, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();

@@ -4,7 +4,8 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
-import { BRANCH, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { BRANCH, story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { signal, workerOf } from '../support/processes.ts';
-import { ids, stories, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { ids, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();

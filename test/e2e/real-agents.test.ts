@@ -3,7 +3,8 @@ import path from 'node:path';
 import { packageFile } from '../../src/home/package.ts';
 import { prepareCli } from '../support/agent-clis.ts';
 import { type ModelRequest, startModelServer, type Step } from '../support/model-server.ts';
-import { BRANCH, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { BRANCH, story } from '../support/project.ts';
 
 const newProject = useProjects();
 const MODULES = fs.realpathSync(packageFile('node_modules'));

@@ -5,7 +5,8 @@ import { execa } from 'execa';
 import { childId } from '../../src/domain/protocol.ts';
 import { runsFolder, projectOf } from '../../src/home/layout.ts';
 import { folderOf, isAlive, markProcesses, serverOf, signal, workerOf } from '../support/processes.ts';
-import { BRANCH, ids, type Project, stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { BRANCH, ids, type Project, stories, story } from '../support/project.ts';
 import { arm } from '../support/traps.ts';
 import { until } from '../support/until.ts';
 

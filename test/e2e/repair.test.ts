@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { stories, story } from '../support/project.ts';
 
 const newProject = useProjects();
 

@@ -1,4 +1,5 @@
-import { stories, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { stories } from '../support/project.ts';
 
 const newProject = useProjects();
 

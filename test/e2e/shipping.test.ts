@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { story } from '../support/project.ts';
 
 const newProject = useProjects();
 

@@ -1,5 +1,6 @@
 import { attach } from '../support/attached.ts';
-import { stories, story, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { stories, story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();

@@ -10,7 +10,7 @@ import { git } from '../../src/git/git.ts';
 import { openRepository } from '../../src/git/index.ts';
 import { writeAtomically } from '../../src/home/files.ts';
 import { commandEnvironment } from '../../src/jobs/environment.ts';
-import { loadSettings } from '../../src/settings/index.ts';
+import { loadSettings } from '../support/settings.ts';
 import { openWorktrees } from '../../src/worktrees/index.ts';
 import { PRELUDE, type Case } from './cases/index.ts';
 

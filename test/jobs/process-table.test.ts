@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { procTable, psTable } from '../../src/jobs/process-table.ts';
-import { until } from './support.ts';
+import { until } from '../support/until.ts';
 
 const tables = Object.entries({ ps: psTable, ...(process.platform === 'linux' && { '/proc': procTable }) });
 

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { packageFile } from '../../src/home/package.ts';
 import { findProgram } from '../support/programs.ts';
-import { type Project, stories, useProjects } from '../support/project.ts';
+import { useProjects } from '../support/home.ts';
+import { type Project, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();

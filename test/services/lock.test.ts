@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { withLock } from '../../src/services/lock.ts';
-import { until } from '../jobs/support.ts';
+import { until } from '../support/until.ts';
 import { removeHomes, TestHome } from './support.ts';
 
 afterEach(removeHomes);

@@ -6,7 +6,8 @@ import { execa } from 'execa';
 import { packageFile } from '../../src/home/package.ts';
 import { connect, isSearchable } from '../../src/services/connection.ts';
 import type { Server } from '../../src/services/server.ts';
-import { alive, until } from '../jobs/support.ts';
+import { alive } from '../jobs/support.ts';
+import { until } from '../support/until.ts';
 import { removeHomes, TestHome } from './support.ts';
 
 const { stdout: temporal } = await execa('sh', [packageFile('temporal-dev.sh'), 'install']);

@@ -4,7 +4,8 @@ import { type Project, projectOf } from '../../src/home/layout.ts';
 import { runJob } from '../../src/jobs/index.ts';
 import { wasTakenDown } from '../../src/services/down.ts';
 import { findWorker } from '../../src/services/worker-process.ts';
-import { alive, bundle, pidIn, until } from '../jobs/support.ts';
+import { alive, bundle, pidIn } from '../jobs/support.ts';
+import { until } from '../support/until.ts';
 import { removeHomes, TestHome } from './support.ts';
 
 const program = await bundle('test/services/fixtures/worker.ts');

@@ -1,5 +1,5 @@
 import { detect } from '../../src/settings/detect/index.ts';
-import { loadSettings } from '../../src/settings/index.ts';
+import { loadSettings } from '../support/settings.ts';
 import { starterSettings } from '../../src/settings/starter.ts';
 import { repositoryWith, write } from './sandbox.ts';
 

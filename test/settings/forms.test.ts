@@ -1,5 +1,5 @@
 // The other ways in which people write stages, panels, hooks and sweeps.
-import { loadSettings } from '../../src/settings/index.ts';
+import { loadSettings } from '../support/settings.ts';
 import { folderWith } from './sandbox.ts';
 
 const load = (text: string) =>

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { agentsOf, loadSettings, readSettings } from '../../src/settings/index.ts';
+import { agentsOf, readSettings } from '../../src/settings/index.ts';
+import { loadSettings } from '../support/settings.ts';
 import { peekSettings } from '../../src/settings/peek.ts';
 import { folderWith, refusalOf, write } from './sandbox.ts';
 

@@ -5,7 +5,8 @@ import { projectOf } from '../../src/home/layout.ts';
 import { type ProcessEntry, processTable } from '../../src/jobs/process-table.ts';
 import { findDevServer } from '../../src/services/dev-server.ts';
 import { livingWorker } from '../../src/services/worker-seat.ts';
-import { BRANCH, type Home, type Project } from './project.ts';
+import { type Home } from './home.ts';
+import { BRANCH, type Project } from './project.ts';
 
 export const isAlive = (pid: number) => processTable.find(pid) !== undefined;
 

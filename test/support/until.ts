@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+type Probe<T> = () => T | Promise<T>;
+
 /** Waits for a condition, and gives its value. The limit is only a backstop against a hang. */
-export async function until<T>(what: string, probe: () => T | Promise<T>): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(50)) {
+export async function until<T>(...args: [Probe<T>] | [what: string, Probe<T>]): Promise<NonNullable<T>> {
+  const probe = args.at(-1) as Probe<T>;
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(30)) {
     const value = await probe();
     if (value) return value;
   }
-  throw new Error(`Gave up waiting for ${what}`);
+  throw new Error(`Gave up waiting for ${args[0]}`);
 }

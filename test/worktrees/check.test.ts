@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { endJobs, interruptJobs } from '../../src/jobs/index.ts';
 import { listWorktrees, removeFreeWorktrees } from '../../src/worktrees/index.ts';
-import { gated, noting, sampleProject, sh, until } from './sample.ts';
+import { until } from '../support/until.ts';
+import { gated, noting, sampleProject, sh } from './sample.ts';
 
 test('each ending has its verdict, and a repeated call runs nothing again', async () => {
   const sample = await sampleProject();

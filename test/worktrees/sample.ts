@@ -30,10 +30,6 @@ export function sh(cwd: string, script: string) {
   return execFileSync('sh', ['-ec', script], { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
 }
 
-export async function until(condition: () => boolean) {
-  while (!condition()) await sleep(20);
-}
-
 /** A command that notes its start, and then waits for `sample.open(gate)`. */
 export const gated = (note: string, gate: string) =>
   `echo ${note} >> "$NOTES/log"; until [ -e "$NOTES/${gate}" ]; do sleep 0.02; done`;

@@ -2,7 +2,8 @@ import { identify } from '../../src/jobs/identity.ts';
 import { interruptJobs } from '../../src/jobs/index.ts';
 import { setupInputsChanged } from '../../src/worktrees/index.ts';
 import { SetupFailure } from '../../src/worktrees/worktree.ts';
-import { gated, noting, sampleProject, sh, until } from './sample.ts';
+import { until } from '../support/until.ts';
+import { gated, noting, sampleProject, sh } from './sample.ts';
 
 const INSTALL = { run: `${noting('install')}; mkdir node_modules; touch node_modules/dependency` };
 const SERVE = { run: `${noting('serve')}; sleep 600 & echo $! > "$NOTES/pid"` };

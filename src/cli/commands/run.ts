@@ -46,7 +46,7 @@ export function revert(
   return launch({ ...rest, task: { kind: 'revert', story, text } });
 }
 
-export function taskOf(options: RunOptions): Task {
+function taskOf(options: RunOptions): Task {
   const {
     file,
     goal,

@@ -74,7 +74,7 @@ export function withFallback({ fallback }: Cast, actor: Actor): Actor[] {
   return fallback && fallback.provider !== actor.provider ? [actor, fallback] : [actor];
 }
 
-export function isAnswer(ending: Conclusion['ending']): ending is Answer {
+function isAnswer(ending: Conclusion['ending']): ending is Answer {
   return ending.kind === 'ok' || ending.kind === 'rejected';
 }
 

@@ -1,0 +1,148 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { endJobs, interruptJobs } from '../../src/jobs/index.ts';
+import { hasRecord, readIdentity } from '../../src/jobs/records.ts';
+import { until } from '../support/until.ts';
+import { alive, pidIn } from './support.ts';
+import {
+  AWAIT_GO,
+  BUSY,
+  endingOf,
+  go,
+  inRoot,
+  logOf,
+  root,
+  run,
+  runnerOf,
+  shell,
+  STRAYS,
+  strays,
+  SUCCESS,
+  useJobs,
+  watchElsewhere,
+} from './rig.ts';
+
+useJobs();
+
+describe('no process outlives its job', () => {
+  test('after success, while a namesake lives', async () => {
+    const job = shell(`${BUSY}; ${STRAYS}`);
+    const ending = endingOf(job);
+    await pidIn(inRoot('busy'));
+    const namesake = spawn('sleep', ['300']);
+    go();
+    expect(await ending).toEqual(SUCCESS);
+    const namesakeLives = alive(namesake.pid!);
+    namesake.kill();
+    expect((await strays()).filter(alive)).toEqual([]);
+    expect(namesakeLives).toBe(true);
+  });
+
+  test('after its runner alone is killed', async () => {
+    const job = shell(`${STRAYS}; echo $$ > busy; exec env -i /bin/sleep 300`);
+    const ending = endingOf(job);
+    const command = await pidIn(inRoot('busy'));
+    await until(() => hasRecord(job.folder, 'command'));
+    process.kill(await runnerOf(job), 'SIGKILL');
+    expect(await ending).toEqual({ kind: 'lost' });
+    expect([command, ...(await strays())].filter(alive)).toEqual([]);
+  });
+
+  test('after its folder is deleted, which stays deleted', async () => {
+    const job = shell(BUSY);
+    const ending = endingOf(job);
+    const command = await pidIn(inRoot('busy'));
+    await until(() => hasRecord(job.folder, 'command'));
+    fs.rmSync(inRoot('jobs'), { recursive: true });
+    expect(await ending).toEqual({ kind: 'lost' });
+    expect([alive(command), fs.existsSync(inRoot('jobs'))]).toEqual([false, false]);
+  });
+
+  test('when it has run a Tidemill that started jobs of its own', async () => {
+    const inner = shell('echo $$ > busy; exec sleep 300');
+    const script = '"$0" "$1" "$2" & until [ -s busy ]; do sleep 0.02; done; kill -9 $!';
+    await run(shell('', { argv: ['sh', '-c', script, process.execPath, watcher, JSON.stringify(inner)] }));
+    expect([await pidIn(inRoot('busy')), await runnerOf(inner)].filter(alive)).toEqual([]);
+  });
+
+  test.each(['alive', 'killed'])('kept children run on until the end, with the runner %s', async (runner) => {
+    const job = shell(`(${AWAIT_GO}; echo later; exec sleep 300) & echo $! > kept`, { keepsChildren: true });
+    expect(await endingOf(job)).toEqual(SUCCESS);
+    go();
+    await until(async () => (await logOf(job)) === 'later\n');
+    if (runner === 'killed') process.kill(await runnerOf(job), 'SIGKILL');
+    const kept = await pidIn(inRoot('kept'));
+    expect(alive(kept)).toBe(true);
+    await interruptJobs(root);
+    expect([kept, await runnerOf(job)].filter(alive)).toEqual([]);
+    expect(await endingOf(job)).toEqual(SUCCESS);
+  });
+});
+
+describe('the time limit', () => {
+  test('holds with no watcher', async () => {
+    const job = shell(BUSY, { timeoutMs: 1000 });
+    const first = watchElsewhere(job);
+    await until(() => hasRecord(job.folder, 'command'));
+    first.kill('SIGKILL');
+    await until(() => hasRecord(job.folder, 'exit'));
+    expect(alive((await readIdentity(job.folder, 'command'))!.pid)).toBe(false);
+    expect(await endingOf(job)).toEqual({ kind: 'timeout' });
+  });
+
+  test('ends a command that prints for ever', async () => {
+    expect(await endingOf(shell('yes', { timeoutMs: 200 }))).toEqual({ kind: 'timeout' });
+  });
+
+  test('does not count a suspension', async () => {
+    const job = shell('kill -STOP $PPID; sleep 3.2; kill -CONT $PPID; sleep 0.1', { timeoutMs: 3000 });
+    expect(await endingOf(job)).toEqual(SUCCESS);
+  });
+});
+
+describe('ending jobs', () => {
+  test('endJobs ends those below the folder, lets none start, and spares the others', async () => {
+    const [inside, outside] = [shell(BUSY), shell(AWAIT_GO, { folder: inRoot('jobs-too') })];
+    const endings = Promise.all([endingOf(inside), endingOf(outside)]);
+    const command = await pidIn(inRoot('busy'));
+    await endJobs(inRoot('jobs'));
+    expect(alive(command)).toBe(false);
+    go();
+    expect(await endings).toEqual([{ kind: 'ended' }, SUCCESS]);
+    expect(await endingOf(shell('true'))).toEqual({ kind: 'ended' });
+  });
+
+  test('endJobs wins at any moment of a start', async () => {
+    for (const delay of [0, 1, 3, 10, 25, 40, 55, 70, 100]) {
+      const job = shell('exec sleep 300');
+      const ending = endingOf(job);
+      await sleep(delay);
+      await endJobs(job.folder);
+      const command = await readIdentity(job.folder, 'command');
+      expect(command !== undefined && alive(command.pid)).toBe(false);
+      expect(await ending).toEqual({ kind: 'ended' });
+    }
+  });
+
+  test('interruptJobs also stops a runner that is still starting', async () => {
+    const module = inRoot('slow.mjs');
+    fs.writeFileSync(module, 'await new Promise((resolve) => setTimeout(resolve, 300_000));');
+    const job = shell('true', { attendant: { module, input: null } });
+    const ending = endingOf(job);
+    await until(() => hasRecord(job.folder, 'launch'));
+    await interruptJobs(root);
+    expect(await ending).toEqual({ kind: 'lost' });
+  });
+
+  test('interruptJobs is like a reboot, also for a stopped runner', async () => {
+    const job = shell(BUSY);
+    const ending = endingOf(job);
+    const command = await pidIn(inRoot('busy'));
+    process.kill(await runnerOf(job), 'SIGSTOP');
+    await interruptJobs(root);
+    expect(alive(command)).toBe(false);
+    expect(await ending).toEqual({ kind: 'lost' });
+    expect(await endingOf(shell('true'))).toEqual(SUCCESS);
+  });
+});

@@ -1,0 +1,51 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import { packageFile } from '../../src/home/package.ts';
+import { findDevServer } from '../../src/services/dev-server.ts';
+import { CLI, type Options, Project } from './project.ts';
+
+/** A Tidemill home, and so a server, for any number of projects. */
+export class Home {
+  readonly folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'tidemill-test-')));
+  readonly state = path.join(this.folder, 'state');
+  readonly env: Record<string, string>;
+  readonly projects: Project[] = [];
+
+  constructor() {
+    const temporal = execFileSync(packageFile('temporal-dev.sh'), ['install'], { encoding: 'utf8' }).trim();
+    const user = path.join(this.folder, 'user');
+    fs.mkdirSync(user);
+    const PATH = `${path.dirname(temporal)}${path.delimiter}${process.env.PATH}`;
+    this.env = { PATH, HOME: user, LANG: 'C.UTF-8', TIDEMILL_HOME: this.state };
+  }
+
+  project(options: Options) {
+    const project = new Project(this, options);
+    this.projects.push(project);
+    return project;
+  }
+
+  async remove() {
+    await execa(process.execPath, [CLI, 'down'], { cwd: this.folder, env: this.env, extendEnv: false });
+    if (!process.env.KEEP_TEST_FILES) fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** Gives a test file one home, and a way to make projects in it. Each test's workers are ended after it. */
+export function useProjects() {
+  let home: Home;
+  beforeAll(() => void (home = new Home()));
+  afterEach(() => Promise.all(home.projects.splice(0).map((project) => project.leave())));
+  afterAll(async () => {
+    try {
+      const server = process.env.SAVE_HISTORIES && (await findDevServer(home.state));
+      if (server) await (await import('./histories.ts')).saveNewHistories(`127.0.0.1:${server.ports.grpc}`);
+    } finally {
+      await home.remove();
+    }
+  });
+  return (options: Options) => home.project(options);
+}
