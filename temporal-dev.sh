@@ -53,6 +53,8 @@ start() {
   rm -f "$output"
   mkfifo "$output"
   accompany <"$output" &
+  # Collecting garbage less often saves the server much of its CPU time.
+  export GOGC="${GOGC:-400}" GOMEMLIMIT="${GOMEMLIMIT:-768MiB}"
   exec "$cli" server start-dev --ip 127.0.0.1 --port "$port" ${ui_port:+--ui-port "$ui_port"} \
     --db-filename "$db" --sqlite-pragma journal_mode=WAL --sqlite-pragma synchronous=FULL \
     --dynamic-config-value history.transferProcessorMaxPollRPS=1000 \
