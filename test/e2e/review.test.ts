@@ -1,3 +1,4 @@
+import { attach } from '../support/attached.ts';
 import { useProjects } from '../support/home.ts';
 import { stories } from '../support/project.ts';
 
@@ -30,4 +31,25 @@ test('a large wave is reviewed in chunks, and a blocking finding outlives its ru
   await project.run();
   expect(project.landedFile('src/S1.txt')).toBe('S1\nNo guard for zebras\nNo guard for yaks\n');
   expect(project.calls('review')).toHaveLength(4);
+});
+
+test('a person puts findings off, has a complaint about a wave fixed, and confirms an action', async () => {
+  const project = newProject({
+    backlog: stories(1),
+    settings: { steps: ['review'], approve: ['wave'], limits: { fixRounds: 0 }, asks: {} },
+    moves: {
+      'S1 implement *': `build; reply ok Built '"actions":["Create the API key"]'`,
+      'FIX-* implement *': 'prompted "Mind the herons" && echo herons >> src/S1.txt',
+      '1 review 1': `reply rejected Faulty ${finding('blocking', 'No guard for zebras')}`,
+    },
+  });
+  const run = attach(project);
+  await project.tidemill(['approve', await run.ask('action')]);
+  await project.tidemill(['approve', await run.ask('findings')]);
+  await project.tidemill(['reject', await run.ask('wave'), 'Mind the herons']);
+  await project.tidemill(['approve', await run.ask('wave')]);
+
+  expect((await run.ends()).asks).toEqual([]);
+  expect(project.landedFile('src/S1.txt')).toBe('S1\nherons\n');
+  expect((await project.tidemill(['ledger'])).stdout).toContain('No guard for zebras');
 });

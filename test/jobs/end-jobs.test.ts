@@ -21,6 +21,7 @@ import {
   SUCCESS,
   useJobs,
   watchElsewhere,
+  watcher,
 } from './rig.ts';
 
 useJobs();

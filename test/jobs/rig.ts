@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { endJobs, readLog, runJob } from '../../src/jobs/index.ts';
 import type { Job } from '../../src/jobs/job.ts';
 import { readIdentity } from '../../src/jobs/records.ts';
@@ -14,7 +13,7 @@ export const IN_NEW_SESSION = `'${process.execPath}' -e 'const child = child_pro
 export const STRAYS = `(trap '' TERM; exec sleep 300) & echo $! > deaf; env -i /bin/sleep 300 & echo $! > unmarked; ${IN_NEW_SESSION}`;
 
 export let root: string;
-let watcher: string;
+export let watcher: string;
 let jobs = 0;
 
 export const inRoot = (...names: string[]) => path.join(root, ...names);

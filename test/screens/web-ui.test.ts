@@ -102,7 +102,7 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
   const requests: string[] = [];
   offline.on('request', (request) => requests.push(request.url()));
   await offline.goto(`file://${report}`);
-  expect(await offline.getByRole('row', { name: /^S2/ }).innerText()).toContain(TITLE);
+  expect(await offline.getByRole('row', { name: /^S2/ }).first().innerText()).toContain(TITLE);
   for (const name of ['Timeline', 'Dependencies'])
     expect(await offline.getByRole('img', { name }).textContent()).toMatch(/S1[^]*S2/);
   expect(requests).toHaveLength(1);

@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../../src/domain/settings.ts';
 import { openRepository } from '../../src/git/index.ts';
 import { interruptJobs } from '../../src/jobs/index.ts';
