@@ -44,8 +44,12 @@ const importDirection = [
   restrict('domain', foldersOtherThan(['domain']), packagesOtherThan(['zod', 'picomatch', 'parse-duration'])),
   restrict(
     'workflows',
-    foldersOtherThan(['workflows', 'activities', 'domain']),
-    { regex: '^(\\.\\./)+activities/', allowTypeImports: true, message: 'Workflows use only its types.' },
+    foldersOtherThan(['workflows', 'hosts', 'activities', 'domain']),
+    {
+      regex: '^(\\.\\./)+(activities|hosts)/',
+      allowTypeImports: true,
+      message: 'Workflows use only their types.',
+    },
     packagesOtherThan(['@temporalio/workflow', '@temporalio/common']),
   ),
 ];

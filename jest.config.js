@@ -1,3 +1,5 @@
+import os from 'node:os';
+
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
@@ -5,6 +7,8 @@ export default {
   testPathIgnorePatterns: ['/node_modules/', '/test/agents/large/', '/test/screens/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
+  // End-to-end tests wait a good deal, so it pays to have more workers than cores.
+  maxWorkers: Math.min(os.availableParallelism() + 1, 6),
   // A backstop against hangs; no test asserts on time.
-  testTimeout: 240_000,
+  testTimeout: 360_000,
 };

@@ -25,7 +25,9 @@ export function withHostActivities(usual: Activities, host: RunHost, guest: Gues
     ...usual,
     closeRun: async (view: RunView) => {
       // What stays is cleared by the next run.
-      await attended(() => host.clearParcels(view)).catch(() => log.warn('Parcels stay on the remote'));
+      await attended(() => host.clearParcels(view)).catch(() => {
+        log.warn('Parcels stay on the remote');
+      });
       return usual.closeRun(view);
     },
 
