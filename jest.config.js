@@ -3,8 +3,8 @@ import os from 'node:os';
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  // The larger agent CLIs run under `npm run test:agents`, and what needs tmux and Chromium under `test:screens`.
-  testPathIgnorePatterns: ['/node_modules/', '/test/agents/large/', '/test/screens/'],
+  // Each of these has a script of its own: `test:agents`, `test:screens` and `test:long`.
+  testPathIgnorePatterns: ['/test/agents/large/', '/test/screens/', '/test/long/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
   // End-to-end tests wait a good deal, so it pays to have more workers than cores.
