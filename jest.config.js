@@ -9,6 +9,7 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
   // End-to-end tests wait a good deal, so it pays to have more workers than cores.
   maxWorkers: Math.min(os.availableParallelism() + 1, 6),
+  testSequencer: '<rootDir>/test/support/slow-first.js',
   // A backstop against hangs; no test asserts on time.
   testTimeout: 360_000,
 };
