@@ -83,7 +83,7 @@ const limits = section({
   fileBytes: size.prefault('5 MB').describe('The largest file that a story may add.'),
   logBytes: size.prefault('20 MB').describe("How much of one command's output is kept."),
   notesBytes: size.prefault('8 KB').describe("How much of agents' notes reaches later stories."),
-  historyEvents: whole(1).default(4000).describe('History events after which the run continues as new.'),
+  historyEvents: whole(1).default(1500).describe('History events after which the run continues as new.'),
 });
 
 const timeouts = section({
