@@ -6,12 +6,12 @@ import { Guest } from './hosts/guest.ts';
 import { withHostActivities } from './hosts/index.ts';
 import { offer, patrol } from './hosts/patrol.ts';
 import { RunHost } from './hosts/run-host.ts';
+import { becomeWorker } from './services/become-worker.ts';
 import { connect } from './services/connection.ts';
 import { taskQueueOf } from './services/home.ts';
 import { largePayloads } from './services/large-payloads.ts';
 import { installRuntime } from './services/runtime.ts';
 import { serve } from './services/serve.ts';
-import { becomeWorker } from './services/worker-process.ts';
 import { readSettings } from './settings/index.ts';
 
 const seat = await becomeWorker();

@@ -46,7 +46,8 @@ export function createActivities(workspace: Workspace) {
 
   return {
     openRun: (run: RunRef) => open(stepOfRun(run, 'run'), undefined),
-    closeRun: (view: RunView) => close(stepOfRun(view, 'run-end'), view),
+    closeRun: (view: RunView) =>
+      close(stepOfRun(view, 'run-end'), view).finally(() => workspace.forget(view.epoch)),
     closeChild: (child: Pick<Step, 'rules' | 'epoch' | 'owner'>) =>
       attended(() => closeWorkflow(workspace, child)),
     notify: (ref: RunRef, number: number, notification: Notification) =>

@@ -10,6 +10,8 @@ import { closeAbandonedRuns, closeWorkflow } from './closing.ts';
 import type { Workspace } from './workspace.ts';
 
 const ROUND_MS = 1500;
+/** Asking about a child costs the worker and the server some milliseconds, which must stay a small share of their time. */
+const MS_PER_CHILD = 150;
 const DEADLINE_MS = 10_000;
 const IDLE_ROUNDS = 40;
 const UNREACHABLE_ROUNDS = 400;
@@ -31,29 +33,32 @@ export class Reaper {
       existsSync(this.workspace.project.folder) &&
       (stays || (idle < IDLE_ROUNDS && unreachable < UNREACHABLE_ROUNDS))
     ) {
+      let asked = 0;
       try {
-        idle = (await this.round()) ? 0 : idle + 1;
+        const round = await this.round();
+        idle = round.isLive ? 0 : idle + 1;
+        asked = round.asked;
         unreachable = 0;
       } catch (error) {
         if (unreachable++ === 0) Runtime.instance().logger.warn('The reaper failed a round', { error });
       }
-      await sleep(ROUND_MS, undefined, { ref: false });
+      await sleep(Math.max(ROUND_MS, asked * MS_PER_CHILD), undefined, { ref: false });
     }
   }
 
-  /** Says whether a run is live. */
-  private async round(): Promise<boolean> {
-    const { run, isLive } = await this.describeRun();
+  private async round(): Promise<{ isLive: boolean; asked: number }> {
+    const { run, isLive, open } = await this.describeRun();
     const children = run?.children ?? [];
     if (run && isLive) {
       this.missing = new Map([...this.missing].filter(([id]) => children.includes(id)));
-      await Promise.all(children.map((id) => this.reapIfClosed(run, id)));
-      return true;
+      const doubtful = children.filter((id) => !open.includes(id));
+      await Promise.all(doubtful.map((id) => this.reapIfClosed(run, id)));
+      return { isLive, asked: doubtful.length };
     }
     await Promise.all(children.map((id) => this.terminate(id)));
     // A run may have started since, so this asks again for each that looks abandoned.
     await closeAbandonedRuns(this.workspace, async () => (await this.describeRun()).isLive);
-    return isLive;
+    return { isLive, asked: 0 };
   }
 
   private async reapIfClosed({ rules, epoch }: Headline, id: string): Promise<void> {
@@ -77,12 +82,16 @@ export class Reaper {
       await this.client.workflow.getHandle(id).terminate('Its run has ended');
   }
 
-  private async describeRun(): Promise<{ run?: Headline; isLive: boolean }> {
+  /** `open` has the children that Temporal knows to be open, which are only those of the run's latest execution. */
+  private async describeRun(): Promise<{ run?: Headline; isLive: boolean; open: unknown[] }> {
     const description = await describeWorkflow(this.client, this.workspace.project.workflowId);
     const status = description?.status.name;
     return {
       run: headlineOf(description?.memo),
       isLive: status === 'RUNNING' || status === 'CONTINUED_AS_NEW',
+      open:
+        description?.raw.pendingChildren?.filter(({ runId }) => runId).map(({ workflowId }) => workflowId) ??
+        [],
     };
   }
 }

@@ -104,7 +104,14 @@ export interface WaveSeed {
 /** Each thing that a child can wait for, with what it sends and what it gets. */
 export interface Exchanges {
   turn: {
-    want: { role: string; actors: Actor[]; repository: string; step?: StoryStep; claim?: string[] };
+    want: {
+      role: string;
+      actors: Actor[];
+      repository: string;
+      step?: StoryStep;
+      claim?: string[];
+      isAttempt?: boolean;
+    };
     grant: { actor: Actor; tip: string; allowance: Allowance; guidance: string[]; overageAllowed: boolean };
   };
   ask: { want: { question: Question }; grant: { verb: Settlement | 'expired'; text?: string } };
@@ -149,7 +156,6 @@ export type Report =
   | { type: 'want'; id: number; want: Want }
   | { type: 'spent'; turn: number; usage: Usage; fault?: AgentFault }
   | { type: 'step'; step: StoryStep }
-  | { type: 'attempt' }
   /** With `replaces`, they stand in for the wave's stories that have not started. */
   | { type: 'stories'; seeds: StorySeed[]; replaces?: boolean }
   | { type: 'order'; waves: WaveSeed[] }

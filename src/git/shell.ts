@@ -19,7 +19,7 @@ export interface Limits {
 /** Something outside ended the shell. */
 export class ShellKilled extends Error {}
 
-const MOST_IDLE = 8;
+const MOST_IDLE = 32;
 const idle: Shell[] = [];
 
 /** Runs a line of `sh` in this process's environment. It runs to its end even if this process is killed. */

@@ -1,6 +1,7 @@
 import { taskQueueOf } from '../services/home.ts';
 import { findWorker } from '../services/worker-process.ts';
-import { type LiveRun, promptly } from './find.ts';
+import type { LiveRun } from './find.ts';
+import { promptly } from './link.ts';
 
 // A poll lasts a minute, and Temporal lists a poller for some minutes after its last one.
 const POLLER_SILENCE_MS = 90_000;
@@ -19,8 +20,8 @@ export async function isForeign({ link, taskQueue }: LiveRun): Promise<boolean> 
 }
 
 async function hasPollers({ link, taskQueue }: LiveRun): Promise<boolean> {
-  const { pollers } = await promptly(link, () =>
-    link.client.workflowService.describeTaskQueue({
+  const { pollers } = await promptly(link, ({ workflowService }) =>
+    workflowService.describeTaskQueue({
       namespace: link.server.namespace,
       taskQueue: { name: taskQueue },
     }),

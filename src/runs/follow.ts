@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.ts';
 import { messageOf, oneLine } from '../domain/text.ts';
-import { wasTakenDown } from '../services/down.ts';
+import { wasTakenDown } from '../services/down-notice.ts';
 import { findServer } from '../services/server.ts';
 import { ensureWorker, findWorker } from '../services/worker-process.ts';
-import { describeRun, type Link, openLink, type Run } from './find.ts';
+import { describeRun, type Run } from './find.ts';
+import { type Link, openLink } from './link.ts';
 import { readReceipt } from './receipts.ts';
 
 type Say = (text: string) => void;
 type Look = { run: Run | undefined } | { error: unknown };
 
 const POLL_MS = 250;
+const POLL_MS_PER_STORY = 1;
 const RETRY_MS = 1000;
 const MOST_FAILED_STARTS = 3;
 
@@ -35,10 +37,18 @@ export async function* followRun(first: Link, epoch: string, say: Say): AsyncGen
       const run = seen.run?.view.epoch === epoch ? seen.run : await superseded(link, epoch);
       yield run;
       if (!run.live) return;
-    } else if (connected) say(`Temporal does not answer (${oneLine(messageOf(seen.error))}). Trying again.`);
+      await pause(pollInterval(run));
+    } else {
+      if (connected) say(`Temporal does not answer (${oneLine(messageOf(seen.error))}). Trying again.`);
+      await pause(RETRY_MS);
+    }
     connected = 'run' in seen;
-    await pause(connected ? POLL_MS : RETRY_MS);
   }
+}
+
+/** Each look reads all of a run's stories, so a large run is looked at less often. */
+export function pollInterval({ view }: Run): number {
+  return Math.max(POLL_MS, view.stories.length * POLL_MS_PER_STORY);
 }
 
 function look(link: Link): Promise<Look> {
@@ -57,7 +67,7 @@ async function revive(link: Link, say: Say): Promise<Link | undefined> {
   if (!server) say('The Temporal server is not running. Starting it.');
   const current = sameServer ? link : await openLink(project);
   if (!worker) say('No worker is running. Starting one.');
-  await ensureWorker(project, current.server, { replace: false });
+  await ensureWorker(project, current.server);
   return current;
 }
 
@@ -84,10 +94,13 @@ async function superseded({ project }: Link, epoch: string): Promise<Run> {
 }
 
 /** A pause that is cut short, once, when the workflow closes, so that the command exits at once. */
-function pauseUntilClosed({ client, project }: Link): (ms: number) => Promise<void> {
+function pauseUntilClosed(link: Link): (ms: number) => Promise<void> {
   let closed = new AbortController();
   const wake = (): void => closed.abort();
-  client.workflow.getHandle(project.workflowId).result().then(wake, wake);
+  link
+    .client()
+    .then(({ workflow }) => workflow.getHandle(link.project.workflowId).result())
+    .then(wake, wake);
   return (ms) =>
     sleep(ms, undefined, { signal: closed.signal }).catch(() => {
       closed = new AbortController();

@@ -6,7 +6,8 @@ import { clip } from '../domain/text.ts';
 import type { RunView } from '../domain/view.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { isAttended } from './attendance.ts';
-import { describeRun, type Link, type LiveRun, promptly, unlessGone } from './find.ts';
+import { describeRun, type LiveRun } from './find.ts';
+import { type Link, promptly, unlessGone } from './link.ts';
 
 /** What became of a signal. A `stored` one waits in Temporal until a worker gets to it. */
 export type Delivery = { kind: 'taken' | 'stored' } | { kind: 'ignored'; why: string };
@@ -38,9 +39,10 @@ export async function awaitResponse(run: LiveRun, name: SignalName, fields: Fiel
 /** Gives false if the run has closed. */
 export async function sendSignal(link: Link, name: SignalName, fields: Fields): Promise<boolean> {
   const payload = payloadOf(name, fields);
-  const handle = link.client.workflow.getHandle(link.project.workflowId);
-  const sent = promptly(link, () => handle.signal(name, payload)).then(() => true);
-  return (await unlessGone(sent)) ?? false;
+  const sent = promptly(link, ({ workflow }) =>
+    workflow.getHandle(link.project.workflowId).signal(name, payload),
+  );
+  return (await unlessGone(sent.then(() => true))) ?? false;
 }
 
 /** What the difference between two views says about a signal that was sent between them. */

@@ -12,9 +12,10 @@ import { saveRules } from '../rules/store.ts';
 import { isSearchable } from '../services/connection.ts';
 import { rememberProject, taskQueueOf } from '../services/home.ts';
 import { withLock } from '../services/lock.ts';
-import { ensureWorker } from '../services/worker-process.ts';
+import { ensureWorker, outfitFor } from '../services/worker-process.ts';
 import { isAttended, isForeign } from './attendance.ts';
-import { describeRun, type Link, type LiveRun, openLink, promptly, unlessGone } from './find.ts';
+import { describeRun, type LiveRun } from './find.ts';
+import { type Link, openLink, promptly, unlessGone } from './link.ts';
 import { hasEnded } from './outcome.ts';
 import { sendSignal } from './signal.ts';
 
@@ -75,24 +76,24 @@ async function untilClosed({ link, view }: LiveRun, patienceMs: number): Promise
   for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(POLL_MS)) {
     const run = await describeRun(link);
     if (!run?.live || run.view.epoch !== view.epoch) return true;
-    await ensureWorker(link.project, link.server, { replace: false });
+    await ensureWorker(link.project, link.server);
   }
   return false;
 }
 
 /** Gives the new run's epoch. */
 async function launch(link: Link, rules: Rules, last: RunView | undefined, say: Say): Promise<string> {
-  const { project, server, client } = link;
+  const { project, server } = link;
   const [id, searchable, taskQueue] = await Promise.all([
     saveRules(project, rules),
-    isSearchable(client),
+    link.client().then(isSearchable),
     taskQueueOf(project),
     last && putAway(link, last),
   ]);
   if (!searchable) say(unsearchable(link));
-  await ensureWorker(project, server, { replace: true });
-  const { firstExecutionRunId: epoch } = await promptly(link, () =>
-    client.workflow.start('run', {
+  await ensureWorker(project, server, { outfit: outfitFor(rules.settings) });
+  const { firstExecutionRunId: epoch } = await promptly(link, ({ workflow }) =>
+    workflow.start('run', {
       workflowId: project.workflowId,
       taskQueue,
       workflowTaskTimeout: taskTimeoutFor(rules),
@@ -120,8 +121,9 @@ async function putAway(link: Link, last: RunView): Promise<void> {
 }
 
 async function terminate(link: Link, workflowId: string): Promise<void> {
-  const handle = link.client.workflow.getHandle(workflowId);
-  await unlessGone(promptly(link, () => handle.terminate('A new run takes its place')));
+  await unlessGone(
+    promptly(link, ({ workflow }) => workflow.getHandle(workflowId).terminate('A new run takes its place')),
+  );
 }
 
 function unsearchable({ server }: Link): string {

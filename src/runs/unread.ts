@@ -1,14 +1,15 @@
 import { SIGNALS } from '../domain/signals.ts';
 import type { Ask, Settlement } from '../domain/view.ts';
-import { type LiveRun, promptly } from './find.ts';
+import type { LiveRun } from './find.ts';
+import { promptly } from './link.ts';
 
 const PAGE_SIZE = 200;
 
 /** Whether a signal that settles the ask is in the run's history already, waiting for a worker to read it. */
 export async function isAnsweredUnread({ link }: LiveRun, ask: Ask): Promise<boolean> {
-  const { client, server, project } = link;
-  const { history } = await promptly(link, () =>
-    client.workflowService.getWorkflowExecutionHistoryReverse({
+  const { server, project } = link;
+  const { history } = await promptly(link, ({ workflowService }) =>
+    workflowService.getWorkflowExecutionHistoryReverse({
       namespace: server.namespace,
       execution: { workflowId: project.workflowId },
       maximumPageSize: PAGE_SIZE,

@@ -4,8 +4,6 @@ import { announceDown } from './down-notice.ts';
 import { listProjectFolders } from './home.ts';
 import { endWorker, livingWorker } from './worker-seat.ts';
 
-export { wasTakenDown } from './down-notice.ts';
-
 export interface TakenDown {
   workers: number;
   server: boolean;

@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { DefaultLogger, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { messageOf } from '../domain/text.ts';
 
@@ -9,6 +10,8 @@ const LOG_FILTER = `${makeTelemetryFilterString({ core: 'WARN' })},temporalio_co
 
 /** Sets up the SDK for a worker. An address for metrics that cannot be had is no reason to do no work. */
 export async function installRuntime(metrics: string | undefined): Promise<void> {
+  // On a machine with memory to spare, V8 lets a heap grow to several times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   const bindAddress =
     metrics &&
     (await bindable(metrics).catch((error: unknown) => {

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { packageFile } from '../../src/home/package.ts';
 import type { Home } from './home.ts';
+import { signal, workerOf } from './processes.ts';
 import { until } from './until.ts';
 
 export const BRANCH = 'tidemill/main';
@@ -215,8 +216,6 @@ export class Project {
   /** Ends this project's commands and its worker, which would otherwise idle for a minute. */
   async leave() {
     for (const command of this.running) command.kill('SIGKILL');
-    const { stdout } = await this.start('status', '--json');
-    const pid = stdout ? JSON.parse(stdout).services?.worker?.pid : undefined;
-    if (pid) process.kill(pid, 'SIGKILL');
+    signal(await workerOf(this));
   }
 }

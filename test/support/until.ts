@@ -2,10 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 type Probe<T> = () => T | Promise<T>;
 
-/** Waits for a condition, and gives its value. The limit is only a backstop against a hang. */
+/** A backstop against a hang. It is just under Jest's own, so that the failure says what was awaited. */
+const PATIENCE_MS = 330_000;
+
+/** Waits for a condition, and gives its value. */
 export async function until<T>(...args: [Probe<T>] | [what: string, Probe<T>]): Promise<NonNullable<T>> {
   const probe = args.at(-1) as Probe<T>;
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline;) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
     const began = Date.now();
     const value = await probe();
     if (value) return value;

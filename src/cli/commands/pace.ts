@@ -28,7 +28,7 @@ export async function stop({ dir, now = false }: { dir: string; now?: boolean })
     print('No run is live.');
     return 0;
   }
-  if (!(await isForeign(run))) await ensureWorker(run.link.project, run.link.server, { replace: false });
+  if (!(await isForeign(run))) await ensureWorker(run.link.project, run.link.server);
   // Otherwise a `run` typed next could attach to this run, and stop with it.
   await awaitResponse(run, 'stop', {});
   const how = now

@@ -1,5 +1,6 @@
 import type { Settlement } from '../../domain/view.ts';
-import { describeRun, type Link } from '../../runs/find.ts';
+import { describeRun } from '../../runs/find.ts';
+import type { Link } from '../../runs/link.ts';
 import { settleAsk } from '../../runs/settle.ts';
 import type { Status } from '../../runs/status.ts';
 import { tell } from '../output.ts';

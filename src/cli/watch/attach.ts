@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { readText } from '../../home/files.ts';
 import { statusJson } from '../../report/status-json.ts';
-import type { Link } from '../../runs/find.ts';
 import { followRun } from '../../runs/follow.ts';
+import type { Link } from '../../runs/link.ts';
 import { runFile } from '../../runs/receipts.ts';
 import { readStatus, type Status } from '../../runs/status.ts';
 import { readSteps } from '../../runs/steps.ts';

@@ -1,6 +1,6 @@
 import { emitKeypressEvents, type Key } from 'node:readline';
 import { messageOf } from '../../domain/text.ts';
-import type { Link } from '../../runs/find.ts';
+import type { Link } from '../../runs/link.ts';
 import { sendSignal } from '../../runs/signal.ts';
 import type { Status } from '../../runs/status.ts';
 import { answerInPlace } from './answering.ts';

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statusJson } from '../../report/status-json.ts';
-import { describeRun, type LiveRun, openLink, type Run } from '../../runs/find.ts';
+import { describeRun, type LiveRun, type Run } from '../../runs/find.ts';
+import { pollInterval } from '../../runs/follow.ts';
+import { openLink } from '../../runs/link.ts';
 import { readStatus, type Status } from '../../runs/status.ts';
 import { findServer } from '../../services/server.ts';
 import { printJson } from '../output.ts';
 import { openDisplay } from './display.ts';
-
-const POLL_MS = 250;
 
 /** Shows a run until it ends, and gives how it ended. It only looks: it starts no server and no worker. */
 export async function watchRun(first: LiveRun, json: boolean | undefined): Promise<Status> {
@@ -21,7 +21,7 @@ export async function watchRun(first: LiveRun, json: boolean | undefined): Promi
     const current = JSON.stringify(statusJson(status));
     if (json && current !== printed) printJson(statusJson(status), { compact: true });
     printed = current;
-    await sleep(POLL_MS);
+    await sleep(pollInterval(run));
     const seen: Run | undefined = await lookAgain(run).catch(() => undefined);
     run = seen ?? run;
     status = seen ? await readStatus(project, seen, status) : { ...status, state: 'interrupted' };

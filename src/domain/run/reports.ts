@@ -39,9 +39,6 @@ function hear(run: RunState, child: Child, report: Report): void {
     case 'step':
       if (story !== undefined) updateStory(run, story, { state: report.step, reason: undefined });
       return;
-    case 'attempt':
-      if (story !== undefined) updateStory(run, story, { attempts: storyOf(run, story).attempts + 1 });
-      return;
     case 'stories':
       return hearStories(run, child, report.seeds, report.replaces ?? false);
     case 'order':

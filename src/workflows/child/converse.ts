@@ -98,9 +98,9 @@ function takeTurn(
       repository,
       step: storyStep,
       claim: writes ? claim : undefined,
+      isAttempt: engagement.isAttempt && step.tries === 0,
     } as const;
     const { id, guidance, ...turn } = await child.run.want<'turn'>(want);
-    if (engagement.isAttempt && step.tries === 0) child.run.tell({ type: 'attempt' });
     child.show(storyStep ?? role);
     child.remember(guidance);
 
