@@ -1,7 +1,7 @@
 // A Temporal server that Tidemill did not start: another namespace, and none of our search attributes.
 import { execa } from 'execa';
 import { ANY_PORTS, freePorts } from '../../src/services/ports.ts';
-import { Home } from './home.ts';
+import { Home, keepHistories } from './home.ts';
 import { until } from './until.ts';
 
 export const NAMESPACE = 'team';
@@ -41,6 +41,7 @@ export function useCluster() {
       await Promise.all(home.projects.map((project) => project.leave()));
       await home.remove();
     }
+    await keepHistories(cluster.address, NAMESPACE);
   });
   afterAll(async () => {
     server.kill('SIGKILL');

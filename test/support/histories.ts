@@ -17,9 +17,9 @@ export function savedHistories() {
   }));
 }
 
-export async function saveNewHistories(address: string) {
+export async function saveNewHistories(address: string, namespace: string) {
   const connection = await Connection.connect({ address });
-  const { workflow } = new Client({ connection });
+  const { workflow } = new Client({ connection, namespace });
   fs.mkdirSync(FOLDER, { recursive: true });
   const known = new Set(savedHistories().flatMap(({ history }) => turnsIn(history)));
   for await (const { workflowId, runId, type } of workflow.list()) {

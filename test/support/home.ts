@@ -34,18 +34,19 @@ export class Home {
   }
 }
 
+export async function keepHistories(address: string, namespace: string) {
+  if (process.env.SAVE_HISTORIES) await (await import('./histories.ts')).saveNewHistories(address, namespace);
+}
+
 /** Gives a test file one home, and a way to make projects in it. Each test's workers are ended after it. */
 export function useProjects() {
   let home: Home;
   beforeAll(() => void (home = new Home()));
-  afterEach(() => Promise.all(home.projects.splice(0).map((project) => project.leave())));
-  afterAll(async () => {
-    try {
-      const server = process.env.SAVE_HISTORIES && (await findDevServer(home.state));
-      if (server) await (await import('./histories.ts')).saveNewHistories(`127.0.0.1:${server.ports.grpc}`);
-    } finally {
-      await home.remove();
-    }
+  afterEach(async () => {
+    await Promise.all(home.projects.splice(0).map((project) => project.leave()));
+    const server = await findDevServer(home.state);
+    if (server) await keepHistories(`127.0.0.1:${server.ports.grpc}`, 'default');
   });
+  afterAll(() => home.remove());
   return (options: Options) => home.project(options);
 }
