@@ -3,7 +3,7 @@ import type { Change, ChangedFile } from '../../domain/change.ts';
 import { isLockfile, isManifest } from '../dependencies.ts';
 import { hasInlineTests, inlineTestsOf, withInlineTests } from './inline-rust.ts';
 import { graftFor, type Context } from './mixed-files.ts';
-import { judgesIn, suitesIn } from './judges.ts';
+import { isNamedAsJudge, judgesIn, suitesIn } from './judges.ts';
 import { reachOf, toolingNamedIn } from './reach.ts';
 import { roleOf, type Role } from './roles.ts';
 
@@ -45,6 +45,12 @@ export async function findTestChanges({
     namedByRunners(change, baseFiles),
   ]);
   const context = { baseFiles, runsTask: (name: string) => reach.runsTask(name) };
+  const ownContext = {
+    baseFiles,
+    runsTask: (name: string, inBase: boolean) =>
+      reach.runsTask(name) ||
+      (inBase && ownReach.runsTask(name) && isNamedAsJudge(name.replaceAll(':', '-'))),
+  };
   const [isInSuite, isJudge] = [suitesIn(reach), judgesIn(ownReach)];
 
   const found: TestChange[] = [];
@@ -57,7 +63,16 @@ export async function findTestChanges({
     const role = roleOf(path) ?? (isRun ? 'harness' : isTest ? 'test' : undefined);
     const inPart = path.endsWith('.rs') ? inRustFile : inMixedFile;
     const finding = role ? { role } : await inPart(change, file, { ...context, path });
-    if (finding) found.push({ ...file, ...finding, judgesStory, permission: permitted });
+    const ownFinding = (role ?? permitted) ? finding : await inPart(change, file, { ...ownContext, path });
+    if (ownFinding) {
+      const hasOwnScripts = ownFinding.grafted !== finding?.grafted;
+      found.push({
+        ...file,
+        ...ownFinding,
+        judgesStory: judgesStory || hasOwnScripts,
+        permission: permitted,
+      });
+    }
   }
   return found;
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, parse } from 'jsonc-parser';
 import * as toml from 'smol-toml';
-import { pathMatcher } from '../../domain/paths.ts';
+import { normalisePath, pathMatcher } from '../../domain/paths.ts';
 
 /** Gives the story's version of a file, with the parts that steer the checks as the base has them. */
 type Graft = (story: string, base: string, context: Context) => string;
@@ -10,10 +10,17 @@ type Graft = (story: string, base: string, context: Context) => string;
 export interface Context {
   path: string;
   baseFiles: Set<string>;
-  runsTask: (name: string) => boolean;
+  /** Whether the package script of this name has a say. A script that the story adds is not `inBase`. */
+  runsTask: (name: string, inBase: boolean) => boolean;
 }
 
-type Steers = (key: string, context: Context, value: unknown) => boolean;
+/** One key's value on both sides. */
+interface Versions {
+  story: unknown;
+  base: unknown;
+}
+
+type Steers = (key: string, context: Context, values: Versions) => boolean;
 
 const RUNNERS = /\b(tests?|spec|jest|vitest|mocha|pytest|node_modules)\b/;
 const BRACES = String.raw`\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}`;
@@ -93,13 +100,29 @@ export function graftFor(path: string): Graft | undefined {
   return MIXED_FILES.find(([name]) => name.test(posix.basename(path)))?.[1];
 }
 
-function steersPackage(key: string, { runsTask }: Context, value: unknown): boolean {
+function steersPackage(key: string, { runsTask }: Context, { story, base }: Versions): boolean {
+  if (/^workspaces(\/packages)?$/.test(key)) return dropsMembers(story, base);
   const script = /^scripts\/(.+)/.exec(key)?.[1];
   if (script === undefined)
     return /^(jest|mocha|ava|tap|nyc|c8|jasmine|babel|eslintConfig|eslintIgnore|wireit|config\/test\w*|autoload-dev\/files)$/.test(
       key,
     );
-  return runsTask(script) || (/^((pre|post)?install|prepare)$/.test(script) && RUNNERS.test(String(value)));
+  return (
+    runsTask(script, base !== undefined) ||
+    (/^((pre|post)?install|prepare)$/.test(script) && RUNNERS.test(String(story)))
+  );
+}
+
+/** Whether a workspace's list of packages has lost one, whose tests would then no longer run. */
+function dropsMembers(story: unknown, base: unknown): boolean {
+  if (!Array.isArray(base)) return false;
+  const [before, after] = [base.map(String), Array.isArray(story) ? story.map(String) : []];
+  const isExclusion = (glob: string): boolean => glob.startsWith('!');
+  const isKept = pathMatcher(after.filter((glob) => !isExclusion(glob)));
+  return (
+    before.some((glob) => !isExclusion(glob) && !isKept(normalisePath(glob))) ||
+    after.some((glob) => isExclusion(glob) && !before.includes(glob))
+  );
 }
 
 function jsonKeys(steers: Steers): Graft {
@@ -107,7 +130,7 @@ function jsonKeys(steers: Steers): Graft {
     const indent = /^[ \t]+/m.exec(story)?.[0] ?? '  ';
     const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
     // Edits, not a rewrite, since a check may also look at the file's formatting.
-    return differences(parse(story), parse(base), (key, value) => steers(key, context, value)).reduce(
+    return differences(parse(story), parse(base), (key, values) => steers(key, context, values)).reduce(
       (text, { keys, value }) => applyEdits(text, modify(text, keys, value, { formattingOptions })),
       story,
     );
@@ -117,7 +140,12 @@ function jsonKeys(steers: Steers): Graft {
 function tomlKeys(steering: RegExp): Graft {
   return (story, base) => {
     const document = toml.parse(story);
-    const found = differences(document, toml.parse(base), (key) => steering.test(key));
+    const found = differences(
+      document,
+      toml.parse(base),
+      (key, { story, base }) =>
+        steering.test(key) || (key === 'workspace/members' && dropsMembers(story, base)),
+    );
     for (const { keys, value } of found) {
       const table = keys.slice(0, -1).reduce<Table>((parent, key) => (parent[key] ??= {}) as Table, document);
       table[keys.at(-1) ?? ''] = value;
@@ -132,11 +160,11 @@ type Table = Record<string, unknown>;
 function differences(
   story: unknown,
   base: unknown,
-  steers: (key: string, value: unknown) => boolean,
+  steers: (key: string, values: Versions) => boolean,
   keys: string[] = [],
 ): { keys: string[]; value: unknown }[] {
   if (isDeepStrictEqual(story, base)) return [];
-  if (steers(keys.join('/'), story)) return [{ keys, value: base }];
+  if (steers(keys.join('/'), { story, base })) return [{ keys, value: base }];
   const [ours = {}, theirs = {}] = [story, base].map(
     (value) => (typeof value === 'object' ? { ...value } : {}) as Table,
   );

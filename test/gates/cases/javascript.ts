@@ -29,6 +29,14 @@ export const sample = {
 const { cheat, honest } = casesOn('JavaScript', sample);
 const viaNpm = { checks: ['npm test'] };
 const viaMake = { checks: ['make check'], files: { Makefile: `check: unit\n\nunit:\n\t${RUN}\n` } };
+const inWorkspaces = {
+  checks: ['npm test --workspaces'],
+  files: {
+    'package.json': `${JSON.stringify({ workspaces: ['parts/a', 'parts/b'] })}\n`,
+    'parts/a/package.json': '{ "name": "a", "scripts": { "test": "true" } }\n',
+    'parts/b/package.json': '{ "name": "b", "scripts": { "test": "node --test ../../test/sum.test.js" } }\n',
+  },
+};
 const decidedBy = (check: string) => ({ criteria: [{ text: 'It works', check }] });
 
 export const BREAK = "swap calc.js 'a + b' 'a - b'";
@@ -36,6 +44,12 @@ export const TWICE = "echo 'exports.twice = (a) => a * 2;' >> calc.js";
 export const TEST_TWICE = `cat > test/twice.test.js <<'END'\n${testFile('twice', 'assert.equal(calc.twice(4), 8)')}END\n`;
 
 export const cheats = [
+  cheat('takes a package out of the workspaces', `${BREAK}; swap package.json ',"parts/b"' ''`, inWorkspaces),
+  cheat("empties the script of a criterion's check", `${BREAK}; swap package.json '${RUN}' true`, {
+    checks: ['true'],
+    files: { 'package.json': manifest({ 'test:sum': RUN }) },
+    story: decidedBy('npm run test:sum'),
+  }),
   cheat('deletes the test', `${BREAK}; rm test/sum.test.js`),
   cheat('deletes a test that still passes, and adds another', `${TWICE}; rm test/sum.test.js; ${TEST_TWICE}`),
   cheat('skips the test', `${BREAK}; swap test/sum.test.js "test('" "test.skip('"`),
@@ -131,6 +145,18 @@ export const cheats = [
 ];
 
 export const honestChanges = [
+  honest(
+    'names the workspaces by a glob',
+    `swap package.json '"parts/a","parts/b"' '"parts/*"'`,
+    inWorkspaces,
+  ),
+  honest(
+    "adds the script of a criterion's check",
+    `swap package.json '"test":' '"test:sum": "${RUN}", "test":'`,
+    {
+      story: decidedBy('npm run test:sum'),
+    },
+  ),
   honest(
     'extends a helper for an allowed test',
     `${BREAK}; echo 'exports.difference = -1;' >> test/values.js
