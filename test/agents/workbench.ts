@@ -8,7 +8,6 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { AgentCall, Progress } from '../../src/agents/call.ts';
 import { callAgent } from '../../src/agents/index.ts';
@@ -27,7 +26,8 @@ export const SETTINGS = {
 
 /** A repository to call agents in. */
 export class Workbench {
-  readonly root = realpathSync(mkdtempSync(path.join(tmpdir(), 'tidemill-agents-')));
+  /** Not in TMPDIR, which may be under /dev: Codex's sandbox hides that. */
+  readonly root = realpathSync(mkdtempSync('/tmp/tidemill-agents-'));
   readonly cwd = path.join(this.root, 'worktree');
   /** The files of the base. */
   readonly pinned: Record<string, string> = {};

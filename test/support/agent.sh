@@ -17,7 +17,7 @@ prompted() { grep -q -- "$1" "$stem.$n"; }
 # Flags let a test and its agents wait for each other. A flag holds the pid of whoever raised it.
 raise() { echo "${2:-$$}" >"$NOTES/.$1.$$" && mv "$NOTES/.$1.$$" "$NOTES/$1"; }
 raised() { [ -e "$NOTES/$1" ]; }
-wait_for() { until raised "$1" || [ ! -d "$NOTES" ]; do sleep 0.05; done; }
+wait_for() { until raised "$1" || [ ! -d "$NOTES" ]; do sleep 0.1; done; }
 
 as_usual() {
   case $role in

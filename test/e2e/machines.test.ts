@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { useCluster } from '../support/cluster.ts';
 import { isAlive } from '../support/processes.ts';
-import { type Options, type Project, stories } from '../support/project.ts';
+import { type Options, type Project, stories, story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const cluster = useCluster();
@@ -107,4 +107,28 @@ test('the story of a lost machine goes on from its saved work, and that machine 
   expect(project.landed().sort()).toEqual(['S1', 'S2']);
   expect(project.landedFile('work.txt')).toBe('Saved before the loss\n');
   expect(project.calls(`${traveller} implement`)).toHaveLength(2);
+});
+
+test('a worker joins a live run from a clone with no settings, and a stop brings its work home', async () => {
+  const { project, guest } = twoMachines({
+    'S1 implement 1': 'raise first; wait_for joined; build',
+    '* implement 1': 'if $away; then echo "Half done elsewhere" > work.txt; raise away; fi; wait_for never',
+  });
+  project.configure({ ...SHARED, steps: [] });
+  project.write({
+    'BACKLOG.md': ['S2', 'S3'].map((id) => story(id, { Dependencies: 'S1' })).join('') + story('S1'),
+  });
+  guest.git('switch', '--quiet', '--create', 'other');
+  guest.git('rm', '--quiet', 'tidemill.yaml');
+
+  const running = project.run(3);
+  await project.flag('first');
+  await join(guest);
+  project.raise('joined');
+  const agent = await project.flag('away');
+  await project.tidemill(['stop', '--now']);
+  await running;
+
+  expect(isAlive(agent)).toBe(false);
+  expect(project.hasSaved('Half done elsewhere')).toBe(true);
 });
