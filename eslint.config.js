@@ -18,6 +18,7 @@ const LAYERS = [
   ['settings', 'worktrees'],
   ['agents', 'git', 'services'],
   ['backlog', 'jobs'],
+  ['concurrency'],
   ['home'],
   ['domain'],
 ];

@@ -42,7 +42,7 @@ const serving = serve(seat, client, {
   shutdownForceTime: '2s',
 });
 
-if (guest) void Promise.all([offer(guest, taskQueue), patrol(guest, client)]);
+if (guest) void Promise.all([offer(guest, client, taskQueue), patrol(guest, client)]);
 const reaper = new Reaper(client, workspace);
 // Jobs are detached, so a worker that leaves has nothing to hand over.
 await Promise.race([serving, reaper.watch({ stays: foreground })]);

@@ -6,7 +6,7 @@ import type { Step } from '../domain/call.ts';
 import { messageOf } from '../domain/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { listFolder, readJson, writeJson } from '../home/files.ts';
-import { type Project, runFolder, stepsFolder } from '../home/layout.ts';
+import { type Project, runFolder, runsFolder, stepsFolder } from '../home/layout.ts';
 import { endJobs } from '../jobs/index.ts';
 import { finishCall } from './calls/call-agent.ts';
 import { despiteKilledGit, ownerFolder, StepContext } from './step.ts';
@@ -57,7 +57,7 @@ export function closeAbandonedRuns(
   isLive: (epoch: string) => Promise<boolean>,
 ): Promise<void> {
   const { project } = workspace;
-  const runs = path.join(project.folder, 'runs');
+  const runs = runsFolder(project);
   return workspace.underway.take(runs, async () => {
     for (const epoch of await listFolder(runs)) {
       const ref = await readJson<RunRef>(path.join(runFolder(project, epoch), OPEN));

@@ -3,10 +3,11 @@ import path from 'node:path';
 import { passed, type Rejection } from '../domain/evidence.ts';
 import type { Hook, HookName } from '../domain/settings.ts';
 import { fenced, messageOf, oneLine, safeName } from '../domain/text.ts';
+import { describeEnding, neverStarted, succeeded } from '../jobs/endings.ts';
 import { readLog, runJob } from '../jobs/index.ts';
 import { secretsIn } from '../jobs/secrets.ts';
 import type { Site } from '../site/site.ts';
-import { describeEnding, mostInterruptions, succeeded } from '../worktrees/commands.ts';
+import { mostInterruptions } from '../worktrees/commands.ts';
 import { directivesIn } from './hook-output.ts';
 import { masked, type StepContext } from './step.ts';
 
@@ -46,8 +47,6 @@ interface Said {
 }
 
 const OUTPUT_BYTES = 16_000;
-/** The shell's codes for a program that cannot be executed, or is not found. */
-const CANNOT_START = [126, 127];
 
 /** Runs the event's hooks in order, up to the first that fails. One that cannot start is the machine's fault. */
 export async function runHooks(
@@ -115,10 +114,8 @@ async function runInPlace(step: StepContext, site: Site, hook: HookJob, place: W
     const stdout = await readLog(folder, 'stdout', { maxBytes: OUTPUT_BYTES });
     if (succeeded(ending)) return { verdict: 'passed', output: stdout };
     const stderr = await readLog(folder, 'stderr', { maxBytes: OUTPUT_BYTES });
-    const neverRan =
-      ending.kind === 'cannot-start' || (ending.kind === 'exited' && CANNOT_START.includes(ending.code));
     return {
-      verdict: neverRan ? 'cannot-start' : 'failed',
+      verdict: neverStarted(ending) ? 'cannot-start' : 'failed',
       output: stdout + stderr + describeEnding(ending),
     };
   }

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { Notifier } from '../domain/settings.ts';
 import { messageOf, oneLine, withoutControls } from '../domain/text.ts';
+import { succeeded } from '../jobs/endings.ts';
 import { readLog, runJob } from '../jobs/index.ts';
 import { secretsIn } from '../jobs/secrets.ts';
 import type { JobScope } from '../worktrees/worktree.ts';
@@ -68,7 +69,7 @@ async function runNotifier(
     mergeOutput: true,
   };
   const { ending } = await runJob(job, signal);
-  if (ending.kind === 'exited' && ending.code === 0) return;
+  if (succeeded(ending)) return;
   const output = oneLine(await readLog(folder, 'stdout', { maxBytes: 200 }));
   const how = ending.kind === 'timeout' ? 'timed out' : 'failed';
   throw new Error(`\`${oneLine(command, 80)}\` ${how}${output ? `: ${output}` : '.'}`);

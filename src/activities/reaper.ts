@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError, type WorkflowExecutionDescription } from '@temporalio/client';
 import { Runtime } from '@temporalio/worker';
 import { type Headline, headlineOf } from '../domain/memo.ts';
-import { ownerOf, type Reports } from '../domain/protocol.ts';
+import { isLiveStatus, ownerOf, type Reports } from '../domain/protocol.ts';
 import { closeAbandonedRuns, closeWorkflow } from './closing.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -85,10 +85,9 @@ export class Reaper {
   /** `open` has the children that Temporal knows to be open, which are only those of the run's latest execution. */
   private async describeRun(): Promise<{ run?: Headline; isLive: boolean; open: unknown[] }> {
     const description = await describeWorkflow(this.client, this.workspace.project.workflowId);
-    const status = description?.status.name;
     return {
       run: headlineOf(description?.memo),
-      isLive: status === 'RUNNING' || status === 'CONTINUED_AS_NEW',
+      isLive: isLiveStatus(description?.status.name),
       open:
         description?.raw.pendingChildren?.filter(({ runId }) => runId).map(({ workflowId }) => workflowId) ??
         [],

@@ -21,118 +21,116 @@ class Attendance implements Dialogue {
   readonly brief: Brief;
   readonly stdin: Dialogue['stdin'];
   readonly stdout = new PassThrough();
-  readonly #conversation: Conversation;
-  readonly #recorder: Recorder;
-  readonly #runningTools = new Set<string>();
-  #toolCalls = 0;
-  #phase: 'handshake' | 'working' | 'over' = 'handshake';
-  #deadline: NodeJS.Timeout | undefined;
+  private readonly conversation: Conversation;
+  private readonly recorder: Recorder;
+  private readonly runningTools = new Set<string>();
+  private toolCalls = 0;
+  private phase: 'handshake' | 'working' | 'over' = 'handshake';
+  private deadline: NodeJS.Timeout | undefined;
 
   constructor(conversation: Conversation) {
     this.brief = conversation.input as Brief;
     this.stdin = conversation.stdin;
-    this.#conversation = conversation;
-    this.#recorder = new Recorder(conversation);
+    this.conversation = conversation;
+    this.recorder = new Recorder(conversation);
   }
 
   async run(): Promise<void> {
-    const exited = this.#listen();
-    this.#setDeadline(HANDSHAKE_MS, () => this.#stop());
+    const exited = this.listen();
+    this.setDeadline(HANDSHAKE_MS, () => this.stop());
     try {
-      this.#conclude(await adapterOf(this.brief.agent).converse?.(this));
+      this.conclude(await adapterOf(this.brief.agent).converse?.(this));
       await exited;
     } finally {
-      clearTimeout(this.#deadline);
-      await this.#recorder.flush();
+      clearTimeout(this.deadline);
+      await this.recorder.flush();
     }
   }
 
   began(sessionId: string): void {
-    this.#recorder.update({ sessionId });
-    if (this.#phase === 'handshake') this.#phase = 'working';
-    this.#watchForSilence();
+    this.recorder.update({ sessionId });
+    if (this.phase === 'handshake') this.phase = 'working';
+    this.watchForSilence();
   }
 
   said(text: string): void {
-    this.#recorder.log('text', text);
+    this.recorder.log('text', text);
   }
 
   noticed(text: string): void {
-    this.#recorder.log('notice', text);
+    this.recorder.log('notice', text);
   }
 
   toolBegan(id: string, description: string): void {
-    this.#recorder.log('tool', description);
-    this.#runningTools.add(id);
+    this.recorder.log('tool', description);
+    this.runningTools.add(id);
     const { agent } = this.brief;
-    if (agent.maxTurns && !adapterOf(agent).limitsTurns && ++this.#toolCalls > agent.maxTurns)
-      this.#stop({ kind: 'failed', why: `The agent reached its limit of ${count(agent.maxTurns, 'turn')}.` });
+    if (agent.maxTurns && !adapterOf(agent).limitsTurns && ++this.toolCalls > agent.maxTurns)
+      this.stop({ kind: 'failed', why: `The agent reached its limit of ${count(agent.maxTurns, 'turn')}.` });
   }
 
   toolEnded(id: string): void {
-    if (this.#runningTools.delete(id)) this.checkAllowance();
+    if (this.runningTools.delete(id)) this.checkAllowance();
   }
 
   spent(total: Spent): void {
-    this.#recorder.update({ spent: total });
+    this.recorder.update({ spent: total });
   }
 
   checkAllowance(): void {
     const { agent, prices, allowance } = this.brief;
-    if (exceeds(usageOf(this.#recorder.record.spent, agent, prices), allowance))
-      this.#stop({ kind: 'capped' });
+    if (exceeds(usageOf(this.recorder.record.spent, agent, prices), allowance)) this.stop({ kind: 'capped' });
   }
 
   giveUpAfter(ms: number, outcome: Outcome): void {
-    if (this.#phase !== 'over') this.#setDeadline(ms, () => this.#stop(outcome));
+    if (this.phase !== 'over') this.setDeadline(ms, () => this.stop(outcome));
   }
 
   /** Reads to the end whatever the adapter does, so that the CLI never blocks on a full pipe. */
-  async #listen(): Promise<void> {
-    const { stdout } = this.#conversation;
+  private async listen(): Promise<void> {
+    const { stdout } = this.conversation;
     // A CLI that dies at once never reads its prompt. Its exit tells the rest.
     this.stdin.on('error', () => undefined);
     stdout.on('data', (chunk: Buffer) => {
-      this.#watchForSilence();
-      if (this.#phase !== 'over' && this.stdout.writable) this.stdout.write(chunk);
+      this.watchForSilence();
+      if (this.phase !== 'over' && this.stdout.writable) this.stdout.write(chunk);
     });
     await once(stdout, 'end');
     this.stdout.end();
   }
 
-  #watchForSilence(): void {
-    if (this.#phase !== 'working') return;
-    this.#setDeadline(SILENCE_MS, () => {
-      if (this.#runningTools.size === 0)
-        this.#stop(fault('transient', 'The provider has stopped answering.'));
+  private watchForSilence(): void {
+    if (this.phase !== 'working') return;
+    this.setDeadline(SILENCE_MS, () => {
+      if (this.runningTools.size === 0) this.stop(fault('transient', 'The provider has stopped answering.'));
     });
   }
 
-  #conclude(outcome: Outcome | undefined): void {
-    if (this.#phase === 'over') return;
-    if (outcome?.kind === 'fault') return this.#stop(outcome);
-    this.#phase = 'over';
-    this.#recorder.update({ outcome });
+  private conclude(outcome: Outcome | undefined): void {
+    if (this.phase === 'over') return;
+    if (outcome?.kind === 'fault') return this.stop(outcome);
+    this.phase = 'over';
+    this.recorder.update({ outcome });
     this.stdin.end();
-    this.#setDeadline(EXIT_MS, () => this.#end());
+    this.setDeadline(EXIT_MS, () => this.end());
   }
 
-  #stop(outcome?: Outcome): void {
-    if (this.#phase === 'over') return;
-    this.#phase = 'over';
+  private stop(outcome?: Outcome): void {
+    if (this.phase === 'over') return;
+    this.phase = 'over';
     if (outcome?.kind === 'fault') this.noticed(outcome.fault.message);
-    this.#recorder.update({ outcome });
-    this.#end();
+    this.recorder.update({ outcome });
+    this.end();
   }
 
-  #end(): void {
-    clearTimeout(this.#deadline);
-    this.#recorder.update({ endedByAttendant: true });
-    this.#conversation.end();
+  private end(): void {
+    clearTimeout(this.deadline);
+    this.recorder.update({ endedByAttendant: true });
+    this.conversation.end();
   }
 
-  #setDeadline(ms: number, act: () => void): void {
-    clearTimeout(this.#deadline);
-    this.#deadline = setTimeout(act, ms);
+  private setDeadline(ms: number, act: () => void): void {
+    clearTimeout(this.deadline);
+    this.deadline = setTimeout(act, ms);
   }
 }

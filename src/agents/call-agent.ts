@@ -12,7 +12,7 @@ import type { AgentCall, AgentEnding, AgentResult } from './call.ts';
 import { endingOf } from './ending.ts';
 import { agentEnvironment } from './environment.ts';
 import { maskStrings } from './json.ts';
-import { type CallRecord, readRecord } from './record.ts';
+import { type AgentRecord, readRecord } from './record.ts';
 import { readReplyFile } from './reply-file.ts';
 import { usageOf } from './usage.ts';
 
@@ -69,7 +69,7 @@ function briefOf({ readPinned, settings, ...call }: AgentCall): Brief {
   return { ...call, agent: { ...call.agent, command: undefined, args: [] }, prompt, prices: settings.prices };
 }
 
-function usageIn({ spent, sessionId }: CallRecord, ending: AgentEnding, call: AgentCall): Usage {
+function usageIn({ spent, sessionId }: AgentRecord, ending: AgentEnding, call: AgentCall): Usage {
   if (!spent && ending.kind === 'session-lost') return NO_USAGE;
   if (!spent && ending.kind === 'fault') {
     const neverStarted = !sessionId && ['missing', 'launch'].includes(ending.fault.kind);

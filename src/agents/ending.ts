@@ -1,20 +1,19 @@
 import { clip, withoutControls } from '../domain/text.ts';
 import { readLog } from '../jobs/index.ts';
 import type { JobEnding } from '../jobs/job.ts';
-import { wasKilled } from '../jobs/killed.ts';
+import { neverStarted, wasKilled } from '../jobs/endings.ts';
 import type { Outcome } from './adapter.ts';
 import { adapterOf } from './adapters/index.ts';
 import type { AgentCall, AgentEnding } from './call.ts';
 import { describeAgent } from './describe.ts';
 import { fault } from './provider-errors.ts';
-import type { CallRecord } from './record.ts';
+import type { AgentRecord } from './record.ts';
 import { readReply } from './reply.ts';
 
 const MESSAGE_LENGTH = 2000;
-const CANNOT_RUN_CODES = [126, 127];
 
 /** Weighs how the process ended against what the agent said. */
-export async function endingOf(call: AgentCall, job: JobEnding, record: CallRecord): Promise<AgentEnding> {
+export async function endingOf(call: AgentCall, job: JobEnding, record: AgentRecord): Promise<AgentEnding> {
   const outcome = await outcomeOf(call, job, record);
   switch (outcome.kind) {
     case 'answered':
@@ -28,7 +27,7 @@ export async function endingOf(call: AgentCall, job: JobEnding, record: CallReco
   }
 }
 
-async function outcomeOf(call: AgentCall, job: JobEnding, record: CallRecord): Promise<Outcome> {
+async function outcomeOf(call: AgentCall, job: JobEnding, record: AgentRecord): Promise<Outcome> {
   const { label } = describeAgent(call.agent);
   if (job.kind === 'unrecorded')
     return fault('unrecorded', `The output of ${label} could not be recorded: ${job.message}`);
@@ -50,7 +49,7 @@ async function outcomeOf(call: AgentCall, job: JobEnding, record: CallRecord): P
       return { kind: 'failed', why: await explain(call, `crashed with ${job.signal}`) };
     case 'exited': {
       const account = (): Promise<string> => explain(call, `exited with code ${job.code}`);
-      if (CANNOT_RUN_CODES.includes(job.code) && !record.sessionId) return fault('missing', await account());
+      if (neverStarted(job) && !record.sessionId) return fault('missing', await account());
       return (adapterOf(call.agent).converse ? exitOfCli : exitOfCommand)(call, job.code, record, account);
     }
   }
@@ -59,7 +58,7 @@ async function outcomeOf(call: AgentCall, job: JobEnding, record: CallRecord): P
 type ExitReader = (
   call: AgentCall,
   code: number,
-  record: CallRecord,
+  record: AgentRecord,
   account: () => Promise<string>,
 ) => Promise<Outcome>;
 

@@ -4,7 +4,7 @@ import type { Outcome } from './adapter.ts';
 import type { Spent } from './usage.ts';
 
 /** What the agent has told so far. It is saved as it changes, so a call lost to a reboot has one too. */
-export interface CallRecord {
+export interface AgentRecord {
   sessionId?: string;
   spent?: Spent;
   outcome?: Outcome;
@@ -12,11 +12,11 @@ export interface CallRecord {
   endedByAttendant?: boolean;
 }
 
-export async function readRecord(folder: string): Promise<CallRecord> {
-  return (await readJson<CallRecord>(recordFile(folder))) ?? {};
+export async function readRecord(folder: string): Promise<AgentRecord> {
+  return (await readJson<AgentRecord>(recordFile(folder))) ?? {};
 }
 
-export function writeRecord(folder: string, record: CallRecord): Promise<void> {
+export function writeRecord(folder: string, record: AgentRecord): Promise<void> {
   return writeJson(recordFile(folder), record);
 }
 

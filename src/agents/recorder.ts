@@ -4,60 +4,60 @@ import { clip, messageOf, oneLine, withoutControls } from '../domain/text.ts';
 import type { Conversation } from '../jobs/job.ts';
 import type { Progress } from './call.ts';
 import { maskStrings } from './json.ts';
-import { type CallRecord, writeRecord } from './record.ts';
+import { type AgentRecord, writeRecord } from './record.ts';
 
 const TEXT_LENGTH = 4000;
 const PROGRESS_BYTES = 4 * 1024 * 1024;
 
 /** Writes a call's record and its progress, masked and in order. A write that fails ends the call. */
 export class Recorder {
-  readonly record: CallRecord = {};
-  readonly #conversation: Conversation;
-  #progressBytes = 0;
-  #writes = Promise.resolve();
-  #failure: Error | undefined;
+  readonly record: AgentRecord = {};
+  private readonly conversation: Conversation;
+  private progressBytes = 0;
+  private writes = Promise.resolve();
+  private failure: Error | undefined;
 
   constructor(conversation: Conversation) {
-    this.#conversation = conversation;
+    this.conversation = conversation;
     // Without the file, `logs` would show the CLI's raw events.
-    this.#writeProgress('');
+    this.writeProgress('');
   }
 
-  update(change: CallRecord): void {
+  update(change: AgentRecord): void {
     Object.assign(
       this.record,
-      maskStrings(change, (text) => this.#conversation.mask(text)),
+      maskStrings(change, (text) => this.conversation.mask(text)),
     );
-    this.#enqueue(() => writeRecord(this.#conversation.folder, this.record));
+    this.enqueue(() => writeRecord(this.conversation.folder, this.record));
   }
 
   log(kind: Progress['kind'], raw: string): void {
-    if (this.#progressBytes > PROGRESS_BYTES) return;
+    if (this.progressBytes > PROGRESS_BYTES) return;
     // Masking comes before cutting, which could leave a part of a secret.
-    const masked = this.#conversation.mask(withoutControls(raw)).trim();
+    const masked = this.conversation.mask(withoutControls(raw)).trim();
     if (!masked) return;
-    this.#append(kind, kind === 'text' ? clip(masked, TEXT_LENGTH) : oneLine(masked, 300));
-    if (this.#progressBytes > PROGRESS_BYTES) this.#append('notice', 'Further progress is not recorded.');
+    this.append(kind, kind === 'text' ? clip(masked, TEXT_LENGTH) : oneLine(masked, 300));
+    if (this.progressBytes > PROGRESS_BYTES) this.append('notice', 'Further progress is not recorded.');
   }
 
   async flush(): Promise<void> {
-    await this.#writes;
-    if (this.#failure) throw this.#failure;
+    await this.writes;
+    if (this.failure) throw this.failure;
   }
 
-  #append(kind: Progress['kind'], text: string): void {
-    this.#writeProgress(`${JSON.stringify({ at: Date.now(), kind, text } satisfies Progress)}\n`);
+  private append(kind: Progress['kind'], text: string): void {
+    this.writeProgress(`${JSON.stringify({ at: Date.now(), kind, text } satisfies Progress)}\n`);
   }
 
-  #writeProgress(lines: string): void {
-    this.#progressBytes += Buffer.byteLength(lines);
-    this.#enqueue(() => appendFile(path.join(this.#conversation.folder, 'progress.jsonl'), lines));
+  private writeProgress(lines: string): void {
+    this.progressBytes += Buffer.byteLength(lines);
+    this.enqueue(() => appendFile(path.join(this.conversation.folder, 'progress.jsonl'), lines));
   }
 
-  #enqueue(write: () => Promise<void>): void {
-    this.#writes = this.#writes.then(write).catch((error: unknown) => {
-      this.#failure ??= new Error(messageOf(error));
-      this.#conversation.end();
+  private enqueue(write: () => Promise<void>): void {
+    this.writes = this.writes.then(write).catch((error: unknown) => {
+      this.failure ??= new Error(messageOf(error));
+      this.conversation.end();
     });
   }
 }

@@ -5,7 +5,7 @@ import { unlessMissing, writeAtomically } from '../home/files.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { parseJson } from './json.ts';
 import { fault } from './provider-errors.ts';
-import type { CallRecord } from './record.ts';
+import type { AgentRecord } from './record.ts';
 import { dollars, tokenCount } from './usage.ts';
 
 const FILE_BYTES = 1024 * 1024;
@@ -31,7 +31,7 @@ export function replyFile(folder: string): string {
 }
 
 /** What a plain command wrote at `TIDEMILL_REPLY`. */
-export async function readReplyFile(folder: string): Promise<CallRecord> {
+export async function readReplyFile(folder: string): Promise<AgentRecord> {
   const file = await unlessMissing(stat(replyFile(folder)));
   if (!file) return {};
   if (!file.isFile() || file.size > FILE_BYTES) return unusable('The reply is not a file of at most 1 MB.');
@@ -52,6 +52,6 @@ export async function readReplyFile(folder: string): Promise<CallRecord> {
   };
 }
 
-function unusable(why: string): CallRecord {
+function unusable(why: string): AgentRecord {
   return { outcome: { kind: 'no-verdict', why } };
 }

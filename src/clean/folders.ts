@@ -2,18 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { execa } from 'execa';
 import { listFolder } from '../home/files.ts';
 import { stepsFolder, type Project } from '../home/layout.ts';
 import { listKeptRuns } from '../runs/receipts.ts';
-import { worktreesOf, type Site } from '../shipping/pinned.ts';
+import { worktreesOf, type PinnedSite } from '../shipping/pinned.ts';
 import { errandsFolder } from '../shipping/prove.ts';
-import { listWorktrees, removeFreeWorktrees } from '../worktrees/index.ts';
+import { listWorktrees, removeFreeWorktrees, sizeOf } from '../worktrees/index.ts';
 import type { Leftover } from './leftover.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 
-export async function leftoverWorktrees(site: Site): Promise<Leftover[]> {
+export async function leftoverWorktrees(site: PinnedSite): Promise<Leftover[]> {
   let removing: Promise<void> | undefined;
   const remove = (): Promise<void> => (removing ??= removeWorktrees(site));
   return (await listWorktrees(site.folder)).map(({ path: folder, bytes, holder }) => ({
@@ -48,15 +47,10 @@ export async function leftoverLogs(project: Project): Promise<Leftover[]> {
 }
 
 /** Both steps pass over any worktree that a run has taken since it was listed. */
-async function removeWorktrees(site: Site): Promise<void> {
+async function removeWorktrees(site: PinnedSite): Promise<void> {
   const folder = path.join(errandsFolder(site.project), `clean-${randomUUID()}`);
   await worktreesOf(site).tearDown({ folder, tries: 0, signal: new AbortController().signal });
   await removeFreeWorktrees(site.project.home, site.folder);
-}
-
-async function sizeOf(folder: string): Promise<number> {
-  const { stdout } = await execa('du', ['-sk', folder], { reject: false });
-  return (Number.parseInt(stdout, 10) || 0) * 1024;
 }
 
 function removeFolder(folder: string): Promise<void> {

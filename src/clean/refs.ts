@@ -3,12 +3,15 @@ import { git, lines } from '../git/git.ts';
 import { landed } from '../git/landed.ts';
 import { RefMoved } from '../git/refs.ts';
 import { storyRefName } from '../git/user-refs.ts';
-import { hasOpenRun, type Site } from '../shipping/pinned.ts';
+import { hasOpenRun, type PinnedSite } from '../shipping/pinned.ts';
 import type { Leftover } from './leftover.ts';
 
 type Refs = [ref: string, commit: string][];
 
-export async function leftoverRefs(site: Site, { unlanded }: { unlanded: boolean }): Promise<Leftover[]> {
+export async function leftoverRefs(
+  site: PinnedSite,
+  { unlanded }: { unlanded: boolean },
+): Promise<Leftover[]> {
   const { store } = site;
   const { work, attempts, former, setAside, proven } = store.refs;
   // Work that a run saves from here on is either not listed, or no longer where its deletion expects it.
@@ -53,7 +56,7 @@ export async function leftoverRefs(site: Site, { unlanded }: { unlanded: boolean
   return leftovers;
 }
 
-async function remove({ store }: Site, refs: Refs): Promise<void> {
+async function remove({ store }: PinnedSite, refs: Refs): Promise<void> {
   try {
     await store.refs.update(refs.map(([ref, from]) => ({ ref, from, to: null })));
   } catch (error) {

@@ -184,3 +184,8 @@ export function childId(runId: string, epoch: string, owner: string): string {
 export function ownerOf(child: string): string {
   return child.slice(child.lastIndexOf('/') + 1);
 }
+
+/** By Temporal's name for a run's status. One that has just continued as new goes on under the same id. */
+export function isLiveStatus(status: string | undefined): boolean {
+  return status === 'RUNNING' || status === 'CONTINUED_AS_NEW';
+}

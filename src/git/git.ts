@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../domain/text.ts';
-import { OUTSIDE_SIGNAL_CODES } from '../jobs/killed.ts';
+import { OUTSIDE_SIGNAL_CODES } from '../jobs/endings.ts';
 import { printing, quoted, runInShell, ShellKilled, type ShellOutput } from './shell.ts';
 
 export interface GitOptions {

@@ -19,8 +19,12 @@ export function projectOf(home: string, root: string, branch: string): Project {
   return { home, root, branch, workflowId, folder: path.join(home, 'projects', name) };
 }
 
+export function rulesFolder(project: Project): string {
+  return path.join(project.folder, 'rules');
+}
+
 export function rulesFile(project: Project, rules: string): string {
-  return path.join(project.folder, 'rules', `${safeName(rules)}.json`);
+  return path.join(rulesFolder(project), `${safeName(rules)}.json`);
 }
 
 /** Holds the private clone, its worktrees and its check results. */

@@ -10,7 +10,7 @@ import { git } from '../git/git.ts';
 import { updateRefs } from '../git/refs.ts';
 import { bringInFiles } from '../git/transfer.ts';
 import { unlessMissing, writeAtomically } from '../home/files.ts';
-import { readFrom } from '../runs/output.ts';
+import { readFrom } from '../jobs/read-log.ts';
 import type { Site } from '../site/site.ts';
 
 /** Texts by their path in the run's folder. */

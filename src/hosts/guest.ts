@@ -6,6 +6,7 @@ import { closeWorkflow, markOpen } from '../activities/closing.ts';
 import { type Activities, createActivities } from '../activities/index.ts';
 import { ownerFolder, stepFolder } from '../activities/step.ts';
 import { type RunFiles, type RunRef, Workspace } from '../activities/workspace.ts';
+import { inTurn } from '../concurrency/turns.ts';
 import type { Step } from '../domain/call.ts';
 import { safeName } from '../domain/text.ts';
 import type { Records } from '../git/repository.ts';
@@ -45,7 +46,6 @@ export class Guest {
   readonly remote: Remote;
   private readonly activities: Activities;
   private notes?: string;
-  private admitting: Promise<unknown> = Promise.resolve();
 
   constructor(project: Project, remote: string) {
     // A folder of its own keeps these runs apart from any that are started on this machine.
@@ -65,9 +65,7 @@ export class Guest {
     await writeJson(this.visitFile(visit), visit);
     const site = await run.site();
     const clone = await cloneOf(site);
-    const refreshed = this.admitting.then(() => refresh(clone, tip));
-    this.admitting = refreshed.catch(() => undefined);
-    await refreshed;
+    await inTurn(`refresh ${clone.gitDir}`, () => refresh(clone, tip));
     await takeOverWork(site, story, work);
   }
 

@@ -1,5 +1,6 @@
 // All that passes between two machines is a parcel: a commit with one JSON file, whose parents are the commits
 // that travel with it. Its id goes through Temporal, so nothing else on the remote can pass for it.
+import { inTurn } from '../concurrency/turns.ts';
 import type { StoryInput } from '../domain/protocol.ts';
 import { safeName } from '../domain/text.ts';
 import { git } from '../git/git.ts';
@@ -11,7 +12,6 @@ import { HOSTS_REFS, type Remote } from './remote.ts';
 export type Visit = Pick<StoryInput, 'runId' | 'rules' | 'epoch' | 'owner' | 'story'>;
 
 const FILE = 'parcel.json';
-const turns = new Map<string, Promise<unknown>>();
 
 /** The refs of all runs that have had this workflow id, or those of one of them. */
 export function parcelsFolder(runId: string, epoch?: string): string {
@@ -34,7 +34,7 @@ export class Parcels<Content> {
   send(content: Content, commits: string[]): Promise<string> {
     const { remote, ref } = this;
     const { where } = remote;
-    return this.inTurn(async () => {
+    return inTurn(ref, async () => {
       const blob = await git(['hash-object', '-w', '--stdin'], { ...where, input: JSON.stringify(content) });
       const tree = await git(['mktree'], { ...where, input: `100644 blob ${blob}\t${FILE}\n` });
       const last = (await readRefs(where, [ref])).get(ref);
@@ -50,20 +50,10 @@ export class Parcels<Content> {
   /** Brings the parcel's commits into the checkout's repository, and gives what it says. */
   open(id: string): Promise<Content> {
     const { remote, ref } = this;
-    return this.inTurn(async () => {
+    return inTurn(ref, async () => {
       if ((await readRefs(remote.where, [ref])).get(ref) !== id) await remote.fetch(ref);
       const text = await git(['cat-file', 'blob', '--end-of-options', `${id}:${FILE}`], remote.where);
       return JSON.parse(text) as Content;
     });
-  }
-
-  private async inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const turn = (turns.get(this.ref) ?? Promise.resolve()).then(work, work);
-    turns.set(this.ref, turn);
-    try {
-      return await turn;
-    } finally {
-      if (turns.get(this.ref) === turn) turns.delete(this.ref);
-    }
   }
 }

@@ -6,19 +6,25 @@ import { closeAbandonedRuns } from '../activities/closing.ts';
 import { describeWorkflow } from '../activities/reaper.ts';
 import { masked } from '../activities/step.ts';
 import { headlineOf } from '../domain/memo.ts';
-import { childId, type Outcome } from '../domain/protocol.ts';
+import { childId, isLiveStatus, type Outcome } from '../domain/protocol.ts';
 import { messageOf, oneLine } from '../domain/text.ts';
 import { readJson } from '../home/files.ts';
 import { runFolder } from '../home/layout.ts';
+import { type Poller, pollersOf } from '../services/pollers.ts';
 import { type Guest, RUN_ID_FILE } from './guest.ts';
 import { parcelsFolder, type Visit } from './parcels.ts';
 
+const POLL_MS = 100;
 const ROUND_MS = 1500;
 const AFTER_FAULT_MS = 10_000;
 
-/** Offers the guest on the remote, so that runs can find it. */
-export async function offer({ remote }: Guest, queue: string): Promise<void> {
-  await persist('offer itself to other machines', () => remote.offer(queue));
+/** Offers the guest on the remote, and says so once runs can find it: for that it must poll its queue too. */
+export async function offer({ remote }: Guest, client: Client, queue: string): Promise<void> {
+  await persist('offer itself to other machines', async () => {
+    await remote.offer(queue);
+    const isOwn = ({ identity }: Poller): boolean => identity.startsWith(`${process.pid}@`);
+    while (!(await pollersOf(client, queue)).some(isOwn)) await sleep(POLL_MS);
+  });
   console.error(`Taking stories of runs on other machines, through ${masked(remote.name)}`);
 }
 
@@ -46,8 +52,7 @@ async function isStillLive({ workspace, remote }: Guest, client: Client, epoch: 
   const runId = await readJson<string>(path.join(runFolder(workspace.project, epoch), RUN_ID_FILE));
   if (runId === undefined) return false;
   const run = await describeWorkflow(client, runId);
-  const isOpen = run?.status.name === 'RUNNING' || run?.status.name === 'CONTINUED_AS_NEW';
-  if (isOpen && headlineOf(run.memo)?.epoch === epoch) return true;
+  if (isLiveStatus(run?.status.name) && headlineOf(run?.memo)?.epoch === epoch) return true;
   await remote.clear(parcelsFolder(runId, epoch));
   return false;
 }

@@ -1,7 +1,9 @@
 import type { Client } from '@temporalio/client';
+import { inTurn } from '../concurrency/turns.ts';
 import { headlineOf } from '../domain/memo.ts';
 import { childId } from '../domain/protocol.ts';
 import { messageOf, oneLine } from '../domain/text.ts';
+import { pollersOf } from '../services/pollers.ts';
 import type { Visit } from './parcels.ts';
 import type { Remote } from './remote.ts';
 
@@ -24,7 +26,6 @@ export class Placement {
   private readonly silent = new Map<string, number>();
   private offers = { queues: [] as string[], until: 0 };
   private hasWarned = false;
-  private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly client: Client,
@@ -34,11 +35,9 @@ export class Placement {
 
   /** Gives the machine with the fewest live stories, but for those that this story has found `absent`. */
   place(visit: Visit, absent: string[]): Promise<Place> {
-    const place = this.turn
-      .then(() => this.client.withDeadline(Date.now() + 2 * DEADLINE_MS, () => this.choose(visit, absent)))
-      .catch((error: unknown) => this.warnOnce(error));
-    this.turn = place;
-    return place;
+    return inTurn(`place ${visit.epoch}`, () =>
+      this.client.withDeadline(Date.now() + 2 * DEADLINE_MS, () => this.choose(visit, absent)),
+    ).catch((error: unknown) => this.warnOnce(error));
   }
 
   private async choose({ runId, epoch, owner }: Visit, absent: string[]): Promise<Place> {
@@ -76,14 +75,8 @@ export class Placement {
     return queues;
   }
 
-  /** In seconds, by the server's clock. Temporal lists a poller for some minutes after its last poll. */
-  private async lastPoll(name: string): Promise<number> {
-    const { workflowService, options } = this.client;
-    const { pollers } = await workflowService.describeTaskQueue({
-      namespace: options.namespace,
-      taskQueue: { name },
-    });
-    return Math.max(0, ...pollers.map(({ lastAccessTime }) => Number(lastAccessTime?.seconds ?? 0)));
+  private async lastPoll(queue: string): Promise<number> {
+    return Math.max(0, ...(await pollersOf(this.client, queue)).map(({ lastPollAt }) => lastPollAt));
   }
 
   private warnOnce(error: unknown): Place {

@@ -7,8 +7,7 @@ import type { StepRecord } from '../domain/evidence.ts';
 import type { Exhibit } from '../domain/protocol.ts';
 import type { Rules } from '../domain/rules.ts';
 import { HOME_REPOSITORY } from '../domain/story.ts';
-import { defer } from '../records/ledger.ts';
-import { addNotes } from '../records/notes.ts';
+import { fileAsides } from '../records/asides.ts';
 import type { Site } from '../site/site.ts';
 import {
   type Admission,
@@ -67,7 +66,7 @@ export class RunHost {
     for (const [name, text] of Object.entries(files)) {
       if (!name.endsWith('/step.json')) continue;
       files[name] = text.replaceAll(inJson(folder), () => inJson(run.folder));
-      await fileAsides(site, JSON.parse(text) as StepRecord);
+      await fileAsidesOf(site, JSON.parse(text) as StepRecord);
     }
     await writeFiles(run, ownerFolder(run, visit.owner), files);
   }
@@ -97,14 +96,10 @@ function forGuests(rules: Rules): Rules {
 }
 
 /** A guest cannot write the records, so what its agents note and defer is filed from their replies. */
-async function fileAsides({ repository, settings }: Site, record: StepRecord): Promise<void> {
-  if (record.kind !== 'call' || record.ending !== 'replied' || !record.reply) return;
-  const { outcome, findings, deferred, notes } = record.reply;
-  if (outcome === 'question') return;
-  const origin = `${record.role} of ${record.story ?? ''}`;
-  const minor = findings.filter(({ severity }) => severity === 'minor');
-  await defer(repository.records, origin, [...minor, ...deferred.map((summary) => ({ summary }))]);
-  await addNotes(repository.records, origin, notes, settings.limits.notesBytes);
+async function fileAsidesOf(site: Site, record: StepRecord): Promise<void> {
+  if (record.kind !== 'call' || record.ending !== 'replied') return;
+  const { role, story = '', reply } = record;
+  if (reply && reply.outcome !== 'question') await fileAsides(site, `${role} of ${story}`, reply);
 }
 
 function inJson(text: string): string {

@@ -4,8 +4,8 @@ const LONGEST_GAP_MS = 1000;
 
 /** Measures the time for which this process could run, and calls back once that reaches a limit. */
 export class AwakeClock {
-  #elapsed = 0;
-  #lastReading = performance.now();
+  private elapsed = 0;
+  private lastReading = performance.now();
 
   constructor(limitMs: number, onLimit: () => void) {
     const tick = (): void => {
@@ -17,8 +17,8 @@ export class AwakeClock {
 
   read(): number {
     const now = performance.now();
-    this.#elapsed += Math.min(now - this.#lastReading, LONGEST_GAP_MS);
-    this.#lastReading = now;
-    return Math.round(this.#elapsed);
+    this.elapsed += Math.min(now - this.lastReading, LONGEST_GAP_MS);
+    this.lastReading = now;
+    return Math.round(this.elapsed);
   }
 }

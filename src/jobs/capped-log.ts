@@ -8,44 +8,44 @@ const SMALLEST_LIMIT = 256;
  * Writes are synchronous, so a command that prints faster than the disk takes it waits, and no memory grows.
  */
 export class CappedLog {
-  readonly #fd: number;
-  readonly #limit: number;
-  readonly #headBytes: number;
-  readonly #tailBytes: number;
-  #tail: Buffer | undefined;
-  #size = 0;
-  #received = 0;
+  private readonly fd: number;
+  private readonly limit: number;
+  private readonly headBytes: number;
+  private readonly tailBytes: number;
+  private tail: Buffer | undefined;
+  private size = 0;
+  private received = 0;
 
   constructor(file: string, limit: number) {
-    this.#fd = openSync(file, 'w+');
-    this.#limit = Math.max(limit, SMALLEST_LIMIT);
-    this.#headBytes = Math.floor(this.#limit / 4);
-    this.#tailBytes = Math.min(this.#headBytes, MAX_TAIL_BYTES);
+    this.fd = openSync(file, 'w+');
+    this.limit = Math.max(limit, SMALLEST_LIMIT);
+    this.headBytes = Math.floor(this.limit / 4);
+    this.tailBytes = Math.min(this.headBytes, MAX_TAIL_BYTES);
   }
 
   write(bytes: Buffer): void {
     for (let rest = bytes; rest.length > 0;) {
-      if (this.#size === this.#limit) this.#cutMiddle();
-      const part = rest.subarray(0, this.#limit - this.#size);
-      this.#append(part);
-      this.#received += part.length;
+      if (this.size === this.limit) this.cutMiddle();
+      const part = rest.subarray(0, this.limit - this.size);
+      this.append(part);
+      this.received += part.length;
       rest = rest.subarray(part.length);
     }
   }
 
-  #cutMiddle(): void {
-    this.#tail ??= Buffer.alloc(this.#tailBytes);
-    readSync(this.#fd, this.#tail, 0, this.#tailBytes, this.#size - this.#tailBytes);
-    this.#size = this.#headBytes;
-    this.#append(Buffer.from(`\n[${this.#received - this.#headBytes - this.#tailBytes} bytes left out]\n`));
-    this.#append(this.#tail);
-    ftruncateSync(this.#fd, this.#size);
+  private cutMiddle(): void {
+    this.tail ??= Buffer.alloc(this.tailBytes);
+    readSync(this.fd, this.tail, 0, this.tailBytes, this.size - this.tailBytes);
+    this.size = this.headBytes;
+    this.append(Buffer.from(`\n[${this.received - this.headBytes - this.tailBytes} bytes left out]\n`));
+    this.append(this.tail);
+    ftruncateSync(this.fd, this.size);
   }
 
-  #append(bytes: Buffer): void {
+  private append(bytes: Buffer): void {
     for (let done = 0; done < bytes.length;) {
-      done += writeSync(this.#fd, bytes, done, bytes.length - done, this.#size + done);
+      done += writeSync(this.fd, bytes, done, bytes.length - done, this.size + done);
     }
-    this.#size += bytes.length;
+    this.size += bytes.length;
   }
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
+import { unlessAborted } from '../concurrency/turns.ts';
 import { messageOf } from '../domain/text.ts';
 import { writeJson } from '../home/files.ts';
 import { packageFile } from '../home/package.ts';
@@ -71,12 +72,4 @@ function outcomeOf(code: number | null, complaint: string): Launch {
 function runnerEnvironment(): NodeJS.ProcessEnv {
   const { PATH = '', LD_LIBRARY_PATH, TIDEMILL_JOB } = process.env;
   return { PATH: `/usr/bin:/bin:${PATH}`, LD_LIBRARY_PATH, TIDEMILL_JOB };
-}
-
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason as Error);
-    signal.addEventListener('abort', abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

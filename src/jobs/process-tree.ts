@@ -11,32 +11,32 @@ const POLL_MS = 15;
 export class ProcessTree {
   /** Goes into `TIDEMILL_JOB`, after the marks of any jobs that this Tidemill itself runs in. */
   readonly mark: string;
-  readonly #runner: Identity;
-  #startOf = new Map<number, number>();
-  #groups = new Set<number>();
+  private readonly runner: Identity;
+  private startOf = new Map<number, number>();
+  private groups = new Set<number>();
 
   constructor(runner: Identity) {
-    this.#runner = runner;
+    this.runner = runner;
     this.mark = `job-${runner.pid}-${runner.started}-${runner.boot.slice(0, 8)}.`;
   }
 
   adoptGroup(leader: number): void {
-    this.#groups.add(leader);
+    this.groups.add(leader);
   }
 
   /** The pids that are alive. It remembers them, so that one whose parent dies later stays a member. */
   survey(): number[] {
-    const candidates = processTable.list().filter(({ started }) => started >= this.#runner.started);
-    const members = new Set(candidates.filter((entry) => this.#recognises(entry)));
+    const candidates = processTable.list().filter(({ started }) => started >= this.runner.started);
+    const members = new Set(candidates.filter((entry) => this.recognises(entry)));
     // Iterating over a set also visits what is added meanwhile.
     for (const { pid } of members) {
       for (const entry of candidates) if (entry.parent === pid || entry.group === pid) members.add(entry);
     }
-    this.#startOf = new Map([...members].map(({ pid, started }) => [pid, started]));
+    this.startOf = new Map([...members].map(({ pid, started }) => [pid, started]));
     // The number of an empty group is free for anyone.
     const groups = [...members].map(({ group }) => group);
-    this.#groups = new Set(groups.filter((group) => this.#groups.has(group) || this.#startOf.has(group)));
-    return [...this.#startOf.keys()];
+    this.groups = new Set(groups.filter((group) => this.groups.has(group) || this.startOf.has(group)));
+    return [...this.startOf.keys()];
   }
 
   async end(): Promise<void> {
@@ -54,10 +54,10 @@ export class ProcessTree {
     }
   }
 
-  #recognises(entry: ProcessEntry): boolean {
+  private recognises(entry: ProcessEntry): boolean {
     return (
-      this.#startOf.get(entry.pid) === entry.started ||
-      this.#groups.has(entry.group) ||
+      this.startOf.get(entry.pid) === entry.started ||
+      this.groups.has(entry.group) ||
       entry.environment().includes(this.mark)
     );
   }

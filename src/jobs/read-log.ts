@@ -9,16 +9,24 @@ export function readLog(folder: string, name: LogName, { maxBytes }: { maxBytes:
 
 /** A missing file is empty. */
 export async function readEnd(file: string, maxBytes: number): Promise<string> {
+  const end = (await readFrom(file, -maxBytes)) ?? Buffer.alloc(0);
+  // The cut may have fallen inside a character.
+  return end.length < maxBytes ? end.toString() : end.toString().replace(/^\uFFFD{1,3}/, '');
+}
+
+/** The bytes of a file that may still grow, from an offset on. A negative one counts from the end. */
+export async function readFrom(file: string, offset: number): Promise<Buffer | undefined> {
   const handle = await unlessMissing(open(file));
-  if (!handle) return '';
+  if (!handle) return undefined;
   try {
     const stats = await handle.stat();
-    if (!stats.isFile()) return '';
-    const length = Math.min(stats.size, maxBytes);
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, stats.size - length);
-    const text = buffer.toString('utf8', 0, bytesRead);
-    // The cut may have fallen inside a character.
-    return length < stats.size ? text.replace(/^\uFFFD{1,3}/, '') : text;
+    if (!stats.isFile()) return undefined;
+    const start = offset < 0 ? Math.max(0, stats.size + offset) : Math.min(offset, stats.size);
+    const { buffer, bytesRead } = await handle.read({
+      buffer: Buffer.alloc(stats.size - start),
+      position: start,
+    });
+    return buffer.subarray(0, bytesRead);
   } finally {
     await handle.close();
   }

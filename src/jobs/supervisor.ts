@@ -15,50 +15,50 @@ const ATTENDANT_WAIT_MS = 10_000;
 
 /** Takes one command from its start to its result. The first reason to end it is the one that counts. */
 export class Supervisor {
-  readonly #job: Job;
-  readonly #tree: ProcessTree;
-  readonly #output: Output;
-  readonly #ending: Promise<JobEnding>;
-  #decide: (ending: JobEnding) => void = () => undefined;
-  #failure: JobEnding | undefined;
+  private readonly job: Job;
+  private readonly tree: ProcessTree;
+  private readonly output: Output;
+  private readonly ending: Promise<JobEnding>;
+  private decide: (ending: JobEnding) => void = () => undefined;
+  private failure: JobEnding | undefined;
 
   constructor(job: Job, tree: ProcessTree, output: Output) {
-    this.#job = job;
-    this.#tree = tree;
-    this.#output = output;
-    this.#ending = new Promise((resolve) => (this.#decide = resolve));
+    this.job = job;
+    this.tree = tree;
+    this.output = output;
+    this.ending = new Promise((resolve) => (this.decide = resolve));
   }
 
   async run(attend: Attendant | undefined): Promise<JobResult> {
-    const clock = new AwakeClock(this.#job.timeoutMs, () => this.end({ kind: 'timeout' }));
-    const attending = this.#start(attend).catch((error: unknown) => this.fail(error));
-    const ending = await this.#ending;
+    const clock = new AwakeClock(this.job.timeoutMs, () => this.end({ kind: 'timeout' }));
+    const attending = this.start(attend).catch((error: unknown) => this.fail(error));
+    const ending = await this.ending;
     const durationMs = clock.read();
-    if (!(this.#job.keepsChildren && ending.kind === 'exited')) await this.#tree.end();
-    await this.#output.drain().catch((error: unknown) => this.fail(error));
+    if (!(this.job.keepsChildren && ending.kind === 'exited')) await this.tree.end();
+    await this.output.drain().catch((error: unknown) => this.fail(error));
     await Promise.race([attending, sleep(ATTENDANT_WAIT_MS)]);
-    return { ending: this.#failure ?? ending, durationMs };
+    return { ending: this.failure ?? ending, durationMs };
   }
 
   end(ending: JobEnding): void {
-    this.#decide(ending);
+    this.decide(ending);
   }
 
   /** A job with a gap in its record does not count, however it ended. */
   fail(error: unknown): void {
-    this.#failure ??= { kind: 'unrecorded', message: mask(messageOf(error), this.#job.secrets) };
-    this.end(this.#failure);
+    this.failure ??= { kind: 'unrecorded', message: mask(messageOf(error), this.job.secrets) };
+    this.end(this.failure);
   }
 
-  async #start(attend: Attendant | undefined): Promise<void> {
-    const { folder, input, secrets, attendant } = this.#job;
-    this.#output.record();
-    const stdin = this.#spawn()?.stdin;
+  private async start(attend: Attendant | undefined): Promise<void> {
+    const { folder, input, secrets, attendant } = this.job;
+    this.output.record();
+    const stdin = this.spawn()?.stdin;
     // A command is free not to read its input.
     stdin?.on('error', () => undefined);
     if (!attend || !stdin) return void stdin?.end(input);
 
-    const stdout = this.#output.copyStdout();
+    const stdout = this.output.copyStdout();
     await attend({
       folder,
       input: attendant?.input,
@@ -70,35 +70,35 @@ export class Supervisor {
     stdout.destroy();
   }
 
-  #spawn(): ChildProcess | undefined {
-    const { argv, cwd, env, folder } = this.#job;
+  private spawn(): ChildProcess | undefined {
+    const { argv, cwd, env, folder } = this.job;
     const [program = '', ...args] = argv;
     let command: ChildProcess;
     try {
       command = spawn(program, args, {
         cwd,
-        env: { ...env, TIDEMILL_JOB: `${process.env.TIDEMILL_JOB ?? ''}${this.#tree.mark}` },
-        stdio: [stdinOf(this.#job), ...this.#output.descriptors],
+        env: { ...env, TIDEMILL_JOB: `${process.env.TIDEMILL_JOB ?? ''}${this.tree.mark}` },
+        stdio: [stdinOf(this.job), ...this.output.descriptors],
         // In a group of its own, so that a script's `kill 0` spares the runner.
         detached: true,
       });
     } catch (error) {
-      this.#cannotStart(error);
+      this.cannotStart(error);
       return undefined;
     }
-    command.on('error', (error) => this.#cannotStart(error));
+    command.on('error', (error) => this.cannotStart(error));
     command.on('exit', (code, signal) => {
       this.end(code === null ? { kind: 'signalled', signal: String(signal) } : { kind: 'exited', code });
     });
     if (command.pid === undefined) return undefined;
-    this.#tree.adoptGroup(command.pid);
+    this.tree.adoptGroup(command.pid);
     const identity = identify(command.pid);
     if (identity) writeFileSync(recordFile(folder, 'command'), JSON.stringify(identity));
     return command;
   }
 
-  #cannotStart(error: unknown): void {
-    const { cwd, secrets } = this.#job;
+  private cannotStart(error: unknown): void {
+    const { cwd, secrets } = this.job;
     // Node blames the program for a missing folder too.
     const message = existsSync(cwd) ? messageOf(error) : `The folder ${cwd} does not exist.`;
     this.end({ kind: 'cannot-start', message: mask(message, secrets) });

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { Refusal } from '../domain/refusal.ts';
 import { hasCode } from '../home/files.ts';
-import { type Project, projectOf, rulesFile } from '../home/layout.ts';
+import { type Project, projectOf, rulesFolder } from '../home/layout.ts';
 import { listProjects, openHome } from '../services/home.ts';
 import { peekSettings } from '../settings/peek.ts';
 import { branchesOf } from './branches.ts';
@@ -29,7 +29,7 @@ export async function findProject(dir: string): Promise<Project> {
 
 /** Every run saves its rules as it starts. */
 function lastPinned(project: Project): number {
-  return statSync(path.dirname(rulesFile(project, 'any')), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return statSync(rulesFolder(project), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 async function askGit(cwd: string, ...args: string[]): Promise<string | undefined> {

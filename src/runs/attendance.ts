@@ -1,9 +1,10 @@
 import { taskQueueOf } from '../services/home.ts';
+import { pollersOf } from '../services/pollers.ts';
 import { findWorker } from '../services/worker-process.ts';
 import type { LiveRun } from './find.ts';
 import { promptly } from './link.ts';
 
-// A poll lasts a minute, and Temporal lists a poller for some minutes after its last one.
+// A poll lasts a minute.
 const POLLER_SILENCE_MS = 90_000;
 
 /** Whether some worker carries the run on. */
@@ -20,13 +21,6 @@ export async function isForeign({ link, taskQueue }: LiveRun): Promise<boolean> 
 }
 
 async function hasPollers({ link, taskQueue }: LiveRun): Promise<boolean> {
-  const { pollers } = await promptly(link, ({ workflowService }) =>
-    workflowService.describeTaskQueue({
-      namespace: link.server.namespace,
-      taskQueue: { name: taskQueue },
-    }),
-  );
-  return pollers.some(
-    ({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds) * 1000 < POLLER_SILENCE_MS,
-  );
+  const pollers = await promptly(link, (client) => pollersOf(client, taskQueue));
+  return pollers.some(({ lastPollAt }) => Date.now() - lastPollAt < POLLER_SILENCE_MS);
 }

@@ -1,4 +1,5 @@
 import { viewFromMemo } from '../domain/memo.ts';
+import { isLiveStatus } from '../domain/protocol.ts';
 import type { RunView } from '../domain/view.ts';
 import type { Project } from '../home/layout.ts';
 import { findServer } from '../services/server.ts';
@@ -56,7 +57,7 @@ async function glanceAtRun(link: Link): Promise<Run | undefined> {
 function runOf(link: Link, description: Description): Run {
   const { status, epoch, memo, taskQueue, startedAt, closedAt = Date.now(), taskAttempt } = description;
   const view = viewFromMemo(memo) ?? openingView(epoch, startedAt);
-  if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW')
+  if (isLiveStatus(status))
     return { live: true, view, link, taskQueue, wedged: taskAttempt >= WEDGED_AFTER_ATTEMPTS };
   return { live: false, view: hasEnded(view) ? view : cutShort(view, status, closedAt) };
 }

@@ -1,8 +1,7 @@
-import { open } from 'node:fs/promises';
 import path from 'node:path';
 import type { Progress } from '../agents/call.ts';
 import { oneLine } from '../domain/text.ts';
-import { unlessMissing } from '../home/files.ts';
+import { readFrom } from '../jobs/read-log.ts';
 import type { CallStep, Step } from './steps.ts';
 
 const TAIL_BYTES = 8192;
@@ -32,18 +31,4 @@ export function parseProgress(text: string): Progress[] {
       return [];
     }
   });
-}
-
-/** The bytes of a file from an offset on. A negative one counts from the end. */
-export async function readFrom(file: string, offset: number): Promise<Buffer | undefined> {
-  const handle = await unlessMissing(open(file));
-  if (!handle) return undefined;
-  try {
-    const { size } = await handle.stat();
-    const start = offset < 0 ? Math.max(0, size + offset) : Math.min(offset, size);
-    const { buffer, bytesRead } = await handle.read({ buffer: Buffer.alloc(size - start), position: start });
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await handle.close();
-  }
 }

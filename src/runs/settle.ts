@@ -4,7 +4,7 @@ import type { Ask, RunView, Settlement } from '../domain/view.ts';
 import type { Project } from '../home/layout.ts';
 import { confirmAfterRun, findAction } from './actions.ts';
 import type { Run } from './find.ts';
-import { deliver, type Delivery, sender } from './signal.ts';
+import { deliver, type SignalFate, sender } from './signal.ts';
 import { isAnsweredUnread } from './unread.ts';
 
 export interface Settling {
@@ -15,7 +15,7 @@ export interface Settling {
 
 export interface Settled {
   ask: Ask;
-  delivery: Delivery;
+  delivery: SignalFate;
 }
 
 /** Settles an open ask, with or without a worker. Anything else is refused. */

@@ -10,22 +10,22 @@ import { describeRun, type LiveRun } from './find.ts';
 import { type Link, promptly, unlessGone } from './link.ts';
 
 /** What became of a signal. A `stored` one waits in Temporal until a worker gets to it. */
-export type Delivery = { kind: 'taken' | 'stored' } | { kind: 'ignored'; why: string };
+export type SignalFate = { kind: 'taken' | 'stored' } | { kind: 'ignored'; why: string };
 
 type Fields = { ask?: string; story?: string; text?: string; now?: boolean };
 
 const POLL_MS = 50;
 const PATIENCE_MS = 5000;
-const TOO_LATE: Delivery = { kind: 'ignored', why: 'The run ended first.' };
+const TOO_LATE: SignalFate = { kind: 'ignored', why: 'The run ended first.' };
 
 /** Sends a signal and, if a worker is there to read it, waits briefly to learn what the run made of it. */
-export async function deliver(run: LiveRun, name: SignalName, fields: Fields): Promise<Delivery> {
+export async function deliver(run: LiveRun, name: SignalName, fields: Fields): Promise<SignalFate> {
   if (!(await sendSignal(run.link, name, fields))) return TOO_LATE;
   return (await isAttended(run)) ? awaitResponse(run, name, fields) : { kind: 'stored' };
 }
 
 /** `run` is as it was seen before the signal was sent. */
-export async function awaitResponse(run: LiveRun, name: SignalName, fields: Fields): Promise<Delivery> {
+export async function awaitResponse(run: LiveRun, name: SignalName, fields: Fields): Promise<SignalFate> {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const now = await describeRun(run.link);
     if (now?.view.epoch !== run.view.epoch) break;
@@ -51,7 +51,7 @@ export function responseTo(
   { ask, story }: Fields,
   before: RunView,
   after: RunView,
-): Delivery | undefined {
+): SignalFate | undefined {
   const ignored = added(before.notices, after.notices).find(
     ({ kind, text }) => kind === 'ignored' && text.startsWith(`Ignored ${name}:`),
   );

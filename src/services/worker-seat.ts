@@ -1,8 +1,9 @@
 import path from 'node:path';
+import { readSeat } from '../concurrency/seat.ts';
 import { readJson, writeJson } from '../home/files.ts';
 import type { Project } from '../home/layout.ts';
 import { endProcess, type Identity, isAlive, isSame, kill } from '../jobs/identity.ts';
-import { lastHolder, takeSeat } from './seat.ts';
+import { occupy } from './lock.ts';
 import type { Server } from './server.ts';
 
 /** What a worker is started for. It is the one argument of `dist/worker.js`, as JSON. */
@@ -26,7 +27,7 @@ export const WORKER_GRACE_MS = 3000;
 /** Takes the project's seat for this worker unless it is taken, and gives whoever has it then. */
 export async function seatWorker(worker: SeatedWorker): Promise<SeatedWorker | undefined> {
   const { folder } = worker.project;
-  return (await takeSeat(seatOf(folder), worker)) ? worker : livingWorker(folder);
+  return (await occupy(seatOf(folder), worker)) ? worker : livingWorker(folder);
 }
 
 export async function livingWorker(projectFolder: string): Promise<SeatedWorker | undefined> {
@@ -34,8 +35,9 @@ export async function livingWorker(projectFolder: string): Promise<SeatedWorker 
   return worker && isAlive(worker.identity) ? worker : undefined;
 }
 
-export function lastWorker(projectFolder: string): Promise<SeatedWorker | undefined> {
-  return lastHolder(seatOf(projectFolder));
+/** Whoever took the seat last, alive or not. */
+export async function lastWorker(projectFolder: string): Promise<SeatedWorker | undefined> {
+  return (await readSeat<SeatedWorker>(seatOf(projectFolder))).lease;
 }
 
 export async function endWorker({ identity, foreground }: SeatedWorker): Promise<void> {

@@ -4,12 +4,12 @@ import type { Backlog } from '../domain/story.ts';
 import type { StoryKey } from '../git/message.ts';
 import { inferredOrder } from '../records/orders.ts';
 import { pendingStories } from '../records/pending.ts';
-import type { Site } from './pinned.ts';
+import type { PinnedSite } from './pinned.ts';
 
 /** These stories and all that they need: by their backlog, an inferred order or a goal's plan, and their parts. */
 export async function withDependencies(
   ids: string[],
-  { store: { records }, branch }: Site,
+  { store: { records }, branch }: PinnedSite,
   backlogs: Backlog[],
   landed: StoryKey[],
 ): Promise<Set<string>> {

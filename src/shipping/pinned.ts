@@ -1,12 +1,11 @@
 import { stat } from 'node:fs/promises';
-import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import type { PinnedRepository } from '../domain/rules.ts';
 import type { Backlog } from '../domain/story.ts';
 import { repositoryOn } from '../git/index.ts';
 import { openStore, type Store } from '../git/store.ts';
 import { listFolder } from '../home/files.ts';
-import { repositoryFolder, rulesFile, type Project } from '../home/layout.ts';
+import { repositoryFolder, rulesFile, rulesFolder, type Project } from '../home/layout.ts';
 import { readCheckout } from '../rules/checkout.ts';
 import { loadRules } from '../rules/store.ts';
 import { listKeptRuns } from '../runs/receipts.ts';
@@ -14,14 +13,14 @@ import { openWorkplace } from '../site/site.ts';
 import type { Worktrees } from '../worktrees/worktree.ts';
 
 /** One of a project's repositories, opened outside a run. */
-export interface Site extends PinnedRepository {
+export interface PinnedSite extends PinnedRepository {
   project: Project;
   folder: string;
   store: Store;
 }
 
 /** The project as its current or last run pinned it. If its home is gone, today's settings stand in. */
-export async function openPinned(project: Project): Promise<{ sites: Site[]; backlog?: Backlog }> {
+export async function openPinned(project: Project): Promise<{ sites: PinnedSite[]; backlog?: Backlog }> {
   const id = await latestRules(project);
   const rules = id === undefined ? undefined : await loadRules(project, id);
   const repositories = rules ? Object.values(rules.repositories) : [await fromCheckout(project.root)];
@@ -32,7 +31,7 @@ export async function openPinned(project: Project): Promise<{ sites: Site[]; bac
   return { sites: await Promise.all(sites), backlog: rules?.backlog };
 }
 
-export function worktreesOf(site: Site): Worktrees {
+export function worktreesOf(site: PinnedSite): Worktrees {
   const repository = repositoryOn(site.store, { ...site.settings, tick: () => Promise.resolve(new Map()) });
   return openWorkplace(site.project, site, repository).worktrees;
 }
@@ -44,7 +43,7 @@ export async function hasOpenRun(project: Project): Promise<boolean> {
 }
 
 async function latestRules(project: Project): Promise<string | undefined> {
-  const ids = (await listFolder(path.dirname(rulesFile(project, 'any')))).flatMap(
+  const ids = (await listFolder(rulesFolder(project))).flatMap(
     (name) => /^(\w+)\.json$/.exec(name)?.[1] ?? [],
   );
   const saved = await Promise.all(

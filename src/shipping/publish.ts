@@ -8,7 +8,7 @@ import { namesOf } from '../git/replay.ts';
 import { sendOut } from '../git/transfer.ts';
 import { digest } from '../home/files.ts';
 import { reportMarkdown } from '../report/index.ts';
-import type { Site } from './pinned.ts';
+import type { PinnedSite } from './pinned.ts';
 import { storiesIn, type Shipment } from './shipment.ts';
 
 export interface Destination {
@@ -22,7 +22,7 @@ const TIMEOUT_MS = 30 * 60_000;
 const LONGEST_BODY = 40_000;
 
 /** The remote of a remote base, or else the one to which git would push the base. */
-export async function destinationOf({ root, base }: Site): Promise<Destination> {
+export async function destinationOf({ root, base }: PinnedSite): Promise<Destination> {
   const remotes = await gitList(['remote'], { cwd: root });
   const name = base.replace(/^(refs\/)?remotes\//, '');
   const own = remotes.findLast((remote) => name.startsWith(`${remote}/`));

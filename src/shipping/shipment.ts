@@ -9,12 +9,12 @@ import { commitAgain, compareWithBase, nameOf, replayLanding, type Landing } fro
 import { bringInFiles } from '../git/transfer.ts';
 import { readBacklogs } from './backlogs.ts';
 import { withDependencies } from './dependencies.ts';
-import type { Site } from './pinned.ts';
+import type { PinnedSite } from './pinned.ts';
 import { readTarget, type Target } from './target.ts';
 
 /** What one repository is to get, built in the private clone. */
 export interface Shipment {
-  site: Site;
+  site: PinnedSite;
   /** The user's branch. Absent when the stories are published instead. */
   target?: Target;
   /** What the landings were put on, and the result. */
@@ -28,7 +28,7 @@ export interface Shipment {
 }
 
 export interface Order {
-  sites: Site[];
+  sites: PinnedSite[];
   backlog?: Backlog;
   /** Empty means everything that has landed. */
   stories: string[];
@@ -79,7 +79,7 @@ export function storiesIn(landings: Landing[]): StoryKey[] {
   return [...last.values()].filter(({ done }) => done);
 }
 
-async function survey(site: Site, { publish, backlog, warn }: Order): Promise<Survey | undefined> {
+async function survey(site: PinnedSite, { publish, backlog, warn }: Order): Promise<Survey | undefined> {
   const { store } = site;
   const { proven, branch, base: formerBase = site.baseCommit } = await position(store);
   if (!proven) return undefined;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { Refusal } from '../domain/refusal.ts';
 import { currentBranch, findCommit } from '../git/checkout.ts';
 import { git, gitList } from '../git/git.ts';
-import type { Site } from './pinned.ts';
+import type { PinnedSite } from './pinned.ts';
 
 /** The branch that the user has checked out. */
 export interface Target {
@@ -12,7 +12,7 @@ export interface Target {
 
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 
-export async function readTarget({ root, base, branch: integration }: Site): Promise<Target> {
+export async function readTarget({ root, base, branch: integration }: PinnedSite): Promise<Target> {
   const cwd = { cwd: root };
   const markers = await gitList(
     ['rev-parse', '--path-format=absolute', ...UNDER_WAY.flatMap((name) => ['--git-path', name])],

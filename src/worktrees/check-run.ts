@@ -1,18 +1,19 @@
 import { copyFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { readSeat } from '../concurrency/seat.ts';
 import type { CheckResult } from '../domain/evidence.ts';
 import { digest, readJson, writeJson } from '../home/files.ts';
 import { ownIdentity } from '../jobs/identity.ts';
 import { endJobs } from '../jobs/index.ts';
 import type { JobEnding, JobResult } from '../jobs/job.ts';
-import { FORGIVEN_KILLS, wasKilled } from '../jobs/killed.ts';
+import { describeEnding, FORGIVEN_KILLS, neverStarted, wasKilled } from '../jobs/endings.ts';
 import type { Outcome } from './check-cache.ts';
 import { differencesInAll, resetFiles } from './checkout.ts';
-import { describeEnding, mostInterruptions, runCommand } from './commands.ts';
+import { mostInterruptions, runCommand } from './commands.ts';
 import type { Context } from './context.ts';
 import { excerptOfJob, logOf } from './excerpt.ts';
 import { findFiles, statusOf } from './files.ts';
-import { holding, isFor, isVacant, keepTrying, readSeat, takeSeat, type Seat } from './leases.ts';
+import { holding, isFor, isVacant, keepTrying, type Lease, takeSeat, type Seat } from './leases.ts';
 import { leftoversAmong } from './leftovers.ts';
 import { hasRunningJob } from './liveness.ts';
 import type { Place } from './place.ts';
@@ -120,7 +121,7 @@ async function runJobOf(bench: Bench, command: CheckCommand, folder: string): Pr
 
 function exclusiveSeat({ context, request: { lane, holder, scope } }: Bench): Promise<Seat> {
   return keepTrying(async () => {
-    const seat = await readSeat(path.join(context.folder, 'exclusive'));
+    const seat = await readSeat<Lease>(path.join(context.folder, 'exclusive'));
     if (!isFor(seat, scope.folder) && !(await isVacant(seat))) return undefined;
     return takeSeat(seat, { lane, holder, scope: scope.folder, watcher: ownIdentity() });
   }, scope.signal);
@@ -159,8 +160,7 @@ function verdictOf(ending: JobEnding, isClean: boolean): CheckResult['verdict'] 
   if (ending.kind === 'timeout' || ending.kind === 'cannot-start') return ending.kind;
   if (!isClean) return 'dirty';
   if (ending.kind !== 'exited') return 'red';
-  // The shell's codes for a program that cannot be executed, or is not found.
-  if (ending.code === 126 || ending.code === 127) return 'cannot-start';
+  if (neverStarted(ending)) return 'cannot-start';
   return ending.code === 0 ? 'green' : 'red';
 }
 

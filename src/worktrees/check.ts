@@ -5,7 +5,7 @@ import type { Context } from './context.ts';
 import { holding } from './leases.ts';
 import type { Place } from './place.ts';
 import { leaseForCheck, releaseScope } from './pool.ts';
-import { inTurn } from './turns.ts';
+import { inTurn } from '../concurrency/turns.ts';
 import type { CheckRequest } from './worktree.ts';
 
 type CacheFiles = (string | undefined)[];

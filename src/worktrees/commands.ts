@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { runJob } from '../jobs/index.ts';
 import type { Job, JobEnding, JobResult } from '../jobs/job.ts';
-import { FORGIVEN_KILLS, wasKilled } from '../jobs/killed.ts';
+import { describeEnding, FORGIVEN_KILLS, wasKilled } from '../jobs/endings.ts';
 import type { Context } from './context.ts';
 import { variablesOf, type Place } from './place.ts';
 import type { JobScope } from './worktree.ts';
@@ -45,27 +45,4 @@ export async function runToTheEnd(
 
 export function mostInterruptions({ tries }: JobScope): number {
   return INTERRUPTIONS_PER_TRY * (tries + 1);
-}
-
-export function succeeded(ending: JobEnding): boolean {
-  return ending.kind === 'exited' && ending.code === 0;
-}
-
-export function describeEnding(ending: JobEnding): string {
-  switch (ending.kind) {
-    case 'exited':
-      return `It exited with code ${ending.code}.`;
-    case 'signalled':
-      return `It was killed by ${ending.signal}.`;
-    case 'timeout':
-      return 'It reached its time limit.';
-    case 'cannot-start':
-      return `It could not start: ${ending.message}`;
-    case 'unrecorded':
-      return `Its output could not be recorded: ${ending.message}`;
-    case 'ended':
-      return 'It was stopped.';
-    case 'lost':
-      return 'It was interrupted again and again.';
-  }
 }

@@ -2,7 +2,7 @@ import { check } from './check.ts';
 import type { Context, WorktreeOptions } from './context.ts';
 import { readCloneFacts, type CloneFacts } from './own-git.ts';
 import { variablesOf } from './place.ts';
-import { findHeld, leaseForAgent, release, type Member } from './pool.ts';
+import { leaseForAgent, release, type Member } from './pool.ts';
 import { prepare } from './prepare.ts';
 import { snapshot } from './snapshot.ts';
 import { tearDownFree } from './upkeep.ts';
@@ -10,7 +10,7 @@ import type { Worktree, Worktrees } from './worktree.ts';
 
 export { ignoredFilesLacking } from './copies.ts';
 export { setupInputsChanged } from './setup-inputs.ts';
-export { listWorktrees, removeFreeWorktrees, type WorktreeListing } from './upkeep.ts';
+export { listWorktrees, removeFreeWorktrees, sizeOf } from './upkeep.ts';
 
 export function openWorktrees(options: WorktreeOptions): Worktrees {
   const facts = new Map<string, CloneFacts>();
@@ -24,10 +24,6 @@ export function openWorktrees(options: WorktreeOptions): Worktrees {
   };
   return {
     lease: async (holder, prefer) => worktreeOf(context, await leaseForAgent(context, holder, prefer)),
-    async heldBy(holder) {
-      const member = await findHeld(context.folder, holder);
-      return member && worktreeOf(context, member);
-    },
     release: (holder) => release(context.folder, holder),
     check: (request) => check(context, request),
     tearDown: (scope) => tearDownFree(context, scope),

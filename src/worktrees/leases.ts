@@ -1,6 +1,4 @@
-import { rm } from 'node:fs/promises';
-import path from 'node:path';
-import { createAtomically, listFolder, readText } from '../home/files.ts';
+import { type Seat as AnySeat, swapSeat } from '../concurrency/seat.ts';
 import { isAlive, type Identity } from '../jobs/identity.ts';
 import { interruptJobs } from '../jobs/index.ts';
 import { hasRunningJob } from './liveness.ts';
@@ -11,40 +9,17 @@ export type Lease =
   /** Lasts while its watcher lives, or a job runs in its scope. */
   | { lane: 'story' | 'merge' | 'upkeep'; holder: string; scope: string; watcher?: Identity };
 
-/**
- * Something that has one lease at a time. Its folder holds numbered files, of which the highest counts.
- * Only one process can create the next number, so there is no lock for a killed process to leave behind.
- */
-export interface Seat {
-  folder: string;
-  version: number;
-  lease?: Lease;
-}
+export type Seat = AnySeat<Lease>;
 
 // Other processes cannot wake this one.
 const POLL_MS = 500;
 const sleepers = new Set<() => void>();
 
-export async function readSeat(folder: string): Promise<Seat> {
-  for (;;) {
-    const version = Math.max(0, ...(await versionsIn(folder)));
-    const text = version === 0 ? '' : await readText(path.join(folder, String(version)));
-    if (text !== undefined) return { folder, version, lease: text ? (JSON.parse(text) as Lease) : undefined };
-  }
-}
-
-/** Compare-and-swap: gives nothing if the seat has changed since it was read. No lease frees it. */
-export async function swapLease({ folder, version }: Seat, lease?: Lease): Promise<Seat | undefined> {
-  const next = version + 1;
-  const created = await createAtomically(path.join(folder, String(next)), lease ? JSON.stringify(lease) : '');
-  if (!created) return undefined;
-  const versions = await versionsIn(folder);
-  // The number may have been free only because it was used and tidied away long ago.
-  if (Math.max(...versions) > next) return undefined;
-  for (const old of versions.filter((each) => each < next))
-    await rm(path.join(folder, String(old)), { force: true });
-  for (const wake of sleepers) wake();
-  return { folder, version: next, lease };
+/** Also wakes whoever waits in this process. */
+export async function swapLease(seat: Seat, lease?: Lease): Promise<Seat | undefined> {
+  const swapped = await swapSeat(seat, lease);
+  if (swapped) for (const wake of sleepers) wake();
+  return swapped;
 }
 
 /** Takes a seat that is vacant, or that is this scope's already. */
@@ -99,8 +74,4 @@ export async function keepTrying<T>(attempt: () => Promise<T | undefined>, signa
       signal.removeEventListener('abort', wake);
     }
   }
-}
-
-async function versionsIn(folder: string): Promise<number[]> {
-  return (await listFolder(folder)).filter((name) => /^\d+$/.test(name)).map(Number);
 }

@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { parseConfig, renderConfig, type Setting } from '../git/config.ts';
 import { git } from '../git/git.ts';
 import { readText } from '../home/files.ts';
 import type { Checkout } from './checkout.ts';
@@ -12,8 +13,6 @@ export interface CloneFacts {
   /** The content of other files, by their path in `.git`. */
   files: Record<string, string>;
 }
-
-export type Setting = [key: string, value: string];
 
 const AFFECTS_FILES =
   /^(filter|lfs|diff|merge)\.|^core\.(autocrlf|eol|safecrlf|symlinks|filemode|ignorecase|precomposeunicode|attributesfile|excludesfile)$|^extensions\.objectformat$/;
@@ -43,7 +42,7 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: S
   const files = {
     ...facts.files,
     HEAD: `${checkout.commit}\n`,
-    config: [...OWN_CONFIG, ...facts.config, ...more].map(renderSetting).join(''),
+    config: renderConfig([...OWN_CONFIG, ...facts.config, ...more]),
     'objects/info/alternates': `${path.join(checkout.gitDir, 'objects')}\n`,
     shallow: await readText(path.join(checkout.gitDir, 'shallow')),
   };
@@ -78,26 +77,4 @@ export async function readCloneFacts(gitDir: string): Promise<CloneFacts> {
     config: parseConfig(config).filter(([key]) => AFFECTS_FILES.test(key)),
     files: { 'packed-refs': tags && `${tags}\n`, 'info/exclude': exclude, 'info/attributes': attributes },
   };
-}
-
-/** Reads the output of `git config --list -z`. */
-export function parseConfig(listing: string): Setting[] {
-  return listing
-    .split('\0')
-    .filter(Boolean)
-    .map((entry) => {
-      const [key = '', ...value] = entry.split('\n');
-      return [key, value.length > 0 ? value.join('\n') : 'true'];
-    });
-}
-
-function renderSetting([key, value]: Setting): string {
-  const [section = '', ...rest] = key.split('.');
-  const name = rest.pop() ?? '';
-  const subsection = rest.length > 0 ? ` ${quoted(rest.join('.'))}` : '';
-  return `[${section}${subsection}]\n\t${name} = ${quoted(value)}\n`;
-}
-
-function quoted(text: string): string {
-  return `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }

@@ -1,22 +1,13 @@
 import path from 'node:path';
+import { readSeat } from '../concurrency/seat.ts';
+import { inTurn } from '../concurrency/turns.ts';
 import { ownIdentity } from '../jobs/identity.ts';
 import type { Context } from './context.ts';
-import { isFolder } from './files.ts';
-import {
-  isFor,
-  isVacant,
-  keepTrying,
-  readSeat,
-  swapLease,
-  takeSeat,
-  type Lease,
-  type Seat,
-} from './leases.ts';
+import { isFor, isVacant, keepTrying, swapLease, takeSeat, type Lease, type Seat } from './leases.ts';
 import { addPlace, listPlaces, type Place, type Pool } from './place.ts';
 import { fingerprintsOf } from './setup-inputs.ts';
 import { readState, saveState } from './state.ts';
 import { abandonSetup } from './teardown.ts';
-import { inTurn } from './turns.ts';
 import type { CheckRequest } from './worktree.ts';
 
 export interface Member {
@@ -27,11 +18,6 @@ export interface Member {
 export async function listMembers(folder: string, pool?: Pool): Promise<Member[]> {
   const places = (await listPlaces(folder)).filter((place) => !pool || place.pool === pool);
   return Promise.all(places.map(memberAt));
-}
-
-export async function findHeld(folder: string, holder: string): Promise<Member | undefined> {
-  const held = (await listMembers(folder, 'agent')).find(({ seat }) => seat.lease?.holder === holder);
-  return held && isFolder(held.place.path) && (await readState(held.place)).prepared ? held : undefined;
 }
 
 export function leaseForAgent(context: Context, holder: string, prefer?: string): Promise<Member> {

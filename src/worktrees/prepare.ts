@@ -13,7 +13,7 @@ import { fingerprintsOf } from './setup-inputs.ts';
 import { isIntact, runSetup, voidEditedSteps, type Preparation } from './setup.ts';
 import { readState, saveState, type Plan, type State } from './state.ts';
 import { abandonSetup, needsTeardown, tearDown } from './teardown.ts';
-import { inTurn } from './turns.ts';
+import { inTurn } from '../concurrency/turns.ts';
 import type { JobScope } from './worktree.ts';
 
 export interface Target {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Setting } from '../git/config.ts';
 import { digest } from '../home/files.ts';
 import {
   listCheckout,
@@ -8,7 +9,7 @@ import {
   type Listing,
 } from './checkout.ts';
 import type { Context } from './context.ts';
-import { writeOwnGit, type Setting } from './own-git.ts';
+import { writeOwnGit } from './own-git.ts';
 import type { Place } from './place.ts';
 import { storeOf, submodulesOf, type Origin } from './submodules.ts';
 

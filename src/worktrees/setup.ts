@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
+import { describeEnding, succeeded } from '../jobs/endings.ts';
 import { endJobs } from '../jobs/index.ts';
 import { differencesIn, differencesInAll, resetFiles } from './checkout.ts';
-import { describeEnding, runToTheEnd, succeeded } from './commands.ts';
+import { runToTheEnd } from './commands.ts';
 import type { Context } from './context.ts';
 import { excerptOfJob } from './excerpt.ts';
 import { isFolder, remove, statusOf } from './files.ts';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename } from 'node:fs/promises';
 import path from 'node:path';
+import { parseConfig } from '../git/config.ts';
 import { git, gitBytes, GitError } from '../git/git.ts';
 import { digest } from '../home/files.ts';
 import { SUBMODULE_MODE, type Checkout, type TrackedFile } from './checkout.ts';
 import { remove } from './files.ts';
-import { parseConfig } from './own-git.ts';
-import { inTurn } from './turns.ts';
+import { inTurn } from '../concurrency/turns.ts';
 import { SetupFailure } from './worktree.ts';
 
 export interface Submodule {

@@ -55,16 +55,21 @@ export async function tearDownFree(context: Context, scope: JobScope): Promise<v
   await Promise.all(tearingDown);
 }
 
+/** In bytes on the disk. */
+export async function sizeOf(folder: string): Promise<number> {
+  const { stdout } = await execa('du', ['-sk', folder], { reject: false });
+  return (Number.parseInt(stdout, 10) || 0) * 1024;
+}
+
 async function takeForUpkeep(member: Member, scope: string): Promise<Member | undefined> {
   return take(member, { lane: 'upkeep', holder: 'upkeep', scope, watcher: ownIdentity() });
 }
 
 async function describe({ place, seat }: Member): Promise<WorktreeListing> {
-  const { stdout } = await execa('du', ['-sk', place.path], { reject: false });
   return {
     path: place.path,
     pool: place.pool,
-    bytes: (Number.parseInt(stdout, 10) || 0) * 1024,
+    bytes: await sizeOf(place.path),
     holder: (await isVacant(seat)) ? undefined : seat.lease?.holder,
     owesTeardown: (await readState(place)).teardown !== undefined,
   };

@@ -39,8 +39,6 @@ export interface Worktree {
 export interface Worktrees {
   /** A worktree for an agent, at once. It is the one at `prefer` if that is free. */
   lease(holder: string, prefer?: string): Promise<Worktree>;
-  /** The worktree that exactly this holder has and has prepared, if any. */
-  heldBy(holder: string): Promise<Worktree | undefined>;
   /** Gives back what this holder, and every holder below it, has. */
   release(holder: string): Promise<void>;
   /** Runs commands on a commit, in a worktree that no agent has touched. */

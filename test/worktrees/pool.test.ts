@@ -1,11 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ownIdentity } from '../../src/jobs/identity.ts';
 import { listWorktrees, openWorktrees, removeFreeWorktrees } from '../../src/worktrees/index.ts';
 import { swapLease } from '../../src/worktrees/leases.ts';
 import { listMembers } from '../../src/worktrees/pool.ts';
-import { inTurn } from '../../src/worktrees/turns.ts';
 import { noting, sampleProject } from './sample.ts';
 
 test('a holder keeps its worktree until it, or a holder above it, is released', async () => {
@@ -16,11 +14,12 @@ test('a holder keeps its worktree until it, or a holder above it, is released', 
   expect((await restarted.lease('run/S1/4')).path).toBe(leased[1].path);
 
   await restarted.release('run/S1');
-  const held = await Promise.all(holders.map((holder) => restarted.heldBy(holder)));
-  expect(held.map((worktree) => worktree?.path)).toEqual([undefined, undefined, leased[2].path]);
-  expect((await restarted.lease('run/S2', leased[1].path)).path).toBe(leased[1].path);
+  const held = (await listWorktrees(sample.folder)).filter(({ holder }) => holder);
+  expect(held).toMatchObject([{ holder: 'run/S10', path: leased[2].path }]);
+  const next = await restarted.lease('run/S2', leased[1].path);
+  expect(next.path).toBe(leased[1].path);
   // Until it is prepared, it holds another story's files.
-  expect(await restarted.heldBy('run/S2')).toBeUndefined();
+  await expect(next.snapshot()).rejects.toThrow('has not been prepared');
 });
 
 test('slots and ports are unique across the repositories of a home', async () => {
@@ -72,19 +71,4 @@ test('a free worktree that is set up is preferred, and cleaning spares those in 
   expect(listing).toMatchObject([{ path: ready.path, holder: 'run/next' }]);
   expect(listing[0].bytes).toBeGreaterThan(0);
   expect((await sample.worktrees.lease('run/last')).variables).toEqual(bare.variables);
-});
-
-test('turns are taken in order, and one who leaves the line lets nobody overtake', async () => {
-  const [order, leaving] = [[] as string[], new AbortController()];
-  let finish = () => {};
-  const first = inTurn('line', () => new Promise<void>((resolve) => (finish = resolve)));
-  const second = inTurn('line', async () => order.push('second'), leaving.signal);
-  const rest = ['third', 'fourth'].map((name) => inTurn('line', async () => order.push(name)));
-  leaving.abort(new Error('left'));
-  await expect(second).rejects.toThrow('left');
-  await nextTurn();
-  expect(order).toEqual([]);
-  finish();
-  await Promise.all([first, ...rest]);
-  expect(order).toEqual(['third', 'fourth']);
 });

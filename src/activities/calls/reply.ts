@@ -2,8 +2,8 @@ import type { CallEnding } from '../../domain/call.ts';
 import type { Reply, ReplyShape } from '../../domain/reply.ts';
 import type { Story } from '../../domain/story.ts';
 import { clip, oneLine } from '../../domain/text.ts';
-import { defer, describeFinding } from '../../records/ledger.ts';
-import { addNotes } from '../../records/notes.ts';
+import { fileAsides } from '../../records/asides.ts';
+import { describeFinding } from '../../records/ledger.ts';
 import { fingerprintOf, type StepContext } from '../step.ts';
 import { proposalFaults } from './proposal-faults.ts';
 import type { Setting } from './scene.ts';
@@ -37,13 +37,7 @@ export async function takeReply(
   if (faults.length > 0) return { reply, ending: { kind: 'no-verdict', why: clip(faults.join(' '), 1500) } };
 
   const origin = `${order.role} of ${story ? '' : 'wave '}${subject.id}`;
-  const minor = reply.findings.filter(({ severity }) => severity === 'minor');
-  const {
-    repository: { records },
-    settings,
-  } = await run.site(order.repository);
-  await defer(records, origin, [...minor, ...reply.deferred.map((summary) => ({ summary }))]);
-  await addNotes(records, origin, reply.notes, settings.limits.notesBytes);
+  await fileAsides(await run.site(order.repository), origin, reply);
 
   const account = accountOf(reply, subject.criteria);
   return {

@@ -39,43 +39,43 @@ const turnUsage = z
 
 /** Follows an ACP session's updates, and puts its messages together from their chunks. */
 export class Turns {
-  readonly #dialogue: Dialogue;
-  readonly #usages: Spent[] = [];
-  #costUsd: number | null = null;
-  #message = '';
+  private readonly dialogue: Dialogue;
+  private readonly usages: Spent[] = [];
+  private costUsd: number | null = null;
+  private message = '';
   /** Until the first prompt, updates only replay a loaded session. */
-  #live = false;
+  private live = false;
 
   constructor(dialogue: Dialogue) {
-    this.#dialogue = dialogue;
+    this.dialogue = dialogue;
   }
 
   begin(): void {
-    this.#live = true;
+    this.live = true;
   }
 
   hear(update: SessionUpdate): void {
-    if (!this.#live) return;
+    if (!this.live) return;
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
         if (update.content.type === 'text')
-          this.#message = (this.#message + update.content.text).slice(-MESSAGE_LENGTH);
+          this.message = (this.message + update.content.text).slice(-MESSAGE_LENGTH);
         break;
       case 'user_message_chunk':
-        this.#message = '';
+        this.message = '';
         break;
       case 'tool_call':
-        this.#takeMessage();
-        this.#dialogue.toolBegan(update.toolCallId, update.title);
-        this.#noteStatus(update);
+        this.takeMessage();
+        this.dialogue.toolBegan(update.toolCallId, update.title);
+        this.noteStatus(update);
         break;
       case 'tool_call_update':
-        this.#noteStatus(update);
+        this.noteStatus(update);
         break;
       case 'usage_update':
         if (update.cost?.currency !== 'USD' || update.cost.amount <= 0) break;
-        this.#costUsd = costSince(this.#dialogue.brief.session?.total, update.cost.amount);
-        this.#reportUsage();
+        this.costUsd = costSince(this.dialogue.brief.session?.total, update.cost.amount);
+        this.reportUsage();
         break;
       default:
     }
@@ -87,24 +87,24 @@ export class Turns {
     await setImmediate();
     const spent = turnUsage.safeParse(usage).data;
     if (spent) {
-      this.#usages.push(spent);
-      this.#reportUsage();
+      this.usages.push(spent);
+      this.reportUsage();
     }
-    return this.#takeMessage();
+    return this.takeMessage();
   }
 
-  #noteStatus({ toolCallId, status }: { toolCallId: string; status?: string | null }): void {
-    if (status === 'completed' || status === 'failed') this.#dialogue.toolEnded(toolCallId);
+  private noteStatus({ toolCallId, status }: { toolCallId: string; status?: string | null }): void {
+    if (status === 'completed' || status === 'failed') this.dialogue.toolEnded(toolCallId);
   }
 
-  #takeMessage(): string {
-    const message = this.#message;
-    this.#message = '';
-    this.#dialogue.said(message);
+  private takeMessage(): string {
+    const message = this.message;
+    this.message = '';
+    this.dialogue.said(message);
     return message;
   }
 
-  #reportUsage(): void {
-    this.#dialogue.spent({ ...sumOf(this.#usages), costUsd: this.#costUsd });
+  private reportUsage(): void {
+    this.dialogue.spent({ ...sumOf(this.usages), costUsd: this.costUsd });
   }
 }

@@ -159,35 +159,35 @@ function outcomeOf(event: z.output<typeof result>, { error, limit }: Signs): Out
 
 /** Counts each message once, although several events repeat its usage, until the result gives the exact sum. */
 class Meter {
-  readonly #dialogue: Dialogue;
-  readonly #messages = new Map<string, Spent>();
-  #current = '';
+  private readonly dialogue: Dialogue;
+  private readonly messages = new Map<string, Spent>();
+  private current = '';
 
   constructor(dialogue: Dialogue) {
-    this.#dialogue = dialogue;
+    this.dialogue = dialogue;
   }
 
-  count(usage: z.output<typeof messageUsage> | undefined, id = this.#current): void {
+  count(usage: z.output<typeof messageUsage> | undefined, id = this.current): void {
     if (!usage) return;
-    const known = this.#messages.get(id);
-    if (!known) this.#dialogue.checkAllowance();
-    this.#current = id;
-    this.#messages.set(id, {
+    const known = this.messages.get(id);
+    if (!known) this.dialogue.checkAllowance();
+    this.current = id;
+    this.messages.set(id, {
       inputTokens: Math.max(usage.input_tokens, known?.inputTokens ?? 0),
       outputTokens: Math.max(usage.output_tokens, known?.outputTokens ?? 0),
       cacheReadTokens: Math.max(usage.cache_read_input_tokens, known?.cacheReadTokens ?? 0),
       cacheWriteTokens: Math.max(usage.cache_creation_input_tokens, known?.cacheWriteTokens ?? 0),
       costUsd: null,
     });
-    this.#dialogue.spent(sumOf([...this.#messages.values()]));
+    this.dialogue.spent(sumOf([...this.messages.values()]));
   }
 
   settle({ model_usage_since_last_result: thisRun, modelUsage }: z.output<typeof result>): void {
     const models = Object.values(thisRun ?? modelUsage ?? {});
     if (models.length === 0) return;
     // Older versions only count from the session's start.
-    this.#dialogue.spent(
-      thisRun ? sumOf(models) : gainSince(this.#dialogue.brief.session?.total, sumOf(models)),
+    this.dialogue.spent(
+      thisRun ? sumOf(models) : gainSince(this.dialogue.brief.session?.total, sumOf(models)),
     );
   }
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../domain/refusal.ts';
+import { shellWord } from '../../report/format.ts';
 import { gitFaults } from '../../rules/checkout.ts';
 import { openHome } from '../../services/home.ts';
 import { createDemoProject } from '../demo-project.ts';
@@ -22,7 +23,7 @@ export async function demo(): Promise<number> {
 
 function epilogue(dir: string): string {
   const npmStarted = process.env.npm_lifecycle_event === 'start';
-  const folder = `'${dir.replaceAll("'", `'\\''`)}'`;
+  const folder = shellWord(dir);
   const tidemill = npmStarted ? 'npm start --' : 'tidemill';
   return `
 The agent was scripted. To look at the result, open the Web UI link above, or:

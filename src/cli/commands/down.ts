@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { count } from '../../domain/text.ts';
 import { takeDown, type TakenDown } from '../../services/down.ts';
 import { homePath, openHome } from '../../services/home.ts';
+import { print } from '../output.ts';
 
 export async function down(): Promise<number> {
   const ended = existsSync(homePath()) ? await takeDown(await openHome()) : { workers: 0, server: false };
-  console.log(describe(ended));
+  print(describe(ended));
   return 0;
 }
 

@@ -58,13 +58,11 @@ function taskOf(options: RunOptions): Task {
     maxStories,
     fixBaseline = false,
   } = options;
-  const isNarrowed = story.length + wave.length > 0 || maxStories !== undefined;
   const misuses = [
     !goal && until && '--until needs --goal.',
     !goal && metric && '--metric needs --goal.',
     !metric && minimize && '--minimize needs --metric.',
     goal && file && '--goal makes its own backlog, so it takes no file.',
-    goal && isNarrowed && '--goal makes its own stories, so it takes no --story, --wave or --max-stories.',
   ].filter((cause) => typeof cause === 'string');
   if (misuses.length > 0) throw new Refusal(...misuses.map((cause) => ({ cause })));
   if (!goal) return { kind: 'backlog', selection: { stories: story, waves: wave, maxStories }, fixBaseline };

@@ -1,7 +1,7 @@
 import { oneLine } from '../../domain/text.ts';
 import type { Settlement } from '../../domain/view.ts';
 import type { Settled } from '../../runs/settle.ts';
-import type { Delivery } from '../../runs/signal.ts';
+import type { SignalFate } from '../../runs/signal.ts';
 
 const DONE: Record<Settlement, string> = { answer: 'Answered', approve: 'Approved', reject: 'Rejected' };
 
@@ -10,7 +10,7 @@ export function settlementText({ ask, delivery }: Settled, verb: Settlement): st
 }
 
 /** `effect` is what the signal does once the run has taken it. */
-export function deliveryText(delivery: Delivery, effect: string): string {
+export function deliveryText(delivery: SignalFate, effect: string): string {
   switch (delivery.kind) {
     case 'taken':
       return effect;

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Progress } from '../../agents/call.ts';
 import { passed } from '../../domain/evidence.ts';
+import { readFrom } from '../../jobs/read-log.ts';
 import { nameOfStep, outcomeOfStep } from '../../report/evidence.ts';
 import { formatSpan, formatTime, indent } from '../../report/format.ts';
-import { outputFiles, parseProgress, readFrom } from '../../runs/output.ts';
+import { outputFiles, parseProgress } from '../../runs/output.ts';
 import type { CallStep, Step } from '../../runs/steps.ts';
 
 const MARKS: Record<Progress['kind'], string> = { text: ' ', tool: '>', notice: '!' };

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-
 const lastInLine = new Map<string, Promise<unknown>>();
 
 /** Runs work with the same key one at a time in this process: first come, first served. */
@@ -14,13 +12,12 @@ export async function inTurn<T>(key: string, work: () => Promise<T>, signal?: Ab
   return mine;
 }
 
-async function unlessAborted(waiting: Promise<unknown>, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
-  const listening = new AbortController();
-  try {
-    await Promise.race([waiting, once(signal, 'abort', { signal: listening.signal })]);
-  } finally {
-    listening.abort();
-  }
-  signal.throwIfAborted();
+/** Stops the waiting, and not the work. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const abort = (): void => reject(signal.reason as Error);
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
 }
