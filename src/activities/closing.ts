@@ -6,7 +6,7 @@ import type { Step } from '../domain/call.ts';
 import { messageOf } from '../domain/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { listFolder, readJson, writeJson } from '../home/files.ts';
-import { type Project, runFolder, runsFolder, stepsFolder } from '../home/layout.ts';
+import { type Project, runFolder, runsFolder, stepsFolder, whereaboutsFile } from '../home/layout.ts';
 import { endJobs } from '../jobs/index.ts';
 import { finishCall } from './calls/call-agent.ts';
 import { despiteKilledGit, ownerFolder, StepContext } from './step.ts';
@@ -48,6 +48,7 @@ export async function vacate(run: RunFiles, signal: AbortSignal): Promise<void> 
     await worktrees.release(run.ref.epoch);
     await worktrees.tearDown({ folder: path.join(run.folder, `teardown-${index + 1}`), tries: 0, signal });
   }
+  await rm(whereaboutsFile(run.project, run.ref.epoch), { force: true });
   await rm(path.join(run.folder, OPEN), { force: true });
 }
 

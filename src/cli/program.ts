@@ -26,21 +26,34 @@ export function createProgram(): Command {
     program.commandsGroup(`${group}:`);
     for (const entry of entries) register(program, entry);
   }
-  return program.helpCommand('help [command]', 'Show help for a command');
+  program
+    .command('help [command]')
+    .description('Show help for a command')
+    .addHelpText('after', examplesText(['help run']))
+    .action((name?: string) => showHelp(program, name));
+  return program;
+}
+
+/** Commander's own `help` does not say so when it knows no such command. */
+function showHelp(program: Command, name: string | undefined): void {
+  if (name === undefined) program.help();
+  program.commands.find((command) => command.name() === name)?.help();
+  program.parse([name], { from: 'user' });
 }
 
 function register(program: Command, entry: CommandEntry): void {
   const command = program.command(entry.usage).description(entry.does);
   for (const flag of entry.flags ?? []) command.addOption(flag);
-  command.addHelpText(
-    'after',
-    ['\nExample:', ...entry.examples.map((line) => `  tidemill ${line}`)].join('\n'),
-  );
+  command.addHelpText('after', examplesText(entry.examples));
   command.action(async () => {
     const options = { ...command.opts(), ...argumentsOf(command), dir: folderOf(program) };
     const handler = await entry.load();
     process.exitCode = await handler(options as never);
   });
+}
+
+function examplesText(examples: string[]): string {
+  return ['\nExample:', ...examples.map((line) => `  tidemill ${line}`)].join('\n');
 }
 
 function argumentsOf(command: Command): Record<string, unknown> {

@@ -17,7 +17,7 @@ type PackedStory = [
   attempts: number,
   calls: number,
   costUsd: number | null,
-  details: Pick<StoryView, 'reason' | 'startedAt' | 'endedAt' | 'commit'>,
+  details: Pick<StoryView, 'reason' | 'startedAt' | 'endedAt' | 'commit' | 'host'>,
 ];
 
 export function packStory(story: StoryView): PackedStory {

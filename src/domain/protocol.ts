@@ -111,6 +111,8 @@ export interface Exchanges {
       step?: StoryStep;
       claim?: string[];
       isAttempt?: boolean;
+      /** The other machine on which the call is to be made. */
+      host?: string;
     };
     grant: { actor: Actor; tip: string; allowance: Allowance; guidance: string[]; overageAllowed: boolean };
   };

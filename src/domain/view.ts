@@ -50,6 +50,8 @@ export interface StoryView {
   startedAt?: number;
   endedAt?: number;
   commit?: string;
+  /** The other machine that made its latest agent call. */
+  host?: string;
 }
 
 export interface WaveView {

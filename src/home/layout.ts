@@ -45,6 +45,11 @@ export function receiptFile(project: Project, epoch: string): string {
   return path.join(runFolder(project, epoch), 'receipt.json');
 }
 
+/** Names the Temporal server of a run that has not been closed. */
+export function whereaboutsFile(project: Project, epoch: string): string {
+  return path.join(runFolder(project, epoch), 'server.json');
+}
+
 /** Holds a `FiledStory` for each story that the run added or read again. It overrides the pinned backlog. */
 export function storiesFolder(project: Project, epoch: string): string {
   return path.join(runFolder(project, epoch), 'stories');

@@ -52,6 +52,7 @@ export function storyJson(status: Status, story: StoryView): Record<string, unkn
     dependsOn: story.dependsOn,
     costUsd: story.costUsd,
     commit: story.commit ?? null,
+    host: story.host ?? null,
   };
 }
 

@@ -8,6 +8,7 @@ import { describe, type Description, glance } from './description.ts';
 import { type Link, linkTo, openLink } from './link.ts';
 import { cutShort, hasEnded, openingView } from './outcome.ts';
 import { listKeptRuns } from './receipts.ts';
+import { refuseIfElsewhere } from './whereabouts.ts';
 
 export type Run = LiveRun | EndedRun;
 
@@ -37,8 +38,10 @@ export async function findRun(project: Project): Promise<Run | undefined> {
   const ended: EndedRun | undefined = last?.receipt && { live: false, view: last.receipt };
   if (ended && !(server && worker)) return ended;
   if (!last && !server) return undefined;
+  if (!server) await refuseIfElsewhere(project, server);
   const run =
     (server && (await glanceAtRun(linkTo(project, server)))) ?? (await describeRun(await openLink(project)));
+  await refuseIfElsewhere(project, server, run?.view.epoch);
   // The receipt also has the actions that were confirmed after the run had closed.
   return !run || (!run.live && run.view.epoch === ended?.view.epoch) ? ended : run;
 }

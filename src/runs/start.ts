@@ -1,4 +1,3 @@
-import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TASK_TIMEOUT_MS } from '../domain/protocol.ts';
@@ -7,17 +6,18 @@ import type { Rules } from '../domain/rules.ts';
 import { escapeMarkdown, oneLine } from '../domain/text.ts';
 import type { RunView } from '../domain/view.ts';
 import { createAtomically } from '../home/files.ts';
-import { type Project, receiptFile, runFolder } from '../home/layout.ts';
+import { type Project, receiptFile } from '../home/layout.ts';
 import { saveRules } from '../rules/store.ts';
 import { isSearchable } from '../services/connection.ts';
 import { rememberProject, taskQueueOf } from '../services/home.ts';
 import { withLock } from '../services/lock.ts';
-import { ensureWorker, outfitFor } from '../services/worker-process.ts';
+import { ensureWorker } from '../services/worker-process.ts';
 import { isAttended, isForeign } from './attendance.ts';
 import { describeRun, type LiveRun } from './find.ts';
 import { type Link, openLink, promptly, unlessGone } from './link.ts';
 import { hasEnded } from './outcome.ts';
 import { sendSignal } from './signal.ts';
+import { noteWhereabouts, refuseIfElsewhere } from './whereabouts.ts';
 
 type Say = (text: string) => void;
 
@@ -39,6 +39,7 @@ export async function startRun(project: Project, rules: Rules, say: Say): Promis
   for (;;) {
     const outcome = await withLock(path.join(project.folder, 'start'), async () => {
       const last = await describeRun(link);
+      await refuseIfElsewhere(project, link.server, last?.view.epoch);
       return last?.live ? last : launch(link, rules, last?.view, say);
     });
     if (typeof outcome === 'string') return { link, epoch: outcome, isNew: true };
@@ -91,7 +92,7 @@ async function launch(link: Link, rules: Rules, last: RunView | undefined, say: 
     last && putAway(link, last),
   ]);
   if (!searchable) say(unsearchable(link));
-  await ensureWorker(project, server, { outfit: outfitFor(rules.settings) });
+  await ensureWorker(project, server, { replace: true });
   const { firstExecutionRunId: epoch } = await promptly(link, ({ workflow }) =>
     workflow.start('run', {
       workflowId: project.workflowId,
@@ -105,7 +106,7 @@ async function launch(link: Link, rules: Rules, last: RunView | undefined, say: 
     }),
   );
   // From here on, a command that finds the server down knows that there is a run to ask it about.
-  await mkdir(runFolder(project, epoch), { recursive: true });
+  await noteWhereabouts(project, epoch, server);
   return epoch;
 }
 

@@ -4,8 +4,6 @@ import { closeSync, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.ts';
-import type { Settings } from '../domain/settings.ts';
-import { digest } from '../home/files.ts';
 import type { Project } from '../home/layout.ts';
 import { packageFile } from '../home/package.ts';
 import { identify, isSame } from '../jobs/identity.ts';
@@ -21,7 +19,6 @@ import {
   seatWorker,
 } from './worker-seat.ts';
 
-const PROGRAM = packageFile('dist', 'worker.js');
 const MAX_STARTS = 3;
 const MAX_LOG_BYTES = 5_000_000;
 const READY_WAIT_MS = 30_000;
@@ -29,8 +26,8 @@ const POLL_MS = 25;
 const NAMES_A_FILE = /^(TIDEMILL_HOME|TEMPORAL_CONFIG_FILE|TEMPORAL_TLS_\w+_PATH)$/;
 
 export interface WorkerOptions {
-  /** A background worker with another outfit is ended first. */
-  outfit?: string;
+  /** Ends a background worker first, so that the new one has this caller's environment and version. */
+  replace?: boolean;
   /** The worker's script, for one other than `dist/worker.js`. */
   program?: string;
 }
@@ -44,28 +41,21 @@ export async function findWorker(project: Project): Promise<{ pid: number } | un
 export async function ensureWorker(
   project: Project,
   server: Server,
-  { outfit, program = PROGRAM }: WorkerOptions = {},
+  { replace, program = packageFile('dist', 'worker.js') }: WorkerOptions = {},
 ): Promise<{ pid: number }> {
   const current = await livingWorker(project.folder);
   if (current) {
     const isOnServer =
       current.server.address === server.address && current.server.namespace === server.namespace;
-    const suits = current.foreground || outfit === undefined || outfit === current.outfit;
-    if (isOnServer && suits) return { pid: current.identity.pid };
+    if (isOnServer && (current.foreground || !replace)) return { pid: current.identity.pid };
     if (current.foreground) throw onOtherServer(current, server);
     await endWorker(current);
   }
   for (let start = 1; start <= MAX_STARTS; start++) {
-    const worker = await startWorker({ project, server, foreground: false, outfit }, program);
+    const worker = await startWorker({ project, server, foreground: false }, program);
     if (worker) return { pid: worker.identity.pid };
   }
   throw await refusalWithLog('The worker did not start.', logFile(project));
-}
-
-/** Stands for all that a worker takes from its starter and keeps: the version, the environment and the metrics' address. */
-export function outfitFor({ metrics }: Pick<Settings, 'metrics'>): string {
-  const version = [process.execPath, PROGRAM, statSync(PROGRAM).ctimeMs];
-  return digest(JSON.stringify([version, workerEnvironment(), process.getgroups?.(), metrics]));
 }
 
 /** The caller's environment, for a process that runs in another folder. */

@@ -12,8 +12,6 @@ export interface Assignment {
   server: Server;
   /** Started by `tidemill worker`: it stays when idle, and no run replaces it. */
   foreground: boolean;
-  /** What it took from its starter, if that was the start of a run. */
-  outfit?: string;
   /** The git remote through which it takes stories of other machines' runs. */
   remote?: string;
 }

@@ -19,6 +19,7 @@ export function wave(input: WaveInput): Promise<Outcome> {
 /** Its stories settle → wave checks → review → fix stories → checkpoint. */
 async function seeThrough(wave: Wave): Promise<Tally> {
   for (;;) {
+    // A lull is when none of its stories can move without a person. It has a tally once they have all ended.
     const { landed, tips, tally } = await wave.child.run.want({ kind: 'lull' });
     wave.tips = tips;
     wave.landed.push(...landed);

@@ -39,6 +39,9 @@ test('a profile selects the cluster, missing search attributes only warn, and th
   const { stderr } = await project.tidemill(['run', '--detach']);
   expect(stderr).toMatch(/Warning: the namespace "team" lacks Tidemill's search attributes/);
   await project.flag('working');
+  delete project.env.TEMPORAL_PROFILE;
+  expect((await project.tidemill(['run'], 2)).stderr).toContain(`has not ended. It is on ${cluster.address}`);
+  project.env.TEMPORAL_PROFILE = 'work';
   expect(await scrape()).toMatchObject({
     temporal_worker_task_slots_available: expect.any(Number),
     tidemill_slots: 3,

@@ -1,5 +1,6 @@
 // Two homes, two clones and a bare remote. Which story goes where is up to the run, so agents act by where they are.
 import fs from 'node:fs';
+import { hostname } from 'node:os';
 import path from 'node:path';
 import { useCluster } from '../support/cluster.ts';
 import { isAlive } from '../support/processes.ts';
@@ -126,6 +127,7 @@ test('a worker joins a live run from a clone with no settings, and a stop brings
   await join(guest);
   project.raise('joined');
   const agent = await project.flag('away');
+  expect((await project.status()).stories.flatMap(({ host }) => host ?? [])).toEqual([hostname()]);
   await project.tidemill(['stop', '--now']);
   await running;
 

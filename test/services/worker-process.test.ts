@@ -15,8 +15,8 @@ const elsewhere = { ...server, address: 'other.invalid:7233' };
 let home: TestHome;
 let project: Project;
 
-const ensure = ({ outfit = undefined, on = server, env = {} } = {}) =>
-  home.call(['ensureWorker', project, on, { outfit, program }], env);
+const ensure = ({ replace = false, on = server, env = {} } = {}) =>
+  home.call(['ensureWorker', project, on, { replace, program }], env);
 const startByHand = (foreground: boolean) =>
   execa(process.execPath, [program, JSON.stringify({ project, server, foreground })], { reject: false });
 
@@ -43,7 +43,7 @@ test("racing callers get one worker, with a caller's environment and outside the
   expect((await startByHand(false)).exitCode).toBe(0);
 });
 
-test.each([{ outfit: 'another' }, { on: elsewhere }])(
+test.each([{ replace: true }, { on: elsewhere }])(
   'with %j, the old worker has ended first',
   async (options) => {
     const old = await ensure();
@@ -51,11 +51,6 @@ test.each([{ outfit: 'another' }, { on: elsewhere }])(
     expect([alive(old.pid), alive(next.pid)]).toEqual([false, true]);
   },
 );
-
-test('a worker with the same outfit stays', async () => {
-  const first = await ensure({ outfit: 'same' });
-  expect([await ensure({ outfit: 'same' }), await ensure()]).toEqual([first, first]);
-});
 
 test('a killed worker is not found, and is replaced', async () => {
   process.kill((await ensure()).pid, 'SIGKILL');
@@ -74,7 +69,7 @@ test('a foreground worker takes over, and nothing replaces it', async () => {
   const { pid } = startByHand(true);
   await until(async () => (await findWorker(project))?.pid === pid);
   expect(alive(background.pid)).toBe(false);
-  expect(await ensure({ outfit: 'another' })).toEqual({ pid });
+  expect(await ensure({ replace: true })).toEqual({ pid });
   expect((await ensure({ on: elsewhere })).refusal).toMatch(/one\.invalid.*other\.invalid/);
   expect((await startByHand(true)).stderr).toMatch(/already runs/);
 });

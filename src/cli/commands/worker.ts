@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { packageFile } from '../../home/package.ts';
 import { joiningFrom } from '../../hosts/joining.ts';
 import { findProject } from '../../rules/project.ts';
+import { findRun } from '../../runs/find.ts';
 import { openHome, rememberProject } from '../../services/home.ts';
 import { ensureServer } from '../../services/server.ts';
 import { workerEnvironment } from '../../services/worker-process.ts';
@@ -10,6 +11,8 @@ import type { Assignment } from '../../services/worker-seat.ts';
 
 export async function worker({ dir }: { dir: string }): Promise<number> {
   const project = await findProject(dir);
+  // This refuses if the project's run is on another server, where a worker here would take it for abandoned.
+  await findRun(project);
   const server = await ensureServer(await openHome());
   const { remote, remarks } = await joiningFrom(project.root, server);
   await rememberProject(project);

@@ -94,11 +94,12 @@ export function storyTable(
     story.id,
     fit(oneLine(titleOf(status, story.id)), TITLE_WIDTH),
     story.attempts > 1 ? `${story.state} (${story.attempts})` : story.state,
+    story.host ? `on ${story.host}` : '',
     formatSpan(story, view.endedAt ?? now),
     formatCost(story),
     oneLine(actions.get(story.id) || (reasonOf(story, view) ?? ''), 300),
   ]);
-  return columns([['STORY', 'TITLE', 'STEP', 'TIME', 'COST', ''], ...rows]);
+  return columns([['STORY', 'TITLE', 'STEP', '', 'TIME', 'COST', ''], ...rows]);
 }
 
 /** A run in which nothing can move is not said to be running. */

@@ -89,6 +89,7 @@ export type Row = Readonly<{
   /** Its own budget, once a person has raised it. */
   budget?: Budget;
   unreviewed?: boolean;
+  host?: string;
   startedAt?: number;
   endedAt?: number;
   commit?: string;
@@ -171,6 +172,7 @@ export type Effect =
   | { type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string }
   | { type: 'confirm-action'; id: string };
 
+export const STOPPED = 'Stopped on request';
 const KEPT_NOTICES = 24;
 
 export function newRun(identity: RunIdentity, policy: Policy, tips: RunState['tips'], now: number): RunState {

@@ -5,7 +5,7 @@ import type { Settlement } from '../view.ts';
 import { isLanding } from './merges.ts';
 import { forgetRequests } from './reports.ts';
 import { settleAsk } from './settle.ts';
-import { notice, type Row, type RunState, type StoryChild } from './state.ts';
+import { notice, type Row, type RunState, STOPPED, type StoryChild } from './state.ts';
 import { childOfStory, reviseGraph, storyOf, updateStory } from './stories.ts';
 
 /** Gives the reason if the signal cannot be followed, and then nothing has changed. */
@@ -13,7 +13,6 @@ type Handler<Name extends SignalName> = (run: RunState, payload: SignalPayload<N
 
 const UNNAMED = 'a signal';
 const MOST_GUIDANCE = 20;
-export const STOPPED = 'Stopped on request';
 
 const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
   answer: settles('answer'),

@@ -52,7 +52,7 @@ function byUrgency(a: Contender, b: Contender): number {
 
 /** Slot, paths and budget are granted together or not at all. */
 function grantTurn(run: RunState, request: Request<'turn'>, row: Row | undefined): boolean {
-  const { role, actors, repository, step, claim, isAttempt } = request.want;
+  const { role, actors, repository, step, claim, isAttempt, host } = request.want;
   const actor = actors.find(({ provider }) => isAvailable(run, provider));
   const allowance = actor && reserve(run, { story: row?.id, role, actor });
   if (!actor || !allowance) return false;
@@ -71,7 +71,7 @@ function grantTurn(run: RunState, request: Request<'turn'>, row: Row | undefined
   const child = childNamed(run, owner);
   if (child?.kind === 'story' && claim) child.claim = claim;
   const guidance = (row && storyOf(run, row.id).guidance) ?? [];
-  if (row && step) updateStory(run, row.id, { state: step, reason: undefined, guidance: undefined });
+  if (row && step) updateStory(run, row.id, { state: step, reason: undefined, guidance: undefined, host });
   if (row && isAttempt) updateStory(run, row.id, { attempts: storyOf(run, row.id).attempts + 1 });
   const overageAllowed = run.overage.includes(actor.provider);
   grant(run, request, { actor, tip: tipOf(run, repository), allowance, guidance, overageAllowed });

@@ -71,6 +71,7 @@ export function storyView(row: Row): StoryView {
     startedAt,
     endedAt,
     commit,
+    host: row.host,
   };
 }
 

@@ -9,6 +9,7 @@ import {
   requestsFor,
   type Row,
   type RunState,
+  STOPPED,
   type Wave,
 } from './state.ts';
 import { addStories, dependantsOf, hasEnded, isUnstarted, reviseGraph } from './stories.ts';
@@ -65,7 +66,7 @@ export function announceLulls(run: RunState): void {
 
   for (const request of requests) {
     const child = childNamed(run, request.owner);
-    if (run.phase === 'stopping') halt(run, request, 'Stopped on request');
+    if (run.phase === 'stopping') halt(run, request, STOPPED);
     else if (child?.kind === 'wave' && !moving.has(child.wave)) {
       const members = rows.filter(({ wave }) => wave === child.wave);
       const lull = lullOf(run, members, members.every(isOver));
@@ -79,11 +80,16 @@ export function announceLulls(run: RunState): void {
 
 export function endWave(run: RunState, name: string, outcome: Outcome): void {
   const wave = run.waves.find((other) => other.name === name);
-  if (!wave) return;
+  // One that a stop has cut short stays open, which the report calls not reviewed to the end.
+  if (!wave || (run.phase === 'stopping' && isCutShort(outcome))) return;
   const failure = 'reason' in outcome ? outcome.reason : wave.reason;
   replaceWave(run, { ...wave, state: failure === undefined ? 'passed' : 'failed', reason: failure });
   if (run.policy.sweep !== 'never' && wave.purpose !== 'sweep' && wave.purpose !== 'order')
     run.sweepDue = true;
+}
+
+function isCutShort(outcome: Outcome): boolean {
+  return outcome.kind === 'cut-off' || (outcome.kind === 'halted' && outcome.reason.startsWith(STOPPED));
 }
 
 function startWave(run: RunState, wave: Wave): void {

@@ -43,7 +43,7 @@ export class Child {
   said: string[] = [];
   private steps = 0;
   /** Set if its steps are taken on another machine. */
-  private host?: Host;
+  host?: Host;
 
   constructor(
     private readonly input: ChildInput,

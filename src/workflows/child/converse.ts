@@ -99,6 +99,7 @@ function takeTurn(
       step: storyStep,
       claim: writes ? claim : undefined,
       isAttempt: engagement.isAttempt && step.tries === 0,
+      host: child.host?.name,
     } as const;
     const { id, guidance, ...turn } = await child.run.want<'turn'>(want);
     child.show(storyStep ?? role);

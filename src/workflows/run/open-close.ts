@@ -7,8 +7,7 @@ import {
 } from '@temporalio/workflow';
 import type { Headline } from '../../domain/memo.ts';
 import { actionAsk } from '../../domain/run/asks.ts';
-import { newRun, notice, type RunState } from '../../domain/run/state.ts';
-import { STOPPED } from '../../domain/run/steering.ts';
+import { newRun, notice, type RunState, STOPPED } from '../../domain/run/state.ts';
 import { addWaves } from '../../domain/run/waves.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
 import type { RunView } from '../../domain/view.ts';
