@@ -8,6 +8,7 @@ export interface Policy extends Pick<Settings, 'concurrency' | 'checkConcurrency
   outage: number;
   historyEvents: number;
   notifies: boolean;
+  hasMetrics: boolean;
   repositories: Record<string, RepositoryPolicy>;
 }
 

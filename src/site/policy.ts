@@ -17,6 +17,7 @@ export function policyOf({ settings, repositories, task }: Rules): Policy {
     outage: settings.timeouts.outage,
     historyEvents: settings.limits.historyEvents,
     notifies: settings.notify.length > 0,
+    hasMetrics: settings.metrics !== undefined,
     repositories: Object.fromEntries(
       Object.entries(repositories).map(([name, pinned]) => [name, repositoryPolicy(pinned.settings)]),
     ),

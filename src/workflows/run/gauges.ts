@@ -1,4 +1,5 @@
-import { metricMeter } from '@temporalio/workflow';
+import type { MetricGauge } from '@temporalio/common';
+import { metricMeter, workflowInfo } from '@temporalio/workflow';
 import { requestsFor, type RunState } from '../../domain/run/state.ts';
 
 const GAUGES: Record<string, [description: string, read: (run: RunState) => number | null]> = {
@@ -17,10 +18,17 @@ export class Gauges {
     gauge: metricMeter.createGauge(`tidemill_${name}`, 'float', undefined, description),
     read,
   }));
+  private readonly shown = new Map<MetricGauge, number>();
 
-  /** Sets them all each time, since a worker that has just started has none. */
+  /** The SDK copies the whole memo with each value that is set, so this sets as few as it can. */
   show(run: RunState): void {
-    for (const { gauge, read } of this.gauges) gauge.set(read(run) ?? 0);
+    // What is set in a replay reaches no worker, and must not count as shown.
+    if (!run.policy.hasMetrics || workflowInfo().unsafe.isReplaying) return;
+    for (const { gauge, read } of this.gauges) {
+      const value = read(run) ?? 0;
+      if (this.shown.get(gauge) !== value) gauge.set(value);
+      this.shown.set(gauge, value);
+    }
   }
 }
 
