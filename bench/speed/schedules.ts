@@ -40,15 +40,22 @@ export function slowChecks() {
   );
 }
 
-export function graph() {
-  const random = seeded(1);
+/** Three graphs, since in any one of them a small delay can change which story gets a slot. */
+export async function graph() {
+  const figures: Figure[] = [];
+  for (const seed of [1, 2, 3]) figures.push(...(await randomGraph(seed)));
+  return figures;
+}
+
+function randomGraph(seed: number) {
+  const random = seeded(seed);
   const call = () => Number((5 + 15 * random()).toFixed(1));
   const stories = ids(40).map((id, at, all) => ({
     id,
     needs: all.slice(0, at).filter(() => random() < 0.05),
     seconds: { plan: call(), implement: call(), qa: call() },
   }));
-  return race('40 stories in a random graph, calls of 5 to 20 s, 8 slots', 1.1, {
+  return race(`40 stories in random graph ${seed}, calls of 5 to 20 s, 8 slots`, 1.1, {
     stories,
     steps: DEFAULT_STEPS,
     reviewSeconds: call(),
