@@ -69,9 +69,20 @@ function argumentsOf(command: Command): Record<string, unknown> {
 }
 
 function folderOf(program: Command): string {
-  const dir = path.resolve(program.opts<{ C?: string }>().C ?? '.');
+  const dir = absolute(program.opts<{ C?: string }>().C ?? '.');
   if (statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return dir;
   throw new Refusal({ cause: `${dir} is not a folder.`, remedy: 'Give -C a folder of the repository.' });
+}
+
+function absolute(dir: string): string {
+  try {
+    return path.resolve(dir);
+  } catch {
+    throw new Refusal({
+      cause: 'The current folder has been deleted.',
+      remedy: 'Go to the repository with `cd`.',
+    });
+  }
 }
 
 function version(): string {

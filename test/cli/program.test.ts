@@ -57,6 +57,13 @@ describe('the built command', () => {
   });
   afterAll(() => rmSync(folder, { recursive: true }));
 
+  test('says so if the current folder has been deleted', () => {
+    const script = 'mkdir gone && cd gone && rmdir ../gone && "$@" status';
+    const command = [process.execPath, packageFile('dist', 'tidemill.js')];
+    const result = spawnSync('sh', ['-c', script, 'sh', ...command], { cwd: folder, encoding: 'utf8' });
+    expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('folder has been deleted') });
+  });
+
   test.each([
     [['stauts'], /Did you mean status/],
     [['\u001b]0;title\u0007frob'], /unknown command 'frob'/],
