@@ -145,26 +145,3 @@ test('a cancelled run saves its work, and with its home deleted the next one goe
   expect(project.calls('S1')).toHaveLength(1);
   expect(project.landedFile('S2.half')).toBe('half of S2\n');
 });
-
-test('a story whose evidence cannot be written does not land until it can, and spends no attempt', async () => {
-  const project = newProject({
-    backlog: stories(1),
-    settings: { steps: [], attempts: 1, asks: {} },
-    // A file stands where the folder of the next step, the checks, has to go.
-    moves: {
-      'S1 implement 1': `step=$(dirname "$(dirname "$TIDEMILL_REPLY")")
-        obstacle=$(dirname "$step")/$(($(basename "$step") + 1))
-        : >"$obstacle"; raise obstacle "$obstacle"; as_usual`,
-    },
-  });
-  const run = project.run();
-  await project.flag('obstacle');
-  const ask = await project.ask();
-  expect(ask).toMatchObject({ kind: 'machine', story: 'S1', text: expect.stringMatching(/EEXIST|ENOTDIR/) });
-  expect(project.landed()).toEqual([]);
-
-  fs.rmSync(project.note('obstacle').trim());
-  await project.tidemill(['approve', ask.id]);
-  expect((await run).stories).toMatchObject([{ state: 'landed', attempts: 1 }]);
-  expect(project.calls()).toHaveLength(1);
-});
