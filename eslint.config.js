@@ -6,51 +6,51 @@ import tseslint from 'typescript-eslint';
 // A folder of src imports only from the layers below it. docs/contributing.md says what each holds.
 const LAYERS = [
   ['cli'],
+  ['client'],
   ['workflows'],
-  ['hosts'],
   ['activities'],
-  ['clean', 'doctor'],
-  ['shipping'],
-  ['report'],
-  ['runs'],
-  ['records'],
-  ['gates', 'rules', 'site'],
-  ['settings', 'worktrees'],
-  ['agents', 'git', 'services'],
-  ['backlog', 'jobs'],
-  ['concurrency'],
-  ['home'],
+  ['delivery'],
+  ['gates', 'settings'],
+  ['agents', 'backlog', 'repository', 'temporal'],
+  ['jobs'],
+  ['scheduler', 'system'],
   ['domain'],
 ];
 
-const restrict = (folder, ...patterns) => ({
-  files: [`src/${folder}/**/*.ts`],
-  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
-});
-const foldersOtherThan = (allowed) => ({
-  regex: `^(\\.\\./)+(${LAYERS.flat()
-    .filter((folder) => !allowed.includes(folder))
-    .join('|')})/`,
-  message: 'Imports point down the layers in eslint.config.js.',
-});
+/** Holds a folder to imports from itself and the allowed folders, and to any further patterns. */
+function allow(folder, allowed, ...patterns) {
+  const others = LAYERS.flat().filter((other) => other !== folder && !allowed.includes(other));
+  const regex = String.raw`^(\.\.\x2f)+(${others.join('|')})\x2f`;
+  const message = `${folder} may import only from: ${allowed.join(', ')}.`;
+  return {
+    files: [`src/${folder}/**/*.ts`],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': ['error', { patterns: [{ regex, message }, ...patterns] }],
+      // The rule above does not see `import()`. A selector cannot hold a slash, hence \x2f.
+      'no-restricted-syntax': ['error', { selector: `ImportExpression[source.value=/${regex}/]`, message }],
+    },
+  };
+}
+
 const packagesOtherThan = (allowed) => ({
   regex: `^(?!\\.|(${allowed.join('|')})$)`,
   message: "This code runs in Temporal's workflow sandbox.",
 });
 
 const importDirection = [
-  ...LAYERS.flatMap((layer, depth) =>
-    layer.map((folder) => restrict(folder, foldersOtherThan([folder, ...LAYERS.slice(depth + 1).flat()]))),
-  ),
-  restrict('domain', foldersOtherThan(['domain']), packagesOtherThan(['zod', 'picomatch', 'parse-duration'])),
-  restrict(
+  ...LAYERS.flatMap((layer, depth) => layer.map((folder) => allow(folder, LAYERS.slice(depth + 1).flat()))),
+  allow('cli', ['client', 'domain'], {
+    regex: '/client/(?!report/)[^/]+/',
+    allowTypeImports: true,
+    message:
+      'Commands call the client API, which is the files directly in src/client, and render with client/report.',
+  }),
+  allow('domain', [], packagesOtherThan(['zod', 'picomatch'])),
+  allow('scheduler', ['domain'], packagesOtherThan(['parse-duration'])),
+  allow(
     'workflows',
-    foldersOtherThan(['workflows', 'hosts', 'activities', 'domain']),
-    {
-      regex: '^(\\.\\./)+(activities|hosts)/',
-      allowTypeImports: true,
-      message: 'Workflows use only their types.',
-    },
+    ['activities', 'scheduler', 'domain'],
+    { regex: '^(\\.\\./)+activities/', allowTypeImports: true, message: 'Workflows use only their types.' },
     packagesOtherThan(['@temporalio/workflow', '@temporalio/common']),
   ),
 ];

@@ -1,10 +1,16 @@
 import os from 'node:os';
+import which from 'which';
+
+const hasOneOf = (...names) => names.some((name) => which.sync(name, { nothrow: true }));
+// CI leaves nothing out, so a missing program fails there.
+const testsScreens =
+  process.env.CI || (hasOneOf('tmux') && hasOneOf('chromium', 'chromium-browser', 'google-chrome'));
+if (!testsScreens) console.error('Leaving out test/screens, which needs tmux and Chromium.');
 
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  // Each of these has a script of its own: `test:agents`, `test:screens` and `test:long`.
-  testPathIgnorePatterns: ['/test/agents/large/', '/test/screens/', '/test/long/'],
+  testPathIgnorePatterns: testsScreens ? [] : ['/test/screens/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
   // End-to-end tests wait a good deal, so it pays to have more workers than cores.

@@ -17,16 +17,16 @@ if (unknown.length > 0) {
 const figures: Figure[] = [];
 for (const name of names) {
   for (const figure of await BENCHMARKS[name as keyof typeof BENCHMARKS]()) {
-    console.error(`${figure.work}: ${figure.measured}, against ${figure.yardstick}`);
+    console.error(`${figure.work}: ${figure.measured}, against ${figure.reference}`);
     figures.push(figure);
   }
 }
 
 console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}, Node ${process.version}\n`);
 console.log('| Work | Tidemill | Against | Ratio | Target | Serial loop |\n' + '| --- '.repeat(6) + '|');
-for (const { work, measured, yardstick, ratio, target, serial } of figures) {
+for (const { work, measured, reference, ratio, target, serial } of figures) {
   const verdict = target === undefined ? '' : `${target}${ratio! > target ? ', missed' : ''}`;
-  const cells = [work, measured, yardstick, ratio?.toFixed(2), verdict, await serial];
+  const cells = [work, measured, reference, ratio?.toFixed(2), verdict, await serial];
   console.log(`| ${cells.map((cell) => cell ?? '').join(' | ')} |`);
 }
 process.exit(figures.some(({ ratio = 0, target = Infinity }) => ratio > target) ? 1 : 0);

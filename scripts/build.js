@@ -2,9 +2,10 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
+import { licenceNotices } from './licences.js';
 
 // Libraries are bundled in, since finding and reading their files is most of a short command's time.
-// That is why all but Temporal's are dev dependencies.
+// That is why most are dev dependencies. secretlint stays out: it holds other packages without their licences.
 const common = {
   outdir: 'dist',
   bundle: true,
@@ -12,10 +13,15 @@ const common = {
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  external: ['@secretlint/*'],
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,
-  legalComments: 'linked',
+  // The maps name files and lines, which is what a stack trace needs. With the sources they would be far larger.
+  sourcemap: 'linked',
+  sourcesContent: false,
+  legalComments: 'eof',
+  metafile: true,
   logLevel: 'warning',
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
@@ -23,7 +29,7 @@ const common = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-const [{ code }] = await Promise.all([
+const [{ code }, ...programs] = await Promise.all([
   bundleWorkflowCode({
     workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
     payloadConverterPath: `${process.cwd()}/src/workflows/payload-converter.ts`,
@@ -35,17 +41,18 @@ const [{ code }] = await Promise.all([
     ...common,
     entryPoints: { worker: 'src/worker.ts' },
     chunkNames: 'worker/[name]-[hash]',
-    external: ['@temporalio/*'],
+    external: [...common.external, '@temporalio/*'],
   }),
+  // A running worker of an earlier release names this file.
   build({
     ...common,
-    entryPoints: { 'agent-attendant': 'src/agents/attendant.ts' },
-    chunkNames: 'attendant/[name]-[hash]',
+    entryPoints: { 'agent-attendant': 'src/agents/conversation.ts' },
+    chunkNames: 'conversation/[name]-[hash]',
   }),
   // It starts for every job, and Node starts a CommonJS program sooner.
   build({
     ...common,
-    entryPoints: { 'job-runner': 'src/jobs/runner.ts' },
+    entryPoints: { 'job-runner': 'src/jobs/runner-process.ts' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     splitting: false,
@@ -53,5 +60,11 @@ const [{ code }] = await Promise.all([
   }),
 ]);
 chmodSync('dist/tidemill.js', 0o755);
+const bundled = [
+  ...programs.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+  // The workflow bundle heads each module with its path, and has its source map inline.
+  ...[...code.matchAll(/^\/\*{3}\/ "(.+)"/gm)].map(([, file]) => file),
+];
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(bundled));
 // Written last: scripts/set-up.js takes it as the sign of a finished build.
 writeFileSync('dist/workflows.cjs', code);

@@ -22,7 +22,11 @@ if (existsSync('src')) {
   }
   const sources = readdirSync('src', { recursive: true }).map((name) => `src/${name}`);
   const built = modified('dist/workflows.cjs');
-  if ([...sources, 'package-lock.json', 'scripts/build.js'].some((file) => modified(file) > built)) {
+  if (
+    [...sources, 'package-lock.json', 'scripts/build.js', 'scripts/licences.js'].some(
+      (file) => modified(file) > built,
+    )
+  ) {
     run(process.execPath, 'scripts/build.js');
   }
 }

@@ -1,21 +1,21 @@
 import { createActivities } from './activities/index.ts';
-import { Reaper } from './activities/reaper.ts';
-import { Workspace } from './activities/workspace.ts';
-import { packageFile } from './home/package.ts';
-import { Guest } from './hosts/guest.ts';
-import { withHostActivities } from './hosts/index.ts';
-import { offer, patrol } from './hosts/patrol.ts';
-import { RunHost } from './hosts/run-host.ts';
-import { becomeWorker } from './services/become-worker.ts';
-import { connect } from './services/connection.ts';
-import { taskQueueOf } from './services/home.ts';
-import { largePayloads } from './services/large-payloads.ts';
-import { installRuntime } from './services/runtime.ts';
-import { serve } from './services/serve.ts';
+import { cleanUpEndedStories, offerMachine } from './activities/machines/offer-and-clean-up.ts';
+import { withMachineActivities } from './activities/machines/index.ts';
+import { OtherMachine } from './activities/machines/other-machine.ts';
+import { RunMachine } from './activities/machines/run-machine.ts';
+import { OpenRuns } from './activities/run-files.ts';
+import { TerminationWatcher } from './activities/termination-watcher.ts';
 import { readSettings } from './settings/index.ts';
+import { taskQueueOf } from './system/home.ts';
+import { packageFile } from './system/package-files.ts';
+import { connect } from './temporal/connection.ts';
+import { largePayloads } from './temporal/large-payloads.ts';
+import { runWorker } from './temporal/run-worker.ts';
+import { installRuntime } from './temporal/sdk-runtime.ts';
+import { becomeWorker } from './temporal/worker-startup.ts';
 
-const seat = await becomeWorker();
-const { project, server, foreground } = seat;
+const args = await becomeWorker();
+const { project, server, foreground } = args;
 const [client, taskQueue, { settings }] = await Promise.all([
   connect(server),
   taskQueueOf(project),
@@ -23,15 +23,15 @@ const [client, taskQueue, { settings }] = await Promise.all([
 ]);
 await installRuntime(settings?.metrics);
 
-const workspace = new Workspace(project);
-const guest = seat.remote === undefined ? undefined : new Guest(project, seat.remote);
-const serving = serve(seat, client, {
+const openRuns = new OpenRuns(project);
+const machine = args.remote === undefined ? undefined : new OtherMachine(project, args.remote);
+const serving = runWorker(args, client, {
   taskQueue,
   workflowBundle: { codePath: packageFile('dist', 'workflows.cjs') },
-  activities: withHostActivities(
-    createActivities(workspace),
-    new RunHost(workspace, client, taskQueue),
-    guest,
+  activities: withMachineActivities(
+    createActivities(openRuns),
+    new RunMachine(openRuns, client, taskQueue),
+    machine,
   ),
   dataConverter: { payloadCodecs: [largePayloads] },
   // Most activities only watch a job or wait for a worktree. The run decides how much happens at once.
@@ -42,8 +42,9 @@ const serving = serve(seat, client, {
   shutdownForceTime: '2s',
 });
 
-if (guest) void Promise.all([offer(guest, client, taskQueue), patrol(guest, client)]);
-const reaper = new Reaper(client, workspace);
+if (machine)
+  void Promise.all([offerMachine(machine, client, taskQueue), cleanUpEndedStories(machine, client)]);
+const watcher = new TerminationWatcher(client, openRuns);
 // Jobs are detached, so a worker that leaves has nothing to hand over.
-await Promise.race([serving, reaper.watch({ stays: foreground })]);
+await Promise.race([serving, watcher.watch({ stays: foreground })]);
 process.exit(0);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ProcessEntry } from '../../src/jobs/process-table.ts';
+import type { ProcessEntry } from '../../src/system/process-table.ts';
 import { markProcesses, serverOf, signal, workerOf } from '../../test/support/processes.ts';
 import type { Project } from '../../test/support/project.ts';
 import type { User } from './user.ts';

@@ -1,11 +1,11 @@
 // One run of a scripted backlog, while random processes of it are killed. docs/recovery.md has the method.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signal } from '../../test/support/processes.ts';
 import { Home } from '../../test/support/home.ts';
+import { signal } from '../../test/support/processes.ts';
 import { ids, type Project, story } from '../../test/support/project.ts';
 import { seeded } from '../seeded.ts';
-import { Killer, VICTIMS } from './killer.ts';
 import { auditCalls, auditLandings } from './audit.ts';
+import { Killer, VICTIMS } from './killer.ts';
 import { User } from './user.ts';
 
 export interface Plan {

@@ -1,6 +1,6 @@
 // How long the short commands take, against Node's own start.
 import { execFileSync } from 'node:child_process';
-import { packageFile } from '../../src/home/package.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { stories } from '../../test/support/project.ts';
 import type { Figure } from './figure.ts';
 import { inProject } from './measure.ts';
@@ -27,7 +27,7 @@ export function commands(): Promise<Figure[]> {
       return {
         work: `\`tidemill ${command}\` against \`node -e 0\``,
         measured: `${ours.toFixed(0)} ms`,
-        yardstick: `${bare.toFixed(0)} ms`,
+        reference: `${bare.toFixed(0)} ms`,
         ratio: ours / bare,
         target,
       };

@@ -2,7 +2,7 @@
 export interface Figure {
   work: string;
   measured: string;
-  yardstick: string;
+  reference: string;
   ratio?: number;
   /** The highest ratio that will do. */
   target?: number;

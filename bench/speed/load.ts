@@ -1,8 +1,8 @@
 // Work with an agent that takes no time: what does Tidemill itself cost, and how does that grow?
+import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa } from 'execa';
-import { packageFile } from '../../src/home/package.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { ids, stories } from '../../test/support/project.ts';
 import { type Figure, inMegabytes, inSeconds } from './figure.ts';
 import { inProject, measureRun } from './measure.ts';
@@ -55,7 +55,7 @@ export async function setups(): Promise<Figure[]> {
   };
   const [few, many] = [await count(8), await count(32)];
   return [
-    { work: 'Runs of `npm ci` with 2 slots, 32 stories against 8', measured: `${many}`, yardstick: `${few}` },
+    { work: 'Runs of `npm ci` with 2 slots, 32 stories against 8', measured: `${many}`, reference: `${few}` },
   ];
 }
 
@@ -71,7 +71,7 @@ export async function flood(): Promise<Figure[]> {
   const memory = both(loud, quiet, (run) => inMegabytes(run.memory));
   return [
     { work: "The worker's peak memory, an agent that prints 1 GB against 1 kB", ...memory },
-    { work: 'Its log, against what it printed', measured: inMegabytes(loud.log), yardstick: '1000 MB' },
+    { work: 'Its log, against what it printed', measured: inMegabytes(loud.log), reference: '1000 MB' },
   ];
 }
 
@@ -103,7 +103,7 @@ function timeOf(large: PerStory, small: PerStory): Figure {
 }
 
 function both<Run>(one: Run, other: Run, show: (run: Run) => string) {
-  return { measured: show(one), yardstick: show(other) };
+  return { measured: show(one), reference: show(other) };
 }
 
 function largestLog(home: string) {

@@ -1,10 +1,10 @@
+import { Client, Connection } from '@temporalio/client';
+import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, Connection } from '@temporalio/client';
-import { execa } from 'execa';
-import { workerOf } from '../../test/support/processes.ts';
 import { Home } from '../../test/support/home.ts';
+import { workerOf } from '../../test/support/processes.ts';
 import { type Options, type Project } from '../../test/support/project.ts';
 
 /** Gives a project a home, and so a server and a worker, of its own. */

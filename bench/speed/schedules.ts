@@ -64,12 +64,12 @@ function randomGraph(seed: number) {
   });
 }
 
-function race(work: string, target: number, workload: Workload, yardstick?: number): Promise<Figure[]> {
+function race(work: string, target: number, workload: Workload, reference?: number): Promise<Figure[]> {
   const serial = serialSeconds(workload).then(inSeconds);
   return inProject(projectFor(workload), async (project) => {
-    const ideal = yardstick ?? idealSeconds(workload, await wavesOf(project));
+    const ideal = reference ?? idealSeconds(workload, await wavesOf(project));
     const { seconds } = await measureRun(project);
-    const figure = { work, measured: inSeconds(seconds), yardstick: inSeconds(ideal) };
+    const figure = { work, measured: inSeconds(seconds), reference: inSeconds(ideal) };
     return [{ ...figure, ratio: seconds / ideal, target, serial }];
   });
 }

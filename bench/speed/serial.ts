@@ -1,5 +1,5 @@
-import path from 'node:path';
 import { execa } from 'execa';
+import path from 'node:path';
 import { Home } from '../../test/support/home.ts';
 import { projectFor, rolesOf, type Workload } from './workload.ts';
 

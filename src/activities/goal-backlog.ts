@@ -3,11 +3,11 @@ import { renderBacklog } from '../backlog/index.ts';
 import type { Task } from '../domain/rules.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { oneLine } from '../domain/text.ts';
-import { writeAtomically } from '../home/files.ts';
-import { backlogOfGoal } from '../records/made-backlogs.ts';
-import { pendingStories } from '../records/pending.ts';
-import { History } from './history.ts';
-import type { RunFiles } from './workspace.ts';
+import { backlogOfGoal } from '../repository/records/generated-backlogs.ts';
+import { pendingStories } from '../repository/records/pending-stories.ts';
+import { writeAtomically } from '../system/files.ts';
+import { LandedStories } from './landed-stories.ts';
+import type { RunFiles } from './run-files.ts';
 
 /** Writes the goal's stories as a backlog that `tidemill run FILE` takes, and gives its path. */
 export async function keepGoalBacklog(run: RunFiles): Promise<string> {
@@ -31,11 +31,11 @@ export async function storiesOfGoal(run: RunFiles): Promise<FiledStory[]> {
   if (task.kind !== 'goal') return [];
   const [pending, history] = await Promise.all([
     pendingStories(await run.records(), run.project.branch),
-    History.read(run),
+    LandedStories.read(run),
   ]);
   return pending
     .filter(({ backlog }) => backlog === backlogOfGoal(task))
-    .map((story) => (history.holds(story) ? { ...story, status: { state: 'done' } } : story));
+    .map((story) => history.withStatus(story));
 }
 
 export function goalOf({ rules: { task } }: RunFiles): Extract<Task, { kind: 'goal' }> {

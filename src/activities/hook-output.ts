@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { parseJson } from '../domain/text.ts';
 
 const directiveSchema = z
   .object({ prompt: z.string().optional(), ask: z.string().optional() })
@@ -18,9 +19,5 @@ export function directivesIn(output: string): { prompt: string[]; ask?: string }
 }
 
 function parse(text: string): Directive | undefined {
-  try {
-    return directiveSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return directiveSchema.safeParse(parseJson(text)).data;
 }

@@ -3,20 +3,19 @@ import path from 'node:path';
 import { passed, type Rejection } from '../domain/evidence.ts';
 import type { Hook, HookName } from '../domain/settings.ts';
 import { fenced, messageOf, oneLine, safeName } from '../domain/text.ts';
-import { describeEnding, neverStarted, succeeded } from '../jobs/endings.ts';
-import { readLog, runJob } from '../jobs/index.ts';
-import { secretsIn } from '../jobs/secrets.ts';
-import type { Site } from '../site/site.ts';
-import { mostInterruptions } from '../worktrees/commands.ts';
+import { describeEnding, neverStarted, succeeded } from '../jobs/classify-ending.ts';
+import { buildJob, readLog, runJob } from '../jobs/index.ts';
+import type { JobAccess } from '../jobs/job.ts';
+import { mostInterruptions } from '../repository/worktrees/run-command.ts';
 import { directivesIn } from './hook-output.ts';
-import { masked, type StepContext } from './step.ts';
+import { masked, plainCheck, RepositoryStep } from './step.ts';
 
 export interface HookEvent extends Record<string, unknown> {
   event: HookName;
   story?: string;
 }
 
-export interface HookVerdict {
+interface HookVerdict {
   rejection?: Rejection;
   /** What they add to the agent's prompt. */
   prompt: string[];
@@ -29,9 +28,10 @@ interface CleanWorktree {
   lane: 'story' | 'merge';
 }
 
-interface WorktreeInUse {
+export interface WorktreeInUse {
   cwd: string;
   variables: Record<string, string>;
+  access: JobAccess;
 }
 
 type HookPlace = CleanWorktree | WorktreeInUse;
@@ -41,7 +41,7 @@ interface HookJob extends Hook {
   input: string;
 }
 
-interface Said {
+interface HookResult {
   verdict: 'passed' | 'failed' | 'cannot-start';
   output: string;
 }
@@ -50,41 +50,43 @@ const OUTPUT_BYTES = 16_000;
 
 /** Runs the event's hooks in order, up to the first that fails. One that cannot start is the machine's fault. */
 export async function runHooks(
-  step: StepContext,
-  site: Site,
+  step: RepositoryStep,
   event: HookEvent,
   place: HookPlace,
 ): Promise<HookVerdict> {
-  const input = `${JSON.stringify({ repository: site.root, branch: site.branch, ...event })}\n`;
+  const { repo } = step;
+  const input = `${JSON.stringify({ repository: repo.root, branch: repo.branch, ...event })}\n`;
   // One step can tell of several stories.
   const stem = [event.event, event.story && safeName(event.story)].filter(Boolean).join('-');
-  const heard: HookVerdict = { prompt: [] };
-  for (const [index, hook] of site.settings.hooks[event.event].entries()) {
+  const combined: HookVerdict = { prompt: [] };
+  for (const [index, hook] of repo.settings.hooks[event.event].entries()) {
     const job = { ...hook, name: `${stem}-${index + 1}`, input };
     const { verdict, output } =
-      'cwd' in place ? await runInPlace(step, site, job, place) : await runInClean(step, site, job, place);
+      'cwd' in place ? await runInPlace(step, job, place) : await runInClean(step, job, place);
     const title = `The ${event.event} hook \`${oneLine(hook.run, 100)}\``;
     if (verdict === 'cannot-start') throw new Error(`${title} cannot start: ${oneLine(output, 400)}`);
     if (verdict === 'failed') {
       const summary = `${title} failed`;
-      return { ...heard, rejection: { kind: 'hook', summary, detail: `${summary}:\n\n${fenced(output)}` } };
+      return {
+        ...combined,
+        rejection: { kind: 'hook', summary, detail: `${summary}:\n\n${fenced(output)}` },
+      };
     }
     const { prompt, ask } = directivesIn(output);
-    heard.prompt.push(...prompt);
-    heard.ask ??= ask;
+    combined.prompt.push(...prompt);
+    combined.ask ??= ask;
   }
-  return heard;
+  return combined;
 }
 
 /** For hooks that come after the fact, which can stop nothing. Gives a warning if one failed. */
-export async function tellHooks(
-  step: StepContext,
-  site: Site,
+export async function runAfterHooks(
+  step: RepositoryStep,
   event: HookEvent,
   place: HookPlace,
 ): Promise<string[]> {
   try {
-    const { rejection } = await runHooks(step, site, event, place);
+    const { rejection } = await runHooks(step, event, place);
     return rejection ? [oneLine(rejection.detail.replaceAll('```', ''), 400)] : [];
   } catch (error) {
     step.signal.throwIfAborted();
@@ -92,20 +94,20 @@ export async function tellHooks(
   }
 }
 
-async function runInPlace(step: StepContext, site: Site, hook: HookJob, place: WorktreeInUse): Promise<Said> {
+async function runInPlace(step: RepositoryStep, hook: HookJob, place: WorktreeInUse): Promise<HookResult> {
+  const { repo } = step;
   const scope = step.scope(hook.name);
   for (let start = 1; ; start++) {
     const folder = path.join(scope.folder, String(start));
-    const job = {
+    const job = buildJob(repo.settings, {
       folder,
-      argv: ['sh', '-c', hook.run],
+      command: hook.run,
       cwd: place.cwd,
-      env: { ...site.environment, ...place.variables, PWD: place.cwd },
+      env: { ...repo.environment, ...place.variables },
+      access: place.access,
       input: hook.input,
       timeoutMs: hook.timeout,
-      logBytes: site.settings.limits.logBytes,
-      secrets: secretsIn(process.env),
-    };
+    });
     const { ending } = await runJob(job, scope.signal);
     if (ending.kind === 'lost' && start <= mostInterruptions(scope)) continue;
     if (['lost', 'ended', 'unrecorded'].includes(ending.kind))
@@ -121,10 +123,9 @@ async function runInPlace(step: StepContext, site: Site, hook: HookJob, place: W
   }
 }
 
-async function runInClean(step: StepContext, site: Site, hook: HookJob, place: CleanWorktree): Promise<Said> {
-  const { name, ...command } = hook;
-  const check = { ...command, uncached: true, retries: 0, exclusive: false, artefacts: [] };
-  const [result] = await step.check(site, name, { ...place, checks: [check] });
+async function runInClean(step: RepositoryStep, hook: HookJob, place: CleanWorktree): Promise<HookResult> {
+  const check = { ...plainCheck(hook.run, hook.timeout), input: hook.input, uncached: true };
+  const [result] = await step.check(hook.name, { ...place, checks: [check] });
   if (!result) throw new Error(`The hook \`${hook.run}\` gave no verdict.`);
   const { verdict, output } = result;
   if (verdict === 'cannot-start') return { verdict, output };

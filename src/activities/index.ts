@@ -1,32 +1,32 @@
 import path from 'node:path';
-import type { Step } from '../domain/call.ts';
-import type { RunView } from '../domain/view.ts';
-import { confirmAction } from '../records/actions.ts';
+import type { OwnerRef, StepId } from '../domain/agent-call.ts';
+import type { RunView } from '../domain/run-view.ts';
+import { confirmAction } from '../repository/records/manual-actions.ts';
 import { callAgent, interruptCall } from './calls/call-agent.ts';
-import { closeAbandonedRuns, closeWorkflow, markOpen } from './closing.ts';
+import { closeAbandonedRuns, closeWorkflow, markOpen } from './clean-up.ts';
 import { moveBranch, proveBatch } from './merges.ts';
 import { type Notification, sendNotifications } from './notify.ts';
+import type { OpenRuns, RunRef } from './run-files.ts';
 import { closeRun } from './run/close-run.ts';
 import { openRun } from './run/open-run.ts';
-import { attended, stepActivity, type StepContext, type StepFunction } from './step.ts';
-import { proveStory, runMergeHook } from './story/proofs.ts';
+import { stepActivities, type StepContext, withHeartbeat } from './step.ts';
+import { proveStory, runMergeHook } from './story/prove-story.ts';
 import * as stories from './story/saved-work.ts';
-import { fileComplaint, settleFixes } from './wave/fixes.ts';
-import { measureGoal } from './wave/goals.ts';
-import { applyOrder, exhibitBacklog } from './wave/order.ts';
-import { addProposed, exhibitProposal, readLedger } from './wave/proposals.ts';
-import { checkWave, chunkReview, exhibitWave, fileFindings, mergeObjections } from './wave/reviews.ts';
-import type { RunRef, Workspace } from './workspace.ts';
+import { addRequestedFix, settleFixes } from './wave/fix-stories.ts';
+import { applyOrder, writeBacklogEvidence } from './wave/infer-order.ts';
+import { measureGoal } from './wave/measure-goal.ts';
+import { addProposed, readLedger, writeProposalEvidence } from './wave/proposed-stories.ts';
+import { checkWave, chunkReview, fileFindings, mergeObjections, writeWaveEvidence } from './wave/reviews.ts';
 
 export type Activities = ReturnType<typeof createActivities>;
+/** For calling one of them by its name. */
+export type AnyStep = (step: StepId, ...input: unknown[]) => Promise<unknown>;
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- this is what defines `Activities`
-export function createActivities(workspace: Workspace) {
-  const step = <Input = void, Result = void>(
-    take: StepFunction<Input, Result>,
-  ): ((step: Step, input: Input) => Promise<Result>) => stepActivity(workspace, take);
+export function createActivities(openRuns: OpenRuns) {
+  const step = stepActivities(openRuns);
   // Opening and closing are steps of two owners, so that closing can end the jobs of an opening that was stopped.
-  const stepOfRun = ({ rules, epoch }: RunRef, owner: string): Step => ({
+  const stepOfRun = ({ rules, epoch }: RunRef, owner: string): StepId => ({
     rules,
     epoch,
     owner,
@@ -36,41 +36,41 @@ export function createActivities(workspace: Workspace) {
 
   const open = step(async (context: StepContext) => {
     await markOpen(context.run);
-    await closeAbandonedRuns(workspace, (epoch) => Promise.resolve(epoch === context.id.epoch));
+    await closeAbandonedRuns(openRuns, (epoch) => Promise.resolve(epoch === context.id.epoch));
     return openRun(context);
   });
   const close = step(async (context: StepContext, view: RunView) => {
-    await closeWorkflow(workspace, stepOfRun(view, 'run'));
+    await closeWorkflow(openRuns, stepOfRun(view, 'run'));
     return closeRun(context, view);
   });
 
+  // These names are in histories, so they stay when a function is renamed.
   return {
     openRun: (run: RunRef) => open(stepOfRun(run, 'run'), undefined),
     closeRun: (view: RunView) =>
-      close(stepOfRun(view, 'run-end'), view).finally(() => workspace.forget(view.epoch)),
-    closeChild: (child: Pick<Step, 'rules' | 'epoch' | 'owner'>) =>
-      attended(() => closeWorkflow(workspace, child)),
+      close(stepOfRun(view, 'run-end'), view).finally(() => openRuns.forget(view.epoch)),
+    closeChild: (child: OwnerRef) => withHeartbeat(() => closeWorkflow(openRuns, child)),
     notify: (ref: RunRef, number: number, notification: Notification) =>
-      attended(async (signal) => {
-        const run = await workspace.run(ref);
+      withHeartbeat(async (signal) => {
+        const run = await openRuns.run(ref);
         const folder = path.join(run.folder, 'notifications', String(Math.trunc(number)));
         const failures = await sendNotifications(run, { folder, tries: 0, signal }, notification);
         if (failures.length > 0) throw new Error(failures.join(' '));
       }),
     confirmAction: (ref: RunRef, id: string) =>
-      attended(async () => confirmAction(workspace.project, (await workspace.run(ref)).rules, id)),
+      withHeartbeat(async () => confirmAction(await (await openRuns.run(ref)).records(), id)),
 
     callAgent: step(callAgent),
-    interruptCall: (call: Step) => attended(() => interruptCall(workspace, call)),
+    interruptCall: (call: StepId) => withHeartbeat(() => interruptCall(openRuns, call)),
 
     openStory: step(stories.openStory),
     proveStory: step(proveStory),
     runMergeHook: step(runMergeHook),
-    exhibitWork: step(stories.exhibitWork),
+    exhibitWork: step(stories.writeChangeEvidence),
     releaseWorktree: step(stories.releaseWorktree),
-    catchUp: step(stories.catchUp),
+    catchUp: step(stories.moveToTip),
     abandonWork: step(stories.abandonWork),
-    handOver: step(stories.handOver),
+    handOver: step(stories.writeStuckEvidence),
     listActions: step(stories.listActions),
     undoStory: step(stories.undoStory),
 
@@ -82,13 +82,13 @@ export function createActivities(workspace: Workspace) {
     fileFindings: step(fileFindings),
     mergeObjections: step(mergeObjections),
     settleFixes: step(settleFixes),
-    exhibitWave: step(exhibitWave),
-    fileComplaint: step(fileComplaint),
+    exhibitWave: step(writeWaveEvidence),
+    fileComplaint: step(addRequestedFix),
     measureGoal: step(measureGoal),
     readLedger: step(readLedger),
-    exhibitProposal: step(exhibitProposal),
+    exhibitProposal: step(writeProposalEvidence),
     addProposed: step(addProposed),
-    exhibitBacklog: step(exhibitBacklog),
+    exhibitBacklog: step(writeBacklogEvidence),
     applyOrder: step(applyOrder),
   };
 }

@@ -1,24 +1,26 @@
 import { type CheckResult, passed, type Rejection } from '../domain/evidence.ts';
-import type { Bounce, Landing, Submission } from '../domain/protocol.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { fenced, oneLine } from '../domain/text.ts';
+import type { Landing, MergeCandidate, MergeRejection } from '../domain/workflow-messages.ts';
 import { checksFor, rejectionOf, ruleOutMissingProgram } from '../gates/index.ts';
-import type { Candidate } from '../git/repository.ts';
-import { closeEntries, closerOf, reopenEntries } from '../records/ledger.ts';
-import type { Site } from '../site/site.ts';
-import { setupInputsChanged } from '../worktrees/index.ts';
-import { SetupFailure } from '../worktrees/worktree.ts';
-import { tellHooks } from './hooks.ts';
-import { masked, type StepContext } from './step.ts';
+import { advanceBranch } from '../repository/git/move-branch.ts';
+import { stack } from '../repository/git/stack-stories.ts';
+import type { Candidate } from '../repository/git/types.ts';
+import { closeEntries, closerOf, reopenEntries } from '../repository/records/ledger.ts';
+import { setupInputsChanged } from '../repository/worktrees/index.ts';
+import { SetupFailure } from '../repository/worktrees/types.ts';
+import type { OpenRepository } from '../settings/rules/open-repository.ts';
+import { runAfterHooks } from './hooks.ts';
+import { masked, RepositoryStep, type StepContext } from './step.ts';
 
 const MOST_CONFLICTS = 50;
 
-export interface Trial {
+export interface BatchResult {
   /** What would land. Absent if nothing could be stacked. */
   landing?: Landing;
   /** Set if that must not land. */
-  red?: Bounce;
-  conflicts: { story: string; bounce: Bounce }[];
+  red?: MergeRejection;
+  conflicts: { story: string; bounce: MergeRejection }[];
 }
 
 export type BranchMove = { kind: 'moved'; warnings: string[] } | { kind: 'checked-out'; text: string };
@@ -26,19 +28,22 @@ export type BranchMove = { kind: 'moved'; warnings: string[] } | { kind: 'checke
 interface Batch {
   repository: string;
   tip: string;
-  submissions: Submission[];
+  submissions: MergeCandidate[];
 }
 
 /** Stacks the batch on the tip, and runs the checks on the very commit that would become the new tip. */
-export async function proveBatch(step: StepContext, { repository, tip, submissions }: Batch): Promise<Trial> {
-  const site = await step.run.site(repository);
-  const candidates = await Promise.all(submissions.map((submission) => candidateOf(step, site, submission)));
-  const results = await step.once('stacked', () =>
-    site.repository.branch.stack(tip, candidates, { sign: true }),
-  );
+export async function proveBatch(
+  context: StepContext,
+  { repository, tip, submissions }: Batch,
+): Promise<BatchResult> {
+  const repo = await context.run.repository(repository);
+  const step = context.in(repo);
+  const candidates = await Promise.all(submissions.map((candidate) => candidateOf(step, candidate)));
+  const stacking = { commitMessage: repo.settings.commitMessage, tick: repo.tick, sign: true };
+  const results = await step.once('stacked', () => stack(repo.git, tip, candidates, stacking));
 
   const stacked: (Candidate & { commit: string })[] = [];
-  const conflicts: Trial['conflicts'] = [];
+  const conflicts: BatchResult['conflicts'] = [];
   for (const [index, candidate] of candidates.entries()) {
     const result = results[index];
     if (result?.kind === 'stacked') stacked.push({ ...candidate, commit: result.commit });
@@ -53,37 +58,31 @@ export async function proveBatch(step: StepContext, { repository, tip, submissio
   if (commit === undefined) return { conflicts };
 
   const stories = stacked.filter(({ reverts }) => !reverts).map(({ story }) => story);
-  const { checks, rejection } = await checkStack(step, site, tip, commit, stories);
-  await step.recordProof({
-    of: 'merge',
-    repository,
-    base: tip,
-    commit,
-    batch: stacked.map(({ story }) => story.id),
-    checks,
-    rejection,
-  });
+  const { checks, rejection } = await checkStack(step, tip, commit, stories);
+  const batch = stacked.map(({ story }) => story.id);
+  await step.recordProof({ of: 'merge', base: tip, commit, batch, checks, rejection });
   const landing = { tip: commit, stories: stacked.map(({ story, commit }) => ({ id: story.id, commit })) };
   if (!rejection) return { landing, conflicts };
   const detail = `Your change passed its checks alone, but not together with what other stories have landed. Their work is in your worktree now: keep it, and adapt yours.\n\n${rejection.detail}`;
   const summary = oneLine(masked(`${rejection.summary} together with what has landed`));
-  return { landing, conflicts, red: { summary, evidence: await step.exhibit('rejection', detail) } };
+  return { landing, conflicts, red: { summary, evidence: await step.writeEvidence('rejection', detail) } };
 }
 
 export async function moveBranch(
-  step: StepContext,
+  context: StepContext,
   { repository, from, landing }: { repository: string; from: string; landing: Landing },
 ): Promise<BranchMove> {
-  const site = await step.run.site(repository);
-  const stories = await Promise.all(landing.stories.map(async ({ id }) => (await step.run.story(id)).story));
-  const move = await site.repository.branch.advance(from, landing.tip, stories);
+  const repo = await context.run.repository(repository);
+  const step = context.in(repo);
+  const stories = await step.run.stories(landing.stories.map(({ id }) => id));
+  const move = await advanceBranch(repo.git, from, landing.tip, stories);
   if (move.kind === 'checked-out') {
     return {
       kind: 'checked-out',
-      text: `${site.branch} is checked out in ${move.worktree}, so nothing can land on it. Switch to another branch there.`,
+      text: `${repo.branch} is checked out in ${move.worktree}, so nothing can land on it. Switch to another branch there.`,
     };
   }
-  const warnings = move.setAside ? [describeSetAside(site, move.setAside)] : [];
+  const warnings = move.setAside ? [describeSetAside(repo, move.setAside)] : [];
   const records = await step.run.records();
   if (step.run.rules.task.kind === 'revert') {
     for (const story of stories) await reopenEntries(records, story);
@@ -95,50 +94,45 @@ export async function moveBranch(
   for (const [index, { id, title }] of stories.entries()) {
     const commit = landing.stories[index]?.commit;
     const event = { event: 'after-land', story: id, title, commit, tip: landing.tip } as const;
-    warnings.push(...(await tellHooks(step, site, event, place)));
+    warnings.push(...(await runAfterHooks(step, event, place)));
   }
   return { kind: 'moved', warnings };
 }
 
-export function describeSetAside({ branch }: Site, ref: string): string {
+export function describeSetAside({ branch }: OpenRepository, ref: string): string {
   return `Something other than Tidemill moved ${branch}. What it put there is not trusted, and is set aside on ${ref}.`;
 }
 
 async function candidateOf(
-  { run }: StepContext,
-  site: Site,
-  { story: id, work, reverts }: Submission,
+  { run, repo }: RepositoryStep,
+  { story: id, work, reverts }: MergeCandidate,
 ): Promise<Candidate> {
   const { story } = await run.story(id);
   const { task } = run.rules;
   const summary =
-    task.kind === 'revert' ? task.text : (await site.repository.savedWork.latest(story))?.handover.summary;
+    task.kind === 'revert' ? task.text : (await repo.git.savedWork.latest(story))?.notes.summary;
   return { story, work, reverts, summary: summary ?? '' };
 }
 
 async function checkStack(
-  step: StepContext,
-  site: Site,
+  step: RepositoryStep,
   base: string,
   commit: string,
   stories: FiledStory[],
 ): Promise<{ checks: CheckResult[]; rejection?: Rejection }> {
-  const changed = await site.repository.commits.changedPaths(base, commit);
+  const { git, settings } = step.repo;
+  const changed = await git.commits.changedPaths(base, commit);
   try {
-    const checks = await step.check(site, 'checks', {
-      lane: 'merge',
-      commit,
-      base,
-      checks: checksFor(site.settings, changed, stories),
-    });
+    const commands = checksFor(settings, changed, stories);
+    const checks = await step.check('checks', { lane: 'merge', commit, base, checks: commands });
     const red = checks.find((check) => !passed(check));
     if (!red) return { checks };
-    await ruleOutMissingProgram(red, site.settings, (same) =>
-      step.check(site, 'without', { lane: 'merge', commit: base, base, checks: same }),
+    await ruleOutMissingProgram(red, settings, (same) =>
+      step.check('without', { lane: 'merge', commit: base, base, checks: same }),
     );
     return { checks, rejection: rejectionOf(red) };
   } catch (error) {
-    if (!(error instanceof SetupFailure) || !setupInputsChanged(site.settings, changed)) throw error;
+    if (!(error instanceof SetupFailure) || !setupInputsChanged(settings, changed)) throw error;
     const summary = `\`${oneLine(error.command, 120)}\` (set-up) failed`;
     return {
       checks: [],

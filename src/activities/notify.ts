@@ -1,11 +1,10 @@
 import { unescape } from 'node:querystring';
 import type { Notifier } from '../domain/settings.ts';
 import { messageOf, oneLine, withoutControls } from '../domain/text.ts';
-import { succeeded } from '../jobs/endings.ts';
-import { readLog, runJob } from '../jobs/index.ts';
-import { secretsIn } from '../jobs/secrets.ts';
-import type { JobScope } from '../worktrees/worktree.ts';
-import type { RunFiles } from './workspace.ts';
+import { succeeded } from '../jobs/classify-ending.ts';
+import { buildJob, readLog, runJob } from '../jobs/index.ts';
+import type { JobScope } from '../repository/worktrees/types.ts';
+import type { RunFiles } from './run-files.ts';
 
 export interface Notification {
   event: 'ask' | 'pause' | 'end';
@@ -55,19 +54,17 @@ async function runNotifier(
   command: string,
   message: Message,
 ): Promise<void> {
-  const { environment, settings } = await run.site();
-  const cwd = message.repository;
-  const job = {
+  const { environment, settings } = await run.repository();
+  const job = buildJob(settings, {
     folder,
-    argv: ['sh', '-c', command],
-    cwd,
-    env: { ...environment, PWD: cwd, TIDEMILL_EVENT: message.event, TIDEMILL_TEXT: message.text },
+    command,
+    cwd: message.repository,
+    env: { ...environment, TIDEMILL_EVENT: message.event, TIDEMILL_TEXT: message.text },
+    access: 'unlimited',
     input: `${JSON.stringify(message)}\n`,
     timeoutMs: Math.min(TIMEOUT_MS, settings.timeouts.hook),
-    logBytes: settings.limits.logBytes,
-    secrets: secretsIn(process.env),
     mergeOutput: true,
-  };
+  });
   const { ending } = await runJob(job, signal);
   if (succeeded(ending)) return;
   const output = oneLine(await readLog(folder, 'stdout', { maxBytes: 200 }));

@@ -1,33 +1,32 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { ApplicationFailure, Context } from '@temporalio/activity';
-import type { Step } from '../domain/call.ts';
+import pRetry from 'p-retry';
+import type { StepId } from '../domain/agent-call.ts';
 import type { CheckResult, ProofRecord, Rejection, StepRecord } from '../domain/evidence.ts';
-import type { Exhibit } from '../domain/protocol.ts';
-import type { Setback } from '../domain/repair.ts';
+import type { RejectionSummary } from '../domain/repair-policy.ts';
 import { clip, messageOf, oneLine } from '../domain/text.ts';
-import { GitKilled } from '../git/git.ts';
-import { digest, readJson, writeAtomically, writeJson } from '../home/files.ts';
-import { stepsFolder } from '../home/layout.ts';
+import type { EvidenceFile } from '../domain/workflow-messages.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
-import type { Site } from '../site/site.ts';
-import type { CheckRequest, JobScope } from '../worktrees/worktree.ts';
-import type { RunFiles, Workspace } from './workspace.ts';
+import { GitKilled } from '../repository/git/git.ts';
+import type { CheckCommand, CheckRequest, JobScope } from '../repository/worktrees/types.ts';
+import type { OpenRepository } from '../settings/rules/open-repository.ts';
+import { digest, readJson, writeAtomically, writeJson } from '../system/files.ts';
+import { stepsFolder } from '../system/home-layout.ts';
+import type { OpenRuns, RunFiles } from './run-files.ts';
 
 const HEARTBEAT_MS = 1000;
-const MOST_KILLED_GITS = 5;
 
-export type StepFunction<Input, Result> = (step: StepContext, input: Input) => Promise<Result>;
+type StepWrapper = <Input = void, Result = void>(
+  take: (step: StepContext, input: Input) => Promise<Result>,
+) => (step: StepId, input: Input) => Promise<Result>;
 
-/** Makes an activity that is taken once: repeated, it gives the result that it left in its folder. */
-export function stepActivity<Input = void, Result = void>(
-  workspace: Workspace,
-  take: StepFunction<Input, Result>,
-): (step: Step, input: Input) => Promise<Result> {
-  return (step, input) =>
-    attended(async (cancellation) => {
-      const run = await workspace.run(step);
-      return workspace.underway.take(stepFolder(run, step), (superseded) => {
+/** Makes activities that are taken once: repeated, one gives the result that it left in its folder. */
+export function stepActivities(openRuns: OpenRuns): StepWrapper {
+  return (take) => (step, input) =>
+    withHeartbeat(async (cancellation) => {
+      const run = await openRuns.run(step);
+      return openRuns.running.take(stepFolder(run, step), (superseded) => {
         const context = new StepContext(run, step, AbortSignal.any([cancellation, superseded]));
         return context.once('result', () => take(context, input));
       });
@@ -35,9 +34,9 @@ export function stepActivity<Input = void, Result = void>(
 }
 
 /** Heartbeats on a timer, since agents go quiet, and hands the workflow any error as the machine's fault. */
-export async function attended<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+export async function withHeartbeat<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const activity = Context.current();
-  const pulse = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  const timer = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
   try {
     return await despiteKilledGit(() => work(activity.cancellationSignal));
   } catch (error) {
@@ -46,22 +45,16 @@ export async function attended<Result>(work: (signal: AbortSignal) => Promise<Re
     activity.log.warn('A step failed', { error });
     throw ApplicationFailure.nonRetryable(clip(masked(messageOf(error)), 1500), 'MachineFault');
   } finally {
-    clearInterval(pulse);
+    clearInterval(timer);
   }
 }
 
 /** Every step is safe to repeat, so a killed git is treated like a killed worker. */
-export async function despiteKilledGit<Result>(work: () => Promise<Result>): Promise<Result> {
-  for (let kills = 1; ; kills++) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof GitKilled) || kills > MOST_KILLED_GITS) throw error;
-    }
-  }
+export function despiteKilledGit<Result>(work: () => Promise<Result>): Promise<Result> {
+  return pRetry(work, { retries: 5, minTimeout: 0, shouldRetry: ({ error }) => error instanceof GitKilled });
 }
 
-/** For text that goes into Temporal's history or into an exhibit. */
+/** For text that goes into Temporal's history or into an evidence file. */
 export function masked(text: string): string {
   return mask(text, secretsIn(process.env));
 }
@@ -70,7 +63,7 @@ export function ownerFolder({ project, ref }: RunFiles, owner: string): string {
   return path.join(stepsFolder(project, ref.epoch), path.basename(path.join('/', owner)));
 }
 
-export function stepFolder(run: RunFiles, { owner, number }: Pick<Step, 'owner' | 'number'>): string {
+export function stepFolder(run: RunFiles, { owner, number }: Pick<StepId, 'owner' | 'number'>): string {
   return path.join(ownerFolder(run, owner), String(Math.trunc(number)));
 }
 
@@ -79,15 +72,19 @@ export class StepContext {
   readonly folder: string;
   /** The names under which its workflow, and the step itself, hold worktrees. */
   readonly holders: { workflow: string; step: string };
-  private readonly startedAt = Date.now();
 
   constructor(
     readonly run: RunFiles,
-    readonly id: Step,
+    readonly id: StepId,
     readonly signal: AbortSignal,
+    readonly startedAt = Date.now(),
   ) {
     this.folder = stepFolder(run, id);
     this.holders = { workflow: `${id.epoch}/${id.owner}`, step: `${id.epoch}/${id.owner}/${id.number}` };
+  }
+
+  in(repo: OpenRepository): RepositoryStep {
+    return new RepositoryStep(this, repo);
   }
 
   /** Does the work unless an earlier try of this step has left its result under this name. */
@@ -121,18 +118,14 @@ export class StepContext {
     };
   }
 
-  check(site: Site, name: string, request: Omit<CheckRequest, 'holder' | 'scope'>): Promise<CheckResult[]> {
-    return site.worktrees.check({ ...request, holder: this.holders.step, scope: this.scope(name) });
-  }
-
-  async exhibit(name: string, text: string): Promise<Exhibit> {
+  async writeEvidence(name: string, text: string): Promise<EvidenceFile> {
     const file = path.join(this.folder, `${name}.md`);
     await writeAtomically(file, `${masked(text).trimEnd()}\n`);
     return path.relative(this.run.folder, file);
   }
 
-  async setback({ kind, summary, detail }: Rejection): Promise<Setback> {
-    const evidence = [await this.exhibit('rejection', detail)];
+  async setback({ kind, summary, detail }: Rejection): Promise<RejectionSummary> {
+    const evidence = [await this.writeEvidence('rejection', detail)];
     // Running out of time twice is no sign of being stuck, if the work moves on.
     const fingerprint = kind === 'timeout' ? undefined : fingerprintOf(detail);
     return { kind, summary: oneLine(masked(summary), 300), evidence, fingerprint };
@@ -145,12 +138,27 @@ export class StepContext {
   recordOf(number: number): Promise<StepRecord | undefined> {
     return readJson(path.join(stepFolder(this.run, { ...this.id, number }), 'step.json'));
   }
+}
+
+/** A step with the repository that it works in. */
+export class RepositoryStep extends StepContext {
+  constructor(
+    { run, id, signal, startedAt }: StepContext,
+    readonly repo: OpenRepository,
+  ) {
+    super(run, id, signal, startedAt);
+  }
+
+  check(name: string, request: Omit<CheckRequest, 'holder' | 'scope'>): Promise<CheckResult[]> {
+    return this.repo.worktrees.check({ ...request, holder: this.holders.step, scope: this.scope(name) });
+  }
 
   recordProof(
-    proof: Pick<ProofRecord, 'of' | 'repository' | 'base' | 'commit' | 'checks'> & Partial<ProofRecord>,
+    proof: Pick<ProofRecord, 'of' | 'base' | 'commit' | 'checks'> & Partial<ProofRecord>,
   ): Promise<void> {
     return this.record({
       kind: 'proof',
+      repository: this.repo.name,
       attempt: 1,
       notes: [],
       flags: [],
@@ -159,6 +167,11 @@ export class StepContext {
       ...proof,
     });
   }
+}
+
+/** A command that runs as a check does, with no retries and no artefacts. */
+export function plainCheck(run: string, timeout: number): CheckCommand {
+  return { run, timeout, retries: 0, exclusive: false, artefacts: [] };
 }
 
 /** Equal for two failures that differ only in times, process ids, addresses and hashes. */

@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
-import type { AgentCall, AgentEnding } from './call.ts';
-import type { Spent } from './usage.ts';
+import type { CallEnding } from '../domain/call-result.ts';
+import type { AgentCall } from './call-types.ts';
+import type { ReportedUsage } from './usage.ts';
 
 /** What is particular to one agent: how to start it, and how to read what it says. */
 export interface Adapter {
@@ -16,9 +17,9 @@ export interface Adapter {
   toolFiles?: string[];
   /** The arguments of a command that tells who pays, and how to read its output. */
   login?: { args?: string[]; read(output: string, env: NodeJS.ProcessEnv): Login };
-  launch(call: AgentCall): Launch | Promise<Launch>;
+  launch(call: AgentCall): CommandLine | Promise<CommandLine>;
   /** Runs in the job's runner. Gives nothing if the output ends before it tells how the call went. */
-  converse?(dialogue: Dialogue): Promise<Outcome | undefined>;
+  converse?: (channel: AgentChannel) => Promise<CallEnding | undefined>;
   /** What it prints on stderr when it no longer has a session. */
   lostSession?: RegExp;
   /** Whether it enforces `maxTurns` itself. */
@@ -34,7 +35,7 @@ export interface Abilities {
 
 export type Login = 'subscription' | 'api-key' | 'gateway' | 'none' | 'unknown';
 
-export interface Launch {
+export interface CommandLine {
   /** They follow the program, and include the user's own `args`. */
   args: string[];
   env?: Record<string, string>;
@@ -42,15 +43,13 @@ export interface Launch {
   files?: Record<string, string>;
 }
 
-/** An `answer` has not been validated yet. */
-export type Outcome = { kind: 'answered'; answer: unknown } | Exclude<AgentEnding, { kind: 'replied' }>;
-
 /** The part of a call that the job's runner is given. */
-export type Brief = Omit<AgentCall, 'readPinned' | 'settings'> & Pick<AgentCall['settings'], 'prices'>;
+export type ConversationInput = Omit<AgentCall, 'readPinned' | 'settings'> &
+  Pick<AgentCall['settings'], 'prices'>;
 
-/** An adapter's line to its CLI, and where it reports what it hears. */
-export interface Dialogue {
-  brief: Brief;
+/** An adapter's connection to its CLI, and where it reports the CLI's events. */
+export interface AgentChannel {
+  call: ConversationInput;
   stdin: Writable;
   stdout: Readable;
   /** The handshake is complete. */
@@ -60,9 +59,9 @@ export interface Dialogue {
   toolBegan(id: string, description: string): void;
   toolEnded(id: string): void;
   /** All that this call has consumed so far. */
-  spent(total: Spent): void;
+  spent(total: ReportedUsage): void;
   /** Ends the call if it is past its allowance. For when it is about to spend more: a finished answer is kept. */
   checkAllowance(): void;
   /** Ends the call with this outcome unless the CLI prints something in time. */
-  giveUpAfter(ms: number, outcome: Outcome): void;
+  giveUpAfter(ms: number, outcome: CallEnding): void;
 }

@@ -1,11 +1,11 @@
-import type { AgentFault } from '../domain/reply.ts';
-import type { Outcome } from './adapter.ts';
+import type { AgentFault } from '../domain/agent-reply.ts';
+import type { CallEnding } from '../domain/call-result.ts';
 
 const OVERFLOW =
   /prompt is too long|context[ _]?(window|length|overflow)|exceeds the maximum number of tokens/i;
 
 /** In order: providers send billing and quota errors under the statuses of other faults. */
-const SIGNS: { kind: AgentFault['kind']; statuses: number[]; words: RegExp }[] = [
+const FAULT_PATTERNS: { kind: AgentFault['kind']; statuses: number[]; words: RegExp }[] = [
   {
     kind: 'billing',
     statuses: [402],
@@ -21,25 +21,21 @@ const SIGNS: { kind: AgentFault['kind']; statuses: number[]; words: RegExp }[] =
 ];
 
 /** Classifies an error that a CLI reported as an error. Never give it what a model wrote. */
-export function providerError(message: string, status = statusIn(message)): Outcome {
+export function providerError(message: string, status = statusIn(message)): CallEnding {
   // What a server says of a rate limit or of its own trouble may well mention keys and tokens.
   const plain = status === 429 || (status ?? 0) >= 500;
   if (!plain && OVERFLOW.test(message)) return { kind: 'overflow' };
-  const sign = SIGNS.find(
+  const match = FAULT_PATTERNS.find(
     ({ kind, statuses, words }) =>
       statuses.includes(status ?? 0) || (words.test(message) && !(plain && kind === 'login')),
   );
   // A request that is refused as such, for its model or its options, would be refused again.
   const refused =
     (status !== undefined && status < 500 && status !== 408) || message.includes('invalid_request_error');
-  return fault(sign?.kind ?? (refused ? 'launch' : 'transient'), message, resetIn(message));
+  return fault(match?.kind ?? (refused ? 'launch' : 'transient'), message, resetIn(message));
 }
 
-export function fault(
-  kind: AgentFault['kind'],
-  message: string,
-  retryAt?: number,
-): Extract<Outcome, { kind: 'fault' }> {
+export function fault(kind: AgentFault['kind'], message: string, retryAt?: number): CallEnding<'fault'> {
   return { kind: 'fault', fault: { kind, message, ...(retryAt === undefined ? {} : { retryAt }) } };
 }
 

@@ -1,12 +1,12 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
-import { unlessMissing, writeAtomically } from '../home/files.ts';
+import * as z from 'zod';
+import { parseJson } from '../domain/text.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
-import { parseJson } from './json.ts';
+import { unlessMissing, writeAtomically } from '../system/files.ts';
+import type { AgentRecord } from './call-record.ts';
 import { fault } from './provider-errors.ts';
-import type { AgentRecord } from './record.ts';
-import { dollars, tokenCount } from './usage.ts';
+import { reportedDollars, tokenCount } from './usage.ts';
 
 const FILE_BYTES = 1024 * 1024;
 
@@ -16,7 +16,7 @@ const withUsage = z.object({
     outputTokens: tokenCount,
     cacheReadTokens: tokenCount,
     cacheWriteTokens: tokenCount,
-    costUsd: dollars,
+    costUsd: reportedDollars,
   }),
 });
 
@@ -46,10 +46,8 @@ export async function readReplyFile(folder: string): Promise<AgentRecord> {
   const spent = withUsage.safeParse(parsed).data?.usage;
   const outage = unavailable.safeParse(parsed).data;
   if (!outage) return { spent, outcome: { kind: 'answered', answer: parsed } };
-  return {
-    spent,
-    outcome: fault(outage.retryAt ? 'rate-limit' : 'transient', outage.summary, outage.retryAt),
-  };
+  const { summary, retryAt } = outage;
+  return { spent, outcome: fault(retryAt ? 'rate-limit' : 'transient', summary, retryAt) };
 }
 
 function unusable(why: string): AgentRecord {

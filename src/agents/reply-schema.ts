@@ -1,5 +1,5 @@
-import { z } from 'zod';
-import type { ReplyShape } from '../domain/reply.ts';
+import * as z from 'zod';
+import type { ReplyShape } from '../domain/agent-reply.ts';
 import { clip } from '../domain/text.ts';
 
 // One definition serves twice. What a field accepts is lenient; what it gives, which a model is shown, is strict.

@@ -1,8 +1,8 @@
-import { fenced } from '../domain/text.ts';
-import type { Dialogue, Outcome } from './adapter.ts';
-import { parseJson } from './json.ts';
-import { readReply } from './reply.ts';
+import type { CallEnding } from '../domain/call-result.ts';
+import { fenced, parseJson } from '../domain/text.ts';
+import type { AgentChannel } from './adapter.ts';
 import { replySchema } from './reply-schema.ts';
+import { readReply } from './validate-reply.ts';
 
 const REMINDERS = 2;
 const SEARCHED_LENGTH = 300_000;
@@ -12,21 +12,21 @@ const SEARCHED_LENGTH = 300_000;
  * `ask` gives the last message of the agent's turn, or whatever ended the call instead.
  */
 export async function askForReply(
-  dialogue: Dialogue,
-  ask: (prompt: string) => Promise<string | Outcome | undefined>,
-): Promise<Outcome | undefined> {
-  const { brief } = dialogue;
-  const schema = fenced(JSON.stringify(replySchema(brief.shape)), 'json');
+  channel: AgentChannel,
+  ask: (prompt: string) => Promise<string | CallEnding | undefined>,
+): Promise<CallEnding | undefined> {
+  const { call } = channel;
+  const schema = fenced(JSON.stringify(replySchema(call.shape)), 'json');
   const format = `End your last message with one JSON object that fits this schema, and nothing after it.\n\n${schema}`;
-  let prompt = `${brief.prompt}\n\n${format}`;
+  let prompt = `${call.prompt}\n\n${format}`;
   for (let reminders = 0; ; reminders++) {
     const message = await ask(prompt);
     if (typeof message !== 'string') return message;
-    const answer = answerIn(message, brief.prompt);
-    const verdict = readReply(answer, brief);
+    const answer = answerIn(message, call.prompt);
+    const verdict = readReply(answer, call);
     if (verdict.kind === 'replied' || reminders === REMINDERS) return { kind: 'answered', answer };
-    dialogue.checkAllowance();
-    dialogue.noticed(`Asking again. ${verdict.why}`);
+    channel.checkAllowance();
+    channel.noticed(`Asking again. ${verdict.why}`);
     prompt = `Your reply could not be used. ${verdict.why}\n\nDo no further work. ${format}`;
   }
 }

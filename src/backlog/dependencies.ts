@@ -1,10 +1,10 @@
 // Turns the stories that a reader gives into a graph that can run.
-import { cycles, describeCycle, graphFaults, inDependencyOrder } from '../domain/graph.ts';
 import type { Fault } from '../domain/refusal.ts';
+import { cycles, describeCycle, graphFaults, inDependencyOrder } from '../domain/story-graph.ts';
 import type { Story } from '../domain/story.ts';
-import { occurrences } from './identity.ts';
-import type { Entry, Notes } from './reader.ts';
-import { excluded } from './vocabulary.ts';
+import type { BacklogEntry, Notes } from './reader-types.ts';
+import { excluded } from './status-words.ts';
+import { occurrences } from './story-ids.ts';
 
 /** What a finished or excluded story depends on stops nothing. */
 export function dependencyFaults(stories: Story[]): Fault[] {
@@ -35,28 +35,28 @@ export function setAsideBrokenDependencies(stories: Story[], notes: Notes): void
     if (unknown.length > 0 && canRun(story))
       setAside(story, `it depends on ${unknown.join(', ')}, which the backlog does not have`, true);
   }
-  for (const knot of cycles(stories.filter(canRun))) {
-    const reason = `its dependencies are circular (${describeCycle(knot)})`;
-    for (const story of knot) setAside(story, reason, false);
+  for (const cycle of cycles(stories.filter(canRun))) {
+    const reason = `its dependencies are circular (${describeCycle(cycle)})`;
+    for (const story of cycle) setAside(story, reason, false);
   }
 }
 
 /** Makes each story wait for the open ones before it, with as few dependencies as that takes. */
-export function followFileOrder(entries: Entry[]): void {
+export function followFileOrder(entries: BacklogEntry[]): void {
   const nodes = entries
     .filter(({ story }) => canRun(story))
     .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0))
     .map((entry) => ({ ...entry, id: entry.story.id, dependsOn: entry.story.dependsOn }));
   /** The open stories so far that nothing waits for yet. */
-  const loose = new Set<string>();
+  const unawaited = new Set<string>();
   let beforeParallel: string[] | undefined;
   for (const { story, ordering } of inDependencyOrder(nodes)) {
-    beforeParallel = ordering === 'parallel' ? (beforeParallel ?? [...loose]) : undefined;
+    beforeParallel = ordering === 'parallel' ? (beforeParallel ?? [...unawaited]) : undefined;
     if (ordering !== 'stated')
-      story.dependsOn = [...new Set([...story.dependsOn, ...(beforeParallel ?? loose)])];
+      story.dependsOn = [...new Set([...story.dependsOn, ...(beforeParallel ?? unawaited)])];
     if (story.status.state !== 'open') continue;
-    for (const id of story.dependsOn) loose.delete(id);
-    loose.add(story.id);
+    for (const id of story.dependsOn) unawaited.delete(id);
+    unawaited.add(story.id);
   }
 }
 

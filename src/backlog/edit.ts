@@ -1,5 +1,5 @@
-import { decodeText, encodeLike } from '../home/text-file.ts';
-import type { Edit } from './reader.ts';
+import { decodeText, encodeLike } from '../system/text-file.ts';
+import type { Edit } from './reader-types.ts';
 
 /** The file with the edits spliced into its own bytes; nothing when it is missing or needs none. */
 export async function editFile(

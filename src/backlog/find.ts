@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { detectFormat, FORMATS } from './formats/index.ts';
-import { Notes } from './reader.ts';
-import { listFiles, openSource } from './source.ts';
+import { Notes } from './reader-types.ts';
+import { listFiles, openSource } from './open-files.ts';
 
 const SEARCH_DEPTH = 5;
 /** Folders of finished, generated, borrowed or made-up work. Of hidden ones, only planning tools' count. */
@@ -47,7 +47,7 @@ async function withStories(root: string, files: string[]): Promise<string[]> {
 async function hasStories(root: string, file: string): Promise<boolean> {
   try {
     const source = await openSource(root, file);
-    const reader = await (await detectFormat(source, path.resolve(root, file)))?.reader();
+    const reader = detectFormat(source, path.resolve(root, file))?.reader;
     return reader !== undefined && (await reader.read(source, new Notes())).length > 0;
   } catch (error) {
     // To pass over a broken backlog would be to choose another one for the user.

@@ -2,5 +2,5 @@ export { type Choice, loadChosenBacklog } from './choose.ts';
 export { findBacklogs } from './find.ts';
 export { FORMAT_NAMES, OWN_FORMAT } from './formats/index.ts';
 export { loadBacklog } from './load.ts';
-export { closeOnAccept, markStory } from './mark.ts';
 export { renderBacklog, storyFromProposal } from './render.ts';
+export { closeOnAccept, tickable, tickStory } from './tick.ts';

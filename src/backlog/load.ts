@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Fault, Refusal } from '../domain/refusal.ts';
-import type { Backlog, Order } from '../domain/story.ts';
+import type { Backlog, BacklogOrder } from '../domain/story.ts';
 import {
   dependencyFaults,
   followFileOrder,
@@ -8,16 +8,17 @@ import {
   setAsideBrokenDependencies,
 } from './dependencies.ts';
 import { detectFormat, FORMAT_NAMES, formatNamed, OWN_FORMAT } from './formats/index.ts';
-import { MAX_FAULTS } from './limits.ts';
-import { Notes } from './reader.ts';
-import { openSource } from './source.ts';
+import { Notes } from './reader-types.ts';
+import { openSource } from './open-files.ts';
+
+const MAX_FAULTS = 1000;
 
 export interface BacklogRequest {
   root: string;
   /** Relative to `root`, or absolute. */
   file: string;
   format?: string | undefined;
-  order?: Order | undefined;
+  order?: BacklogOrder | undefined;
 }
 
 /** Runs no command. Refuses with every fault at once. */
@@ -27,15 +28,14 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
     new Refusal(...faults.slice(0, MAX_FAULTS).map((fault) => ({ file: source.name, ...fault })));
   const format = request.format
     ? formatNamed(request.format)
-    : await detectFormat(source, path.resolve(request.root, request.file));
+    : detectFormat(source, path.resolve(request.root, request.file));
   if (!format) {
     const remedy = `Check that it is the right file, or name its format: ${FORMAT_NAMES.join(', ')}.`;
     throw refusal([{ cause: 'This file has no stories in any known format.', remedy }]);
   }
 
-  const reader = await format.reader();
   const notes = new Notes();
-  const entries = await reader.read(source, notes);
+  const entries = await format.reader.read(source, notes);
   const stories = entries.map(({ story }) => story);
   if (stories.length === 0) throw refusal(noStories(format.name, notes));
   const faults = [...notes.faults, ...(format.strict ? dependencyFaults(stories) : [])];
@@ -52,7 +52,7 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
     order,
     stories,
     documents: notes.documents,
-    statusFiles: reader.close ? [] : [source.name, ...elsewhere],
+    statusFiles: format.reader.close ? [] : [source.name, ...elsewhere],
     warnings: notes.warnings.sort((a, b) => a.line - b.line),
   };
 }

@@ -1,13 +1,11 @@
-import type { ProposedStory } from '../domain/reply.ts';
+import type { ProposedStory } from '../domain/agent-reply.ts';
 import { HOME_REPOSITORY, newStory, type Story } from '../domain/story.ts';
 import { oneLine, withoutControls } from '../domain/text.ts';
-import { storyIn } from './formats/tidemill.ts';
-import { slugOf } from './identity.ts';
-import { Notes } from './reader.ts';
-import { labelsIn } from './syntax/labels.ts';
+import { storyInSection } from './formats/tidemill.ts';
+import { slugOf } from './story-ids.ts';
 import { parseMarkdown } from './syntax/markdown.ts';
 import { storySections } from './syntax/story-headings.ts';
-import { codeSpan, writeBody, writeCriterion } from './syntax/values.ts';
+import { codeSpan, writeBody, writeCriterion } from './syntax/label-values.ts';
 
 /** A BACKLOG.md that reads back as these stories. No title, body or criterion can come back as a label or check. */
 export function renderBacklog(title: string, stories: Story[]): string {
@@ -29,8 +27,7 @@ export function storyFromProposal(proposed: ProposedStory): Story {
   const markdown = parseMarkdown(renderStory(draft));
   const [section] = storySections(markdown);
   if (!section) throw new Error(`The story ${draft.id} does not read back`);
-  const labels = labelsIn(markdown, section.heading.first, section.last);
-  return { ...storyIn(markdown, section, labels, new Notes()), lines: draft.lines };
+  return { ...storyInSection(markdown, section).story, lines: draft.lines };
 }
 
 function renderStory(story: Story): string {

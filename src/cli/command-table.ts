@@ -1,20 +1,23 @@
 import { Option } from 'commander';
-import { filled, list, positive } from './flag-values.ts';
+import { commaList, filled, positive } from './flag-values.ts';
+
+/** Takes `dir` and its flags and arguments by name. One that can end in several ways gives its exit code. */
+type Handler = (options: never) => Promise<number> | Promise<void>;
 
 export interface CommandEntry {
   usage: string;
   does: string;
   examples: string[];
   flags?: Option[];
-  /** Imported only when it runs, so that help is quick. It takes `dir` and its flags and arguments by name. */
-  load(): Promise<(options: never) => Promise<number>>;
+  /** Imported only when it runs, so that help is quick. */
+  load(): Promise<Handler>;
 }
 
-const JSON_FLAG = new Option('--json', 'print JSON');
-const FORMAT_FLAG = new Option('--format <name>', 'read the backlog in this format');
+const JSON_FLAG = flag('--json', 'print JSON');
+const FORMAT_FLAG = flag('--format <name>', 'read the backlog in this format');
 const ATTACH_FLAGS = [
-  new Option('--detach', 'return once the run is under way'),
-  new Option('--json', 'print the status as JSON at the end'),
+  flag('--detach', 'return once the run is under way'),
+  flag('--json', 'print the status as JSON at the end'),
 ];
 
 /** Every command, under its heading in the help. */
@@ -24,27 +27,27 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       usage: 'demo',
       does: 'Run a sample project with a scripted agent',
       examples: ['demo'],
-      load: async () => (await import('./commands/demo.ts')).demo,
+      load: async () => (await import('./commands/demo.ts')).demoCommand,
     },
     {
       usage: 'init',
       does: 'Write tidemill.yaml from what the repository shows',
       examples: ['init'],
-      load: async () => (await import('./commands/init.ts')).init,
+      load: async () => (await import('./commands/init.ts')).initCommand,
     },
     {
       usage: 'doctor',
       does: 'Check git, Temporal, agents, settings and backlog',
       examples: ['doctor'],
-      flags: [new Option('--bundle', 'write a diagnosis for a bug report, without secrets'), JSON_FLAG],
-      load: async () => (await import('./commands/doctor.ts')).doctor,
+      flags: [flag('--bundle', 'write a diagnosis for a bug report, without secrets'), JSON_FLAG],
+      load: async () => (await import('./commands/doctor.ts')).doctorCommand,
     },
     {
       usage: 'backlog [file]',
       does: 'Show the stories, their order and waves',
       examples: ['backlog TODO.md'],
-      flags: [FORMAT_FLAG, new Option('--graph', 'print the dependency graph'), JSON_FLAG],
-      load: async () => (await import('./commands/backlog.ts')).backlog,
+      flags: [FORMAT_FLAG, flag('--graph', 'print the dependency graph'), JSON_FLAG],
+      load: async () => (await import('./commands/backlog.ts')).backlogCommand,
     },
   ],
   Run: [
@@ -53,48 +56,49 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       does: 'Run the backlog, or attach to the live run',
       examples: ['run', 'run --story S1,S2 --detach', 'run --goal "Support CSV" --until "npm test"'],
       flags: [
-        new Option('--story <id>', 'only these stories; repeat it, or separate with commas').argParser(list),
-        new Option('--wave <name>', 'only these waves, likewise').argParser(list),
-        new Option('--max-stories <n>', 'at most this many stories').argParser(positive),
-        new Option('--concurrency <n>', 'agents at once').argParser(positive),
+        flag('--story <id>', 'only these stories; repeat it, or separate with commas', commaList),
+        flag('--wave <name>', 'only these waves, likewise', commaList),
+        flag('--max-stories <n>', 'at most this many stories', positive),
+        flag('--concurrency <n>', 'agents at once', positive),
         FORMAT_FLAG,
-        new Option('--fix-baseline', 'if the checks fail on the base, repair that first'),
-        new Option('--restart', "end the live run, keeping its work, and use today's settings"),
-        new Option('--goal <text>', 'make the backlog from an objective')
-          .argParser(filled)
-          .conflicts(['story', 'wave', 'maxStories', 'format']),
-        new Option('--until <command>', 'with --goal: plan more rounds until this passes').argParser(filled),
-        new Option('--metric <command>', 'with --goal: end when its number stops improving').argParser(
-          filled,
-        ),
-        new Option('--minimize', 'with --metric: lower is better'),
+        flag('--fix-baseline', 'if the checks fail on the base, repair that first'),
+        flag('--restart', "end the live run, keeping its work, and use today's settings"),
+        flag('--goal <text>', 'make the backlog from an objective', filled).conflicts([
+          'story',
+          'wave',
+          'maxStories',
+          'format',
+        ]),
+        flag('--until <command>', 'with --goal: plan more rounds until this passes', filled),
+        flag('--metric <command>', 'with --goal: end when its number stops improving', filled),
+        flag('--minimize', 'with --metric: lower is better'),
         ...ATTACH_FLAGS,
       ],
-      load: async () => (await import('./commands/run.ts')).run,
+      load: async () => (await import('./commands/run.ts')).runCommand,
     },
     {
       usage: 'sweep',
       does: 'Turn deferred findings into stories and run them',
       examples: ['sweep'],
       flags: ATTACH_FLAGS,
-      load: async () => (await import('./commands/run.ts')).sweep,
+      load: async () => (await import('./commands/run.ts')).sweepCommand,
     },
     {
       usage: 'revert <story> [text...]',
       does: 'Take a landed story out again and reopen it',
       examples: ['revert S3 "It broke the export"'],
       flags: ATTACH_FLAGS,
-      load: async () => (await import('./commands/run.ts')).revert,
+      load: async () => (await import('./commands/run.ts')).revertCommand,
     },
     {
       usage: 'accept [stories...]',
       does: 'Bring landed stories into your branch, or publish them',
       examples: ['accept', 'accept S1 S2 --pr'],
       flags: [
-        new Option('--push', 'push them to a branch of their own'),
-        new Option('--pr', 'push them and open a pull request'),
+        flag('--push', 'push them to a branch of their own'),
+        flag('--pr', 'push them and open a pull request'),
       ],
-      load: async () => (await import('./commands/accept.ts')).accept,
+      load: async () => (await import('./commands/accept.ts')).acceptCommand,
     },
   ],
   See: [
@@ -102,59 +106,61 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       usage: 'status',
       does: 'Show the current or last run',
       examples: ['status --watch'],
-      flags: [new Option('--watch', 'keep showing it until it ends'), JSON_FLAG],
-      load: async () => (await import('./commands/status.ts')).status,
+      flags: [flag('--watch', 'keep showing it until it ends'), JSON_FLAG],
+      load: async () => (await import('./commands/status.ts')).statusCommand,
     },
     {
       usage: 'show <story>',
       does: "Show a story's plan, diff, evidence and cost per attempt",
       examples: ['show S3'],
-      load: async () => (await import('./commands/show.ts')).show,
+      load: async () => (await import('./commands/show.ts')).showCommand,
     },
     {
       usage: 'logs <story>',
       does: "Show what a story's agents and checks did",
       examples: ['logs S3 -f'],
-      flags: [new Option('-f, --follow', 'keep printing until the story ends')],
-      load: async () => (await import('./commands/logs.ts')).logs,
+      flags: [flag('-f, --follow', 'keep printing until the story ends')],
+      load: async () => (await import('./commands/logs.ts')).logsCommand,
     },
     {
       usage: 'report',
       does: 'Say what landed, what did not and why',
       examples: ['report --html report.html'],
       flags: [
-        new Option('--html <file>', 'write one offline page').argParser(filled).conflicts(['json', 'list']),
+        flag('--html <file>', 'write one offline page', filled).conflicts(['json', 'list']),
         JSON_FLAG,
-        new Option('--run <id>', 'report on an earlier run').argParser(filled),
-        new Option('--list', 'list the runs').conflicts('run'),
+        flag('--run <id>', 'report on an earlier run', filled),
+        flag('--list', 'list the runs').conflicts('run'),
       ],
-      load: async () => (await import('./commands/report.ts')).report,
+      load: async () => (await import('./commands/report.ts')).reportCommand,
     },
     {
       usage: 'ledger',
       does: 'List deferred work, or close entries',
       examples: ['ledger', 'ledger --close L-3f9c1a'],
       flags: [
-        new Option('--all', 'list closed entries too'),
-        new Option('--close <id>', 'close these entries; repeat it, or separate with commas')
-          .argParser(list)
-          .conflicts(['all', 'json']),
+        flag('--all', 'list closed entries too'),
+        flag('--close <id>', 'close these entries; repeat it, or separate with commas', commaList).conflicts([
+          'all',
+          'json',
+        ]),
         JSON_FLAG,
       ],
-      load: async () => (await import('./commands/records.ts')).ledger,
+      load: async () => (await import('./commands/records.ts')).ledgerCommand,
     },
     {
       usage: 'notes',
       does: 'List or prune what agents have learned about the repository',
       examples: ['notes', 'notes --drop N-7b20de'],
       flags: [
-        new Option('--drop <id>', 'drop these notes; repeat it, or separate with commas')
-          .argParser(list)
-          .conflicts(['clear', 'json']),
-        new Option('--clear', 'drop all of them').conflicts('json'),
+        flag('--drop <id>', 'drop these notes; repeat it, or separate with commas', commaList).conflicts([
+          'clear',
+          'json',
+        ]),
+        flag('--clear', 'drop all of them').conflicts('json'),
         JSON_FLAG,
       ],
-      load: async () => (await import('./commands/records.ts')).notes,
+      load: async () => (await import('./commands/records.ts')).notesCommand,
     },
   ],
   Steer: [
@@ -162,57 +168,57 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       usage: 'answer <ask> <text...>',
       does: 'Answer an ask',
       examples: ['answer 3f9c-1 "Use a semicolon"'],
-      load: async () => (await import('./commands/asks.ts')).answer,
+      load: async () => (await import('./commands/asks.ts')).answerCommand,
     },
     {
       usage: 'approve <ask> [text...]',
       does: 'Say yes to an ask, or confirm an action',
       examples: ['approve 3f9c-1'],
-      load: async () => (await import('./commands/asks.ts')).approve,
+      load: async () => (await import('./commands/asks.ts')).approveCommand,
     },
     {
       usage: 'reject <ask> [text...]',
       does: 'Say no to an ask',
       examples: ['reject 3f9c-1 "Keep the old flag"'],
-      load: async () => (await import('./commands/asks.ts')).reject,
+      load: async () => (await import('./commands/asks.ts')).rejectCommand,
     },
     {
       usage: 'guide <story> <text...>',
       does: "Add advice to a story's next agent call",
       examples: ['guide S3 "Reuse the parser" --now'],
-      flags: [new Option('--now', 'interrupt the current call')],
-      load: async () => (await import('./commands/steer.ts')).guide,
+      flags: [flag('--now', 'interrupt the current call')],
+      load: async () => (await import('./commands/steer.ts')).guideCommand,
     },
     {
       usage: 'retry <story> [text...]',
       does: 'Give a story fresh attempts, and read its text again',
       examples: ['retry S3 "The fixture has moved"'],
-      load: async () => (await import('./commands/steer.ts')).retry,
+      load: async () => (await import('./commands/run.ts')).retryCommand,
     },
     {
       usage: 'skip <story> [text...]',
       does: 'Drop a story from this run',
       examples: ['skip S3'],
-      load: async () => (await import('./commands/steer.ts')).skip,
+      load: async () => (await import('./commands/steer.ts')).skipCommand,
     },
     {
       usage: 'pause',
       does: 'Start no new agent call',
       examples: ['pause'],
-      load: async () => (await import('./commands/pace.ts')).pause,
+      load: async () => (await import('./commands/steer.ts')).pauseCommand,
     },
     {
       usage: 'resume',
       does: 'Go on after a pause',
       examples: ['resume'],
-      load: async () => (await import('./commands/pace.ts')).resume,
+      load: async () => (await import('./commands/steer.ts')).resumeCommand,
     },
     {
       usage: 'stop',
       does: 'End the run once its running steps end',
       examples: ['stop --now'],
-      flags: [new Option('--now', 'end the steps too, and save their work')],
-      load: async () => (await import('./commands/pace.ts')).stop,
+      flags: [flag('--now', 'end the steps too, and save their work')],
+      load: async () => (await import('./commands/steer.ts')).stopCommand,
     },
   ],
   'Look after': [
@@ -220,23 +226,28 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       usage: 'worker',
       does: 'Run a worker in the foreground',
       examples: ['worker'],
-      load: async () => (await import('./commands/worker.ts')).worker,
+      load: async () => (await import('./commands/worker.ts')).workerCommand,
     },
     {
       usage: 'down',
       does: 'End every process of this Tidemill home, agents included',
       examples: ['down'],
-      load: async () => (await import('./commands/down.ts')).down,
+      load: async () => (await import('./commands/down.ts')).downCommand,
     },
     {
       usage: 'clean',
       does: 'List and remove what is no longer needed',
       examples: ['clean --yes'],
       flags: [
-        new Option('-y, --yes', 'remove it; without this, it is only listed'),
-        new Option('--unlanded', 'remove saved work that has not landed, too'),
+        flag('-y, --yes', 'remove it; without this, it is only listed'),
+        flag('--unlanded', 'remove saved work that has not landed, too'),
       ],
-      load: async () => (await import('./commands/clean.ts')).clean,
+      load: async () => (await import('./commands/clean.ts')).cleanCommand,
     },
   ],
 };
+
+function flag(usage: string, does: string, parse?: (value: string, earlier: never) => unknown): Option {
+  const option = new Option(usage, does);
+  return parse ? option.argParser(parse as (value: string) => unknown) : option;
+}

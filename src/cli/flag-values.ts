@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 
-export function list(value: string, earlier: string[] = []): string[] {
+export function commaList(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(',').map((item) => filled(item).trim())];
 }
 

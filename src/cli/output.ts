@@ -1,4 +1,4 @@
-import { withoutControls } from '../domain/text.ts';
+import { unicodeEscape, withoutControls } from '../domain/text.ts';
 
 /** A result, on stdout. Nothing in it can steer the terminal, whoever wrote it. */
 export function print(text: string): void {
@@ -11,14 +11,9 @@ export function tell(text: string): void {
 }
 
 export function printJson(value: unknown, { compact } = { compact: false }): void {
+  const json = JSON.stringify(value, null, compact ? 0 : 2);
   // JSON escapes only the C0 controls, and terminals obey the C1 ones too.
-  const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(
-    JSON.stringify(value, null, compact ? 0 : 2).replace(
-      /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
-      escape,
-    ),
-  );
+  print(json.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, unicodeEscape));
 }
 
 /** Whether the stream is a terminal on which a table can be redrawn. */

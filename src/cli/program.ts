@@ -1,8 +1,8 @@
-import { readFileSync, statSync } from 'node:fs';
-import path from 'node:path';
 import { Command } from 'commander';
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { packageVersion } from '../client/version.ts';
 import { Refusal } from '../domain/refusal.ts';
-import { packageFile } from '../home/package.ts';
 import { type CommandEntry, COMMANDS } from './command-table.ts';
 import { tell } from './output.ts';
 
@@ -13,7 +13,7 @@ Exit codes: 0 success, 1 the run ended otherwise, 2 refused, 3 stopped on reques
 export function createProgram(): Command {
   const program = new Command('tidemill')
     .description('Drives coding agents through a backlog to a proven git branch.')
-    .version(version(), '-V, --version', 'show the version')
+    .version(packageVersion(), '-V, --version', 'show the version')
     .option('-C <dir>', 'act as if started in this folder')
     .helpOption('-h, --help', 'show help')
     .showHelpAfterError('`tidemill help [COMMAND]` shows the usage.')
@@ -48,7 +48,7 @@ function register(program: Command, entry: CommandEntry): void {
   command.action(async () => {
     const options = { ...command.opts(), ...argumentsOf(command), dir: folderOf(program) };
     const handler = await entry.load();
-    process.exitCode = await handler(options as never);
+    process.exitCode = (await handler(options as never)) ?? process.exitCode;
   });
 }
 
@@ -83,8 +83,4 @@ function absolute(dir: string): string {
       remedy: 'Go to the repository with `cd`.',
     });
   }
-}
-
-function version(): string {
-  return (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
 }

@@ -1,15 +1,17 @@
-import type { Reply } from './reply.ts';
+import type { Reply } from './agent-reply.ts';
 import type { Usage } from './usage.ts';
 
-export type Gate =
-  | 'no-change'
-  | 'scope'
-  | 'protected'
-  | 'secret'
-  | 'conflict-markers'
-  | 'huge-file'
-  | 'tests'
-  | 'dropped-lines';
+export const GATE_NAMES = [
+  'no-change',
+  'scope',
+  'protected',
+  'secret',
+  'conflict-markers',
+  'huge-file',
+  'tests',
+  'dropped-lines',
+] as const;
+export type Gate = (typeof GATE_NAMES)[number];
 
 export type FailureKind =
   Gate | 'setup' | 'check' | 'reproduce' | 'hook' | 'judge' | 'agent' | 'timeout' | 'person';
@@ -38,6 +40,9 @@ export interface CheckResult {
   log: string;
   artefacts: string[];
 }
+
+/** The purpose of a run that must be red. It is stored in step records, so it is a tag as well as a text. */
+export const REPRODUCE_ON_BASE = 'Reproduce, which must fail without the change';
 
 export function passed({ verdict }: CheckResult): boolean {
   return verdict === 'green' || verdict === 'flaky';
@@ -69,6 +74,13 @@ export interface CallRecord extends RecordOfStep {
   ending?: string;
   reply?: Reply;
   usage?: Usage;
+}
+
+/** A line of `progress.jsonl` in the call's folder, for `logs` and the live view. */
+export interface Progress {
+  at: number;
+  kind: 'text' | 'tool' | 'notice';
+  text: string;
 }
 
 export interface ProofRecord extends RecordOfStep {

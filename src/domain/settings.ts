@@ -1,6 +1,9 @@
-import type { Role } from './reply.ts';
-import type { ApprovalGate, Order } from './story.ts';
+import type { Role } from './agent-reply.ts';
+import type { ApprovalGate, BacklogOrder } from './story.ts';
 import type { Budget } from './usage.ts';
+
+export const SETTINGS_FILE = 'tidemill.yaml';
+export const DEFAULT_WAVE_SIZE = 8;
 
 /** tidemill.yaml with every default and shorthand filled in. Durations are in milliseconds. */
 export interface Settings {
@@ -9,7 +12,7 @@ export interface Settings {
   base?: string;
   branch?: string;
   agent: AgentSettings;
-  roles: Partial<Record<Role, Panel>>;
+  roles: Partial<Record<Role, PanelSettings>>;
   /** Implements stories of high risk, and the fresh start after failed repairs. */
   stronger?: AgentSettings;
   /** Takes over while another agent is at its limit. */
@@ -29,7 +32,7 @@ export interface Settings {
   concurrency: number;
   checkConcurrency: number;
   waveSize: number;
-  order?: Order;
+  order?: BacklogOrder;
   attempts: number;
   limits: Limits;
   timeouts: { agent: number; check: number; setup: number; hook: number; outage: number; host: number };
@@ -68,8 +71,8 @@ export interface AgentSettings {
   env: string[];
 }
 
-/** Who plays a role. A single agent is a panel of one; only judging roles can have more. */
-export interface Panel {
+/** The agents for a role. A single agent is a panel of one; only judging roles can have more. */
+export interface PanelSettings {
   members: AgentSettings[];
   /** How many must say yes. */
   quorum: number;
@@ -82,7 +85,7 @@ export interface Stage {
   kind: 'write' | 'judge';
   /** The file with its prompt. */
   prompt: string;
-  panel: Panel;
+  panel: PanelSettings;
 }
 
 export interface Check {

@@ -1,6 +1,6 @@
 export type Risk = 'low' | 'normal' | 'high';
 export type ApprovalGate = 'plan' | 'merge' | 'wave';
-export type Order = 'file' | 'any' | 'infer';
+export type BacklogOrder = 'file' | 'any' | 'infer';
 
 /** The name of the repository that holds the backlog, among a run's repositories. */
 export const HOME_REPOSITORY = '.';
@@ -59,7 +59,7 @@ export interface Backlog {
   path: string;
   format: string;
   /** The order in force. `dependsOn` already reflects `file`. */
-  order: Order;
+  order: BacklogOrder;
   stories: Story[];
   /** Proposals, designs and specs by relative path. */
   documents: Record<string, string>;
@@ -94,4 +94,15 @@ export function newStory(fields: Pick<Story, 'id' | 'title' | 'hash'> & Partial<
     ...fields,
     criteria: fields.criteria?.length ? fields.criteria : [{ text: fields.title }],
   };
+}
+
+/** Gives the files that change when a story is marked done, or open again, in what `read` sees. */
+export type Tick<Of = Story> = (
+  story: Of,
+  done: boolean,
+  read: (path: string) => Promise<Buffer | undefined>,
+) => Promise<Map<string, Buffer>>;
+
+export interface TickableBacklog extends Backlog {
+  tick: Tick;
 }

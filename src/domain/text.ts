@@ -43,6 +43,14 @@ export function bullets(lines: string[]): string {
   return lines.map((line) => `- ${line}`).join('\n');
 }
 
+/** Blocks of lines, with a blank line between those that are not empty. */
+export function paragraphs(...blocks: string[][]): string {
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
 }
@@ -64,4 +72,18 @@ export function safeName(text: string): string {
     return text;
   const readable = text.replace(/[^A-Za-z0-9]+/g, '-').replace(/^-|-$/g, '');
   return `${readable.slice(0, 40)}_${shortHash(text)}`;
+}
+
+/** Undefined for anything that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** One character, as JSON and JavaScript spell it in a string. */
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }

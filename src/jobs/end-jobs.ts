@@ -1,11 +1,21 @@
-import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { unlessMissing } from '../home/files.ts';
-import { endProcess } from './identity.ts';
-import { CLOSED, hasRecord, readIdentity, RECORD } from './records.ts';
-import { settle } from './settle.ts';
+import { messageOf } from '../domain/text.ts';
+import { folderEntries, writeJson } from '../system/files.ts';
+import { endProcess, isAlive, type ProcessIdentity } from '../system/process-identity.ts';
+import {
+  CLOSED,
+  hasRecord,
+  interruption,
+  readIdentity,
+  readResult,
+  RECORD,
+  recordFile,
+} from './job-files.ts';
+import type { JobResult } from './job.ts';
+import { ProcessTree } from './process-tree.ts';
 
-// Time enough for a runner to end its tree and to hear out its attendant.
+// Time enough for a runner to end its tree and to let its conversation finish.
 const RUNNER_GRACE_MS = 15_000;
 
 /** Ends every job at or below the folder, and lets none start there again. Their result is `ended`. */
@@ -21,7 +31,7 @@ export async function endJobs(folder: string): Promise<void> {
 
 /** Ends every job at or below the folder as a reboot would: their result is `lost`, and others may follow. */
 export async function interruptJobs(folder: string): Promise<void> {
-  const entries = (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+  const entries = await folderEntries(folder);
   const names = new Set(entries.map(({ name }) => name));
   const isWorktree = names.has('.git');
   const subfolders = isWorktree ? [] : entries.filter((entry) => entry.isDirectory());
@@ -38,5 +48,23 @@ async function interruptJob(folder: string): Promise<void> {
   if (!hasRecord(folder, 'claim')) return;
   const claimant = await readIdentity(folder, 'claim');
   if (claimant) await endProcess(claimant, RUNNER_GRACE_MS);
-  await settle(folder, claimant);
+  await recoverJob(folder, claimant);
+}
+
+/** Does what a dead runner left undone. Its processes end first, so that a worktree never has two writers. */
+export async function recoverJob(folder: string, runner: ProcessIdentity | undefined): Promise<JobResult> {
+  const recorded = await readResult(folder);
+  if (recorded && !hasRecord(folder, 'kept')) return recorded;
+
+  const command = runner && (await readIdentity(folder, 'command'));
+  if (runner) await new ProcessTree(runner, command && isAlive(command) ? [command.pid] : []).end();
+  const result = recorded ?? { ending: interruption(folder), durationMs: 0 };
+  try {
+    await rm(recordFile(folder, 'kept'), { force: true });
+    // A folder that was deleted stays deleted.
+    if (!recorded && hasRecord(folder, 'claim')) await writeJson(recordFile(folder, 'exit'), result);
+    return result;
+  } catch (error) {
+    return { ending: { kind: 'unrecorded', message: messageOf(error) }, durationMs: 0 };
+  }
 }

@@ -1,6 +1,5 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { editableSourcesOf } from './virtualenv.ts';
 
 type Environment = Record<string, string>;
 
@@ -28,14 +27,12 @@ const BASE = [
   /^((JAVA|CARGO|RUSTUP|VOLTA|PNPM)_HOME|(PYENV|RBENV|DOTNET)_ROOT|(NVM|ASDF|ASDF_DATA|MISE_DATA)_DIR|GOROOT|GOPATH)$/,
 ];
 
+const EDITABLE_INSTALL = /\.(pth|egg-link)$|^__editable__.*\.py$/;
+const ABSOLUTE_PATH = /^\/.*|(?<=['"])\/[^'"\n]*/gm;
+
 /** For set-up, checks and hooks: the caller's environment, without keys and without ways into the checkout. */
-export function commandEnvironment({
-  checkout,
-  withheld,
-}: {
-  checkout: string;
-  withheld: string[];
-}): Environment {
+export function commandEnvironment(options: { checkout: string; withheld: string[] }): Environment {
+  const { checkout, withheld } = options;
   return inherit(checkout, (name) => !withheld.includes(name) && !isAmong(NEVER_PASSED_ON, name));
 }
 
@@ -80,4 +77,21 @@ function resolveLinks(file: string): string {
 
 function isAmong(patterns: RegExp[], name: string): boolean {
   return patterns.some((pattern) => pattern.test(name));
+}
+
+/** If this is a virtualenv's `bin`: the folders from which its Python imports packages that are installed as editable. */
+function editableSourcesOf(bin: string): string[] {
+  if (!existsSync(path.join(bin, '..', 'pyvenv.cfg'))) return [];
+  return filesIn(path.join(bin, '..', 'lib'))
+    .flatMap((python) => filesIn(path.join(python, 'site-packages')))
+    .filter((file) => EDITABLE_INSTALL.test(path.basename(file)) && existsSync(file))
+    .flatMap((file) => readFileSync(file, 'utf8').match(ABSOLUTE_PATH) ?? []);
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => path.join(folder, name));
+  } catch {
+    return [];
+  }
 }

@@ -7,7 +7,9 @@ export interface Job {
   cwd: string;
   /** The whole environment. It is never written to disk. */
   env: Record<string, string>;
-  /** Written to stdin, which is then closed, unless an attendant holds the conversation. */
+  /** A notifier is the user's own command and runs no story's code, so it has no limits. */
+  access: JobAccess | 'unlimited';
+  /** Written to stdin, which is then closed, unless a conversation handler writes to it. */
   input?: string;
   /** Counts only time for which the machine was awake. */
   timeoutMs: number;
@@ -19,15 +21,23 @@ export interface Job {
   keepsChildren?: boolean;
   /** Sends stderr to `stdout.log` too, in the order written. */
   mergeOutput?: boolean;
-  /** A module that exports `attend: Attendant`, which the runner loads to talk to the command. */
+  /** A module that exports a `ConversationHandler` as `attend`, which the runner loads to talk to the command. */
   attendant?: { module: string; input: unknown };
+}
+
+/** What a job needs besides the machine's programs. It is declared and not enforced: see docs/safety.md. */
+export interface JobAccess {
+  read: string[];
+  write: string[];
+  /** Its agent's model provider, and the machine's package registries. */
+  reach: ('provider' | 'registries')[];
 }
 
 export type JobEnding =
   | { kind: 'exited'; code: number }
   | { kind: 'signalled'; signal: string }
   | { kind: 'timeout' }
-  /** `endJobs` or its attendant ended it. */
+  /** `endJobs` or its conversation handler ended it. */
   | { kind: 'ended' }
   | { kind: 'cannot-start'; message: string }
   /** Its logs could not be written. */
@@ -41,7 +51,7 @@ export interface JobResult {
 }
 
 /** Runs inside the job's runner, so a conversation outlives the worker. The exit record waits for it. */
-export type Attendant = (conversation: Conversation) => Promise<void>;
+export type ConversationHandler = (conversation: Conversation) => Promise<void>;
 
 export interface Conversation {
   folder: string;

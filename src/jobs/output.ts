@@ -5,8 +5,8 @@ import path from 'node:path';
 import { PassThrough, type Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CappedLog } from './capped-log.ts';
+import { logFile, type LogName } from './job-files.ts';
 import type { Job } from './job.ts';
-import { logFile, type LogName } from './records.ts';
 import { StreamMask } from './secrets.ts';
 
 interface Pipe {
@@ -16,17 +16,15 @@ interface Pipe {
 
 /** Carries a command's output to its logs. A write that fails is thrown, from an event if need be. */
 export class Output {
-  private readonly job: Job;
   private readonly pipes: Record<LogName, Pipe>;
   private readonly flushes: (() => void)[] = [];
   private copy: PassThrough | undefined;
   private isDraining = false;
 
   /** Node's own pipes are sockets, which two streams cannot share and `> /dev/stderr` cannot open. */
-  constructor(job: Job) {
+  constructor(private readonly job: Job) {
     const fifo = (name: LogName): string => path.join(job.folder, `.${name}-${process.pid}`);
     execFileSync('mkfifo', ['-m', '600', fifo('stdout'), fifo('stderr')], { stdio: 'pipe' });
-    this.job = job;
     this.pipes = { stdout: openPipe(fifo('stdout')), stderr: openPipe(fifo('stderr')) };
   }
 

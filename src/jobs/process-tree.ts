@@ -1,22 +1,23 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { askToEnd, type Identity, kill } from './identity.ts';
-import { type ProcessEntry, processTable } from './process-table.ts';
+import { pollUntil } from '../system/poll.ts';
+import { askToEnd, kill, type ProcessIdentity } from '../system/process-identity.ts';
+import { type ProcessEntry, processTable } from '../system/process-table.ts';
 
 const GRACE_MS = 2000;
 // Only a process that is stuck in the kernel, or is another user's, outlasts SIGKILL.
 const GIVE_UP_MS = 10_000;
-const POLL_MS = 15;
 
 /** Everything that one runner's command has started: by descent, by group, or by the mark in its environment. */
 export class ProcessTree {
   /** Goes into `TIDEMILL_JOB`, after the marks of any jobs that this Tidemill itself runs in. */
   readonly mark: string;
-  private readonly runner: Identity;
   private startOf = new Map<number, number>();
-  private groups = new Set<number>();
+  private groups: Set<number>;
 
-  constructor(runner: Identity) {
-    this.runner = runner;
+  constructor(
+    private readonly runner: ProcessIdentity,
+    groups: number[] = [],
+  ) {
+    this.groups = new Set(groups);
     this.mark = `job-${runner.pid}-${runner.started}-${runner.boot.slice(0, 8)}.`;
   }
 
@@ -25,7 +26,7 @@ export class ProcessTree {
   }
 
   /** The pids that are alive. It remembers them, so that one whose parent dies later stays a member. */
-  survey(): number[] {
+  livePids(): number[] {
     const candidates = processTable.list().filter(({ started }) => started >= this.runner.started);
     const members = new Set(candidates.filter((entry) => this.recognises(entry)));
     // Iterating over a set also visits what is added meanwhile.
@@ -42,16 +43,16 @@ export class ProcessTree {
   async end(): Promise<void> {
     const began = performance.now();
     const asked = new Set<number>();
-    for (let pids = this.survey(); pids.length > 0; pids = this.survey()) {
-      const waited = performance.now() - began;
+    const signalAll = (): boolean => {
+      const pids = this.livePids();
       for (const pid of pids) {
-        if (waited > GRACE_MS) kill(pid, 'SIGKILL');
+        if (performance.now() - began > GRACE_MS) kill(pid, 'SIGKILL');
         else if (!asked.has(pid)) askToEnd(pid);
         asked.add(pid);
       }
-      if (waited > GIVE_UP_MS) return;
-      await sleep(POLL_MS);
-    }
+      return pids.length === 0;
+    };
+    await pollUntil(signalAll, { everyMs: 15, withinMs: GIVE_UP_MS });
   }
 
   private recognises(entry: ProcessEntry): boolean {

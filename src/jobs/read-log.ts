@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
-import { unlessMissing } from '../home/files.ts';
-import { logFile, type LogName } from './records.ts';
+import { unlessMissing } from '../system/files.ts';
+import { logFile, type LogName } from './job-files.ts';
 
 /** The end of a job's log, also while it runs. */
 export function readLog(folder: string, name: LogName, { maxBytes }: { maxBytes: number }): Promise<string> {
@@ -22,10 +22,8 @@ export async function readFrom(file: string, offset: number): Promise<Buffer | u
     const stats = await handle.stat();
     if (!stats.isFile()) return undefined;
     const start = offset < 0 ? Math.max(0, stats.size + offset) : Math.min(offset, stats.size);
-    const { buffer, bytesRead } = await handle.read({
-      buffer: Buffer.alloc(stats.size - start),
-      position: start,
-    });
+    const buffer = Buffer.alloc(stats.size - start);
+    const { bytesRead } = await handle.read({ buffer, position: start });
     return buffer.subarray(0, bytesRead);
   } finally {
     await handle.close();

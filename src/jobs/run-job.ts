@@ -1,13 +1,21 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive } from './identity.ts';
+import { messageOf } from '../domain/text.ts';
+import { writeJson } from '../system/files.ts';
+import { unlessAborted } from '../system/mutex.ts';
+import { packageFile } from '../system/package-files.ts';
+import { pollUntil } from '../system/poll.ts';
+import { identify, isAlive } from '../system/process-identity.ts';
+import { recoverJob } from './end-jobs.ts';
+import { hasRecord, interruption, isClosed, readIdentity, readResult, recordFile } from './job-files.ts';
 import type { Job, JobEnding, JobResult } from './job.ts';
-import { launchRunner } from './launch.ts';
-import { hasRecord, interruption, isClosed, readIdentity, readResult } from './records.ts';
-import { settle } from './settle.ts';
+
+/** What became of a runner. Unless it was `killed` or `failed`, the folder has been claimed. */
+type RunnerStart = { kind: 'done' | 'killed' } | { kind: 'failed'; ending: JobEnding };
 
 const MAX_LAUNCHES = 3;
-const POLL_MS = 100;
 
 /** Starts the job, attaches to it or reads its result. An abort only stops the watching. */
 export async function runJob(job: Job, signal: AbortSignal): Promise<JobResult> {
@@ -15,7 +23,11 @@ export async function runJob(job: Job, signal: AbortSignal): Promise<JobResult> 
   for (let launches = 0; !hasRecord(folder, 'claim'); launches++) {
     signal.throwIfAborted();
     if (isClosed(folder) || launches === MAX_LAUNCHES) return unstarted(interruption(folder));
-    const launch = await launchRunner({ ...job, folder, cwd: path.resolve(job.cwd) }, signal);
+    const launching = launchRunner({ ...job, folder, cwd: path.resolve(job.cwd) }, signal);
+    const launch = await launching.catch((error: unknown): RunnerStart => {
+      signal.throwIfAborted();
+      return { kind: 'failed', ending: { kind: 'unrecorded', message: messageOf(error) } };
+    });
     if (launch.kind === 'failed' && !hasRecord(folder, 'claim')) return unstarted(launch.ending);
     // With no launch record the folder was deleted, and the command may have run.
     if (launch.kind === 'done' || !hasRecord(folder, 'launch')) break;
@@ -26,15 +38,64 @@ export async function runJob(job: Job, signal: AbortSignal): Promise<JobResult> 
 /** Polls, since it has to wait only after a worker has died. */
 async function attach(folder: string, signal: AbortSignal): Promise<JobResult> {
   const runner = await readIdentity(folder, 'claim');
-  for (;;) {
-    const result = await readResult(folder);
-    if (result) return result;
-    if (!runner || !isAlive(runner)) return settle(folder, runner);
-    signal.throwIfAborted();
-    await sleep(POLL_MS);
-  }
+  const look = async (): Promise<JobResult | undefined> =>
+    (await readResult(folder)) ?? (runner && isAlive(runner) ? undefined : recoverJob(folder, runner));
+  return pollUntil(look, { everyMs: 100, signal });
 }
 
 function unstarted(ending: JobEnding): JobResult {
   return { ending, durationMs: 0 };
+}
+
+/** Starts a runner, and waits until it has a result or is gone. */
+async function launchRunner(job: Job, signal: AbortSignal): Promise<RunnerStart> {
+  await mkdir(job.folder, { recursive: true });
+  const runner = spawn(process.execPath, [packageFile('dist', 'job-runner.cjs')], {
+    cwd: job.folder,
+    env: runnerEnvironment(),
+    stdio: ['pipe', 'pipe', 'ignore'],
+    detached: true,
+  });
+  await once(runner, 'spawn');
+  let errorText = '';
+  const finished = new Promise<RunnerStart>((resolve) => {
+    runner.stdout.setEncoding('utf8').on('data', (text: string) => {
+      errorText += text;
+      if (hasRecord(job.folder, 'exit')) resolve({ kind: 'done' });
+    });
+    runner.on('close', (code, killedBy) => {
+      // SIGTERM comes from `interruptJobs`, which a second runner would undo.
+      if (killedBy === 'SIGTERM') resolve({ kind: 'failed', ending: interruption(job.folder) });
+      else resolve(outcomeOf(code, errorText));
+    });
+  });
+  runner.stdin.on('error', () => undefined);
+  try {
+    // So that `interruptJobs` also finds a runner that has not got as far as its claim.
+    await writeJson(recordFile(job.folder, 'launch'), identify(runner.pid) ?? null);
+    signal.throwIfAborted();
+    // Infinity would become null.
+    runner.stdin.end(JSON.stringify({ ...job, timeoutMs: Math.min(job.timeoutMs, Number.MAX_SAFE_INTEGER) }));
+    return await unlessAborted(finished, signal);
+  } finally {
+    // A runner that has its whole job goes on alone. Any other exits without a claim.
+    runner.stdin.destroy();
+    runner.stdout.destroy();
+    runner.unref();
+  }
+}
+
+function outcomeOf(code: number | null, errorText: string): RunnerStart {
+  if (code === null) return { kind: 'killed' };
+  if (code === 0) return { kind: 'done' };
+  const ending: JobEnding = errorText
+    ? { kind: 'unrecorded', message: errorText.trim() }
+    : { kind: 'cannot-start', message: `The job's runner exited with code ${code}.` };
+  return { kind: 'failed', ending };
+}
+
+/** No NODE_OPTIONS and no keys. The marks stay, so that a job that runs Tidemill can end all of it. */
+function runnerEnvironment(): NodeJS.ProcessEnv {
+  const { PATH = '', LD_LIBRARY_PATH, TIDEMILL_JOB } = process.env;
+  return { PATH: `/usr/bin:/bin:${PATH}`, LD_LIBRARY_PATH, TIDEMILL_JOB };
 }

@@ -1,42 +1,40 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/text.ts';
+import { identify } from '../system/process-identity.ts';
 import { AwakeClock } from './awake-clock.ts';
-import { identify } from './identity.ts';
-import { stdinOf } from './input.ts';
-import type { Attendant, Job, JobEnding, JobResult } from './job.ts';
+import { recordFile } from './job-files.ts';
+import type { ConversationHandler, Job, JobEnding, JobResult } from './job.ts';
 import type { Output } from './output.ts';
 import type { ProcessTree } from './process-tree.ts';
-import { recordFile } from './records.ts';
 import { mask } from './secrets.ts';
 
-const ATTENDANT_WAIT_MS = 10_000;
+const CONVERSATION_WAIT_MS = 10_000;
 
 /** Takes one command from its start to its result. The first reason to end it is the one that counts. */
 export class Supervisor {
-  private readonly job: Job;
-  private readonly tree: ProcessTree;
-  private readonly output: Output;
   private readonly ending: Promise<JobEnding>;
   private decide: (ending: JobEnding) => void = () => undefined;
   private failure: JobEnding | undefined;
 
-  constructor(job: Job, tree: ProcessTree, output: Output) {
-    this.job = job;
-    this.tree = tree;
-    this.output = output;
+  constructor(
+    private readonly job: Job,
+    private readonly tree: ProcessTree,
+    private readonly output: Output,
+  ) {
     this.ending = new Promise((resolve) => (this.decide = resolve));
   }
 
-  async run(attend: Attendant | undefined): Promise<JobResult> {
+  async run(handler: ConversationHandler | undefined): Promise<JobResult> {
     const clock = new AwakeClock(this.job.timeoutMs, () => this.end({ kind: 'timeout' }));
-    const attending = this.start(attend).catch((error: unknown) => this.fail(error));
+    const conversation = this.start(handler).catch((error: unknown) => this.fail(error));
     const ending = await this.ending;
     const durationMs = clock.read();
     if (!(this.job.keepsChildren && ending.kind === 'exited')) await this.tree.end();
     await this.output.drain().catch((error: unknown) => this.fail(error));
-    await Promise.race([attending, sleep(ATTENDANT_WAIT_MS)]);
+    await Promise.race([conversation, sleep(CONVERSATION_WAIT_MS)]);
     return { ending: this.failure ?? ending, durationMs };
   }
 
@@ -50,16 +48,16 @@ export class Supervisor {
     this.end(this.failure);
   }
 
-  private async start(attend: Attendant | undefined): Promise<void> {
+  private async start(handler: ConversationHandler | undefined): Promise<void> {
     const { folder, input, secrets, attendant } = this.job;
     this.output.record();
     const stdin = this.spawn()?.stdin;
     // A command is free not to read its input.
     stdin?.on('error', () => undefined);
-    if (!attend || !stdin) return void stdin?.end(input);
+    if (!handler || !stdin) return void stdin?.end(input);
 
     const stdout = this.output.copyStdout();
-    await attend({
+    await handler({
       folder,
       input: attendant?.input,
       stdin,
@@ -102,5 +100,23 @@ export class Supervisor {
     // Node blames the program for a missing folder too.
     const message = existsSync(cwd) ? messageOf(error) : `The folder ${cwd} does not exist.`;
     this.end({ kind: 'cannot-start', message: mask(message, secrets) });
+  }
+}
+
+/** What the command's stdin is connected to. */
+function stdinOf({ attendant, input }: Job): number | 'pipe' | 'ignore' {
+  if (attendant) return 'pipe';
+  return input === undefined ? 'ignore' : (namelessMemoryFile(Buffer.from(input)) ?? 'pipe');
+}
+
+/** Node's pipes are sockets, which Linux does not let a program open as `/dev/stdin`. */
+function namelessMemoryFile(content: Buffer): number | undefined {
+  const file = `/dev/shm/tidemill-${randomUUID()}`;
+  try {
+    const fd = openSync(file, 'wx+', 0o600);
+    rmSync(file);
+    return writeSync(fd, content, 0, content.length, 0) === content.length ? fd : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -1,13 +1,13 @@
-import { z } from 'zod';
-import { AGENT_NAMES } from '../agents/index.ts';
-import { argv, file, list, oneOf, section, text, whole, words } from './values.ts';
+import * as z from 'zod';
+import { AGENT_NAMES } from '../agents/adapter-names.ts';
+import { argv, file, listValue, oneOf, sectionValue, text, whole, words } from './values.ts';
 
 const name = oneOf(AGENT_NAMES);
 const variable = text('the name of a variable').regex(/^[A-Za-z_]\w*$/, "a variable's name, without a value");
 
 export const agent = z.union([
   name.transform((use) => ({ use })),
-  section({
+  sectionValue({
     use: name.optional().describe('Which adapter drives the agent.'),
     command: argv
       .refine(([program]) => Boolean(program?.trim()), 'a program and its arguments')
@@ -26,7 +26,7 @@ const members = z.array(agent, 'a list of agents').min(1, 'a list of at least on
 const judges = z.union([
   agent.transform((one) => ({ panel: [one] })),
   members.transform((panel) => ({ panel })),
-  section({
+  sectionValue({
     panel: z
       .union([members, agent.transform((one) => [one])])
       .describe('The agents that judge, in parallel.'),
@@ -43,7 +43,7 @@ const judges = z.union([
 
 const alone = agent.transform((one) => ({ panel: [one] }));
 
-export const roles = section({
+export const roles = sectionValue({
   plan: alone.optional().describe('Plans a story, read-only.'),
   'plan-review': judges.optional().describe('Judges a plan. May be a panel.'),
   implement: alone.optional().describe('Implements and repairs a story.'),
@@ -61,13 +61,13 @@ const stageKeys = {
     'Whether it changes the code, or says yes or no to it.',
   ),
   prompt: file.describe('The file with its prompt, a Mustache template.'),
-  agent: judges.optional().describe('Who plays it. A judging stage may have a panel. Default: agent.'),
+  agent: judges.optional().describe('Its agent or agents. A judging stage may have a panel. Default: agent.'),
 };
 
 /** A list, or a mapping by name as `roles` is. */
 export const stages = z.union([
-  list(
-    section({
+  listValue(
+    sectionValue({
       name: stageName.describe(
         "Its name, which no role or other stage has. It is the agent's TIDEMILL_ROLE.",
       ),
@@ -75,6 +75,6 @@ export const stages = z.union([
     }),
   ),
   z
-    .record(stageName, section(stageKeys), 'a stage with a short name of letters, digits and dashes')
+    .record(stageName, sectionValue(stageKeys), 'a stage with a short name of letters, digits and dashes')
     .transform((byName) => Object.entries(byName).map(([name, stage]) => ({ name, ...stage }))),
 ]);

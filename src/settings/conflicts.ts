@@ -1,7 +1,7 @@
-import { ROLES } from '../domain/reply.ts';
+import { ROLES } from '../domain/agent-reply.ts';
 import type { KeyPath } from './document.ts';
-import { nameOf, type Problem } from './problems.ts';
 import type { WrittenPanel } from './resolve.ts';
+import { keyNameOf, type Problem } from './schema-errors.ts';
 import type { WrittenSettings } from './schema.ts';
 
 /** Settings that are each well formed, but make no sense together. */
@@ -46,6 +46,6 @@ function stageConflicts({ stages }: WrittenSettings): Problem[] {
 
 function tooFewVoters(written: WrittenPanel | undefined, path: KeyPath): Problem[] {
   if (typeof written?.join !== 'number' || written.join <= written.panel.length) return [];
-  const cause = `${nameOf(path)} needs ${written.join} votes from a panel of ${written.panel.length}.`;
+  const cause = `${keyNameOf(path)} needs ${written.join} votes from a panel of ${written.panel.length}.`;
   return [{ path: [...path, 'join'], cause, remedy: 'Lower join, or add agents to the panel.' }];
 }

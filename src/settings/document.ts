@@ -10,8 +10,8 @@ import {
   visit,
 } from 'yaml';
 import { type Fault, Refusal } from '../domain/refusal.ts';
+import { SETTINGS_FILE } from '../domain/settings.ts';
 import { messageOf } from '../domain/text.ts';
-import { SETTINGS_FILE } from './file.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -77,7 +77,7 @@ function parse(text: string): Parsed {
   return { document, lineAt: (offset) => lineCounter.linePos(offset).line };
 }
 
-/** One for each line, since a parser that has lost its way complains more than once. */
+/** One for each line, since after an error the parser complains more than once. */
 function syntaxFaults({ document, lineAt }: Parsed): Fault[] {
   const faults = new Map<number, Fault>();
   const add = (offset: number, cause: string, remedy: string): void => {

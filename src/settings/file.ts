@@ -1,7 +1,6 @@
 import path from 'node:path';
-import { readTextFile } from '../home/text-file.ts';
-
-export const SETTINGS_FILE = 'tidemill.yaml';
+import { SETTINGS_FILE } from '../domain/settings.ts';
+import { readTextFile } from '../system/text-file.ts';
 
 const MAX_BYTES = 100 * 1024;
 

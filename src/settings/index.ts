@@ -1,25 +1,30 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Fault, Refusal } from '../domain/refusal.ts';
-import type { AgentSettings, Settings } from '../domain/settings.ts';
+import { type AgentSettings, DEFAULT_WAVE_SIZE, type Settings, SETTINGS_FILE } from '../domain/settings.ts';
 import { conflictsIn } from './conflicts.ts';
 import { type KeyPath, parseSettingsDocument } from './document.ts';
-import { readSettingsText, SETTINGS_FILE } from './file.ts';
-import { type Problem, problemsOf } from './problems.ts';
+import { readSettingsText } from './file.ts';
 import { resolveSettings } from './resolve.ts';
+import { type Problem, problemsOf } from './schema-errors.ts';
 import { settingsSchema, type WrittenSettings } from './schema.ts';
+import { DEFAULT_AGENT } from './starter-files.ts';
 import { isMapping } from './values.ts';
 
 export interface SettingsReading {
   /** Where there are faults, what is left without the faulty keys: good only for finding more faults. */
   settings?: Settings;
-  faults: Fault[];
+  /** Where the backlog and the branches are. It holds the valid ones of these keys, even if others are faulty. */
+  basics: Pick<Settings, 'backlog' | 'format' | 'order' | 'waveSize' | 'base' | 'branch'>;
+  faults: (Fault & { key?: PropertyKey })[];
   /** The file and line of a key. */
   placeOf: (...path: KeyPath) => Pick<Fault, 'file' | 'line'>;
 }
 
 /** The command line's overrides, which settings that default to them follow. */
 export type Overrides = Partial<Pick<Settings, 'concurrency'>>;
+
+const NO_BASICS = { waveSize: DEFAULT_WAVE_SIZE };
 
 export async function readSettings(root: string, overrides: Overrides = {}): Promise<SettingsReading> {
   try {
@@ -28,17 +33,17 @@ export async function readSettings(root: string, overrides: Overrides = {}): Pro
     return parseSettings(text, overrides);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { faults: error.faults, placeOf: () => ({}) };
+    return { basics: NO_BASICS, faults: error.faults, placeOf: () => ({}) };
   }
 }
 
 /** Every agent that the settings name, once each. */
 export function agentsOf(settings: Settings): AgentSettings[] {
-  return [...new Map(agentSeats(settings).map(({ agent }) => [JSON.stringify(agent), agent])).values()];
+  return [...new Map(agentEntries(settings).map(({ agent }) => [JSON.stringify(agent), agent])).values()];
 }
 
 /** Every place where the settings name an agent. */
-export function agentSeats(settings: Settings): { key: KeyPath; agent: AgentSettings }[] {
+export function agentEntries(settings: Settings): { key: KeyPath; agent: AgentSettings }[] {
   const panels = [
     ...Object.entries(settings.roles).map(([role, panel]) => ({ key: ['roles', role], panel })),
     ...settings.stages.map(({ panel }, index) => ({ key: ['stages', index], panel })),
@@ -52,22 +57,24 @@ export function agentSeats(settings: Settings): { key: KeyPath; agent: AgentSett
 function parseSettings(text: string, { concurrency }: Overrides): SettingsReading {
   const { data, lineOf } = parseSettingsDocument(text);
   const placeOf: SettingsReading['placeOf'] = (...key) => ({ file: SETTINGS_FILE, line: lineOf(key) });
-  const parsed = settingsSchema.safeParse(data);
+  // Compiling a parser takes zod longer than reading one file without it.
+  const parsed = settingsSchema.safeParse(data, { jitless: true });
   const problems = parsed.success ? [] : problemsOf(parsed.error.issues, data);
-  const written = parsed.data ?? soundPart(data, problems);
+  const written = parsed.data ?? validPart(data, problems);
   const faults = [...problems, ...(written ? conflictsIn(written) : [])]
-    .map(({ path: key, ...fault }) => ({ ...placeOf(...key), ...fault }))
+    .map(({ path: key, ...fault }) => ({ ...placeOf(...key), ...fault, key: key[0] }))
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const settings = written && resolveSettings({ ...written, ...(concurrency && { concurrency }) });
-  return { settings, faults, placeOf };
+  const basics = written ?? validPart(data, problems, { agent: DEFAULT_AGENT }) ?? NO_BASICS;
+  return { settings, basics, faults, placeOf };
 }
 
 /** The settings without their faulty keys, so that one typo does not hide every other fault. */
-function soundPart(data: unknown, problems: Problem[]): WrittenSettings | undefined {
+function validPart(data: unknown, problems: Problem[], placeholders = {}): WrittenSettings | undefined {
   if (!isMapping(data)) return undefined;
   const faulty = new Set(problems.map(({ path: [key] }) => key));
-  const sound = Object.fromEntries(Object.entries(data).filter(([key]) => !faulty.has(key)));
-  return settingsSchema.safeParse({ checks: 'true', ...sound }).data;
+  const valid = Object.fromEntries(Object.entries(data).filter(([key]) => !faulty.has(key)));
+  return settingsSchema.safeParse({ checks: 'true', ...placeholders, ...valid }).data;
 }
 
 function noSettings(root: string): Fault {

@@ -1,4 +1,4 @@
-import type { AgentSettings, Check, Notifier, Panel, Price, Settings } from '../domain/settings.ts';
+import type { AgentSettings, Check, Notifier, PanelSettings, Price, Settings } from '../domain/settings.ts';
 import { WEBHOOK, type WrittenSettings } from './schema.ts';
 
 type WrittenAgent = Partial<AgentSettings>;
@@ -48,7 +48,7 @@ function agentOf(written: WrittenAgent, main: AgentSettings): AgentSettings {
   return { ...(written.use || written.command ? PLAIN_COMMAND : main), ...written };
 }
 
-function panelOf({ panel, join = 'all', confirm }: WrittenPanel, main: AgentSettings): Panel {
+function panelOf({ panel, join = 'all', confirm }: WrittenPanel, main: AgentSettings): PanelSettings {
   const votes = { all: panel.length, majority: Math.floor(panel.length / 2) + 1 };
   return {
     members: panel.map((member) => agentOf(member, main)),

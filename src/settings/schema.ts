@@ -1,18 +1,18 @@
-import { z } from 'zod';
-import { FORMAT_NAMES } from '../backlog/index.ts';
-import { ROLES } from '../domain/reply.ts';
+import * as z from 'zod';
+import { FORMAT_NAMES } from '../backlog/formats/index.ts';
+import { ROLES } from '../domain/agent-reply.ts';
+import { DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
 import { agent, roles, stages } from './agent-schema.ts';
-import { DEFAULT_WAVE_SIZE, ORDERS } from './peek.ts';
 import {
-  command,
-  dollars,
+  commandValue,
+  dollarsValue,
   duration,
   file,
   flag,
   glob,
-  list,
+  listValue,
   oneOf,
-  section,
+  sectionValue,
   size,
   text,
   timeLimit,
@@ -23,58 +23,60 @@ import {
 /** A URL, or the variable that holds one. */
 export const WEBHOOK = /^(?:[Hh][Tt]{2}[Pp][Ss]?:\/\/[^\s/]+\S*|\$[A-Za-z_]\w*)$/;
 
-const commands = list(command).default([]);
-const globs = list(glob).default([]);
+const commands = listValue(commandValue).default([]);
+const globs = listValue(glob).default([]);
 
 const setupStep = z.union([
-  command.transform((run) => ({ run })),
-  section({
-    run: command.describe('The shell command.'),
-    inputs: list(glob).optional().describe('It reruns when these change. Default: manifests and lockfiles.'),
+  commandValue.transform((run) => ({ run })),
+  sectionValue({
+    run: commandValue.describe('The shell command.'),
+    inputs: listValue(glob)
+      .optional()
+      .describe('It reruns when these change. Default: manifests and lockfiles.'),
   }),
 ]);
 
 const check = z.union([
-  command.transform((run) => ({ run })),
-  section({
-    run: command.describe('The shell command. Exit code 0 is a pass.'),
-    paths: list(glob).optional().describe('It runs only for changes that touch these. Default: always.'),
+  commandValue.transform((run) => ({ run })),
+  sectionValue({
+    run: commandValue.describe('The shell command. Exit code 0 is a pass.'),
+    paths: listValue(glob).optional().describe('It runs only for changes that touch these. Default: always.'),
     timeout: timeLimit.optional().describe('How long it may take. Default: timeouts.check.'),
     retries: whole(0).optional().describe('How often it runs again before red counts. Default: 1.'),
     exclusive: flag.optional().describe('Whether it must not run in two worktrees at once.'),
-    artefacts: list(glob).optional().describe('Reports and screenshots to keep with the evidence.'),
+    artefacts: listValue(glob).optional().describe('Reports and screenshots to keep with the evidence.'),
   }),
 ]);
 
-const price = section({
-  input: dollars.describe('Dollars per million input tokens.'),
-  output: dollars.describe('Dollars per million output tokens.'),
-  cacheRead: dollars.optional().describe('Dollars per million cache reads. Default: a tenth of input.'),
-  cacheWrite: dollars.optional().describe('Dollars per million cache writes. Default: input.'),
+const price = sectionValue({
+  input: dollarsValue.describe('Dollars per million input tokens.'),
+  output: dollarsValue.describe('Dollars per million output tokens.'),
+  cacheRead: dollarsValue.optional().describe('Dollars per million cache reads. Default: a tenth of input.'),
+  cacheWrite: dollarsValue.optional().describe('Dollars per million cache writes. Default: input.'),
 });
 
-const prompt = section({
+const prompt = sectionValue({
   add: file.optional().describe("A Mustache template to append to the role's prompt."),
   replace: file.optional().describe("A Mustache template to use in place of the role's prompt."),
 });
 
 const notifier = z.union([
   text('a command or a URL'),
-  section({ command: command.describe('A shell command, which gets the event as JSON on stdin.') }),
-  section({
+  sectionValue({ command: commandValue.describe('A shell command, which gets the event as JSON on stdin.') }),
+  sectionValue({
     webhook: text('a URL').regex(WEBHOOK, 'an http(s) URL or $NAME').describe('A URL, or $NAME to read one.'),
     format: oneOf(['json', 'slack', 'ntfy']).optional().describe('What to post. Default: by the URL.'),
   }),
 ]);
 
 const ceilings = {
-  usd: dollars.optional().describe('Dollars.'),
+  usd: dollarsValue.optional().describe('Dollars.'),
   tokens: whole(0).optional().describe('Tokens. One read from a cache counts as a tenth.'),
   calls: whole(0).optional().describe('Agent calls.'),
   time: duration.optional().describe('Time.'),
 };
 
-const limits = section({
+const limits = sectionValue({
   planRounds: whole(0).default(2).describe('Reworks of a plan that its reviewer refuses.'),
   bounces: whole(0).default(5).describe('Times that the merge may send one story back.'),
   fixRounds: whole(0).default(3).describe('Rounds of fix stories for one wave.'),
@@ -86,7 +88,7 @@ const limits = section({
   historyEvents: whole(1).default(1500).describe('History events after which the run continues as new.'),
 });
 
-const timeouts = section({
+const timeouts = sectionValue({
   agent: timeLimit.prefault('1h').describe('One agent call.'),
   check: timeLimit.prefault('20m').describe('One check.'),
   setup: timeLimit.prefault('30m').describe('One set-up command.'),
@@ -98,16 +100,16 @@ const timeouts = section({
 });
 
 const hook = z.union([
-  command.transform((run) => ({ run })),
-  section({
-    run: command.describe('The shell command.'),
+  commandValue.transform((run) => ({ run })),
+  sectionValue({
+    run: commandValue.describe('The shell command.'),
     timeout: timeLimit.optional().describe('How long it may take. Default: timeouts.hook.'),
   }),
 ]);
 
-const eventHooks = list(hook).default([]);
+const eventHooks = listValue(hook).default([]);
 
-const hooks = section({
+const hooks = sectionValue({
   'before-agent': eventHooks.describe('Before each agent call. It can block, add to the prompt or ask.'),
   'after-agent': eventHooks.describe('After each agent call.'),
   'before-merge': eventHooks.describe('In a clean worktree of the candidate. It can block or ask.'),
@@ -115,11 +117,13 @@ const hooks = section({
   'run-end': eventHooks.describe('When the run ends.'),
 });
 
-export const settingsSchema = section({
+export const settingsSchema = sectionValue({
   $schema: text('a URL or path').optional().describe('For editors. Tidemill ignores it.'),
   backlog: file.optional().describe("The backlog, from the repository's root. Default: found by its name."),
   format: oneOf(FORMAT_NAMES).optional().describe("The backlog's format. Default: found by its shape."),
-  order: oneOf(ORDERS).optional().describe('How to order stories of a format that has no dependencies.'),
+  order: oneOf(['file', 'any', 'infer'])
+    .optional()
+    .describe('How to order stories of a format that has no dependencies.'),
   base: text('a branch').optional().describe('What the work starts from. Default: the checked-out branch.'),
   branch: text('a branch').optional().describe('The integration branch. Default: tidemill/<base>.'),
   agent: agent.describe('The agent for every role that names no other.'),
@@ -130,18 +134,22 @@ export const settingsSchema = section({
     .record(z.string(), price, 'a mapping from models or agents to prices')
     .default({})
     .describe('Prices by model or agent name, for agents that report only tokens.'),
-  prompts: section(
+  prompts: sectionValue(
     Object.fromEntries(ROLES.map((role) => [role, prompt.optional().describe(`For ${role}.`)])),
   )
     .default({})
     .describe("Files that add to or replace a role's prompt."),
-  setup: list(setupStep).default([]).describe('Commands that make a fresh worktree usable.'),
+  setup: listValue(setupStep).default([]).describe('Commands that make a fresh worktree usable.'),
   teardown: commands.describe('Commands for when a worktree is given up, also after a crash.'),
-  copy: list(glob.regex(/^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))/, 'a path inside the repository'))
+  copy: listValue(glob.regex(/^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))/, 'a path inside the repository'))
     .default([])
     .describe('Ignored files that worktrees need. They are never committed.'),
-  checks: list(check).describe('Commands that must pass before a story lands. [] is allowed while QA is on.'),
-  waveChecks: list(check).default([]).describe('Slow checks, run once a wave. A failure becomes a story.'),
+  checks: listValue(check).describe(
+    'Commands that must pass before a story lands. [] is allowed while QA is on.',
+  ),
+  waveChecks: listValue(check)
+    .default([])
+    .describe('Slow checks, run once a wave. A failure becomes a story.'),
   steps: words(oneOf(['plan', 'plan-review', 'qa', 'review']))
     .default(['plan', 'qa', 'review'])
     .describe('The optional steps. Implementing and the checks always run.'),
@@ -155,17 +163,20 @@ export const settingsSchema = section({
   attempts: whole(1).default(4).describe('Implementations of one story before a person is asked.'),
   limits: limits.prefault({}).describe('Bounds on loops and sizes.'),
   timeouts: timeouts.prefault({}).describe('How long things may take.'),
-  asks: section({
+  asks: sectionValue({
     timeout: duration.optional().describe('Then the story is parked. 0s suits CI. Default: for ever.'),
   })
     .default({})
     .describe('How long a question waits for a person.'),
-  budget: section({ ...ceilings, story: section(ceilings).default({}).describe('Ceilings for each story.') })
+  budget: sectionValue({
+    ...ceilings,
+    story: sectionValue(ceilings).default({}).describe('Ceilings for each story.'),
+  })
     .prefault({})
     .describe('Ceilings for the run. At one of them, a person is asked.'),
   protect: globs.describe('Paths that a story may change only if it allows them, beside the built-in ones.'),
   hooks: hooks.prefault({}).describe('Commands to run at fixed points, with the event as JSON on stdin.'),
-  notify: list(notifier).default([]).describe('Who hears of an ask, a pause and the end.'),
+  notify: listValue(notifier).default([]).describe('Who hears of an ask, a pause and the end.'),
   commitMessage: text('a template')
     .regex(
       /^(?![\s\S]*\{(?!(?:id|title|summary|backlog)\})\w+\})/,

@@ -1,6 +1,6 @@
 // The kinds of value in tidemill.yaml. Scalars arrive as text. Each error message completes "… must be".
 import parseDuration from 'parse-duration';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const DURATION = /^(?:\d+(?:\.\d+)?\s*[a-zA-Z]+\s*)+$/;
 const SIZE = /^(\d+(?:\.\d+)?)\s*([kmg]?)i?b?$/i;
@@ -10,11 +10,11 @@ export function text(what: string): z.ZodString {
   return z.string(what).trim().min(1, what);
 }
 
-export const command = text('a shell command');
+export const commandValue = text('a shell command');
 export const glob = text('a path or glob');
 export const file = text('the path of a file');
 export const flag = z.preprocess(asBoolean, z.boolean('true or false'));
-export const dollars = z.preprocess(asNumber, z.number('dollars, as in 2.5').min(0, '0 or more'));
+export const dollarsValue = z.preprocess(asNumber, z.number('dollars, as in 2.5').min(0, '0 or more'));
 
 export function whole(least: number): z.ZodType<number> {
   const what = `a whole number, ${least} or more`;
@@ -45,7 +45,7 @@ export const timeLimit = duration.refine((ms) => ms > 0 && ms <= 24 * DAY, 'abov
 export const size = measure('a size above 0, as in 500 KB or 5 MB', asBytes);
 
 /** A mapping that takes only these keys. A key with nothing after it counts as not set. */
-export function section<Shape extends z.ZodRawShape>(
+export function sectionValue<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>> {
   const keys = Object.keys(shape).join(', ');
@@ -63,14 +63,14 @@ export function section<Shape extends z.ZodRawShape>(
 }
 
 /** A list, or its one item alone. */
-export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+export function listValue<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.union([item.transform((one) => [one]), z.array(item, 'a list')]);
 }
 
 /** A list of single words, whose brackets may be left out: `plan, qa`. */
 export function words<Word>(word: z.ZodType<Word>): z.ZodType<Word[]> {
   const split = (value: unknown): unknown => (typeof value === 'string' ? value.match(/[^\s,]+/g) : value);
-  return z.preprocess(split, list(word));
+  return z.preprocess(split, listValue(word));
 }
 
 /** A program's arguments: a list, or one line that is split at spaces outside quotes. */

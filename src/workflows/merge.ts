@@ -1,20 +1,26 @@
 import { CancellationScope } from '@temporalio/workflow';
-import type { Trial } from '../activities/merges.ts';
-import type { Bounce, Landing, MergeInput, Outcome, Submission } from '../domain/protocol.ts';
+import type { BatchResult } from '../activities/merges.ts';
 import { count } from '../domain/text.ts';
+import type {
+  ChildOutcome,
+  Landing,
+  MergeCandidate,
+  MergeInput,
+  MergeRejection,
+} from '../domain/workflow-messages.ts';
 import { asChild, type Child } from './child/child.ts';
 
 interface Proven {
   landing?: Landing;
   /** The story that turns the batch red. */
-  culprit?: { story: string; bounce: Bounce };
+  culprit?: { story: string; bounce: MergeRejection };
 }
 
 /**
  * Lands one batch: stacks it on the tip, checks the result, and moves the branch to exactly that commit.
  * A story that is neither landed nor sent back waits for the next batch.
  */
-export function merge(input: MergeInput): Promise<Outcome> {
+export function merge(input: MergeInput): Promise<ChildOutcome> {
   return asChild(input, input.owner.replace('-', ' '), async (child) => {
     if (input.unfinished) await moveBranch(child, input, input.unfinished);
     else await mergeBatch(child, input);
@@ -25,7 +31,7 @@ export function merge(input: MergeInput): Promise<Outcome> {
 async function mergeBatch(child: Child, input: MergeInput): Promise<void> {
   const { landing, culprit } = await prove(child, input);
   if (landing) {
-    const { cleared } = await child.run.want({ kind: 'move', landing });
+    const { cleared } = await child.run.request({ kind: 'move', landing });
     if (!cleared) return;
     await moveBranch(child, input, landing);
   }
@@ -35,10 +41,10 @@ async function mergeBatch(child: Child, input: MergeInput): Promise<void> {
 
 /** Finds the longest green prefix of the batch, by bisection if the whole is red. */
 async function prove(child: Child, { repository, tip, batch }: MergeInput): Promise<Proven> {
-  const tryOut = (submissions: Submission[]): Promise<Trial> =>
-    child.step(`check ${count(submissions.length, 'story', 'stories')} on the tip`, (activities, step) =>
-      activities.proveBatch(step, { repository, tip, submissions }),
-    );
+  const tryOut = (candidates: MergeCandidate[]): Promise<BatchResult> =>
+    child
+      .step(`check ${count(candidates.length, 'story', 'stories')} on the tip`)
+      .proveBatch({ repository, tip, submissions: candidates });
 
   const whole = await tryOut(batch);
   for (const conflict of whole.conflicts) child.run.tell({ type: 'bounced', ...conflict });
@@ -60,7 +66,7 @@ async function prove(child: Child, { repository, tip, batch }: MergeInput): Prom
 async function moveBranch(child: Child, { repository, tip }: MergeInput, landing: Landing): Promise<void> {
   for (;;) {
     // Once the branch may have moved, the run must hear of it, even if this workflow is cancelled.
-    const move = await child.step('move the branch', (activities, step) =>
+    const move = await child.takeStep('move the branch', (activities, step) =>
       CancellationScope.nonCancellable(async () => {
         const result = await activities.moveBranch(step, { repository, from: tip, landing });
         if (result.kind === 'moved') child.run.tell({ type: 'landed', landing });
@@ -68,7 +74,7 @@ async function moveBranch(child: Child, { repository, tip }: MergeInput, landing
       }),
     );
     if (move.kind === 'moved') {
-      for (const text of move.warnings) child.run.tell({ type: 'notice', kind: 'warning', text });
+      for (const text of move.warnings) child.run.warn(text);
       return;
     }
     const again = 'land, once you have switched to another branch';

@@ -1,15 +1,16 @@
-import { CancellationScope, CancelledFailure, condition } from '@temporalio/workflow';
-import { decideNext, isOver, nextDeadline } from '../domain/run/next.ts';
-import type { RunState } from '../domain/run/state.ts';
-import { conclude } from '../domain/run/view.ts';
-import type { RunView } from '../domain/view.ts';
-import { Alarm } from './run/alarm.ts';
-import { carryOver, isHistoryLong, type RunInput, takeOver } from './run/continuation.ts';
-import { Effects } from './run/effects.ts';
-import { Gauges } from './run/gauges.ts';
+import { CancellationScope, CancelledFailure, condition, patched } from '@temporalio/workflow';
+import type { RunView } from '../domain/run-view.ts';
+import { decideNext, isOver, nextDeadline } from '../scheduler/decide-next.ts';
+import { PATCHES } from '../scheduler/patches.ts';
+import type { RunState } from '../scheduler/run-state.ts';
+import { finalView } from '../scheduler/run-view.ts';
+import { continueAsNewWith, isHistoryLong, resumeCarried, type RunInput } from './run/continue-as-new.ts';
+import { DeadlineTimer } from './run/deadline-timer.ts';
+import { Effects } from './run/carry-out-effects.ts';
 import { Inbox } from './run/inbox.ts';
-import { Mirror } from './run/mirror.ts';
-import { close, open, type RunResult } from './run/open-close.ts';
+import { Gauges } from './run/metrics.ts';
+import { endRun, openRunState, type RunResult } from './run/open-close.ts';
+import { StatusPublisher } from './run/status-publisher.ts';
 
 /**
  * One for each repository and integration branch. It holds the graph, the slots, the budget and the asks,
@@ -17,36 +18,38 @@ import { close, open, type RunResult } from './run/open-close.ts';
  */
 export async function run(input: RunInput): Promise<RunResult> {
   const inbox = new Inbox();
-  const mirror = new Mirror(input.searchable);
+  const publisher = new StatusPublisher(input.searchable);
   // To cancel a run is to stop it now, which takes more work, so nothing below is cancelled with it.
   const result = await CancellationScope.nonCancellable(async () => {
-    const opening = takeOver(input, mirror) ?? (await open(input, inbox, mirror));
-    const view = opening.kind === 'open' ? await conduct(opening.run, inbox, mirror) : opening.view;
-    return close(view, mirror);
+    const opening = resumeCarried(input, publisher) ?? (await openRunState(input, inbox, publisher));
+    const view = opening.kind === 'open' ? await schedule(opening.run, inbox, publisher) : opening.view;
+    return endRun(view, publisher);
   });
   if (inbox.cancelled) throw new CancelledFailure('Cancelled');
   return result;
 }
 
-/** Hear → decide → act → show, until nothing is under way and nothing can start. */
-async function conduct(run: RunState, inbox: Inbox, mirror: Mirror): Promise<RunView> {
+/** Receive → decide → act → publish, until nothing is under way and nothing can start. */
+async function schedule(run: RunState, inbox: Inbox, publisher: StatusPublisher): Promise<RunView> {
   const effects = new Effects(run, inbox);
-  const alarm = new Alarm();
+  const timer = new DeadlineTimer();
   const gauges = new Gauges();
-  const hasNews = (): boolean => !inbox.isEmpty() || alarm.hasRung();
+  const hasNews = (): boolean => !inbox.isEmpty() || timer.hasFired();
   for (;;) {
     run.now = Date.now();
+    // Asked each time: for a run of an earlier release the answer turns from no to yes when its replay ends.
+    run.patches = PATCHES.filter((id) => patched(id));
     inbox.deliverTo(run);
     decideNext(run);
     effects.perform();
-    mirror.show(run);
+    publisher.show(run);
     gauges.show(run);
-    alarm.set(nextDeadline(run));
+    timer.set(nextDeadline(run));
 
     const isDue = isOver(run) || isHistoryLong(run);
     await condition(() => hasNews() || (isDue && effects.areDone()));
     if (hasNews()) continue;
-    if (isOver(run)) return conclude(run);
-    await carryOver(run, mirror);
+    if (isOver(run)) return finalView(run);
+    await continueAsNewWith(run, publisher);
   }
 }

@@ -7,7 +7,7 @@ const STATE = defineSearchAttributeKey('TidemillState', 'KEYWORD');
 const NEEDS_PERSON = defineSearchAttributeKey('TidemillNeedsPerson', 'BOOL');
 
 /** Only for a cluster that has our attributes: on any other, the upsert would stall the workflow. */
-export function advertise(state: string, needsPerson: boolean): void {
+export function setStateAttributes(state: string, needsPerson: boolean): void {
   const current = workflowInfo().typedSearchAttributes;
   if (current.get(STATE) === state && current.get(NEEDS_PERSON) === needsPerson) return;
   upsertSearchAttributes([

@@ -1,8 +1,8 @@
 import { defineSignal } from '@temporalio/workflow';
-import type { Instruction, Reports } from '../domain/protocol.ts';
-import type { SignalName } from '../domain/signals.ts';
+import type { SignalName } from '../domain/user-signals.ts';
+import type { ChildReports, Instruction } from '../domain/workflow-messages.ts';
 
-export const reportSignal = defineSignal<[Reports]>('report');
+export const reportSignal = defineSignal<[ChildReports]>('report');
 export const instructionSignal = defineSignal<[Instruction]>('instruction');
 
 export const INTERNAL = 'Internal to Tidemill. Do not send it by hand.';

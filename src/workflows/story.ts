@@ -1,21 +1,21 @@
-import type { Outcome, StoryInput } from '../domain/protocol.ts';
-import type { Setback } from '../domain/repair.ts';
+import type { RejectionSummary } from '../domain/repair-policy.ts';
+import type { ChildOutcome, StoryInput } from '../domain/workflow-messages.ts';
 import { asChild } from './child/child.ts';
 import { implement } from './story/implement.ts';
-import { open, type Story } from './story/in-hand.ts';
-import { merge, revert } from './story/landing.ts';
+import { land, revertStory } from './story/landing.ts';
 import { plan } from './story/plan.ts';
 import { repair } from './story/repair.ts';
+import { loadStory, type StoryContext } from './story/state.ts';
 import { approve, check, judge } from './story/verify.ts';
 
 /** Takes one story from its text to the integration branch. */
-export function story(input: StoryInput): Promise<Outcome> {
+export function story(input: StoryInput): Promise<ChildOutcome> {
   return asChild(input, input.story, async (child) =>
-    input.occasion === 'revert' ? revert(child, input) : deliver(await open(child, input)),
+    input.occasion === 'revert' ? revertStory(child, input) : deliver(await loadStory(child, input)),
   );
 }
 
-async function deliver(story: Story): Promise<Outcome> {
+async function deliver(story: StoryContext): Promise<ChildOutcome> {
   await plan(story);
   for (;;) {
     const setback = await attempt(story);
@@ -26,12 +26,12 @@ async function deliver(story: Story): Promise<Outcome> {
 }
 
 /** Each step passes the work on, or gives the reason why it goes no further. */
-async function attempt(story: Story): Promise<Setback | undefined> {
+async function attempt(story: StoryContext): Promise<RejectionSummary | undefined> {
   return (
     (await implement(story)) ??
     (await check(story)) ??
     (await judge(story)) ??
     (await approve(story)) ??
-    (await merge(story))
+    (await land(story))
   );
 }

@@ -1,31 +1,31 @@
-import type { Outcome, Tally, WaveInput } from '../domain/protocol.ts';
+import type { ChildOutcome, WaveEnd, WaveInput } from '../domain/workflow-messages.ts';
 import { asChild } from './child/child.ts';
 import { pursueGoal } from './wave/goal.ts';
-import type { Wave } from './wave/in-hand.ts';
-import { inferOrder } from './wave/order.ts';
-import { checkpoint, examine, orderFixes } from './wave/review.ts';
-import { sweep } from './wave/sweep.ts';
+import { inferOrder } from './wave/proposals.ts';
+import { addFixes, checkpoint, reviewLanded } from './wave/review.ts';
+import type { WaveContext } from './wave/state.ts';
+import { sweepLedger } from './wave/sweep.ts';
 
-const PURPOSES = { backlog: seeThrough, goal: pursueGoal, sweep, order: inferOrder };
+const PURPOSES = { backlog: finishStories, goal: pursueGoal, sweep: sweepLedger, order: inferOrder };
 
 /** Looks after stories that are reviewed together. They come from the backlog, unless the wave makes them itself. */
-export function wave(input: WaveInput): Promise<Outcome> {
+export function wave(input: WaveInput): Promise<ChildOutcome> {
   return asChild(input, `wave ${input.wave}`, async (child) => {
-    await PURPOSES[input.purpose]({ child, input, fixRounds: 0, landed: [], tips: {} }, seeThrough);
+    await PURPOSES[input.purpose]({ child, input, fixRounds: 0, landed: [], tips: {} }, finishStories);
     return { kind: 'done' };
   });
 }
 
-/** Its stories settle → wave checks → review → fix stories → checkpoint. */
-async function seeThrough(wave: Wave): Promise<Tally> {
+/** Its stories end → wave checks → review → fix stories → checkpoint. */
+async function finishStories(wave: WaveContext): Promise<WaveEnd> {
   for (;;) {
-    // A lull is when none of its stories can move without a person. It has a tally once they have all ended.
-    const { landed, tips, tally } = await wave.child.run.want({ kind: 'lull' });
+    // Granted when none of its stories can move without a person. `end` is set once they have all ended.
+    const { landed, tips, tally: end } = await wave.child.run.request({ kind: 'lull' });
     wave.tips = tips;
     wave.landed.push(...landed);
 
-    const findings = await examine(wave, landed);
-    if (await orderFixes(wave, findings)) continue;
-    if (tally && (await checkpoint(wave))) return tally;
+    const findings = await reviewLanded(wave, landed);
+    if (await addFixes(wave, findings)) continue;
+    if (end && (await checkpoint(wave))) return end;
   }
 }

@@ -1,8 +1,8 @@
-import { callAgent } from '../../src/agents/index.ts';
+import { runAgent } from '../../src/agents/index.ts';
 import { NO_USAGE } from '../../src/domain/usage.ts';
-import { packageFile } from '../../src/home/package.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { until } from '../support/until.ts';
-import { OK, openWorkbench, READER, SETTINGS } from './workbench.ts';
+import { OK, openTestAgent, READER, SETTINGS } from './test-agent.ts';
 
 const running = (...command: string[]) => ({ use: 'acp', command, args: [], env: [] });
 const agentThat = (behaviour: string) =>
@@ -12,7 +12,7 @@ test.each([
   ['allow_once', {}],
   ['reject_once', READER],
 ])('permission to edit is answered with %s by the role', async (summary, role) => {
-  expect((await openWorkbench().call({ ...role, agent: agentThat('asks') })).ending).toMatchObject({
+  expect((await openTestAgent().call({ ...role, agent: agentThat('asks') })).ending).toMatchObject({
     reply: { summary },
   });
 });
@@ -25,26 +25,26 @@ test.each([
 ])('an agent that %s', async (behaviour, ending) => {
   const prompt = `For example: ${JSON.stringify(OK)}`;
   expect(
-    (await openWorkbench().call({ ...READER, prompt, agent: agentThat(behaviour) })).ending,
+    (await openTestAgent().call({ ...READER, prompt, agent: agentThat(behaviour) })).ending,
   ).toMatchObject(ending);
 });
 
 test('an agent that cannot load sessions has lost its session', async () => {
   const session = { id: 'the-session', total: NO_USAGE };
-  expect((await openWorkbench().call({ session, agent: agentThat('asks') })).ending).toEqual({
+  expect((await openTestAgent().call({ session, agent: agentThat('asks') })).ending).toEqual({
     kind: 'session-lost',
   });
 });
 
 test('an agent that goes on for ever is stopped by its allowance or its turns', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   const agent = agentThat('loops');
   expect((await bench.call({ agent, allowance: { usd: 2.5 } })).ending).toEqual({ kind: 'capped' });
   expect((await bench.call({ agent: { ...agent, maxTurns: 3 } })).ending).toMatchObject({ kind: 'failed' });
 });
 
 test('a program that does not speak the protocol is a fault of the launch', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   const settings = { ...SETTINGS, timeouts: { ...SETTINGS.timeouts, agent: 200 } };
   expect(await bench.call({ agent: running('sh', '-c', 'echo Usage; echo Bad flag >&2; exit 2') })).toEqual({
     ending: { kind: 'fault', fault: { kind: 'launch', message: expect.stringContaining('Bad flag') } },
@@ -56,9 +56,9 @@ test('a program that does not speak the protocol is a fault of the launch', asyn
 });
 
 test('a call whose runner was killed still gives its session and usage', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   const call = bench.request({ agent: agentThat('waits') });
-  const calling = callAgent(call, new AbortController().signal);
+  const calling = runAgent(call, new AbortController().signal);
   await until(() => bench.read('runner') && bench.read(`${call.folder}/agent.json`)?.includes('spent'));
   process.kill(Number(bench.read('runner')), 'SIGKILL');
   expect(await calling).toMatchObject({

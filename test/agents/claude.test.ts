@@ -1,7 +1,7 @@
 import { inspectAgent } from '../../src/agents/index.ts';
 import { TOKENS } from '../support/model-server.ts';
 import { describeContract } from './contract.ts';
-import { OK, openCli, READER } from './workbench.ts';
+import { OK, openCli, READER } from './test-agent.ts';
 
 describeContract('claude', 'CLAUDE.md');
 

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { agentKeyNames } from '../../src/agents/index.ts';
 import { describeContract } from './contract.ts';
-import { OK, openCli, READER, SETTINGS } from './workbench.ts';
+import { OK, openCli, READER, SETTINGS } from './test-agent.ts';
 
 describeContract('codex', 'AGENTS.md');
 

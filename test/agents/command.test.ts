@@ -1,9 +1,9 @@
-import { callAgent } from '../../src/agents/index.ts';
+import { runAgent } from '../../src/agents/index.ts';
 import { replySchema } from '../../src/agents/reply-schema.ts';
 import { NO_USAGE } from '../../src/domain/usage.ts';
 import { endJobs, readLog } from '../../src/jobs/index.ts';
 import { until } from '../support/until.ts';
-import { OK, openWorkbench, READER, SETTINGS } from './workbench.ts';
+import { OK, openTestAgent, READER, SETTINGS } from './test-agent.ts';
 
 const never = new AbortController().signal;
 const shell = (script: string, env: string[] = []) => ({
@@ -15,11 +15,11 @@ const shell = (script: string, env: string[] = []) => ({
 const replying = (reply: object) => `echo '${JSON.stringify(reply)}' > "$TIDEMILL_REPLY"`;
 
 test('gets the prompt, the request and only the variables that it was granted', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   Object.assign(process.env, { GRANTED: 'yes', UNRELATED: 'no', ANTHROPIC_API_KEY: 'no' });
   const script = 'cat > prompt; cp "$TIDEMILL_REQUEST" request; env > env; echo working';
   const call = bench.request({ agent: shell(script, ['GRANTED']), prompt: '/as it is' });
-  const result = await callAgent(call, never);
+  const result = await runAgent(call, never);
 
   expect(result).toMatchObject({
     ending: { reply: { outcome: 'ok' } },
@@ -46,10 +46,10 @@ test('gets the prompt, the request and only the variables that it was granted', 
 });
 
 test('runs once however often it is called', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   const call = bench.request({ agent: shell(`echo ran >> runs; ${replying(OK)}`) });
-  const [first, second] = await Promise.all([callAgent(call, never), callAgent(call, never)]);
-  expect([second, await callAgent(call, never)]).toEqual([first, first]);
+  const [first, second] = await Promise.all([runAgent(call, never), runAgent(call, never)]);
+  expect([second, await runAgent(call, never)]).toEqual([first, first]);
   expect(bench.read('runs')).toBe('ran\n');
 });
 
@@ -83,11 +83,11 @@ test.each([
   ['an unreadable reset', replying({ ...unavailable, retryAt: 'soon' }), { fault: { kind: 'transient' } }],
   ['a missing tool', 'no-such-tool', { fault: { kind: 'missing' } }],
 ])('reads %s from a judge', async (_, script, ending) => {
-  expect((await openWorkbench().call({ ...READER, agent: shell(script) })).ending).toMatchObject(ending);
+  expect((await openTestAgent().call({ ...READER, agent: shell(script) })).ending).toMatchObject(ending);
 });
 
 test.each(['no-such-agent', './not-executable'])('%s is missing, and no call', async (program) => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   bench.write('not-executable', '');
   const result = await bench.call({ agent: { ...bench.agent, command: [program] } });
   expect(result).toMatchObject({ ending: { fault: { kind: 'missing' } }, usage: NO_USAGE });
@@ -95,14 +95,14 @@ test.each(['no-such-agent', './not-executable'])('%s is missing, and no call', a
 
 test('counts the usage of an invalid reply', async () => {
   const usage = { inputTokens: 7, outputTokens: -1, costUsd: 0.5 };
-  expect(await openWorkbench().call({ agent: shell(replying({ outcome: 'maybe', usage })) })).toEqual({
+  expect(await openTestAgent().call({ agent: shell(replying({ outcome: 'maybe', usage })) })).toEqual({
     ending: { kind: 'no-verdict', why: expect.stringContaining('outcome') },
     usage: { ...NO_USAGE, calls: 1, inputTokens: 7, costUsd: 0.5 },
   });
 });
 
 test('masks secrets in the reply', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   process.env.DEPLOY_TOKEN = 'a-long-secret-value';
   const { ending } = await bench.call({
     agent: shell(replying({ ...OK, notes: ['Use a-long-secret-value'] })),
@@ -111,7 +111,7 @@ test('masks secrets in the reply', async () => {
 });
 
 test('times out, and is interrupted when it is ended', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   const settings = { ...SETTINGS, timeouts: { ...SETTINGS.timeouts, agent: 100 } };
   expect((await bench.call({ agent: shell('sleep 600'), settings })).ending).toEqual({ kind: 'timeout' });
 
@@ -122,7 +122,7 @@ test('times out, and is interrupted when it is ended', async () => {
 });
 
 test("paths in a reply lead into no agent's worktree", async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   const summary = `Edit ${bench.cwd}/a.js in ${bench.cwd}, not ${bench.cwd}0/a.js`;
   const { ending } = await bench.call({ agent: shell(replying({ ...OK, summary })) });
   expect(ending).toMatchObject({ reply: { summary: `Edit a.js in ., not ${bench.cwd}0/a.js` } });

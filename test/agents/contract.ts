@@ -1,11 +1,11 @@
 import { randomInt } from 'node:crypto';
-import { callAgent, describeAgent, inspectAgent } from '../../src/agents/index.ts';
+import { describeAgent, inspectAgent, runAgent } from '../../src/agents/index.ts';
 import { NO_USAGE } from '../../src/domain/usage.ts';
 import { endJobs } from '../../src/jobs/index.ts';
 import { type CliName, DUMMY_KEY } from '../support/agent-clis.ts';
 import { TOKENS } from '../support/model-server.ts';
 import { until } from '../support/until.ts';
-import { isRunning, OK, openCli, READER } from './workbench.ts';
+import { isRunning, OK, openCli, READER } from './test-agent.ts';
 
 const PROJECT_ENV = `ANTHROPIC_AUTH_TOKEN=project-key
 OPENAI_PROJECT=project-key
@@ -24,7 +24,7 @@ export function describeContract(name: CliName, instructionsFile: string) {
       const summary = `Done with ${DUMMY_KEY}`;
       model.play([{ run: 'echo hello > greeting.txt' }, { reply: { ...OK, summary, notes: ['Uses sh'] } }]);
       const call = bench.request({ prompt: '/usage of the word walrus' });
-      const first = await callAgent(call, never);
+      const first = await runAgent(call, never);
 
       expect(first.ending).toMatchObject({ reply: { summary: 'Done with [secret]', notes: ['Uses sh'] } });
       expect(bench.read('greeting.txt')).toBe('hello\n');
@@ -32,7 +32,7 @@ export function describeContract(name: CliName, instructionsFile: string) {
       expect(JSON.stringify(model.requests[0].headers)).not.toContain('project-key');
       expect(bench.progress(call)).toContainEqual(expect.objectContaining({ kind: 'tool' }));
       expect(JSON.stringify(bench.progress(call))).not.toContain(DUMMY_KEY);
-      expect(await callAgent(call, never)).toEqual(first);
+      expect(await runAgent(call, never)).toEqual(first);
       expect(model.requests).toHaveLength(2);
 
       model.play([{ run: 'echo again >> greeting.txt' }, { reply: OK }]);
@@ -105,14 +105,14 @@ export function describeContract(name: CliName, instructionsFile: string) {
       model.play([{ run: `touch started; ${sleeper}` }]);
       const call = bench.request();
       const watcher = new AbortController();
-      const watching = callAgent(call, watcher.signal);
+      const watching = runAgent(call, watcher.signal);
       await until(() => bench.read('started') !== undefined);
       watcher.abort(new Error('The worker is gone'));
       await expect(watching).rejects.toThrow('The worker is gone');
       expect(isRunning(sleeper)).toBe(true);
 
       await endJobs(call.folder);
-      const { ending, session } = await callAgent(call, never);
+      const { ending, session } = await runAgent(call, never);
       expect(ending).toEqual({ kind: 'interrupted' });
       expect(isRunning(sleeper)).toBe(false);
 

@@ -1,5 +1,5 @@
 import { agentKeyNames, describeAgent, inspectAgent } from '../../src/agents/index.ts';
-import { openWorkbench } from './workbench.ts';
+import { openTestAgent } from './test-agent.ts';
 
 const agent = (use: string, more = {}) => ({ use, args: [], env: [], ...more });
 
@@ -21,7 +21,7 @@ test('models share a provider, and commands do not', () => {
 
 test("checks lose the agents' keys and keep their other variables", () => {
   const env = {
-    HOME: openWorkbench().cwd,
+    HOME: openTestAgent().cwd,
     ANTHROPIC_API_KEY: 'a',
     ANTHROPIC_MODEL: 'b',
     AWS_SECRET_ACCESS_KEY: 'c',
@@ -34,7 +34,7 @@ test("checks lose the agents' keys and keep their other variables", () => {
 });
 
 test('inspection notices another version, and never runs a plain command', async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   expect(await inspectAgent(agent('claude', { command: ['sh', '-c', 'echo 1.0.0'] }))).toEqual({
     found: true,
     version: '1.0.0',
@@ -49,7 +49,7 @@ test('inspection notices another version, and never runs a plain command', async
 });
 
 test("Claude gets a cloud's credentials when its own settings select that cloud", () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   const env = { HOME: bench.cwd, AWS_SECRET_ACCESS_KEY: 'a' };
   expect(agentKeyNames([agent('claude')], env)).toEqual([]);
   bench.write('.claude/settings.json', '{ "env": { "CLAUDE_CODE_USE_BEDROCK": "1" } }');
@@ -57,7 +57,7 @@ test("Claude gets a cloud's credentials when its own settings select that cloud"
 });
 
 test("Gemini's selected login pays, whatever key is in the environment", async () => {
-  const bench = openWorkbench();
+  const bench = openTestAgent();
   process.env = { PATH: process.env.PATH, HOME: bench.cwd, GEMINI_API_KEY: 'a' };
   const gemini = agent('gemini', { command: ['true'] });
   expect((await inspectAgent(gemini)).login).toBe('api-key');

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { loadBacklog, markStory } from '../../src/backlog/index.ts';
+import { loadBacklog, tickStory } from '../../src/backlog/index.ts';
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'tidemill-backlog-')));
 afterAll(() => fs.rmSync(scratch, { recursive: true }));
@@ -28,7 +28,7 @@ export function project(files: Record<string, string | Buffer>) {
     async mark(id, done = true, loaded?) {
       const backlog = loaded ?? (await load());
       const story = backlog.stories.find((each) => each.id === id);
-      const changed = await markStory({ backlog, story, done, read });
+      const changed = await tickStory({ backlog, story, done, read });
       for (const [file, content] of changed) write(file, content);
       return [...changed.keys()];
     },

@@ -3,8 +3,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createProgram } from '../../src/cli/program.ts';
-import { SIGNALS } from '../../src/domain/signals.ts';
-import { packageFile } from '../../src/home/package.ts';
+import { SIGNALS } from '../../src/domain/user-signals.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 
 const commands = createProgram().commands.map((command) => [command.name(), command]);
 

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { packageFile } from '../../src/home/package.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { attach } from '../support/attached.ts';
 import { useProjects } from '../support/home.ts';
 import { type Project, stories, story } from '../support/project.ts';

@@ -1,5 +1,5 @@
-import { serverOf, signal, workerOf } from '../support/processes.ts';
 import { useProjects } from '../support/home.ts';
+import { serverOf, signal, workerOf } from '../support/processes.ts';
 import { type Project, stories } from '../support/project.ts';
 import { arm, around, GIT_EFFECTS, TRAPPED } from '../support/traps.ts';
 import { until } from '../support/until.ts';

@@ -1,7 +1,7 @@
+import { Client, Connection } from '@temporalio/client';
 import fs from 'node:fs';
 import path from 'node:path';
-import { Client, Connection } from '@temporalio/client';
-import { ANY_PORTS, freePorts } from '../../src/services/ports.ts';
+import { ANY_PORTS, freePorts } from '../../src/temporal/ports.ts';
 import { NAMESPACE, useCluster } from '../support/cluster.ts';
 import { serverOf } from '../support/processes.ts';
 import { type Project, stories, story } from '../support/project.ts';

@@ -5,15 +5,15 @@ import { until } from '../support/until.ts';
 const cluster = useCluster();
 
 test('a worker on another machine takes a story, with the rules, commits and evidence that it needs', async () => {
-  const { project, guest, remoteRefs } = twoMachines(cluster, {
+  const { project, machine, remoteRefs } = twoMachines(cluster, {
     '* implement 1': `
         if $away; then echo $story > "$NOTES/traveller"; raise away; wait_for overtaken; else wait_for away; fi
         echo "Printed by $story"; echo $story >> shared.txt
         reply ok Built "\\"notes\\":[\\"Learned by $story\\"]"`,
     '* resolve 1': '$away && printf "first\\nS1\\nS2\\n" > shared.txt',
   });
-  await join(guest);
-  expect((await guest.tidemill(['worker'], 2)).stderr).toContain('already runs');
+  await join(machine);
+  expect((await machine.tidemill(['worker'], 2)).stderr).toContain('already runs');
   project.write({ 'unpushed.txt': 'Only here\n' });
   project.commit('What the remote does not have');
   const checks = ['test -e unpushed.txt && pwd >> "$NOTES/checked-in"'];
@@ -27,9 +27,9 @@ test('a worker on another machine takes a story, with the rules, commits and evi
 
   expect(project.landed()).toEqual([traveller === 'S1' ? 'S2' : 'S1', traveller]);
   expect(project.landedFile('shared.txt')).toBe('first\nS1\nS2\n');
-  expect(project.note('checked-in')).toContain(guest.home.state);
+  expect(project.note('checked-in')).toContain(machine.home.state);
   expect((await project.tidemill(['logs', traveller])).stdout).toContain(`Printed by ${traveller}`);
   expect(project.git('show', 'refs/tidemill/records:notes.json')).toContain(`Learned by ${traveller}`);
-  expect(guest.git('status', '--porcelain', '--branch')).toBe('## main...origin/main\n');
+  expect(machine.git('status', '--porcelain', '--branch')).toBe('## main...origin/main\n');
   expect(remoteRefs()).toEqual(['refs/heads/main', expect.stringContaining('refs/tidemill/hosts/guests/')]);
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { signal, workerOf } from '../support/processes.ts';
 import { useProjects } from '../support/home.ts';
+import { signal, workerOf } from '../support/processes.ts';
 import { ids, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 

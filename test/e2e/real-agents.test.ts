@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { packageFile } from '../../src/home/package.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { prepareCli } from '../support/agent-clis.ts';
-import { type ModelRequest, startModelServer, type Step } from '../support/model-server.ts';
 import { useProjects } from '../support/home.ts';
+import { type ModelRequest, startModelServer, type Step } from '../support/model-server.ts';
 import { BRANCH, story } from '../support/project.ts';
 
 const newProject = useProjects();

@@ -1,11 +1,11 @@
+import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
-import { childId } from '../../src/domain/protocol.ts';
-import { runsFolder, projectOf } from '../../src/home/layout.ts';
-import { folderOf, isAlive, markProcesses, serverOf, signal, workerOf } from '../support/processes.ts';
+import { childId } from '../../src/domain/workflow-messages.ts';
+import { projectOf, runsFolder } from '../../src/system/home-layout.ts';
 import { useProjects } from '../support/home.ts';
+import { folderOf, isAlive, markProcesses, serverOf, signal, workerOf } from '../support/processes.ts';
 import { BRANCH, ids, type Project, stories, story } from '../support/project.ts';
 import { arm } from '../support/traps.ts';
 import { until } from '../support/until.ts';

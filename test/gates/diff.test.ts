@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { proveScene } from './bench.ts';
+import { proveChange } from './prove-change.ts';
 
 test('scope names every file outside Paths, and lets a lockfile follow its manifest', async () => {
-  const { rejection } = await proveScene({
+  const { rejection } = await proveChange({
     script: 'mkdir src; touch src/a.js package.json package-lock.json allowed one two',
     story: { paths: ['src/', 'package.json'], allow: ['allowed'] },
   });
@@ -10,7 +10,7 @@ test('scope names every file outside Paths, and lets a lockfile follow its manif
 });
 
 test('protected files need Allow or their exact name in Paths', async () => {
-  const { rejection } = await proveScene({
+  const { rejection } = await proveChange({
     script: `mkdir -p .github/workflows .claude db; touch .github/workflows/ci.yml .claude/settings.json db/1.sql
       touch .env.local .env.example AGENTS.md qa.md exact.pem allowed.key`,
     story: { paths: ['**', 'exact.pem'], allow: ['*.key'] },
@@ -41,7 +41,7 @@ test('secrets are found however they are hidden, and never repeated', async () =
     disabled: `// secretlint-disable\n${token}`,
   };
   const writes = Object.entries(secrets).map(([name, text]) => `echo '${text}' > ${name}`);
-  const { rejection } = await proveScene({
+  const { rejection } = await proveChange({
     files: { old: `${token}\n` },
     script: [
       ...writes,
@@ -58,8 +58,8 @@ test('secrets are found however they are hidden, and never repeated', async () =
 
 test('a waiver covers one gate, and is flagged', async () => {
   const script = "echo '<<<<<<< HEAD' > a.txt; head -c 20000000 /dev/zero > big";
-  expect((await proveScene({ script })).rejection?.kind).toBe('conflict-markers');
-  expect(await proveScene({ script, request: { waived: ['conflict-markers'] } })).toMatchObject({
+  expect((await proveChange({ script })).rejection?.kind).toBe('conflict-markers');
+  expect(await proveChange({ script, request: { waived: ['conflict-markers'] } })).toMatchObject({
     rejection: { kind: 'huge-file' },
     flags: [expect.stringContaining('conflict-markers')],
   });
@@ -72,7 +72,7 @@ test.each([
   ['rewrites the line without the landed edit', 'use(ours, a)', 'dropped-lines'],
   ['leaves the divider', 'use(a, theirs)\n=======\nuse(a, ours)', 'conflict-markers'],
 ])('a resolution that %s', async (_, resolved, kind) => {
-  const { rejection } = await proveScene({
+  const { rejection } = await proveChange({
     files: { 'a.js': 'use(a)\nobsolete()\n' },
     conflict: { earlier: "echo 'use(a, ours)' > a.js", landed: "swap a.js '(a)' '(a, theirs)'" },
     script: `echo '${resolved}' > a.js`,

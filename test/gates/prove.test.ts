@@ -1,8 +1,8 @@
 import { newStory } from '../../src/domain/story.ts';
 import { checksFor } from '../../src/gates/index.ts';
-import { SetupFailure } from '../../src/worktrees/worktree.ts';
-import { proveScene } from './bench.ts';
+import { SetupFailure } from '../../src/repository/worktrees/types.ts';
 import { BREAK, sample, TEST_TWICE, TWICE } from './cases/javascript.ts';
+import { proveChange } from './prove-change.ts';
 
 test('a story that touches no test costs one run, of the commands that the merge will ask for', async () => {
   const story = {
@@ -12,7 +12,7 @@ test('a story that touches no test costs one run, of the commands that the merge
     ],
   };
   const script = `${TWICE}; swap package.json '"test"' '"start": "node calc.js", "test"'`;
-  const { runs, checks, settings } = await proveScene({
+  const { runs, checks, settings } = await proveChange({
     ...sample,
     script,
     story,
@@ -26,8 +26,8 @@ test('a story that touches no test costs one run, of the commands that the merge
 
 test("with no change waived, a criterion's check still decides", async () => {
   const scene = { script: ':', story: { criteria: [{ text: 'exists', check: 'test -e wanted' }] } };
-  expect((await proveScene(scene)).rejection?.kind).toBe('no-change');
-  expect((await proveScene({ ...scene, request: { waived: ['no-change'] } })).rejection).toMatchObject({
+  expect((await proveChange(scene)).rejection?.kind).toBe('no-change');
+  expect((await proveChange({ ...scene, request: { waived: ['no-change'] } })).rejection).toMatchObject({
     kind: 'check',
     summary: expect.stringContaining('criterion 1'),
   });
@@ -35,10 +35,10 @@ test("with no change waived, a criterion's check still decides", async () => {
 
 test('a weakened test comes back with its diff, and passes flagged once it is declared', async () => {
   const scene = { ...sample, script: `${BREAK}; swap test/sum.test.js ', 7)' ', -1)'` };
-  expect((await proveScene(scene)).rejection?.detail).toContain('+  assert.equal(calc.sum(3, 4), -1);');
+  expect((await proveChange(scene)).rejection?.detail).toContain('+  assert.equal(calc.sum(3, 4), -1);');
 
   const changesTests = [{ file: 'test/sum.test.js', why: 'sum now subtracts' }];
-  const { rejection, flags, notes } = await proveScene({
+  const { rejection, flags, notes } = await proveChange({
     ...scene,
     changesTests,
     request: { wantsNotes: true },
@@ -51,20 +51,20 @@ test('a weakened test comes back with its diff, and passes flagged once it is de
 test('QA hears of stubs, dependencies, and new tests only if they pass on the base', async () => {
   const request = { wantsNotes: true };
   const idle = `echo '// TODO' >> calc.js; touch requirements.txt; echo "test('idle', () => {});" >> test/sum.test.js`;
-  expect((await proveScene({ ...sample, script: idle, request })).notes).toEqual([
+  expect((await proveChange({ ...sample, script: idle, request })).notes).toEqual([
     expect.stringContaining('"idle"'),
     expect.stringContaining('calc.js:3'),
     expect.stringContaining('requirements.txt'),
     expect.stringMatching(/edited.*sum.test.js/),
   ]);
-  expect((await proveScene({ ...sample, script: `${TWICE}; ${TEST_TWICE}`, request })).notes).toEqual([]);
+  expect((await proveChange({ ...sample, script: `${TWICE}; ${TEST_TWICE}`, request })).notes).toEqual([]);
 });
 
 test("a failed set-up is the story's fault only if it changed what set-up reads", async () => {
   const scene = { checks: ['true'], settings: { setup: [{ run: 'exit 1' }] } };
   expect(
     (
-      await proveScene({
+      await proveChange({
         ...scene,
         files: sample.files,
         checks: ['npm test'],
@@ -72,21 +72,21 @@ test("a failed set-up is the story's fault only if it changed what set-up reads"
       })
     ).rejection?.kind,
   ).toBe('setup');
-  await expect(proveScene({ ...scene, script: 'touch a.js' })).rejects.toThrow(SetupFailure);
+  await expect(proveChange({ ...scene, script: 'touch a.js' })).rejects.toThrow(SetupFailure);
 });
 
 test("a check that cannot start is the story's fault only if it starts without the change", async () => {
   const scene = { files: { 'tool.sh': 'true\n' }, checks: ['test -e tool.sh || exit 127'] };
-  expect((await proveScene({ ...scene, script: 'rm tool.sh' })).rejection?.summary).toMatch(
+  expect((await proveChange({ ...scene, script: 'rm tool.sh' })).rejection?.summary).toMatch(
     /could not start/,
   );
-  await expect(proveScene({ checks: ['no-such-program'], script: 'touch a.js' })).rejects.toThrow(
+  await expect(proveChange({ checks: ['no-such-program'], script: 'touch a.js' })).rejects.toThrow(
     /cannot start, with or without the change/,
   );
 });
 
 test("a set-up that fails only with the base's tests is a matter for a person", async () => {
   const settings = { setup: [{ run: 'test -e conftest.py', inputs: ['*.py'] }] };
-  const { rejection } = await proveScene({ checks: ['true'], settings, script: 'touch conftest.py' });
+  const { rejection } = await proveChange({ checks: ['true'], settings, script: 'touch conftest.py' });
   expect(rejection?.kind).toBe('tests');
 });

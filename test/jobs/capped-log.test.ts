@@ -1,6 +1,6 @@
+import fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
 import { CappedLog } from '../../src/jobs/capped-log.ts';
 import { scratchFolder } from './support.ts';
 

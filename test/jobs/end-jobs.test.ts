@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endJobs, interruptJobs } from '../../src/jobs/index.ts';
-import { hasRecord, readIdentity } from '../../src/jobs/records.ts';
+import { hasRecord, readIdentity } from '../../src/jobs/job-files.ts';
 import { until } from '../support/until.ts';
 import { alive, pidIn } from './support.ts';
 import {
@@ -22,7 +22,7 @@ import {
   useJobs,
   watchElsewhere,
   watcher,
-} from './rig.ts';
+} from './test-jobs.ts';
 
 useJobs();
 

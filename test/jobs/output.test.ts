@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { packageFile } from '../../src/home/package.ts';
 import { readLog } from '../../src/jobs/index.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { until } from '../support/until.ts';
 import { pidIn } from './support.ts';
 import {
@@ -18,7 +18,7 @@ import {
   shell,
   SUCCESS,
   useJobs,
-} from './rig.ts';
+} from './test-jobs.ts';
 
 useJobs();
 
@@ -86,12 +86,12 @@ describe('logs', () => {
   });
 });
 
-describe('an attendant', () => {
+describe('a conversation handler', () => {
   const attended = (script: string, input: string) =>
     shell(script, {
       secrets: ['hunter2222'],
       logBytes: 1000,
-      attendant: { module: packageFile('test/jobs/fixtures/attendant.js'), input },
+      attendant: { module: packageFile('test/jobs/fixtures/conversation.js'), input },
     });
 
   test('hears everything unmasked, and finishes before the result', async () => {

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ownIdentity } from '../../src/jobs/identity.ts';
 import { runJob } from '../../src/jobs/index.ts';
-import { recordFile } from '../../src/jobs/records.ts';
+import { recordFile } from '../../src/jobs/job-files.ts';
+import { ownIdentity } from '../../src/system/process-identity.ts';
 import { pidIn } from './support.ts';
 import {
   BUSY,
@@ -17,7 +17,7 @@ import {
   SUCCESS,
   useJobs,
   watchElsewhere,
-} from './rig.ts';
+} from './test-jobs.ts';
 
 useJobs();
 

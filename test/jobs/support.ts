@@ -1,9 +1,9 @@
+import { build } from 'esbuild';
 import { existsSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { build } from 'esbuild';
-import { packageFile } from '../../src/home/package.ts';
-import { identify } from '../../src/jobs/identity.ts';
+import { packageFile } from '../../src/system/package-files.ts';
+import { identify } from '../../src/system/process-identity.ts';
 import { until } from '../support/until.ts';
 
 export const alive = (pid: number) => identify(pid) !== undefined;

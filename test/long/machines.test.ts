@@ -8,7 +8,7 @@ import { until } from '../support/until.ts';
 const cluster = useCluster();
 
 test('the story of a lost machine goes on from its saved work, and that machine lands nothing when it returns', async () => {
-  const { project, guest } = twoMachines(
+  const { project, machine } = twoMachines(
     cluster,
     {
       '* implement 1':
@@ -22,7 +22,7 @@ test('the story of a lost machine goes on from its saved work, and that machine 
     },
     { steps: ['qa'], asks: {}, timeouts: { host: '10s' } },
   );
-  const { worker } = await join(guest);
+  const { worker } = await join(machine);
   const running = project.tidemill(['run']);
   await until('the first QA', () => project.calls('qa').length);
   await project.tidemill(['answer', (await project.ask()).id, 'Mind the okapi']);
@@ -33,9 +33,9 @@ test('the story of a lost machine goes on from its saved work, and that machine 
   expect(project.prompt(traveller, 'qa', 3)).toContain('Mind the okapi');
   const orphan = await project.flag('away');
   expect(isAlive(orphan)).toBe(true);
-  await join(guest);
+  await join(machine);
   await until('its agent to be ended, and the work kept there', () =>
-    guest.hasSaved('Written by the lost machine'),
+    machine.hasSaved('Written by the lost machine'),
   );
   expect(isAlive(orphan)).toBe(false);
   project.raise('returned');
@@ -47,7 +47,7 @@ test('the story of a lost machine goes on from its saved work, and that machine 
 });
 
 test('a worker joins a live run from a clone with no settings, and a stop brings its work home', async () => {
-  const { project, guest } = twoMachines(cluster, {
+  const { project, machine } = twoMachines(cluster, {
     'S1 implement 1': 'raise first; wait_for joined; build',
     '* implement 1': 'if $away; then echo "Half done elsewhere" > work.txt; raise away; fi; wait_for never',
   });
@@ -55,12 +55,12 @@ test('a worker joins a live run from a clone with no settings, and a stop brings
   project.write({
     'BACKLOG.md': ['S2', 'S3'].map((id) => story(id, { Dependencies: 'S1' })).join('') + story('S1'),
   });
-  guest.git('switch', '--quiet', '--create', 'other');
-  guest.git('rm', '--quiet', 'tidemill.yaml');
+  machine.git('switch', '--quiet', '--create', 'other');
+  machine.git('rm', '--quiet', 'tidemill.yaml');
 
   const running = project.run(3);
   await project.flag('first');
-  await join(guest);
+  await join(machine);
   project.raise('joined');
   const agent = await project.flag('away');
   expect((await project.status()).stories.flatMap(({ host }) => host ?? [])).toEqual([hostname()]);

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { prepareCli } from '../support/agent-clis.ts';
+import { useProjects } from '../support/home.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { markProcesses, signal } from '../support/processes.ts';
-import { useProjects } from '../support/home.ts';
 import { stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 

@@ -55,7 +55,7 @@ test('guide, retry and skip steer one story each, and a skip holds in a merge an
   expect(first.stories).toMatchObject(states);
   expect(first.stories[0].attempts).toBe(1);
 
-  // A run that finds nothing to do lands no skipped story, and does not hide the receipt of the one before.
+  // A run that finds nothing to do lands no skipped story, and does not hide the report of the one before.
   expect((await project.run(1)).stories).toMatchObject(states);
   expect((await project.tidemill(['report'])).stdout).toContain('Use tabs');
   expect(project.landed()).toEqual(['S1', 'S2']);

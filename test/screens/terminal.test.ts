@@ -1,8 +1,8 @@
-import path from 'node:path';
 import { execa } from 'execa';
-import { packageFile } from '../../src/home/package.ts';
-import { findProgram } from '../support/programs.ts';
+import path from 'node:path';
+import { packageFile } from '../../src/system/package-files.ts';
 import { useProjects } from '../support/home.ts';
+import { findProgram } from '../support/programs.ts';
 import { type Project, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 

@@ -1,7 +1,7 @@
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { attach } from '../support/attached.ts';
-import { findProgram } from '../support/programs.ts';
 import { useProjects } from '../support/home.ts';
+import { findProgram } from '../support/programs.ts';
 import { story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 

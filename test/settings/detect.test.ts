@@ -1,7 +1,7 @@
 import { detect } from '../../src/settings/detect/index.ts';
+import { starterSettings } from '../../src/settings/starter-files.ts';
 import { loadSettings } from '../support/settings.ts';
-import { starterSettings } from '../../src/settings/starter.ts';
-import { repositoryWith, write } from './sandbox.ts';
+import { repositoryWith, write } from './test-checkout.ts';
 
 const manifest = (fields = {}) =>
   JSON.stringify({ scripts: { test: 'jest' }, devDependencies: {}, ...fields });

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
-import { packageFile } from '../../src/home/package.ts';
-import { type Files, folderWith } from './sandbox.ts';
+import { packageFile } from '../../src/system/package-files.ts';
+import { type Files, folderWith } from './test-checkout.ts';
 
 /** A machine with only git, a shell and these programs, so that no real agent is ever found. */
 export function machineWith(programs: Files = {}) {

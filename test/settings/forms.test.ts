@@ -1,6 +1,6 @@
 // The other ways in which people write stages, panels, hooks and sweeps.
 import { loadSettings } from '../support/settings.ts';
-import { folderWith } from './sandbox.ts';
+import { folderWith } from './test-checkout.ts';
 
 const load = (text: string) =>
   loadSettings(folderWith({ 'tidemill.yaml': `agent: claude\nchecks: x\n${text}` }));

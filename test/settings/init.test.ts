@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { machineWith } from './first-run.ts';
-import { folderWith, git, repositoryWith } from './sandbox.ts';
+import { folderWith, git, repositoryWith } from './test-checkout.ts';
 
 const read = (root: string, file: string) => readFileSync(path.join(root, file), 'utf8');
 

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { agentsOf, readSettings } from '../../src/settings/index.ts';
 import { loadSettings } from '../support/settings.ts';
-import { peekSettings } from '../../src/settings/peek.ts';
-import { folderWith, refusalOf, write } from './sandbox.ts';
+import { folderWith, refusalOf, write } from './test-checkout.ts';
 
 const MINIMAL = 'agent: claude\nchecks: [npm test]\n';
 const load = (content: string | Buffer) => loadSettings(folderWith({ 'tidemill.yaml': content }));
@@ -171,12 +170,11 @@ test('any value under any key gives settings or faults, never a crash', async ()
   await fc.assert(property, { seed: 1, numRuns: 400 });
 });
 
-test('a peek gives the sound keys of a faulty file, and defaults for a broken one', async () => {
-  const peek = (content: string) => peekSettings(folderWith({ 'tidemill.yaml': content }));
-  expect(await peek('base: dev\nwaveSize: 3\norder: Any\nbranch: [x]\noops: 1')).toEqual({
-    base: 'dev',
-    waveSize: 3,
-    order: 'any',
-  });
-  expect(await peek('base: [dev')).toEqual({ waveSize: 8 });
+test('the basics are the sound keys of a faulty file, and defaults for a broken one', async () => {
+  const basics = async (content: string) =>
+    (await readSettings(folderWith({ 'tidemill.yaml': content }))).basics;
+  const sound = await basics('base: dev\nwaveSize: 3\norder: Any\nbranch: [x]\noops: 1');
+  expect(sound).toMatchObject({ base: 'dev', waveSize: 3, order: 'any' });
+  expect(sound.branch).toBeUndefined();
+  expect(await basics('base: [dev')).toEqual({ waveSize: 8 });
 });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { packageFile } from '../../src/home/package.ts';
 import { readSettings } from '../../src/settings/index.ts';
 import { jsonSchema } from '../../src/settings/schema.ts';
-import { folderWith } from './sandbox.ts';
+import { packageFile } from '../../src/system/package-files.ts';
+import { folderWith } from './test-checkout.ts';
 
 const page = readFileSync(packageFile('docs/settings.md'), 'utf8');
 

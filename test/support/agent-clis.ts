@@ -1,13 +1,13 @@
 // The real agent CLIs, at the versions that their adapters were tested with, set up for a scripted model.
+import envPaths from 'env-paths';
+import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import envPaths from 'env-paths';
-import { execa } from 'execa';
 import lockfile from 'proper-lockfile';
 import { adapterOf } from '../../src/agents/adapters/index.ts';
 import type { AgentSettings } from '../../src/domain/settings.ts';
-import { writeAtomically } from '../../src/home/files.ts';
+import { writeAtomically } from '../../src/system/files.ts';
 
 const CACHE = path.join(envPaths('tidemill', { suffix: '' }).cache, 'test-agents');
 export const DUMMY_KEY = 'dummy-key-for-tests';

@@ -1,6 +1,6 @@
 // A Temporal server that Tidemill did not start: another namespace, and none of our search attributes.
 import { execa } from 'execa';
-import { ANY_PORTS, freePorts } from '../../src/services/ports.ts';
+import { ANY_PORTS, freePorts } from '../../src/temporal/ports.ts';
 import { Home, keepHistories } from './home.ts';
 import { until } from './until.ts';
 

@@ -1,37 +1,58 @@
-// The histories in test/histories: real ones, each kept because it takes a turn that no other there takes.
+// The real histories in test/histories, which has a folder for each release.
+import { Client, Connection, type WorkflowHandle } from '@temporalio/client';
+import { historyToJSON } from '@temporalio/common/proto-utils';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { Client, Connection } from '@temporalio/client';
-import { historyToJSON } from '@temporalio/common/proto-utils';
-import { digest } from '../../src/home/files.ts';
-import { packageFile } from '../../src/home/package.ts';
+import { digest } from '../../src/system/files.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 
 const FOLDER = packageFile('test', 'histories');
 
+/** Named like "62eec09/run-priorities.json.gz". */
 export function savedHistories() {
-  return fs.readdirSync(FOLDER).map((name) => ({
-    name,
-    ...JSON.parse(gunzipSync(fs.readFileSync(path.join(FOLDER, name))).toString()),
-  }));
+  return fs
+    .readdirSync(FOLDER, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.json.gz'))
+    .sort()
+    .map((name) => ({
+      name,
+      ...JSON.parse(gunzipSync(fs.readFileSync(path.join(FOLDER, name))).toString()),
+    }));
 }
 
+/** Saves each history that takes a turn which no saved one takes. */
 export async function saveNewHistories(address: string, namespace: string) {
   const connection = await Connection.connect({ address });
   const { workflow } = new Client({ connection, namespace });
-  fs.mkdirSync(FOLDER, { recursive: true });
   const known = new Set(savedHistories().flatMap(({ history }) => turnsIn(history)));
   for await (const { workflowId, runId, type } of workflow.list()) {
-    const json = historyToJSON(await workflow.getHandle(workflowId, runId).fetchHistory());
-    const history = JSON.parse(json.replaceAll(`@${os.hostname()}`, '@host'));
+    const history = await fetchHistory(workflow.getHandle(workflowId, runId));
     const fresh = turnsIn(history).filter((turn) => !known.has(turn));
     if (fresh.length === 0) continue;
     for (const turn of fresh) known.add(turn);
-    const file = path.join(FOLDER, `${type}-${digest(runId, 6)}.json.gz`);
-    fs.writeFileSync(file, gzipSync(JSON.stringify({ workflowId, history }), { level: 9 }));
+    saveHistory(`unreleased/${type}-${digest(runId, 6)}`, workflowId, history);
   }
   await connection.close();
+}
+
+/** As JSON, without this machine's name and without these paths. A replay compares neither. */
+export async function fetchHistory(handle: WorkflowHandle, standIns: Record<string, string> = {}) {
+  const pairs = Object.entries({ ...standIns, [`@${os.hostname()}`]: '@host' });
+  const scrub = (text: string) => pairs.reduce((left, [from, to]) => left.replaceAll(from, to), text);
+  return JSON.parse(scrub(historyToJSON(await handle.fetchHistory())), (_, value) => {
+    if (!value?.data || value.metadata?.encoding !== btoa('json/plain')) return value;
+    const json = scrub(Buffer.from(value.data, 'base64').toString());
+    return { ...value, data: Buffer.from(json).toString('base64') };
+  });
+}
+
+/** Never replaces a history, since runs like it may be live. */
+export function saveHistory(name: string, workflowId: string, history: object) {
+  const file = path.join(FOLDER, `${name}.json.gz`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, gzipSync(JSON.stringify({ workflowId, history }), { level: 9 }), { flag: 'wx' });
 }
 
 /** What happens in a history, such as "story: callAgent qa", and outside the run, which step follows which. */
@@ -57,7 +78,7 @@ function happeningsOf(event) {
   );
 }
 
-function valuesOf(list) {
+export function valuesOf(list) {
   return (list?.payloads ?? []).map(({ metadata, data }) =>
     atob(metadata.encoding) === 'json/plain' ? JSON.parse(Buffer.from(data, 'base64').toString()) : undefined,
   );

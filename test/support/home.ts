@@ -1,10 +1,10 @@
+import { execa } from 'execa';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { execa } from 'execa';
-import { packageFile } from '../../src/home/package.ts';
-import { findDevServer } from '../../src/services/dev-server.ts';
+import { packageFile } from '../../src/system/package-files.ts';
+import { findDevServer } from '../../src/temporal/dev-server.ts';
 import { CLI, type Options, Project } from './project.ts';
 
 /** A Tidemill home, and so a server, for any number of projects. */

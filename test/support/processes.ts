@@ -1,10 +1,10 @@
 // Finds a home's processes by what it has recorded of them and by its path in their environment, never by name.
 import fs from 'node:fs';
 import path from 'node:path';
-import { projectOf } from '../../src/home/layout.ts';
-import { type ProcessEntry, processTable } from '../../src/jobs/process-table.ts';
-import { findDevServer } from '../../src/services/dev-server.ts';
-import { livingWorker } from '../../src/services/worker-seat.ts';
+import { projectOf } from '../../src/system/home-layout.ts';
+import { type ProcessEntry, processTable } from '../../src/system/process-table.ts';
+import { findDevServer } from '../../src/temporal/dev-server.ts';
+import { livingWorker } from '../../src/temporal/worker-lease.ts';
 import { type Home } from './home.ts';
 import { BRANCH, type Project } from './project.ts';
 

@@ -1,9 +1,9 @@
 // A user's repository, driven through the built CLI on a real Temporal server. Only the agent is scripted.
+import { execa } from 'execa';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa } from 'execa';
-import { packageFile } from '../../src/home/package.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import type { Home } from './home.ts';
 import { signal, workerOf } from './processes.ts';
 import { until } from './until.ts';
@@ -48,6 +48,8 @@ export class Project {
   /** Where the agent keeps its prompts, calls and flags. */
   readonly notes: string;
   readonly env: Record<string, string>;
+  /** The Tidemill that its commands run: today's build, or a release's. */
+  cli = CLI;
   private readonly running = new Set<{ kill(signal: NodeJS.Signals): unknown }>();
 
   constructor(
@@ -119,7 +121,7 @@ export class Project {
       stdin: 'ignore',
       all: true,
     } as const;
-    const command = execa(process.execPath, [CLI, ...args], options);
+    const command = execa(process.execPath, [this.cli, ...args], options);
     this.running.add(command);
     return command;
   }

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { packageFile } from '../../src/home/package.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { markProcesses } from './processes.ts';
 import type { Options, Project } from './project.ts';
 

@@ -1,8 +1,8 @@
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from '../../src/activities/index.ts';
-import { SIGNALS } from '../../src/domain/signals.ts';
-import { packageFile } from '../../src/home/package.ts';
-import { withHostActivities } from '../../src/hosts/index.ts';
+import { withMachineActivities } from '../../src/activities/machines/index.ts';
+import { SIGNALS } from '../../src/domain/user-signals.ts';
+import { packageFile } from '../../src/system/package-files.ts';
 import { savedHistories, turnsIn } from '../support/histories.ts';
 
 const histories = savedHistories();
@@ -33,7 +33,7 @@ test('the histories have every activity, every signal and every way to end', () 
   );
   const endings = ['COMPLETED', 'CANCELED', 'TERMINATED', 'CONTINUED_AS_NEW'];
   const wanted = [
-    ...Object.keys(withHostActivities(createActivities(undefined), undefined, undefined)),
+    ...Object.keys(withMachineActivities(createActivities(undefined), undefined, undefined)),
     ...Object.keys(SIGNALS),
     ...endings.map((ending) => `EVENT_TYPE_WORKFLOW_EXECUTION_${ending}`),
   ];

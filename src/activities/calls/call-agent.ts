@@ -1,83 +1,83 @@
 import path from 'node:path';
-import { callAgent as callAdapter } from '../../agents/index.ts';
-import type { AgentResult } from '../../agents/call.ts';
-import type { CallOrder, CallResult, Step } from '../../domain/call.ts';
+import type { AgentResult } from '../../agents/call-types.ts';
+import { runAgent } from '../../agents/index.ts';
+import type { CallRequest, StepId } from '../../domain/agent-call.ts';
+import { replyShapeOf } from '../../domain/agent-reply.ts';
+import type { CallResult } from '../../domain/call-result.ts';
 import { endJobs } from '../../jobs/index.ts';
-import { agentOf } from '../../site/policy.ts';
-import type { Site } from '../../site/site.ts';
-import type { Worktree } from '../../worktrees/worktree.ts';
-import { tellHooks } from '../hooks.ts';
-import { type StepContext, stepFolder } from '../step.ts';
-import type { Workspace } from '../workspace.ts';
-import { concludeCall, concludePreempted } from './conclude.ts';
-import { type Setting, setScene, worktreeFor } from './scene.ts';
-import { shapeOf } from './shape.ts';
+import type { Worktree } from '../../repository/worktrees/types.ts';
+import { agentOf } from '../../settings/rules/workflow-policy.ts';
+import { type HookEvent, runAfterHooks } from '../hooks.ts';
+import type { OpenRuns } from '../run-files.ts';
+import { RepositoryStep, type StepContext, stepFolder } from '../step.ts';
+import { concludeCall, concludePreempted } from './conclude-call.ts';
+import { placeIn, prepareCall, type PreparedCall, worktreeFor } from './prepare-call.ts';
 
 const AGENT_FOLDER = 'agent';
+/** The name under which a step keeps its `PreparedCall`. */
+const PREPARED = 'setting';
 
 /** Prepares a worktree and a prompt, watches the agent's job, and saves or checks what it left. */
-export async function callAgent(step: StepContext, order: CallOrder): Promise<CallResult> {
-  const site = await step.run.site(order.repository);
+export async function callAgent(context: StepContext, request: CallRequest): Promise<CallResult> {
+  const step = context.in(await context.run.repository(request.repository));
   const result = await step.once('call', async () => {
-    const worktree = await worktreeFor(step, site, order);
-    // Once the scene is set an agent may be at work in it, so it is never set twice.
-    const setting = await step.once('setting', () => setScene(step, site, worktree, order));
-    if (setting.preempted) return concludePreempted(step, setting, setting.preempted);
-    const { heard, warnings } = await watchAgent(step, site, worktree, setting);
-    return { ...(await concludeCall(step, site, worktree, setting, heard)), warnings };
+    const worktree = await worktreeFor(step, request);
+    // Once the worktree is prepared an agent may be at work in it, so it is never prepared twice.
+    const prepared = await step.once(PREPARED, () => prepareCall(step, worktree, request));
+    if (prepared.preempted) return concludePreempted(step, prepared, prepared.preempted);
+    const agentResult = await watchAgent(step, worktree, prepared);
+    const event = afterAgentEvent(prepared, agentResult);
+    const warnings = await runAfterHooks(step, event, placeIn(worktree, prepared.base));
+    return { ...(await concludeCall(step, worktree, prepared, agentResult)), warnings };
   });
-  if (!order.writes) await site.worktrees.release(step.holders.step);
+  if (!request.writes) await step.repo.worktrees.release(step.holders.step);
   return result;
 }
 
 /** Takes a call to its end after its job was ended, so that its work is saved and its usage is known. */
 export async function finishCall(step: StepContext): Promise<void> {
-  const setting = await step.recall<Setting>('setting');
-  if (setting) await callAgent(step, setting.order);
+  const prepared = await step.recall<PreparedCall>(PREPARED);
+  if (prepared) await callAgent(step, prepared.order);
 }
 
-export async function interruptCall(workspace: Workspace, step: Step): Promise<void> {
-  await endJobs(path.join(stepFolder(await workspace.run(step), step), AGENT_FOLDER));
+export function isUnfinishedCall(step: StepContext): boolean {
+  return step.has(PREPARED) && !step.has('call');
+}
+
+export async function interruptCall(openRuns: OpenRuns, step: StepId): Promise<void> {
+  await endJobs(path.join(stepFolder(await openRuns.run(step), step), AGENT_FOLDER));
 }
 
 async function watchAgent(
-  step: StepContext,
-  site: Site,
+  step: RepositoryStep,
   worktree: Worktree,
-  setting: Setting,
-): Promise<{ heard: AgentResult; warnings: string[] }> {
-  const { order, base, session, subject } = setting;
-  const { role, writes, attempt, turn } = order;
-  const variables = { ...worktree.variables, TIDEMILL_BASE: base };
+  prepared: PreparedCall,
+): Promise<AgentResult> {
+  const { repo } = step;
+  const { order: request, base, session, subject } = prepared;
+  const { role, writes, attempt, turn } = request;
   const call = {
     folder: path.join(step.folder, AGENT_FOLDER),
-    agent: agentOf(site.settings, turn.actor),
+    agent: agentOf(repo.settings, turn.actor),
     role,
-    shape: shapeOf(order),
+    shape: replyShapeOf(request),
     writes,
     attempt,
     story: subject,
-    prompt: await step.run.read([setting.prompt]),
-    cwd: worktree.path,
-    checkout: site.root,
-    variables,
+    prompt: await step.run.read([prepared.prompt]),
+    ...placeIn(worktree, base),
+    checkout: repo.root,
     session,
     allowance: turn.allowance,
     overageAllowed: turn.overageAllowed,
-    readPinned: (file: string) => site.repository.commits.readFile(site.baseCommit, file),
-    settings: site.settings,
+    readPinned: (file: string) => repo.git.commits.readFile(repo.baseCommit, file),
+    settings: repo.settings,
   };
-  const heard = await callAdapter(call, step.signal);
-  const { ending, usage } = heard;
+  return runAgent(call, step.signal);
+}
+
+function afterAgentEvent({ order, subject }: PreparedCall, { ending, usage }: AgentResult): HookEvent {
+  const { role, attempt } = order;
   const reply = ending.kind === 'replied' ? ending.reply : undefined;
-  const event = {
-    event: 'after-agent',
-    role,
-    story: subject.id,
-    attempt,
-    ending: ending.kind,
-    reply,
-    usage,
-  } as const;
-  return { heard, warnings: await tellHooks(step, site, event, { cwd: worktree.path, variables }) };
+  return { event: 'after-agent', role, story: subject.id, attempt, ending: ending.kind, reply, usage };
 }

@@ -1,13 +1,15 @@
+import { countLanded } from '../../domain/run-view-helpers.ts';
+import type { Notice, RunView } from '../../domain/run-view.ts';
 import { count, messageOf, oneLine } from '../../domain/text.ts';
-import type { Notice, RunView } from '../../domain/view.ts';
-import { writeJson } from '../../home/files.ts';
-import { receiptFile } from '../../home/layout.ts';
-import { backlogOfGoal } from '../../records/made-backlogs.ts';
-import { dropPending } from '../../records/pending.ts';
-import { keepSkips } from '../../records/skips.ts';
-import { vacate } from '../closing.ts';
+import { advanceBranch } from '../../repository/git/move-branch.ts';
+import { backlogOfGoal } from '../../repository/records/generated-backlogs.ts';
+import { dropPending } from '../../repository/records/pending-stories.ts';
+import { keepSkips } from '../../repository/records/skipped-stories.ts';
+import { writeJson } from '../../system/files.ts';
+import { finalViewFile } from '../../system/home-layout.ts';
+import { releaseRun } from '../clean-up.ts';
 import { keepGoalBacklog, storiesOfGoal } from '../goal-backlog.ts';
-import { tellHooks } from '../hooks.ts';
+import { runAfterHooks } from '../hooks.ts';
 import { describeSetAside } from '../merges.ts';
 import { sendNotifications } from '../notify.ts';
 import { masked, type StepContext } from '../step.ts';
@@ -15,7 +17,7 @@ import { masked, type StepContext } from '../step.ts';
 /** Gives the run's notices, with any that closing adds. No part's failure keeps the others from being done. */
 export async function closeRun(step: StepContext, view: RunView): Promise<Notice[]> {
   const warnings: string[] = [];
-  for (const part of [guardBranches, noteSkips, settleRecords, tellOfEnd, giveUpWorktrees]) {
+  for (const part of [guardBranches, noteSkips, settleRecords, announceEnd, giveUpWorktrees]) {
     try {
       warnings.push(...(await part(step, view)));
     } catch (error) {
@@ -29,7 +31,7 @@ export async function closeRun(step: StepContext, view: RunView): Promise<Notice
     text: oneLine(masked(text), 600),
   }));
   const notices = [...view.notices, ...added];
-  await writeJson(receiptFile(step.run.project, view.epoch), { ...view, notices });
+  await writeJson(finalViewFile(step.run.project, view.epoch), { ...view, notices });
   return notices;
 }
 
@@ -37,24 +39,24 @@ export async function closeRun(step: StepContext, view: RunView): Promise<Notice
 async function guardBranches({ run }: StepContext, { tips }: RunView): Promise<string[]> {
   const warnings: string[] = [];
   for (const [name, tip] of Object.entries(tips)) {
-    const site = await run.site(name);
-    const move = await site.repository.branch.advance(tip, tip, []);
+    const repo = await run.repository(name);
+    const move = await advanceBranch(repo.git, tip, tip, []);
     if (move.kind === 'checked-out')
-      warnings.push(`${site.branch} was moved in ${move.worktree}. Only ${tip} is proven.`);
-    else if (move.setAside) warnings.push(describeSetAside(site, move.setAside));
+      warnings.push(`${repo.branch} was moved in ${move.worktree}. Only ${tip} is proven.`);
+    else if (move.setAside) warnings.push(describeSetAside(repo, move.setAside));
   }
   return warnings;
 }
 
 async function noteSkips({ run }: StepContext, { stories }: RunView): Promise<string[]> {
   if (run.rules.task.kind !== 'backlog') return [];
-  const fates = stories
+  const outcomes = stories
     .filter(({ selected }) => selected)
     .map(async ({ id, state }) => {
       const story = await run.findStory(id);
       return story?.backlog === run.rules.backlog.path ? [{ story, skipped: state === 'skipped' }] : [];
     });
-  await keepSkips(await run.records(), run.project.branch, (await Promise.all(fates)).flat());
+  await keepSkips(await run.records(), run.project.branch, (await Promise.all(outcomes)).flat());
   return [];
 }
 
@@ -71,28 +73,22 @@ async function settleRecords({ run }: StepContext, { stories }: RunView): Promis
   return [];
 }
 
-async function tellOfEnd(step: StepContext, view: RunView): Promise<string[]> {
+async function announceEnd(step: StepContext, view: RunView): Promise<string[]> {
   const { phase, exitCode, reason, usage } = view;
-  const site = await step.run.site();
-  const selected = view.stories.filter((story) => story.selected);
-  const landed = selected.filter(({ state }) => state === 'landed').length;
-  const text = `The run ${phase === 'refused' ? 'was refused' : phase}: ${landed} of ${count(selected.length, 'story', 'stories')} landed. ${reason ?? ''}`;
-  const tip = view.tips[site.name];
-  const event = {
-    event: 'run-end',
-    state: phase,
-    exitCode,
-    tip,
-    usage,
-    stories: view.stories.map(({ id, state }) => ({ id, state })),
-  } as const;
+  const repo = await step.run.repository();
+  const { selected, landed } = countLanded(view.stories);
+  const text = `The run ${phase === 'refused' ? 'was refused' : phase}: ${landed} of ${count(selected, 'story', 'stories')} landed. ${reason ?? ''}`;
+  const tip = view.tips[repo.name];
+  const stories = view.stories.map(({ id, state }) => ({ id, state }));
+  const event = { event: 'run-end', state: phase, exitCode, tip, usage, stories } as const;
+  const place = { base: repo.baseCommit, lane: 'merge' } as const;
   return [
-    ...(tip ? await tellHooks(step, site, event, { commit: tip, base: site.baseCommit, lane: 'merge' }) : []),
+    ...(tip ? await runAfterHooks(step.in(repo), event, { ...place, commit: tip }) : []),
     ...(await sendNotifications(step.run, step.scope('notify'), { event: 'end', text: text.trim() })),
   ];
 }
 
 async function giveUpWorktrees({ run, signal }: StepContext): Promise<string[]> {
-  await vacate(run, signal);
+  await releaseRun(run, signal);
   return [];
 }

@@ -1,22 +1,22 @@
 import path from 'node:path';
-import type { Policy } from '../../domain/policy.ts';
-import type { WaveSeed } from '../../domain/protocol.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { type FiledStory, HOME_REPOSITORY } from '../../domain/story.ts';
 import { clip } from '../../domain/text.ts';
-import { writeAtomically } from '../../home/files.ts';
-import { type Action, actions } from '../../records/actions.ts';
-import { policyOf } from '../../site/policy.ts';
+import type { WaveOutline } from '../../domain/workflow-messages.ts';
+import type { Policy } from '../../domain/workflow-policy.ts';
+import { type Action, actions } from '../../repository/records/manual-actions.ts';
+import { policyOf } from '../../settings/rules/workflow-policy.ts';
+import { writeAtomically } from '../../system/files.ts';
 import { masked, type StepContext } from '../step.ts';
-import { proveBase } from './baseline.ts';
-import { drawRoster } from './roster.ts';
+import { proveBase } from './prove-base.ts';
+import { selectStories } from './select-stories.ts';
 
 export type Opened =
   | {
       kind: 'open';
       policy: Policy;
       tips: Record<string, string>;
-      waves: WaveSeed[];
+      waves: WaveOutline[];
       actions: Action[];
       notices: string[];
     }
@@ -30,39 +30,38 @@ export async function openRun(step: StepContext): Promise<Opened> {
     const notices: string[] = [];
     const repairs: FiledStory[] = [];
     const refusals = new Map<string, Refusal>();
-    for (const [index, site] of (await run.allSites()).entries()) {
+    for (const [index, repo] of (await run.repositories()).entries()) {
       try {
-        const start = await step.once(`start-${index + 1}`, () => proveBase(step, site, index + 1));
-        tips[site.name] = start.tip;
+        const start = await step.once(`start-${index + 1}`, () => proveBase(step.in(repo), index + 1));
+        tips[repo.name] = start.tip;
         notices.push(...start.notices);
         if (start.repair) repairs.push(start.repair);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        refusals.set(site.name, error);
+        refusals.set(repo.name, error);
       }
     }
     const [refusal] = refusals.values();
     if (refusal && Object.keys(tips).length === 0) throw refusal;
-    await run.keepStories(repairs);
-    const roster = await drawRoster(run, tips);
+    await run.saveStories(repairs);
+    const selection = await selectStories(run, tips);
     // One repository's failure stops the run only if the others have nothing to do.
-    const seeds = roster.waves.flatMap(({ stories }) => stories);
+    const outlines = selection.waves.flatMap(({ stories }) => stories);
     for (const [name, { message }] of refusals) {
-      const blocks = seeds.some(
+      const blocks = outlines.some(
         ({ repository, settled }) => repository === name && settled?.state === 'blocked',
       );
       const text = name === HOME_REPOSITORY ? message : `In ${name}: ${message}`;
-      if (blocks && seeds.every(({ settled }) => settled)) throw new Refusal({ cause: text });
+      if (blocks && outlines.every(({ settled }) => settled)) throw new Refusal({ cause: text });
       notices.push(text.split('\n', 1).join());
     }
-    const owed = await actions.read(await run.records());
     return {
       kind: 'open',
       policy: policyOf(run.rules),
       tips,
-      waves: roster.waves,
-      actions: owed,
-      notices: [...notices, ...roster.notices].map(masked),
+      waves: selection.waves,
+      actions: await actions.read(await run.records()),
+      notices: [...notices, ...selection.notices].map(masked),
     };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

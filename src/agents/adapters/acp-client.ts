@@ -1,4 +1,3 @@
-import { type Readable, Writable } from 'node:stream';
 import {
   client,
   type ClientContext,
@@ -10,32 +9,34 @@ import {
   type SessionConfigOption,
   type StopReason,
 } from '@agentclientprotocol/sdk';
-import type { Dialogue, Outcome } from '../adapter.ts';
+import { type Readable, Writable } from 'node:stream';
+import type { CallEnding } from '../../domain/call-result.ts';
+import type { AgentChannel } from '../adapter.ts';
 import { fault, providerError } from '../provider-errors.ts';
 import { askForReply } from '../text-reply.ts';
-import { Turns } from './acp-turns.ts';
+import { AcpTurns } from './acp-turns.ts';
 
 const AUTH_REQUIRED = -32000;
 const HARMLESS_TOOLS = ['read', 'search', 'think'];
 
-const STOPS: Partial<Record<StopReason, Outcome>> = {
+const STOPS: Partial<Record<StopReason, CallEnding>> = {
   cancelled: { kind: 'interrupted' },
   refusal: { kind: 'failed', why: 'The model refused the task.' },
   max_tokens: { kind: 'failed', why: 'The model reached its limit of tokens.' },
   max_turn_requests: { kind: 'failed', why: 'The agent reached its limit of turns.' },
 };
 
-export async function runAcpClient(dialogue: Dialogue): Promise<Outcome | undefined> {
-  const turns = new Turns(dialogue);
+export async function runAcpClient(channel: AgentChannel): Promise<CallEnding | undefined> {
+  const turns = new AcpTurns(channel);
   const stream = ndJsonStream(
-    Writable.toWeb(dialogue.stdin) as WritableStream<Uint8Array>,
-    webStreamOf(dialogue.stdout),
+    Writable.toWeb(channel.stdin) as WritableStream<Uint8Array>,
+    webStreamOf(channel.stdout),
   );
   try {
     return await client({ name: 'tidemill' })
-      .onRequest('session/request_permission', ({ params }) => decide(params, dialogue))
-      .onNotification('session/update', ({ params }) => turns.hear(params.update))
-      .connectWith(stream, (agent) => converse(agent, dialogue, turns));
+      .onRequest('session/request_permission', ({ params }) => decide(params, channel))
+      .onNotification('session/update', ({ params }) => turns.receive(params.update))
+      .connectWith(stream, (agent) => converse(agent, channel, turns));
   } catch (error) {
     // Otherwise the connection has closed, and the agent's exit tells why.
     if (!(error instanceof RequestError)) return undefined;
@@ -45,13 +46,13 @@ export async function runAcpClient(dialogue: Dialogue): Promise<Outcome | undefi
 
 async function converse(
   agent: ClientContext,
-  dialogue: Dialogue,
-  turns: Turns,
-): Promise<Outcome | undefined> {
-  const session = await openSession(agent, dialogue);
+  channel: AgentChannel,
+  turns: AcpTurns,
+): Promise<CallEnding | undefined> {
+  const session = await openSession(agent, channel);
   if (!session) return { kind: 'session-lost' };
   const { sessionId, configOptions } = session;
-  const { model, effort } = dialogue.brief.agent;
+  const { model, effort } = channel.call.agent;
   let options = configOptions;
   // The levels of effort on offer depend on the model.
   for (const [category, value] of Object.entries({ model, thought_level: effort })) {
@@ -60,9 +61,9 @@ async function converse(
     options = (await agent.request('session/set_config_option', { sessionId, configId, value }))
       .configOptions;
   }
-  dialogue.began(sessionId);
+  channel.began(sessionId);
 
-  return askForReply(dialogue, async (text) => {
+  return askForReply(channel, async (text) => {
     turns.begin();
     try {
       const response = await agent.request('session/prompt', {
@@ -81,7 +82,7 @@ async function converse(
 
 async function openSession(
   agent: ClientContext,
-  { brief: { cwd, session } }: Dialogue,
+  { call: { cwd, session } }: AgentChannel,
 ): Promise<{ sessionId: string; configOptions?: SessionConfigOption[] | null } | undefined> {
   const { agentCapabilities } = await agent.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
@@ -102,10 +103,10 @@ async function openSession(
 /** A writer may do anything, a reader only look. Nothing is granted for good, since the agent may store that. */
 function decide(
   { toolCall, options }: RequestPermissionRequest,
-  dialogue: Dialogue,
+  channel: AgentChannel,
 ): RequestPermissionResponse {
-  const allowed = dialogue.brief.writes || HARMLESS_TOOLS.includes(toolCall.kind ?? 'other');
-  if (!allowed) dialogue.noticed(`Refused in a read-only role: ${toolCall.title ?? toolCall.toolCallId}`);
+  const allowed = channel.call.writes || HARMLESS_TOOLS.includes(toolCall.kind ?? 'other');
+  if (!allowed) channel.noticed(`Refused in a read-only role: ${toolCall.title ?? toolCall.toolCallId}`);
   const choice = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
   return { outcome: choice ? { outcome: 'selected', optionId: choice.optionId } : { outcome: 'cancelled' } };
 }

@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
-import type { Dialogue } from '../adapter.ts';
-import { costSince, type Spent, sumOf, tokenCount } from '../usage.ts';
+import { setImmediate } from 'node:timers/promises';
+import * as z from 'zod';
+import type { AgentChannel } from '../adapter.ts';
+import { costSince, type ReportedUsage, sumOf, tokenCount } from '../usage.ts';
 
 const MESSAGE_LENGTH = 1024 * 1024;
 
@@ -15,46 +15,38 @@ const turnUsage = z
     thoughtTokens: tokenCount,
     totalTokens: tokenCount,
   })
-  .transform(
-    ({
-      inputTokens,
-      outputTokens,
-      cachedReadTokens,
-      cachedWriteTokens,
-      thoughtTokens,
-      totalTokens,
-    }): Spent => {
-      // Agents disagree on whether input includes what was cached. The total shows which they mean.
-      const cached = cachedReadTokens + cachedWriteTokens;
-      const includesCached = inputTokens >= cached && totalTokens < inputTokens + outputTokens + cached;
-      return {
-        inputTokens: includesCached ? inputTokens - cached : inputTokens,
-        outputTokens: outputTokens + thoughtTokens,
-        cacheReadTokens: cachedReadTokens,
-        cacheWriteTokens: cachedWriteTokens,
-        costUsd: null,
-      };
-    },
-  );
+  .transform((turn): ReportedUsage => {
+    const { inputTokens, outputTokens, cachedReadTokens, cachedWriteTokens } = turn;
+    // Agents disagree on whether input includes what was cached. The total shows which they mean.
+    const cached = cachedReadTokens + cachedWriteTokens;
+    const includesCached = inputTokens >= cached && turn.totalTokens < inputTokens + outputTokens + cached;
+    return {
+      inputTokens: includesCached ? inputTokens - cached : inputTokens,
+      outputTokens: outputTokens + turn.thoughtTokens,
+      cacheReadTokens: cachedReadTokens,
+      cacheWriteTokens: cachedWriteTokens,
+      costUsd: null,
+    };
+  });
 
 /** Follows an ACP session's updates, and puts its messages together from their chunks. */
-export class Turns {
-  private readonly dialogue: Dialogue;
-  private readonly usages: Spent[] = [];
+export class AcpTurns {
+  private readonly channel: AgentChannel;
+  private readonly usages: ReportedUsage[] = [];
   private costUsd: number | null = null;
   private message = '';
   /** Until the first prompt, updates only replay a loaded session. */
   private live = false;
 
-  constructor(dialogue: Dialogue) {
-    this.dialogue = dialogue;
+  constructor(channel: AgentChannel) {
+    this.channel = channel;
   }
 
   begin(): void {
     this.live = true;
   }
 
-  hear(update: SessionUpdate): void {
+  receive(update: SessionUpdate): void {
     if (!this.live) return;
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
@@ -66,7 +58,7 @@ export class Turns {
         break;
       case 'tool_call':
         this.takeMessage();
-        this.dialogue.toolBegan(update.toolCallId, update.title);
+        this.channel.toolBegan(update.toolCallId, update.title);
         this.noteStatus(update);
         break;
       case 'tool_call_update':
@@ -74,7 +66,7 @@ export class Turns {
         break;
       case 'usage_update':
         if (update.cost?.currency !== 'USD' || update.cost.amount <= 0) break;
-        this.costUsd = costSince(this.dialogue.brief.session?.total, update.cost.amount);
+        this.costUsd = costSince(this.channel.call.session?.total, update.cost.amount);
         this.reportUsage();
         break;
       default:
@@ -94,17 +86,17 @@ export class Turns {
   }
 
   private noteStatus({ toolCallId, status }: { toolCallId: string; status?: string | null }): void {
-    if (status === 'completed' || status === 'failed') this.dialogue.toolEnded(toolCallId);
+    if (status === 'completed' || status === 'failed') this.channel.toolEnded(toolCallId);
   }
 
   private takeMessage(): string {
     const message = this.message;
     this.message = '';
-    this.dialogue.said(message);
+    this.channel.said(message);
     return message;
   }
 
   private reportUsage(): void {
-    this.dialogue.spent({ ...sumOf(this.usages), costUsd: this.costUsd });
+    this.channel.spent({ ...sumOf(this.usages), costUsd: this.costUsd });
   }
 }

@@ -1,4 +1,5 @@
-import type { Adapter, Dialogue, Outcome } from '../adapter.ts';
+import type { CallEnding } from '../../domain/call-result.ts';
+import type { Adapter, AgentChannel } from '../adapter.ts';
 
 /** Any agent that speaks the Agent Client Protocol. Whether it asks before it writes is up to the agent. */
 export const acp: Adapter = {
@@ -7,8 +8,8 @@ export const acp: Adapter = {
   converse: converseOverAcp,
 };
 
-/** Loads the protocol's SDK only where a conversation is held. */
-export async function converseOverAcp(dialogue: Dialogue): Promise<Outcome | undefined> {
+/** Every call starts conversation.ts, so only the agents that speak this protocol load its large SDK. */
+export async function converseOverAcp(channel: AgentChannel): Promise<CallEnding | undefined> {
   const { runAcpClient } = await import('./acp-client.ts');
-  return runAcpClient(dialogue);
+  return runAcpClient(channel);
 }

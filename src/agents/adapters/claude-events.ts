@@ -1,8 +1,9 @@
-import { z } from 'zod';
-import type { Dialogue, Outcome } from '../adapter.ts';
-import { readEvents } from '../json.ts';
+import * as z from 'zod';
+import type { CallEnding } from '../../domain/call-result.ts';
+import type { AgentChannel } from '../adapter.ts';
+import { readEvents } from '../json-events.ts';
 import { fault, providerError } from '../provider-errors.ts';
-import { dollars, gainSince, type Spent, sumOf, tokenCount } from '../usage.ts';
+import { gainSince, reportedDollars, type ReportedUsage, sumOf, tokenCount } from '../usage.ts';
 import { describeTool } from './shared.ts';
 
 const messageUsage = z.object({
@@ -20,9 +21,9 @@ const usageByModel = z.record(
       outputTokens: tokenCount,
       cacheReadInputTokens: tokenCount,
       cacheCreationInputTokens: tokenCount,
-      costUSD: dollars,
+      costUSD: reportedDollars,
     })
-    .transform((usage): Spent => ({
+    .transform((usage): ReportedUsage => ({
       inputTokens: usage.inputTokens,
       outputTokens: usage.outputTokens,
       cacheReadTokens: usage.cacheReadInputTokens,
@@ -82,65 +83,65 @@ const claudeEvent = z.discriminatedUnion('type', [
 ]);
 
 /** What earlier events told about a failure, which the result leaves out. */
-interface Signs {
+interface FailureDetails {
   error?: string;
   limit?: { resetsAt?: number };
 }
 
-export async function followClaude(dialogue: Dialogue): Promise<Outcome | undefined> {
-  const meter = new Meter(dialogue);
-  const signs: Signs = {};
+export async function followClaude(channel: AgentChannel): Promise<CallEnding | undefined> {
+  const counter = new UsageCounter(channel);
+  const details: FailureDetails = {};
   let began = false;
-  dialogue.stdin.end(dialogue.brief.prompt);
+  channel.stdin.end(channel.call.prompt);
 
-  for await (const event of readEvents(dialogue.stdout, claudeEvent)) {
+  for await (const event of readEvents(channel.stdout, claudeEvent)) {
     switch (event.type) {
       case 'system':
         if (event.subtype === 'init') {
           began = true;
-          dialogue.began(event.session_id);
+          channel.began(event.session_id);
         }
         if (event.subtype !== 'api_retry') break;
         if (event.error === 'authentication_failed') return fault('login', 'The provider refused the login.');
-        dialogue.noticed(`Retrying after ${event.error}`);
+        channel.noticed(`Retrying after ${event.error}`);
         break;
       case 'assistant':
-        signs.error = event.error;
+        details.error = event.error;
         if (event.error) break;
-        meter.count(event.message.usage, event.message.id);
-        report(dialogue, event.message.content);
+        counter.count(event.message.usage, event.message.id);
+        report(channel, event.message.content);
         break;
       case 'user':
-        for (const block of event.message.content) dialogue.toolEnded(block.tool_use_id);
+        for (const block of event.message.content) channel.toolEnded(block.tool_use_id);
         break;
       case 'stream_event':
-        meter.count(event.event.usage);
+        counter.count(event.event.usage);
         break;
       case 'rate_limit_event': {
         const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
         const retryAt = resetsAt ? resetsAt * 1000 : undefined;
-        if (isUsingOverage && !dialogue.brief.overageAllowed)
+        if (isUsingOverage && !channel.call.overageAllowed)
           return fault('overage', 'The subscription is at its limit, and further use is charged.', retryAt);
-        signs.limit = status === 'rejected' && !isUsingOverage ? { resetsAt: retryAt } : undefined;
+        details.limit = status === 'rejected' && !isUsingOverage ? { resetsAt: retryAt } : undefined;
         break;
       }
       case 'result':
-        meter.settle(event);
-        return outcomeOf(event, signs);
+        counter.settle(event);
+        return outcomeOf(event, details);
     }
   }
   // On SIGINT it exits with 0 and no result.
   return began ? { kind: 'interrupted' } : undefined;
 }
 
-function report(dialogue: Dialogue, blocks: z.output<typeof content>): void {
+function report(channel: AgentChannel, blocks: z.output<typeof content>): void {
   for (const { type, text, id, name, input } of blocks) {
-    if (type === 'text') dialogue.said(text);
-    if (type === 'tool_use' && name !== 'StructuredOutput') dialogue.toolBegan(id, describeTool(name, input));
+    if (type === 'text') channel.said(text);
+    if (type === 'tool_use' && name !== 'StructuredOutput') channel.toolBegan(id, describeTool(name, input));
   }
 }
 
-function outcomeOf(event: z.output<typeof result>, { error, limit }: Signs): Outcome {
+function outcomeOf(event: z.output<typeof result>, { error, limit }: FailureDetails): CallEnding {
   const message = event.result || event.errors.join('\n') || event.subtype;
   if (event.terminal_reason.startsWith('aborted')) return { kind: 'interrupted' };
   if (!event.is_error) return { kind: 'answered', answer: event.structured_output };
@@ -158,19 +159,19 @@ function outcomeOf(event: z.output<typeof result>, { error, limit }: Signs): Out
 }
 
 /** Counts each message once, although several events repeat its usage, until the result gives the exact sum. */
-class Meter {
-  private readonly dialogue: Dialogue;
-  private readonly messages = new Map<string, Spent>();
+class UsageCounter {
+  private readonly channel: AgentChannel;
+  private readonly messages = new Map<string, ReportedUsage>();
   private current = '';
 
-  constructor(dialogue: Dialogue) {
-    this.dialogue = dialogue;
+  constructor(channel: AgentChannel) {
+    this.channel = channel;
   }
 
   count(usage: z.output<typeof messageUsage> | undefined, id = this.current): void {
     if (!usage) return;
     const known = this.messages.get(id);
-    if (!known) this.dialogue.checkAllowance();
+    if (!known) this.channel.checkAllowance();
     this.current = id;
     this.messages.set(id, {
       inputTokens: Math.max(usage.input_tokens, known?.inputTokens ?? 0),
@@ -179,15 +180,13 @@ class Meter {
       cacheWriteTokens: Math.max(usage.cache_creation_input_tokens, known?.cacheWriteTokens ?? 0),
       costUsd: null,
     });
-    this.dialogue.spent(sumOf([...this.messages.values()]));
+    this.channel.spent(sumOf([...this.messages.values()]));
   }
 
   settle({ model_usage_since_last_result: thisRun, modelUsage }: z.output<typeof result>): void {
     const models = Object.values(thisRun ?? modelUsage ?? {});
     if (models.length === 0) return;
     // Older versions only count from the session's start.
-    this.dialogue.spent(
-      thisRun ? sumOf(models) : gainSince(this.dialogue.brief.session?.total, sumOf(models)),
-    );
+    this.channel.spent(thisRun ? sumOf(models) : gainSince(this.channel.call.session?.total, sumOf(models)));
   }
 }

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
+import { parseJson } from '../../domain/text.ts';
 import type { Adapter, Login } from '../adapter.ts';
-import type { AgentCall } from '../call.ts';
-import { parseJson } from '../json.ts';
+import type { AgentCall } from '../call-types.ts';
 import { replySchema } from '../reply-schema.ts';
 import { followClaude } from './claude-events.ts';
 import { inHome, option, pinnedSettings, sessionIdOf, userSettings } from './shared.ts';
@@ -43,6 +43,7 @@ export const claude: Adapter = {
 
   async launch(call) {
     const { agent, allowance, session } = call;
+    const cap = allowance.usd === undefined ? undefined : Math.max(allowance.usd, SMALLEST_CAP);
     const instructions = await agentsFileOf(call);
     const instructionsFile = path.join(call.folder, 'instructions.md');
     return {
@@ -50,7 +51,7 @@ export const claude: Adapter = {
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
         ...(call.writes ? WRITER : READER),
         // The worktree's own settings could hold hooks that a story planted.
-        ...['--setting-sources', 'user', '--strict-mcp-config', '--settings', await pinnedRules(call)],
+        ...['--setting-sources', 'user', '--strict-mcp-config', '--settings', await pinnedPermissions(call)],
         // That also shuts out CLAUDE.md, which comes back as an added folder's.
         ...['--add-dir', call.cwd],
         ...(instructions ? ['--append-system-prompt-file', instructionsFile] : []),
@@ -59,10 +60,7 @@ export const claude: Adapter = {
         ...option('--model', agent.model),
         ...option('--effort', agent.effort),
         ...option('--max-turns', agent.maxTurns),
-        ...option(
-          '--max-budget-usd',
-          allowance.usd === undefined ? undefined : Math.max(allowance.usd, SMALLEST_CAP),
-        ),
+        ...option('--max-budget-usd', cap),
         ...agent.args,
       ],
       files: instructions ? { [instructionsFile]: instructions } : {},
@@ -99,7 +97,7 @@ const rules = z.array(z.string()).catch([]);
 const restrictions = z.object({ permissions: z.object({ deny: rules, ask: rules }) });
 
 /** The part of the repository's settings that can only forbid. */
-async function pinnedRules(call: AgentCall): Promise<string> {
+async function pinnedPermissions(call: AgentCall): Promise<string> {
   const pinned = await pinnedSettings(call, '.claude/settings.json', restrictions);
   const { deny = [], ask = [] } = pinned?.permissions ?? {};
   // Only in the repository's own file does a leading slash mean its root. Two mean the file system's.

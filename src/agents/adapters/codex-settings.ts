@@ -1,8 +1,8 @@
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { parse } from 'smol-toml';
-import { z } from 'zod';
-import type { AgentCall } from '../call.ts';
+import * as z from 'zod';
+import type { AgentCall } from '../call-types.ts';
 import { inHome, userSettings } from './shared.ts';
 
 const PROJECT_FOLDER = '.codex';

@@ -1,16 +1,17 @@
 import path from 'node:path';
-import { z } from 'zod';
-import type { Adapter, Dialogue, Login, Outcome } from '../adapter.ts';
-import { readEvents } from '../json.ts';
+import * as z from 'zod';
+import type { CallEnding } from '../../domain/call-result.ts';
+import type { Adapter, AgentChannel, Login } from '../adapter.ts';
+import { readEvents } from '../json-events.ts';
 import { providerError } from '../provider-errors.ts';
 import { replySchema } from '../reply-schema.ts';
 import { answerIn } from '../text-reply.ts';
-import { gainSince, type Spent, tokenCount } from '../usage.ts';
+import { gainSince, type ReportedUsage, tokenCount } from '../usage.ts';
 import { gatewayVariables, inheritedTrust } from './codex-settings.ts';
 import { option } from './shared.ts';
 
 /** Codex sleeps silently for as long as a 429 asks it to, which can be hours. */
-const RATE_LIMIT_PATIENCE_MS = 20_000;
+const RATE_LIMIT_WAIT_MS = 20_000;
 
 export const codex: Adapter = {
   program: 'codex',
@@ -57,7 +58,7 @@ const usage = z
     cache_write_input_tokens: tokenCount,
     output_tokens: tokenCount,
   })
-  .transform((total): Spent => ({
+  .transform((total): ReportedUsage => ({
     inputTokens: Math.max(0, total.input_tokens - total.cached_input_tokens - total.cache_write_input_tokens),
     outputTokens: total.output_tokens,
     cacheReadTokens: total.cached_input_tokens,
@@ -74,40 +75,40 @@ const codexEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
 ]);
 
-async function followCodex(dialogue: Dialogue): Promise<Outcome | undefined> {
-  const { prompt, session } = dialogue.brief;
+async function followCodex(channel: AgentChannel): Promise<CallEnding | undefined> {
+  const { prompt, session } = channel.call;
   let began = false;
   let lastMessage = '';
-  dialogue.stdin.end(prompt);
+  channel.stdin.end(prompt);
 
-  for await (const event of readEvents(dialogue.stdout, codexEvent)) {
+  for await (const event of readEvents(channel.stdout, codexEvent)) {
     switch (event.type) {
       case 'thread.started':
         if (session && session.id !== event.thread_id) return { kind: 'session-lost' };
         began = true;
-        dialogue.began(event.thread_id);
+        channel.began(event.thread_id);
         break;
       case 'item.started':
-        if (event.item.type !== 'todo_list') dialogue.toolBegan(event.item.id, describeItem(event.item));
+        if (event.item.type !== 'todo_list') channel.toolBegan(event.item.id, describeItem(event.item));
         break;
       case 'item.completed':
-        dialogue.toolEnded(event.item.id);
-        if (event.item.type === 'error') dialogue.noticed(event.item.message ?? '');
+        channel.toolEnded(event.item.id);
+        if (event.item.type === 'error') channel.noticed(event.item.message ?? '');
         if (event.item.type !== 'agent_message') break;
         lastMessage = event.item.text ?? '';
-        dialogue.said(lastMessage);
+        channel.said(lastMessage);
         break;
       case 'error': {
         // Runs that recover have these too.
         const outcome = providerError(event.message);
         const kind = outcome.kind === 'fault' && outcome.fault.kind;
         if (kind === 'login') return outcome;
-        if (kind === 'rate-limit') dialogue.giveUpAfter(RATE_LIMIT_PATIENCE_MS, outcome);
-        dialogue.noticed(event.message);
+        if (kind === 'rate-limit') channel.giveUpAfter(RATE_LIMIT_WAIT_MS, outcome);
+        channel.noticed(event.message);
         break;
       }
       case 'turn.completed':
-        if (event.usage) dialogue.spent(gainSince(session?.total, event.usage));
+        if (event.usage) channel.spent(gainSince(session?.total, event.usage));
         return { kind: 'answered', answer: answerIn(lastMessage, prompt) };
       case 'turn.failed':
         return providerError(event.error.message);

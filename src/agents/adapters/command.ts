@@ -4,7 +4,7 @@ import { replyFile } from '../reply-file.ts';
 import { replySchema } from '../reply-schema.ts';
 
 /** Any program: the prompt is on its stdin, and it writes its reply to a file. */
-export const command: Adapter = {
+export const commandAdapter: Adapter = {
   abilities: { enforcesReadOnly: false, resumes: false, reportsCost: 'unknown', capsCost: false },
   toolFiles: ['.aider.chat.history.md', '.aider.input.history', '.aider.tags.cache.*/**'],
 

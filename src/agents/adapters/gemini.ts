@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
+import { parseJson } from '../../domain/text.ts';
 import type { Adapter, Login } from '../adapter.ts';
-import { parseJson } from '../json.ts';
 import { converseOverAcp } from './acp.ts';
 import { inHome, option, userSettings } from './shared.ts';
 

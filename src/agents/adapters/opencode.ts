@@ -1,7 +1,7 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { parseJson } from '../../domain/text.ts';
 import type { Adapter } from '../adapter.ts';
-import type { AgentCall } from '../call.ts';
-import { parseJson } from '../json.ts';
+import type { AgentCall } from '../call-types.ts';
 import { converseOverAcp } from './acp.ts';
 import { pinnedSettings, PROVIDER_VARIABLES } from './shared.ts';
 

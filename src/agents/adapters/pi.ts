@@ -1,9 +1,10 @@
-import { z } from 'zod';
-import type { Adapter, Dialogue, Outcome } from '../adapter.ts';
-import { readEvents } from '../json.ts';
+import * as z from 'zod';
+import type { CallEnding } from '../../domain/call-result.ts';
+import type { Adapter, AgentChannel } from '../adapter.ts';
+import { readEvents } from '../json-events.ts';
 import { providerError } from '../provider-errors.ts';
 import { askForReply } from '../text-reply.ts';
-import { dollars, type Spent, sumOf, tokenCount } from '../usage.ts';
+import { reportedDollars, type ReportedUsage, sumOf, tokenCount } from '../usage.ts';
 import { describeTool, option, PROVIDER_VARIABLES, sessionIdOf } from './shared.ts';
 
 export const pi: Adapter = {
@@ -39,9 +40,9 @@ const assistantMessage = z.object({
       output: tokenCount,
       cacheRead: tokenCount,
       cacheWrite: tokenCount,
-      cost: z.object({ total: dollars }),
+      cost: z.object({ total: reportedDollars }),
     })
-    .transform((usage): Spent => ({
+    .transform((usage): ReportedUsage => ({
       inputTokens: usage.input,
       outputTokens: usage.output,
       cacheReadTokens: usage.cacheRead,
@@ -72,11 +73,11 @@ const piEvent = z.discriminatedUnion('type', [
 
 type PiEvent = z.output<typeof piEvent>;
 
-async function converseWithPi(dialogue: Dialogue): Promise<Outcome | undefined> {
-  const events = readEvents(dialogue.stdout, piEvent);
-  const requests: Spent[] = [];
+async function converseWithPi(channel: AgentChannel): Promise<CallEnding | undefined> {
+  const events = readEvents(channel.stdout, piEvent);
+  const requests: ReportedUsage[] = [];
 
-  const send = (command: object): boolean => dialogue.stdin.write(`${JSON.stringify(command)}\n`);
+  const send = (command: object): boolean => channel.stdin.write(`${JSON.stringify(command)}\n`);
 
   async function next(): Promise<PiEvent | undefined> {
     const { value: event } = await events.next();
@@ -86,22 +87,22 @@ async function converseWithPi(dialogue: Dialogue): Promise<Outcome | undefined> 
     return event;
   }
 
-  async function ask(message: string): Promise<string | Outcome | undefined> {
+  async function ask(message: string): Promise<string | CallEnding | undefined> {
     let last: z.output<typeof assistantMessage> | undefined;
     send({ type: 'prompt', message });
     for (let event = await next(); event; event = await next()) {
       if (event.type === 'response' && event.error) return providerError(event.error);
       if (event.type === 'agent_settled') return last ? conclusionOf(last) : '';
       if (event.type === 'tool_execution_start')
-        dialogue.toolBegan(event.toolCallId, describeTool(event.toolName, event.args));
-      if (event.type === 'tool_execution_end') dialogue.toolEnded(event.toolCallId);
-      if (event.type === 'auto_retry_start') dialogue.noticed(`Retrying after ${event.errorMessage}`);
+        channel.toolBegan(event.toolCallId, describeTool(event.toolName, event.args));
+      if (event.type === 'tool_execution_end') channel.toolEnded(event.toolCallId);
+      if (event.type === 'auto_retry_start') channel.noticed(`Retrying after ${event.errorMessage}`);
       if (event.type !== 'message_end') continue;
       last = event.message;
-      dialogue.said(last.content);
+      channel.said(last.content);
       if (last.usage.inputTokens + last.usage.outputTokens === 0) continue;
       requests.push(last.usage);
-      dialogue.spent(sumOf(requests));
+      channel.spent(sumOf(requests));
     }
     return undefined;
   }
@@ -110,18 +111,14 @@ async function converseWithPi(dialogue: Dialogue): Promise<Outcome | undefined> 
   for (let event = await next(); event; event = await next()) {
     if (event.type !== 'response' || !event.data) continue;
     // Given an id that it does not know, it starts an empty session.
-    if (dialogue.brief.session && event.data.messageCount === 0) return { kind: 'session-lost' };
-    dialogue.began(event.data.sessionId);
-    return askForReply(dialogue, ask);
+    if (channel.call.session && event.data.messageCount === 0) return { kind: 'session-lost' };
+    channel.began(event.data.sessionId);
+    return askForReply(channel, ask);
   }
   return undefined;
 }
 
-function conclusionOf({
-  stopReason,
-  errorMessage,
-  content,
-}: z.output<typeof assistantMessage>): string | Outcome {
-  if (stopReason === 'error') return providerError(errorMessage);
-  return stopReason === 'aborted' ? { kind: 'interrupted' } : content;
+function conclusionOf(message: z.output<typeof assistantMessage>): string | CallEnding {
+  if (message.stopReason === 'error') return providerError(message.errorMessage);
+  return message.stopReason === 'aborted' ? { kind: 'interrupted' } : message.content;
 }

@@ -1,9 +1,10 @@
+import { parse as parseJsonc } from 'jsonc-parser';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { z } from 'zod';
-import { digest } from '../../home/files.ts';
-import type { AgentCall } from '../call.ts';
+import * as z from 'zod';
+import { digest } from '../../system/files.ts';
+import type { AgentCall } from '../call-types.ts';
 
 /** The keys of the providers that a CLI with a choice of vendors is most often used with. */
 export const PROVIDER_VARIABLES = ['ANTHROPIC_*', 'OPENAI_*', 'GEMINI_*', 'GOOGLE_*', 'OPENROUTER_*'];
@@ -24,8 +25,7 @@ export async function pinnedSettings<T>(
   schema: z.ZodType<T>,
 ): Promise<T | undefined> {
   const content = await call.readPinned(file);
-  const { parse } = await import('jsonc-parser');
-  return schema.safeParse(parse(content?.toString() ?? '')).data;
+  return schema.safeParse(parseJsonc(content?.toString() ?? '')).data;
 }
 
 /** A CLI's own settings, or nothing if they are absent or do not fit. The CLI itself says what is wrong with them. */

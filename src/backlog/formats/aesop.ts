@@ -1,22 +1,22 @@
 import path from 'node:path';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
-import { idFromText, storyOf } from '../identity.ts';
-import type { Entry, Notes, Source } from '../reader.ts';
-import { parseJson, setField } from '../syntax/json.ts';
-import { field, itemsIn, type Node, objectsAmong, textIn, textsIn } from '../syntax/tree.ts';
-import { EVERYDAY_WORDS, priorityOf, statusOf } from '../vocabulary.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { EVERYDAY_WORDS, priorityOf, statusFromWords } from '../status-words.ts';
+import { idFromText, storyWithHash } from '../story-ids.ts';
+import { parseJsonTree, setField } from '../syntax/json.ts';
+import { field, itemsIn, type Node, objectsAmong, textIn, textsIn } from '../syntax/json-yaml-nodes.ts';
 
 const WORDS = { open: /^(|todo)$/, done: EVERYDAY_WORDS.done };
 
-export function read(source: Source, notes: Notes): Entry[] {
-  const root = parseJson(source.text, source.name);
+export function read(source: Source, notes: Notes): BacklogEntry[] {
+  const root = parseJsonTree(source.text, source.name);
   return objectsAmong(root.items ?? itemsIn(root, 'items'), notes).map((item) => {
     const prompt = textIn(item, 'prompt');
     const title = textIn(item, 'title') || (prompt.split('\n')[0] ?? '');
     const folder = folderOf(item, notes);
     const test = textIn(item, 'testCmd');
     const check = folder === '.' ? test : `cd '${folder.replaceAll("'", "'\\''")}' && ${test}`;
-    const story = storyOf(notes, {
+    const story = storyWithHash(notes, {
       id: textIn(item, 'slug') || textIn(item, 'id') || idFromText(title),
       title,
       body: prompt,
@@ -25,7 +25,7 @@ export function read(source: Source, notes: Notes): Entry[] {
       priority: priorityOf(textIn(item, 'priority'), item.lines[0], notes),
       repository: textIn(item, 'repo') || HOME_REPOSITORY,
       lines: item.lines,
-      status: statusOf(textIn(item, 'status'), WORDS, (field(item, 'status') ?? item).lines[0], notes),
+      status: statusFromWords(textIn(item, 'status'), WORDS, (field(item, 'status') ?? item).lines[0], notes),
     });
     return { story, mark: (done) => [setField(item, 'status', done ? 'done' : 'todo')] };
   });

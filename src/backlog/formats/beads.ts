@@ -2,22 +2,29 @@
 import path from 'node:path';
 import type { Story } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
-import { storyOf } from '../identity.ts';
-import { MAX_NESTING } from '../limits.ts';
-import type { Entry, Notes, Source } from '../reader.ts';
-import { parseJson } from '../syntax/json.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { excluded, priorityOf, statusFromWords } from '../status-words.ts';
+import { storyWithHash } from '../story-ids.ts';
+import { parseJsonTree } from '../syntax/json.ts';
 import { linesOf } from '../syntax/lines.ts';
-import { describe, flagIn, itemsIn, type Node, objectsAmong, textIn } from '../syntax/tree.ts';
-import { excluded, priorityOf, statusOf } from '../vocabulary.ts';
+import {
+  describeNode,
+  flagIn,
+  itemsIn,
+  MAX_NESTING,
+  type Node,
+  objectsAmong,
+  textIn,
+} from '../syntax/json-yaml-nodes.ts';
 
 const WORDS = { open: /^(|open)$/, done: /^closed$/ };
 const WORK = /^(|task|bug|feature|chore|story)$/i;
 const WAITS = ['blocks', 'conditional-blocks', 'waits-for'];
 const CLOSE_TIMEOUT = 60_000;
 
-export function read(source: Source, notes: Notes): Entry[] {
+export function read(source: Source, notes: Notes): BacklogEntry[] {
   const records = linesOf(source.text).flatMap(({ text, number }) =>
-    /^\s*(\/\/|$)/.test(text) ? [] : parseJson(text, source.name, number),
+    /^\s*(\/\/|$)/.test(text) ? [] : parseJsonTree(text, source.name, number),
   );
   const issues = objectsAmong(records, notes).filter((record) => {
     const problem = whyNoIssue(record);
@@ -56,6 +63,7 @@ export function read(source: Source, notes: Notes): Entry[] {
 }
 
 export async function close(file: string, ids: string[], env = process.env): Promise<string[]> {
+  // Loaded here, since `tidemill backlog` loads every format and would start much later with execa.
   const { execa } = await import('execa');
   const { failed, code, stderr, shortMessage } = await execa(
     'bd',
@@ -78,16 +86,16 @@ export async function close(file: string, ids: string[], env = process.env): Pro
 function storyFrom(issue: Node, notes: Notes): Story {
   const [line] = issue.lines;
   const type = textIn(issue, 'issue_type');
-  const status = statusOf(textIn(issue, 'status'), WORDS, line, notes);
+  const status = statusFromWords(textIn(issue, 'status'), WORDS, line, notes);
   const isWork = WORK.test(type) && !flagIn(issue, 'ephemeral') && !flagIn(issue, 'is_template');
   const reason = isEpic(issue)
     ? 'an epic only holds other issues'
     : `this ${type} is bookkeeping rather than work`;
   const criteria = textIn(issue, 'acceptance_criteria').split(/^ {0,3}(?:[-*]|\d+\.) +(?:\[.\] )?/m);
-  return storyOf(notes, {
+  return storyWithHash(notes, {
     id: textIn(issue, 'id'),
     title: textIn(issue, 'title'),
-    body: describe(issue, 'description', 'design', 'notes'),
+    body: describeNode(issue, 'description', 'design', 'notes'),
     criteria: criteria.flatMap((text) => (text.trim() ? { text: text.trim() } : [])),
     priority: priorityOf(textIn(issue, 'priority').replace(/^\d$/, 'P$&'), line, notes),
     lines: issue.lines,

@@ -1,17 +1,24 @@
-import { storyOf } from '../identity.ts';
-import type { Entry, Notes, Source } from '../reader.ts';
-import { describe, field, type Node, objectsAmong, rewrite, textIn, textsIn } from '../syntax/tree.ts';
-import { parseYaml } from '../syntax/yaml.ts';
-import { statusOf } from '../vocabulary.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { statusFromWords } from '../status-words.ts';
+import { storyWithHash } from '../story-ids.ts';
 import {
-  type Brief,
-  briefInFile,
-  nameOf,
+  describeNode,
+  field,
+  type Node,
+  objectsAmong,
+  rewrite,
+  textIn,
+  textsIn,
+} from '../syntax/json-yaml-nodes.ts';
+import {
   plannedStories,
   saysDone,
   STORY_NUMBER,
   storyFilesOf,
-} from './bmad-briefs.ts';
+  storyNameOf,
+  type StoryText,
+  textInFile,
+} from './bmad-story-text.ts';
 
 interface Listed {
   key: string;
@@ -22,19 +29,21 @@ interface Listed {
 const WORDS = { open: /^(backlog|ready for dev|drafted)$/, done: /^done$/ };
 const PLAIN_HEADER_VALUE = /(?<=^\w{1,40}: {1,40})(\w|\{[\w-]+\}).*/gm;
 
-export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  const root = parseYaml(withMendedHeader(source.text), source.name);
+export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
+  // Only BMAD needs the YAML parser, which is slow to load.
+  const { parseYamlTree } = await import('../syntax/yaml.ts');
+  const root = parseYamlTree(withValidHeader(source.text), source.name);
   const listed = storiesIn(root, notes);
   const keys = new Set(listed.map(({ key }) => key));
-  const keysByName = new Map(listed.map(({ key }) => [nameOf(key), key]));
+  const keysByName = new Map(listed.map(({ key }) => [storyNameOf(key), key]));
   const storyFiles = await storyFilesOf(source, textIn(root, 'story_location'));
   const planned = await plannedStories(source);
 
-  const entries: Entry[] = [];
+  const entries: BacklogEntry[] = [];
   for (const { key, node, epic } of listed) {
     const [line] = node.lines;
     const token = field(node, 'status') ?? node;
-    const status = statusOf(token.text ?? '', WORDS, line, notes);
+    const status = statusFromWords(token.text ?? '', WORDS, line, notes);
     const storyFile = storyFiles.get(key.toLowerCase());
     const written = storyFile && (await source.read(storyFile));
     if (written && saysDone(written) && status.state !== 'done')
@@ -42,17 +51,17 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
         line,
         `The story file of ${key} says that it is done. The status here is the one that counts.`,
       );
-    const brief = written ? briefInFile(written) : (planned.get(nameOf(key)) ?? briefInPlace(node));
-    if (!brief.body && brief.criteria.length === 0 && status.state === 'open')
+    const storyText = written ? textInFile(written) : (planned.get(storyNameOf(key)) ?? textInPlace(node));
+    if (!storyText.body && storyText.criteria.length === 0 && status.state === 'open')
       notes.warn(line, `${key} has no story file and no text in epics.md, so the agent has only its name.`);
     const dependsOn = textsIn(node, 'depends_on', 'dependencies').map((id) =>
-      keys.has(id) ? id : (keysByName.get(nameOf(id)) ?? id),
+      keys.has(id) ? id : (keysByName.get(storyNameOf(id)) ?? id),
     );
-    const story = storyOf(notes, {
-      ...brief,
+    const titleInKey = key.replace(STORY_NUMBER, '').replaceAll('-', ' ');
+    const story = storyWithHash(notes, {
+      ...storyText,
       id: key,
-      title:
-        textIn(node, 'title', 'name') || brief.title || key.replace(STORY_NUMBER, '').replaceAll('-', ' '),
+      title: textIn(node, 'title', 'name') || storyText.title || titleInKey,
       ...(epic && { epic }),
       dependsOn,
       lines: node.lines,
@@ -68,7 +77,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
 }
 
 /** BMAD's agents write `{project-root}/docs` and `2026-03-01 (story 2: done)` unquoted, which is not YAML. */
-function withMendedHeader(text: string): string {
+function withValidHeader(text: string): string {
   return text.replace(PLAIN_HEADER_VALUE, (value) =>
     value.replace(/^\{([\w-]+)\}/, '($1)').replace(/:(?=\s|$)/g, ';'),
   );
@@ -108,10 +117,10 @@ function membersOf(group: Node | undefined, notes: Notes): Listed[] {
   );
 }
 
-function briefInPlace(node: Node): Brief {
+function textInPlace(node: Node): StoryText {
   return {
     title: '',
-    body: describe(node, 'description', 'tasks'),
+    body: describeNode(node, 'description', 'tasks'),
     criteria: textsIn(node, 'acceptance_criteria').map((text) => ({ text })),
   };
 }

@@ -2,12 +2,11 @@
 import path from 'node:path';
 import type { ApprovalGate, StoryStatus } from '../../domain/story.ts';
 import { editFile, insertion } from '../edit.ts';
-import { slugOf, storyOf } from '../identity.ts';
-import type { Edit, Entry, MarkRequest, Notes, Source } from '../reader.ts';
+import type { BacklogEntry, Edit, MarkRequest, Notes, Source } from '../reader-types.ts';
+import { excluded, OPEN, statusFromWords } from '../status-words.ts';
+import { slugOf, storyWithHash } from '../story-ids.ts';
 import { lineEndOf } from '../syntax/lines.ts';
-import { flagIn, itemsIn, objectsAmong, textIn, textsIn } from '../syntax/tree.ts';
-import { parseYaml } from '../syntax/yaml.ts';
-import { excluded, OPEN, statusOf } from '../vocabulary.ts';
+import { flagIn, itemsIn, objectsAmong, textIn, textsIn } from '../syntax/json-yaml-nodes.ts';
 
 const WORDS = { open: /^(draft|ready for dev)$/, done: /^done$/ };
 const CHECKPOINTS: [string, ApprovalGate][] = [
@@ -15,13 +14,14 @@ const CHECKPOINTS: [string, ApprovalGate][] = [
   ['done_checkpoint', 'merge'],
 ];
 
-export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  const [folder] = source.folders;
-  const root = parseYaml(source.text, source.name);
-  const spec = await notes.attach(source, [path.join(folder, 'SPEC.md')]);
-  const storyFiles = byPossibleId(await source.list(path.join(folder, 'stories')));
-  const entries: Entry[] = [];
-  let stopper: string | undefined;
+export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
+  // Only BMAD needs the YAML parser, which is slow to load.
+  const { parseYamlTree } = await import('../syntax/yaml.ts');
+  const root = parseYamlTree(source.text, source.name);
+  const spec = await notes.attach(source, [source.beside('SPEC.md')]);
+  const storyFiles = byPossibleId(await source.list(source.beside('stories')));
+  const entries: BacklogEntry[] = [];
+  let blocker: string | undefined;
   for (const node of objectsAmong(root.items ?? itemsIn(root, 'stories'), notes)) {
     const [line] = node.lines;
     const [id, title] = [textIn(node, 'id'), textIn(node, 'title')];
@@ -31,12 +31,12 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     }
     const files = storyFiles.get(id.toLowerCase()) ?? [];
     const status = await statusIn(files, source, line, notes);
-    const story = storyOf(notes, {
+    const story = storyWithHash(notes, {
       id,
       title,
       body: [textIn(node, 'description'), textIn(node, 'invoke_dev_with')].filter(Boolean).join('\n\n'),
       criteria: textsIn(node, 'description').map((text) => ({ text })),
-      dependsOn: stopper ? [stopper] : [],
+      dependsOn: blocker ? [blocker] : [],
       approve: CHECKPOINTS.flatMap(([name, gate]) => (flagIn(node, name) ? gate : [])),
       context: status.state === 'done' ? spec : [...spec, ...(await notes.attach(source, files))],
       closes: textsIn(node, 'closes_deferred'),
@@ -44,7 +44,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
       status,
     });
     // This queue is strict: nothing passes a story that cannot run.
-    if (status.state === 'excluded') stopper = id;
+    if (status.state === 'excluded') blocker = id;
     notes.statusFiles.push(`stories/${path.basename(files[0] ?? `${id}-${slugOf(title) || 'story'}.md`)}`);
     entries.push({ story });
   }
@@ -74,7 +74,7 @@ async function statusIn(files: string[], source: Source, line: number, notes: No
   if (!file) return OPEN;
   if (another) return excluded(`it has several story files: ${files.join(', ')}`, false);
   if (/-(unresolved|ambiguous)\.md$/.test(file)) return excluded(`${file} asks for a person`, false);
-  return statusOf(statusToken((await source.read(file)) ?? '')?.text ?? '', WORDS, line, notes);
+  return statusFromWords(statusToken((await source.read(file)) ?? '')?.text ?? '', WORDS, line, notes);
 }
 
 /** Found by its line, because agents write these files and the rest of their front matter may not parse. */
@@ -103,17 +103,13 @@ function idsOf(name: string): string[] {
 }
 
 /** The story files of `3` and `3-2`, or of `a` and `A`, could not be told apart. */
-function clashes(entries: Entry[]): Notes['faults'] {
+function clashes(entries: BacklogEntry[]): Notes['faults'] {
   const ids = new Map(entries.map(({ story: { id } }) => [id.toLowerCase(), id]));
   return entries.flatMap(({ story: { id, lines } }) => {
     const stems = [...idsOf(id), id.toLowerCase()].map((stem) => ids.get(stem));
     const other = stems.find((stem) => stem !== undefined && stem !== id);
-    return other
-      ? {
-          line: lines[0],
-          cause: `The ids ${id} and ${other} would share story files.`,
-          remedy: 'Rename one.',
-        }
-      : [];
+    if (!other) return [];
+    const cause = `The ids ${id} and ${other} would share story files.`;
+    return { line: lines[0], cause, remedy: 'Rename one.' };
   });
 }

@@ -1,9 +1,16 @@
 import type { StoryStatus } from '../../domain/story.ts';
-import { idFromText, occurrences, storyOf } from '../identity.ts';
-import type { Entry, Notes, Source } from '../reader.ts';
-import { type Box, boxesOf, outermost, statusOfBoxes, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { excluded, plainWords } from '../status-words.ts';
+import { idFromText, occurrences, storyWithHash } from '../story-ids.ts';
+import {
+  type Box,
+  boxesOf,
+  outermost,
+  statusOfBoxes,
+  ticker,
+  warnOfStrayBoxes,
+} from '../syntax/checkboxes.ts';
 import { between, parseMarkdown, pathTo, textOf, withoutEmphasis } from '../syntax/markdown.ts';
-import { excluded, plainWords } from '../vocabulary.ts';
 
 /** Headings under which an empty box is not wanted now. */
 const NOT_NOW =
@@ -12,7 +19,7 @@ const LEGEND = /^(to ?do|not (yet )?(started|done)|pending|open|incomplete)( tas
 /** As in "Launch (3/5)". It changes as other items are ticked, so it is no part of an id. */
 const TALLY = /[([]\d+ ?(\/ ?\d+|%)?( done| completed?)?[)\]]/gi;
 
-export function read(source: Source, notes: Notes): Entry[] {
+export function read(source: Source, notes: Notes): BacklogEntry[] {
   const markdown = parseMarkdown(source.text, notes);
   const boxes = boxesOf(markdown);
   const tick = ticker(boxes);
@@ -23,7 +30,7 @@ export function read(source: Source, notes: Notes): Entry[] {
     const place = headings.map(({ text }) => withoutEmphasis(text.replace(TALLY, '')));
     const details = textOf(between(markdown, box.line.number + 1, last));
     const title = withoutEmphasis(box.text);
-    const story = storyOf(notes, {
+    const story = storyWithHash(notes, {
       id: unique(idFromText(title, place)),
       title,
       body: [box.text, details, place.length > 0 && `Listed under: ${place.join(' › ')}`]
@@ -36,12 +43,7 @@ export function read(source: Source, notes: Notes): Entry[] {
     });
     return { story, mark: (done: boolean) => tick([box], done) };
   });
-  warnOfStrayBoxes(
-    markdown,
-    boxes,
-    entries.map(({ story }) => story),
-    notes,
-  );
+  warnOfStrayBoxes(markdown, boxes, entries, notes);
   return entries;
 }
 

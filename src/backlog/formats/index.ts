@@ -1,5 +1,17 @@
 import { Refusal } from '../../domain/refusal.ts';
-import type { Reader, Source } from '../reader.ts';
+import type { Reader, Source } from '../reader-types.ts';
+import { hasStorySections } from '../syntax/story-headings.ts';
+import * as aesop from './aesop.ts';
+import * as beads from './beads.ts';
+import * as bmadSprint from './bmad-sprint.ts';
+import * as bmadStories from './bmad-stories.ts';
+import * as checklist from './checklist.ts';
+import * as kiro from './kiro.ts';
+import * as openspec from './openspec.ts';
+import * as ralph from './ralph.ts';
+import * as speckit from './speckit.ts';
+import * as taskmaster from './taskmaster.ts';
+import * as tidemill from './tidemill.ts';
 
 export interface Format {
   name: string;
@@ -7,13 +19,12 @@ export interface Format {
   found: RegExp;
   /** Paths that settle the format, whatever the file looks like. */
   home?: RegExp;
-  looks(source: Source): boolean | Promise<boolean>;
+  looks: (source: Source) => boolean;
   /** The order when the settings name none. */
   order: 'file' | 'any';
   /** Whether a repeated id or a broken dependency refuses the backlog, or only sets the story aside. */
   strict?: true;
-  /** Parsers are slow to load, so only the format in use loads its own. */
-  reader(): Promise<Reader>;
+  reader: Reader;
 }
 
 export const OWN_FORMAT = 'tidemill';
@@ -25,7 +36,7 @@ export const FORMATS: Format[] = [
     found: /(^|\/)\.beads\/issues\.jsonl$/,
     looks: ({ name, text }) => /\.jsonl$/i.test(name) || /^\s*\{.*\}\r?\n\{.*"issue_type"/.test(text),
     order: 'any',
-    reader: () => import('./beads.ts'),
+    reader: beads,
   },
   {
     name: 'aesop',
@@ -33,7 +44,7 @@ export const FORMATS: Format[] = [
     looks: json(/^(?=[^]*"slug"\s*:)[^]*"(prompt|ownsFiles|testCmd)"\s*:/i),
     order: 'any',
     strict: true,
-    reader: () => import('./aesop.ts'),
+    reader: aesop,
   },
   {
     name: 'ralph',
@@ -45,7 +56,7 @@ export const FORMATS: Format[] = [
       /^\s*\[[^]*"(acceptance_?criteria|steps)"\s*:/i,
     ),
     order: 'file',
-    reader: () => import('./ralph.ts'),
+    reader: ralph,
   },
   {
     name: 'taskmaster',
@@ -53,7 +64,7 @@ export const FORMATS: Format[] = [
     home: /\/tasks\/tasks\.json$/,
     looks: json(/"tasks"\s*:\s*\[/i),
     order: 'any',
-    reader: () => import('./taskmaster.ts'),
+    reader: taskmaster,
   },
   {
     name: 'bmad-sprint',
@@ -61,7 +72,7 @@ export const FORMATS: Format[] = [
     home: /\/sprint[-_]status\.ya?ml$/i,
     looks: ({ name, text }) => !/\.md$/i.test(name) && /^["']?development[_ -]status["']? ?:/im.test(text),
     order: 'file',
-    reader: () => import('./bmad-sprint.ts'),
+    reader: bmadSprint,
   },
   {
     name: 'bmad-stories',
@@ -69,15 +80,15 @@ export const FORMATS: Format[] = [
     looks: ({ name, text }) => /\.ya?ml$/i.test(name) && /\bid["']? ?:/i.test(text),
     order: 'file',
     strict: true,
-    reader: () => import('./bmad-stories.ts'),
+    reader: bmadStories,
   },
   {
     name: OWN_FORMAT,
     found: /(^|\/)backlog\.md$/i,
-    looks: async (source) => (await import('../syntax/story-headings.ts')).hasStorySections(source),
+    looks: hasStorySections,
     order: 'any',
     strict: true,
-    reader: () => import('./tidemill.ts'),
+    reader: tidemill,
   },
   {
     name: 'speckit',
@@ -85,7 +96,7 @@ export const FORMATS: Format[] = [
     home: /(?<!\.kiro)\/specs\/\d{3}-[^/]+\/tasks\.md$/,
     looks: ({ text }) => /\] \**T\d{3}/.test(text) && /^#+ .{0,9}Phase/im.test(text),
     order: 'file',
-    reader: () => import('./speckit.ts'),
+    reader: speckit,
   },
   {
     name: 'kiro',
@@ -94,7 +105,7 @@ export const FORMATS: Format[] = [
     looks: ({ text }) =>
       /\] \d+\. /.test(text) && /_(Requirements|Depends):|^[-*] \[.\]\*? \d+\.\d/m.test(text),
     order: 'file',
-    reader: () => import('./kiro.ts'),
+    reader: kiro,
   },
   {
     name: 'openspec',
@@ -102,14 +113,14 @@ export const FORMATS: Format[] = [
     home: /\/openspec\/changes\/.+\/tasks\.md$/i,
     looks: ({ text }) => /^## \d+\. /m.test(text) && /\] \d+\.\d+ /.test(text),
     order: 'file',
-    reader: () => import('./openspec.ts'),
+    reader: openspec,
   },
   {
     name: 'checklist',
     found: /(^|\/)(todo|tasks|@?fix_plan)\.md$/i,
     looks: ({ name, text }) => !/\.(json|ya?ml)$/i.test(name) && /\[[ xX~-]?\]/.test(text),
     order: 'any',
-    reader: () => import('./checklist.ts'),
+    reader: checklist,
   },
 ];
 
@@ -125,10 +136,10 @@ export function formatNamed(name: string): Format {
 }
 
 /** `location` is the file's absolute path. */
-export async function detectFormat(source: Source, location: string): Promise<Format | undefined> {
-  const atHome = FORMATS.find(({ home }) => home?.test(location));
-  if (atHome) return atHome;
-  for (const format of FORMATS) if (await format.looks(source)) return format;
+export function detectFormat(source: Source, location: string): Format | undefined {
+  const format =
+    FORMATS.find(({ home }) => home?.test(location)) ?? FORMATS.find(({ looks }) => looks(source));
+  if (format) return format;
   // Its reader can say line by line why this has no stories.
   return /\/backlog\.md$/i.test(location) ? formatNamed(OWN_FORMAT) : undefined;
 }

@@ -1,20 +1,20 @@
 import { Refusal } from '../../domain/refusal.ts';
-import type { Notes, Source } from '../reader.ts';
+import type { Notes, Source } from '../reader-types.ts';
+import { parseJsonTree } from '../syntax/json.ts';
 import { between, type Markdown, textOf } from '../syntax/markdown.ts';
-import { field, itemsIn } from '../syntax/tree.ts';
+import { field, itemsIn } from '../syntax/json-yaml-nodes.ts';
 
 const FENCE = /^[ \t]*(?:```|~~~).*$/m;
 
 /** The task ids of each wave in the "Task Dependency Graph", whose JSON may stand beside a drawing. */
-export async function wavesIn(markdown: Markdown, source: Source, notes: Notes): Promise<string[][]> {
+export function wavesIn(markdown: Markdown, source: Source, notes: Notes): string[][] {
   const heading = markdown.headings.find(({ text }) => /dependency graph/i.test(text));
   if (!heading) return [];
   const blocks = textOf(between(markdown, heading.first, heading.last).filter(({ hidden }) => hidden));
   const json = blocks.split(FENCE).find((block) => /^\s*(\{|\[\s*[[{])/.test(block));
   if (!json) return [];
-  const { parseJson } = await import('../syntax/json.ts');
   try {
-    const graph = parseJson(json, source.name);
+    const graph = parseJsonTree(json, source.name);
     const waves = field(graph, 'waves') ?? graph;
     return (waves.items ?? [...(waves.fields?.values() ?? [])]).map((wave) =>
       (wave.items ?? itemsIn(wave, 'tasks')).flatMap(({ text }) => text ?? []),

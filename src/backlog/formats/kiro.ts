@@ -1,6 +1,6 @@
-import path from 'node:path';
-import { idFromText, occurrences, storyOf } from '../identity.ts';
-import type { Entry, Notes, Source } from '../reader.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { excluded } from '../status-words.ts';
+import { idFromText, occurrences, storyWithHash } from '../story-ids.ts';
 import {
   type Box,
   boxesOf,
@@ -9,17 +9,16 @@ import {
   statusOfBoxes,
   ticker,
   warnOfStrayBoxes,
-} from '../syntax/boxes.ts';
+} from '../syntax/checkboxes.ts';
 import {
   between,
-  entriesOf,
   lastFilled,
+  listEntriesOf,
   type Markdown,
   parseMarkdown,
   textOf,
   withoutEmphasis,
 } from '../syntax/markdown.ts';
-import { excluded } from '../vocabulary.ts';
 import { wavesIn } from './kiro-waves.ts';
 
 interface Task {
@@ -40,20 +39,22 @@ const DEPENDS = /_Depends:_?([^_\n]*)/i;
 const REQUIREMENTS = /(?:_(?!Depends)[^_:：\n]{1,30}[:：]_?|Validates: Requirements) ?(\d+\.\d[\d., ]*)/g;
 const NUMBERS = /\d+(?:\.\d+)*/g;
 
-export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  const beside = (name: string): string => path.join(source.folders[0], name);
-  const context = await notes.attach(source, ['requirements.md', 'bugfix.md', 'design.md'].map(beside));
-  const requirements = numberedCriteria(notes.documents[beside('requirements.md')] ?? '');
+export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
+  const context = await notes.attach(
+    source,
+    ['requirements.md', 'bugfix.md', 'design.md'].map(source.beside),
+  );
+  const requirements = numberedCriteria(notes.documents[source.beside('requirements.md')] ?? '');
 
   const markdown = parseMarkdown(source.text, notes);
   const boxes = boxesOf(markdown);
   const tick = ticker(boxes);
   const tasks = tasksOf(markdown, boxes);
   const textOfTask = ({ box, last }: Task): string => textOf(between(markdown, box.line.number, last));
-  const dependenciesOf = dependencyReader(tasks, await wavesIn(markdown, source, notes), notes);
+  const dependenciesOf = dependencyReader(tasks, wavesIn(markdown, source, notes), notes);
   const entries = tasks
     .filter(({ required }) => required.length === 0)
-    .map((task): Entry => {
+    .map((task): BacklogEntry => {
       const { id, title, box, parent } = task;
       const text = textOfTask(task);
       const cited = [...text.matchAll(REQUIREMENTS)].flatMap(([, list = '']) => list.match(NUMBERS) ?? []);
@@ -61,7 +62,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
       const isLeftOut = (box.optional || parent?.box.optional) && !isTicked(box);
       // A parent's own lines go with the child that is next to run, so that every open box lies in a story.
       const opener = parent?.required.find((child) => !isTicked(child.box)) === task ? parent.box : box;
-      const story = storyOf(notes, {
+      const story = storyWithHash(notes, {
         id,
         title,
         body: parent ? `${text}\n\nIt is part of:\n\n${textOfTask(parent)}` : text,
@@ -78,12 +79,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
         mark: (done) => tick(boxesToMark(task, done), done),
       };
     });
-  warnOfStrayBoxes(
-    markdown,
-    boxes,
-    entries.map(({ story }) => story),
-    notes,
-  );
+  warnOfStrayBoxes(markdown, boxes, entries, notes);
   return entries;
 }
 
@@ -107,15 +103,8 @@ function tasksOf(markdown: Markdown, boxes: Box[]): Task[] {
     if (isInside) previous.last = lastFilled(markdown, box.line.number - 1);
     const title = text.slice(prefix.length).replace(/^\(P\) | \(P\)$/g, '');
     const parent = child ? parents.get(top) : undefined;
-    const task = {
-      id: number ?? unique(idFromText(title)),
-      title,
-      box,
-      last,
-      steps: [],
-      parent,
-      required: [],
-    };
+    const id = number ?? unique(idFromText(title));
+    const task = { id, title, box, last, steps: [], parent, required: [] };
     if (!box.optional) parent?.required.push(task);
     if (number && !child) parents.set(top, task);
     tasks.push(task);
@@ -143,7 +132,7 @@ function dependencyReader(
   let earlier: Task[] = [];
   for (const wave of waves.map(leavesOf)) {
     for (const task of wave) byWave.set(task, earlier);
-    // A wave with nothing to run must not cut the later ones loose from the earlier.
+    // A wave with nothing to run must not free the later ones from waiting for the earlier.
     const open = wave.filter(({ box }) => !box.optional && box.mark === '');
     if (open.length > 0) earlier = open;
   }
@@ -165,7 +154,7 @@ function numberedCriteria(requirements: string): Map<string, string> {
   const criteria = new Map<string, string>();
   for (const { text, level, first, last } of markdown.headings) {
     const requirement = level > 1 && /^\D{0,20}(\d+)/.exec(text)?.[1];
-    for (const entry of requirement ? entriesOf(between(markdown, first, last)) : []) {
+    for (const entry of requirement ? listEntriesOf(between(markdown, first, last)) : []) {
       const number = /^\s*(\d+)\. /.exec(markdown.lines[entry.line - 1]?.text ?? '')?.[1];
       if (requirement && number) criteria.set(`${requirement}.${number}`, entry.text);
     }

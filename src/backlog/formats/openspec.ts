@@ -1,18 +1,14 @@
-import path from 'node:path';
-import type { Entry, Notes, Source } from '../reader.ts';
-import { boxesOf, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
-import { between, entriesOf, parseMarkdown, withoutEmphasis } from '../syntax/markdown.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { plainWords } from '../status-words.ts';
+import { boxesOf, ticker, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
+import { between, listEntriesOf, parseMarkdown, withoutEmphasis } from '../syntax/markdown.ts';
 import { sectionsOf, sectionStory } from '../syntax/sections.ts';
-import { plainWords } from '../vocabulary.ts';
 
-export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  const [folder] = source.folders;
-  const beside = (name: string): string => path.join(folder, name);
+export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
+  const { beside } = source;
   const specs = (await source.list(beside('specs'), 4)).filter((file) => file.endsWith('.md'));
-  const context = await notes.attach(source, [
-    ...['proposal.md', 'design.md', 'decisions.md'].map(beside),
-    ...specs,
-  ]);
+  const documents = ['proposal.md', 'design.md', 'decisions.md'].map(beside);
+  const context = await notes.attach(source, [...documents, ...specs]);
   const checklist = specs.flatMap((spec) => scenariosIn(notes.documents[spec] ?? ''));
 
   const markdown = parseMarkdown(source.text, notes);
@@ -22,11 +18,10 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     story: { ...sectionStory(markdown, section, notes), context, checklist },
     mark: (done: boolean) => tick(section.boxes, done),
   }));
-  const stories = entries.map(({ story }) => story);
   // The decisions concern the whole change. They are asked once, by the story that the others wait for.
-  const first = stories.find(({ status }) => status.state === 'open');
+  const first = entries.find(({ story }) => story.status.state === 'open')?.story;
   if (first) first.questions = openDecisions(notes.documents[beside('decisions.md')] ?? '');
-  warnOfStrayBoxes(markdown, boxes, stories, notes);
+  warnOfStrayBoxes(markdown, boxes, entries, notes);
   return entries;
 }
 
@@ -37,7 +32,7 @@ function scenariosIn(spec: string): string[] {
       ({ text, parent }) => /^scenario\b/i.test(text) && !/^removed\b/i.test(parent?.parent?.text ?? ''),
     )
     .map(({ text, first, last }) => {
-      const steps = entriesOf(between(markdown, first, last)).map((step) => withoutEmphasis(step.text));
+      const steps = listEntriesOf(between(markdown, first, last)).map((step) => withoutEmphasis(step.text));
       return [text.replace(/^scenario:?\s*/i, ''), steps.join(' ')].filter(Boolean).join(': ');
     });
 }
@@ -47,12 +42,7 @@ function openDecisions(decisions: string): string[] {
   const questions: string[] = [];
   let columns: string[] | undefined;
   for (const { text, hidden } of parseMarkdown(decisions).lines) {
-    const cells = hidden
-      ? []
-      : text
-          .trim()
-          .replace(/^\||\|$/g, '')
-          .split(/(?<!\\)\|/);
+    const cells = hidden ? [] : cellsOf(text);
     const words = cells.map(plainWords);
     if (cells.length < 2) columns = undefined;
     else if (!words.includes('needs human')) columns ??= words;
@@ -65,6 +55,11 @@ function openDecisions(decisions: string): string[] {
       );
   }
   return questions;
+}
+
+function cellsOf(row: string): string[] {
+  const inner = row.trim().replace(/^\||\|$/g, '');
+  return inner.split(/(?<!\\)\|/);
 }
 
 function settles(cell: string, column: string): boolean {

@@ -1,9 +1,10 @@
 import type { Criterion, StoryStatus } from '../../domain/story.ts';
-import { idFromText, storyOf } from '../identity.ts';
-import type { Entry, Notes, Source } from '../reader.ts';
-import { parseJson, setField } from '../syntax/json.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { DONE, EVERYDAY_WORDS, excluded, OPEN, priorityOf, statusFromWords } from '../status-words.ts';
+import { idFromText, storyWithHash } from '../story-ids.ts';
+import { parseJsonTree, setField } from '../syntax/json.ts';
 import {
-  describe,
+  describeNode,
   field,
   flagIn,
   itemsIn,
@@ -11,9 +12,8 @@ import {
   objectsAmong,
   textIn,
   textsIn,
-} from '../syntax/tree.ts';
-import { withChecks } from '../syntax/values.ts';
-import { DONE, EVERYDAY_WORDS, excluded, OPEN, priorityOf, statusOf } from '../vocabulary.ts';
+} from '../syntax/json-yaml-nodes.ts';
+import { withChecks } from '../syntax/label-values.ts';
 
 const FLAGS = ['passes', 'complete', 'completed', 'done'];
 const DEPENDENCIES = ['dependsOn', 'dependencies', 'blockedBy'];
@@ -21,20 +21,20 @@ const LISTS = ['userStories', 'stories', 'tasks', 'features', 'items'];
 const GROUPS = ['phases', 'epics', 'milestones', 'sprints'];
 const HOLDS = ['blocked', 'skipped', 'inProgress'];
 
-export function read(source: Source, notes: Notes): Entry[] {
-  const root = parseJson(source.text, source.name);
+export function read(source: Source, notes: Notes): BacklogEntry[] {
+  const root = parseJsonTree(source.text, source.name);
   const nodes = storiesIn(root, notes);
   const hasDependencies = nodes.some((node) => field(node, ...DEPENDENCIES));
   const goal = textIn(root, 'description');
   if (goal) notes.documents[source.name] = goal;
 
-  return nodes.map((node): Entry => {
+  return nodes.map((node): BacklogEntry => {
     const title = textIn(node, 'title', 'name') || textIn(node, 'description', 'story');
     const flag = FLAGS.find((name) => field(node, name));
-    const story = storyOf(notes, {
+    const story = storyWithHash(notes, {
       id: textIn(node, 'id') || idFromText(title),
       title,
-      body: describe(node, 'description', 'story', 'category', 'details', 'technicalNotes', 'files'),
+      body: describeNode(node, 'description', 'story', 'category', 'details', 'technicalNotes', 'files'),
       criteria: itemsIn(node, 'acceptanceCriteria', 'acceptance', 'criteria', 'steps').flatMap(criterionOf),
       dependsOn: textsIn(node, ...DEPENDENCIES),
       priority: priorityOf(textIn(node, 'priority'), node.lines[0], notes),
@@ -77,8 +77,8 @@ function statusIn(node: Node, flag: string | undefined, notes: Notes): StoryStat
   const [line] = node.lines;
   if (flag && flagIn(node, flag)) return DONE;
   const word = flag ? textIn(node, flag) : '';
-  if (!/^(false|)$/i.test(word)) return statusOf(word, { open: /^no$/, done: /^yes$/ }, line, notes);
-  const status = statusOf(textIn(node, 'status'), EVERYDAY_WORDS, line, notes);
+  if (!/^(false|)$/i.test(word)) return statusFromWords(word, { open: /^no$/, done: /^yes$/ }, line, notes);
+  const status = statusFromWords(textIn(node, 'status'), EVERYDAY_WORDS, line, notes);
   const hold = HOLDS.find((name) => flagIn(node, name));
   // Where a flag and a status disagree, the flag counts, as it does for the loop.
   if (status.state === 'excluded' || (status.state === 'done' && !flag)) return status;

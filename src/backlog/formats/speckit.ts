@@ -1,10 +1,9 @@
-import path from 'node:path';
 import type { Story } from '../../domain/story.ts';
-import type { Entry, Notes, Source } from '../reader.ts';
-import { type Box, boxesOf, outermost, ticker, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
+import { type Box, boxesOf, outermost, ticker, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
 import {
   between,
-  entriesOf,
+  listEntriesOf,
   type Markdown,
   parseMarkdown,
   textOf,
@@ -15,18 +14,16 @@ import { type Section, sectionsOf, sectionStory } from '../syntax/sections.ts';
 const TASK_ID = /^[*_~`[]{0,3}T-?(\d+)/;
 const FINISHED_WITHOUT_BOX = /^\s*[-*+]\s+✅\s*([*`]{0,2}T\d.*)/;
 
-export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  const beside = (name: string): string => path.join(source.folders[0], name);
-  const context = await notes.attach(source, ['spec.md', 'plan.md', 'data-model.md'].map(beside));
-  const scenarios = scenariosByUserStory(notes.documents[beside('spec.md')] ?? '');
+export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
+  const context = await notes.attach(source, ['spec.md', 'plan.md', 'data-model.md'].map(source.beside));
+  const scenarios = scenariosByUserStory(notes.documents[source.beside('spec.md')] ?? '');
 
   const markdown = parseMarkdown(source.text, notes);
   const guidance = markdown.headings.find(({ text, level }) => level === 2 && /^dependencies/i.test(text));
   if (guidance) {
-    context.push(`${source.name}#dependencies`);
-    notes.documents[`${source.name}#dependencies`] = textOf(
-      between(markdown, guidance.line.number, guidance.last),
-    );
+    const key = `${source.name}#dependencies`;
+    context.push(key);
+    notes.documents[key] = textOf(between(markdown, guidance.line.number, guidance.last));
   }
 
   const boxes = boxesOf(markdown);
@@ -38,23 +35,12 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
     story.criteria.push(...tests.map(([, text = '']) => ({ text: withoutEmphasis(text) })));
     story.checklist = [...userStories].flatMap((number) => scenarios.get(number) ?? []);
     story.context = context;
-    return { story, tasks: phase.boxes };
+    const rewritable = phase.boxes.filter(({ start }) => start >= 0);
+    return { story, tasks: phase.boxes, mark: (done: boolean) => tick(rewritable, done) };
   });
   addStatedDependencies(phases);
-  warnOfStrayBoxes(
-    markdown,
-    boxes,
-    phases.map(({ story }) => story),
-    notes,
-  );
-  return phases.map(({ story, tasks }) => ({
-    story,
-    mark: (done) =>
-      tick(
-        tasks.filter((task) => task.start >= 0),
-        done,
-      ),
-  }));
+  warnOfStrayBoxes(markdown, boxes, phases, notes);
+  return phases;
 }
 
 /** Where tasks have `T` ids, the other boxes beside them are review lists rather than work. */
@@ -72,11 +58,11 @@ function phasesOf(markdown: Markdown, boxes: Box[]): Section[] {
 
 /** Older templates have a phase of tests that must fail. Alone it could never pass the checks. */
 function withTestsJoined(phases: Section[]): Section[] {
-  const isRed = (phase?: Section): boolean => /^tests? first\b/i.test(phase?.title ?? '');
+  const isTestsFirst = (phase?: Section): boolean => /^tests? first\b/i.test(phase?.title ?? '');
   return phases.flatMap((phase, index) => {
     const tests = phases[index - 1];
-    if (isRed(phase)) return phases[index + 1] && !isRed(phases[index + 1]) ? [] : phase;
-    if (!tests || !isRed(tests)) return phase;
+    if (isTestsFirst(phase)) return phases[index + 1] && !isTestsFirst(phases[index + 1]) ? [] : phase;
+    if (!tests || !isTestsFirst(tests)) return phase;
     return {
       ...phase,
       lines: [tests.lines[0], phase.lines[1]],
@@ -106,15 +92,15 @@ function addStatedDependencies(phases: { story: Story; tasks: Box[] }[]): void {
       .flatMap(({ text }) => /\(depends on ([^()]{1,400})/i.exec(text)?.[1] ?? [])
       .join(' ');
     const numbers = [...stated.matchAll(/T(\d{1,4})(?:\s?(?:\.\.|[-–])\s?T?(\d{1,4}))?/g)].flatMap(
-      ([, from, to = from]) =>
-        Array.from(
-          { length: Math.min(Number(to) - Number(from) + 1, 200) },
-          (_, step) => Number(from) + step,
-        ),
+      ([, from, to = from]) => range(Number(from), Number(to)),
     );
     story.dependsOn = [...new Set(numbers.flatMap((number) => phaseOf.get(number) ?? []))];
     for (const { text } of tasks) phaseOf.set(Number(TASK_ID.exec(text)?.[1]), story.id);
   }
+}
+
+function range(from: number, to: number): number[] {
+  return Array.from({ length: Math.min(to - from + 1, 200) }, (_, step) => from + step);
 }
 
 function scenariosByUserStory(spec: string): Map<string | undefined, string[]> {
@@ -122,7 +108,7 @@ function scenariosByUserStory(spec: string): Map<string | undefined, string[]> {
   return new Map(
     markdown.headings.map(({ text, first, last }) => [
       /^user story (\d+)/i.exec(text)?.[1],
-      entriesOf(between(markdown, first, last))
+      listEntriesOf(between(markdown, first, last))
         .map((entry) => withoutEmphasis(entry.text))
         .filter((entry) => /^given\b/i.test(entry)),
     ]),

@@ -1,17 +1,16 @@
 // What task-harbor keeps beside its BACKLOG.md, by story id.
-import path from 'node:path';
 import type { Story } from '../../domain/story.ts';
-import type { Notes, Source } from '../reader.ts';
-import { describe, field, itemsIn, type Node, textIn, textsIn } from '../syntax/tree.ts';
-import { withChecks } from '../syntax/values.ts';
-import { riskOf } from '../vocabulary.ts';
+import type { Notes, Source } from '../reader-types.ts';
+import { riskOf } from '../status-words.ts';
+import { parseJsonTree } from '../syntax/json.ts';
+import { describeNode, field, itemsIn, type Node, textIn, textsIn } from '../syntax/json-yaml-nodes.ts';
+import { withChecks } from '../syntax/label-values.ts';
 
 export async function applyContracts(stories: Story[], source: Source, notes: Notes): Promise<void> {
-  const file = path.join(source.folders[0], '.manager/contracts.json');
+  const file = source.beside('.manager/contracts.json');
   const text = await source.read(file);
   if (!text?.trim()) return;
-  const { parseJson } = await import('../syntax/json.ts');
-  const root = parseJson(text, file);
+  const root = parseJsonTree(text, file);
   const contracts = (field(root, 'contracts', 'stories', 'tasks') ?? root).fields;
   for (const story of stories) {
     const contract = contracts?.get(story.id);
@@ -42,7 +41,7 @@ function applyContract(story: Story, contract: Node, notes: Notes): void {
   const settled = [...questions].flatMap(([key, question]) =>
     answers.get(key) ? `**${question}**\n${answers.get(key) ?? ''}` : [],
   );
-  const limits = describe(contract, 'description', 'out_of_scope', 'constraints');
+  const limits = describeNode(contract, 'description', 'out_of_scope', 'constraints');
   story.body = [story.body, limits, ...settled].filter(Boolean).join('\n\n');
 }
 

@@ -1,18 +1,25 @@
-import path from 'node:path';
 import { editFile } from '../edit.ts';
-import { idFromText, storyOf } from '../identity.ts';
-import { type Edit, type Entry, type MarkRequest, Notes, type Source } from '../reader.ts';
-import { parseJson, setField } from '../syntax/json.ts';
-import { describe, field, itemsIn, type Node, objectsAmong, textIn, textsIn } from '../syntax/tree.ts';
-import { priorityOf, statusOf } from '../vocabulary.ts';
+import { type BacklogEntry, type Edit, type MarkRequest, Notes, type Source } from '../reader-types.ts';
+import { priorityOf, statusFromWords } from '../status-words.ts';
+import { idFromText, storyWithHash } from '../story-ids.ts';
+import { parseJsonTree, setField } from '../syntax/json.ts';
+import {
+  describeNode,
+  field,
+  itemsIn,
+  type Node,
+  objectsAmong,
+  textIn,
+  textsIn,
+} from '../syntax/json-yaml-nodes.ts';
 
 const WORDS = { open: /^(|pending|to ?do)$/, done: /^(done|completed)$/ };
 
-export async function read(source: Source, notes: Notes): Promise<Entry[]> {
-  const tags = tagsIn(parseJson(source.text, source.name));
-  const stateFile = path.join(source.folders[0], '../state.json');
+export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
+  const tags = tagsIn(parseJsonTree(source.text, source.name));
+  const stateFile = source.beside('../state.json');
   const state = await source.read(stateFile);
-  const current = state?.trim() ? textIn(parseJson(state, stateFile), 'currentTag') : '';
+  const current = state?.trim() ? textIn(parseJsonTree(state, stateFile), 'currentTag') : '';
   const active = tags.get(current) ?? tags.get('master') ?? [...tags.values()][0];
   for (const [name, tag] of tags)
     if (tag !== active)
@@ -23,7 +30,7 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
 /** Ids repeat from tag to tag, and the active one may have changed, so a task with the same text goes first. */
 export async function mark({ backlog, story, done, read }: MarkRequest): Promise<Map<string, Buffer>> {
   return editFile(backlog.path, await read(backlog.path), (text) => {
-    const tags = [...tagsIn(parseJson(text, backlog.path)).values()];
+    const tags = [...tagsIn(parseJsonTree(text, backlog.path)).values()];
     const id = story.id.replace(/~\d+$/, '');
     const tasks = tags
       .flatMap((tag) => itemsIn(tag, 'tasks'))
@@ -42,7 +49,7 @@ function tagsIn(root: Node): Map<string, Node> {
   return new Map(tags.length > 0 ? tags : [...(field(root, 'tags')?.fields ?? [])].filter(hasTasks));
 }
 
-function entriesIn(tag: Node | undefined, notes: Notes): Entry[] {
+function entriesIn(tag: Node | undefined, notes: Notes): BacklogEntry[] {
   const entries = objectsAmong(itemsIn(tag, 'tasks'), notes).map((task) => entryOf(task, notes));
   const ids = new Set(entries.map(({ story }) => story.id));
   // A dependency on a subtask is one on its task.
@@ -53,21 +60,21 @@ function entriesIn(tag: Node | undefined, notes: Notes): Entry[] {
   return entries;
 }
 
-function entryOf(task: Node, notes: Notes): Entry {
+function entryOf(task: Node, notes: Notes): BacklogEntry {
   const subtasks = itemsIn(task, 'subtasks').map(
     (subtask) =>
-      `### ${subtask.text ?? textIn(subtask, 'title')}\n\n${describe(subtask, 'description', 'details', 'testStrategy')}`,
+      `### ${subtask.text ?? textIn(subtask, 'title')}\n\n${describeNode(subtask, 'description', 'details', 'testStrategy')}`,
   );
   const lineOf = (name: string): number => (field(task, name) ?? task).lines[0];
-  const story = storyOf(notes, {
+  const story = storyWithHash(notes, {
     id: idOf(task),
     title: textIn(task, 'title'),
-    body: [describe(task, 'description', 'details'), ...subtasks].join('\n\n').trim(),
+    body: [describeNode(task, 'description', 'details'), ...subtasks].join('\n\n').trim(),
     criteria: textsIn(task, 'testStrategy').map((text) => ({ text })),
     dependsOn: textsIn(task, 'dependencies'),
     priority: priorityOf(textIn(task, 'priority'), lineOf('priority'), notes),
     lines: task.lines,
-    status: statusOf(textIn(task, 'status'), WORDS, lineOf('status'), notes),
+    status: statusFromWords(textIn(task, 'status'), WORDS, lineOf('status'), notes),
   });
   return { story, ordering: 'stated' };
 }

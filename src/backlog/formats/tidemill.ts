@@ -1,22 +1,23 @@
 // BACKLOG.md, in Tidemill's words or in task-harbor's.
 import { type ApprovalGate, type Criterion, HOME_REPOSITORY, type Story } from '../../domain/story.ts';
 import { editFile } from '../edit.ts';
-import { storyOf } from '../identity.ts';
-import { type Entry, type MarkRequest, Notes, type Source, type Span } from '../reader.ts';
-import { boxesOf, isTicked, warnOfStrayBoxes } from '../syntax/boxes.ts';
+import { type BacklogEntry, type MarkRequest, Notes, type Source, type TextSpan } from '../reader-types.ts';
+import { excluded, OPEN, priorityOf, riskOf } from '../status-words.ts';
+import { storyWithHash } from '../story-ids.ts';
+import { boxesOf, isTicked, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
 import { type Label, type LabelName, labelsIn, valuesOf } from '../syntax/labels.ts';
 import { lineEndOf } from '../syntax/lines.ts';
-import { between, type Markdown, parseMarkdown, textOf } from '../syntax/markdown.ts';
+import { between, type Heading, type Markdown, parseMarkdown, textOf } from '../syntax/markdown.ts';
 import { setStatus, statusIn } from '../syntax/status-label.ts';
 import { likelySpanOf, type StorySection, storySections } from '../syntax/story-headings.ts';
-import { bodyOf, commandsOf, criterionOf, hasUnquotedCheck, idsOf, listOf } from '../syntax/values.ts';
-import { excluded, OPEN, priorityOf, riskOf } from '../vocabulary.ts';
+import { bodyOf, commandsOf, criterionOf, hasUnquotedCheck, idsOf, listOf } from '../syntax/label-values.ts';
 import { applyContracts } from './task-harbor.ts';
 
 interface Located {
-  markdown: Markdown;
-  section: StorySection;
+  story: Story;
   labels: Label[];
+  markdown: Markdown;
+  heading: Heading;
   /** Where `markdown` starts in the file. */
   offset: number;
 }
@@ -26,12 +27,11 @@ const HARBOR_STATUS =
   /Status[:*`_ ]{1,9}(UNPLANNED|PLANNING|PLAN_REVIEW|READY|IMPLEMENTING|QA|CODE_REVIEW|COMPLETE\b)/;
 const PLAN_FILE = /[^\s`([\]]{1,300}\.(md|markdown|txt|rst)\b/i;
 
-export async function read(source: Source, notes: Notes): Promise<Entry[]> {
+export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
   const markdown = parseMarkdown(source.text, notes);
   const stories: Story[] = [];
   for (const section of storySections(markdown, notes)) {
-    const labels = labelsIn(markdown, section.heading.first, section.last, notes);
-    const story = storyIn(markdown, section, labels, notes);
+    const { story, labels } = storyInSection(markdown, section, notes);
     await addPlan(story, labels, source, notes);
     stories.push(story);
     // A story that someone has ticked off by hand must not be done twice.
@@ -42,12 +42,8 @@ export async function read(source: Source, notes: Notes): Promise<Entry[]> {
   matchLetterCase(stories);
   await applyContracts(stories, source, notes);
   // Landing sets the status and leaves a story's own boxes alone, so only those outside stories are stray.
-  warnOfStrayBoxes(
-    markdown,
-    boxesOf(markdown),
-    stories.map(({ lines }) => ({ lines, status: OPEN })),
-    notes,
-  );
+  const allOpen = stories.map(({ lines }) => ({ story: { lines, status: OPEN } }));
+  warnOfStrayBoxes(markdown, boxesOf(markdown), allOpen, notes);
   return stories.map((story) => ({ story, ordering: story.dependsOn.length > 0 ? 'stated' : undefined }));
 }
 
@@ -55,37 +51,34 @@ export async function mark({ backlog, story, done, read }: MarkRequest): Promise
   return editFile(backlog.path, await read(backlog.path), (text) => {
     const found = locate(story, text);
     if (!found || (statusIn(found.labels, new Notes()).state === 'done') === done) return [];
-    const { markdown, section, labels, offset } = found;
+    const { markdown, heading, labels, offset } = found;
     const [finished, open] = HARBOR_STATUS.test(text) ? ['COMPLETE', 'UNPLANNED'] : ['done', 'todo'];
-    const edit = setStatus(markdown, section.heading, labels, done ? finished : open, lineEndOf(text));
+    const edit = setStatus(markdown, heading, labels, done ? finished : open, lineEndOf(text));
     return [{ ...edit, start: edit.start + offset, end: edit.end + offset }];
   });
 }
 
-/** A run marks a long backlog thousands of times, so an excerpt is parsed instead if it reads as the story. */
+/** A run ticks a long backlog thousands of times, so an excerpt is parsed instead if it reads as the story. */
 function locate({ id, hash }: Story, text: string): Located | undefined {
-  const within = ({ start, end }: Span): Located | undefined => {
+  const within = ({ start, end }: TextSpan): Located | undefined => {
     const markdown = parseMarkdown(text.slice(start, end));
     const section = storySections(markdown).find((each) => each.id.normalize() === id);
     return (
-      section && {
-        markdown,
-        section,
-        labels: labelsIn(markdown, section.heading.first, section.last),
-        offset: start,
-      }
+      section && { ...storyInSection(markdown, section), markdown, heading: section.heading, offset: start }
     );
   };
   const excerpt = likelySpanOf(id, text);
   const near = excerpt && within(excerpt);
-  const isSame = near && storyIn(near.markdown, near.section, near.labels, new Notes()).hash === hash;
-  return isSame && !near.markdown.lines.some(({ doubtful }) => doubtful)
-    ? near
-    : within({ start: 0, end: text.length });
+  const isSame = near?.story.hash === hash && !near.markdown.lines.some(({ doubtful }) => doubtful);
+  return isSame ? near : within({ start: 0, end: text.length });
 }
 
-export function storyIn(markdown: Markdown, section: StorySection, labels: Label[], notes: Notes): Story {
-  const { id, title, heading, last } = section;
+export function storyInSection(
+  markdown: Markdown,
+  { id, title, heading, last }: StorySection,
+  notes = new Notes(),
+): { story: Story; labels: Label[] } {
+  const labels = labelsIn(markdown, heading.first, last, notes);
   const values = (name: LabelName): { line: number; text: string }[] =>
     labels.flatMap((label) => (label.name === name ? valuesOf(label) : []));
   const all = (name: LabelName, split: (text: string) => string[]): string[] => [
@@ -99,7 +92,7 @@ export function storyIn(markdown: Markdown, section: StorySection, labels: Label
   const [epic] = one('epic');
   const [blockedReason] = one('blockedReason');
   const status = statusIn(labels, notes);
-  return storyOf(notes, {
+  const story = storyWithHash(notes, {
     id,
     title,
     body: bodyOf(textOf(between(markdown, heading.first, last).filter((line) => !labelLines.has(line)))),
@@ -119,6 +112,7 @@ export function storyIn(markdown: Markdown, section: StorySection, labels: Label
     status:
       blockedReason && status.state !== 'done' ? excluded(`it is blocked: ${blockedReason}`, false) : status,
   });
+  return { story, labels };
 }
 
 function looksFinished(markdown: Markdown, { heading, last }: StorySection): boolean {

@@ -2,14 +2,13 @@ import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode 
 import { Refusal } from '../../domain/refusal.ts';
 import { oneLine } from '../../domain/text.ts';
 import { insertion } from '../edit.ts';
-import { MAX_NESTING } from '../limits.ts';
-import type { Edit } from '../reader.ts';
-import { plainWords } from '../vocabulary.ts';
+import type { Edit } from '../reader-types.ts';
+import { plainWords } from '../status-words.ts';
 import { lineFinder } from './lines.ts';
-import { field, mappingOf, type Node, tooDeep } from './tree.ts';
+import { field, mappingOf, MAX_NESTING, type Node, tooDeep } from './json-yaml-nodes.ts';
 
 /** Comments and trailing commas are allowed. `firstLine` is where the text starts in its file. */
-export function parseJson(text: string, file: string, firstLine = 1): Node {
+export function parseJsonTree(text: string, file: string, firstLine = 1): Node {
   const findLine = lineFinder(text);
   const lineAt = (offset: number): number => findLine(offset) + firstLine - 1;
   const errors: ParseError[] = [];

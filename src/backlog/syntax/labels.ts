@@ -1,8 +1,8 @@
 // The `- **Label:** value` lines of a story in BACKLOG.md.
 import { closest, distance } from 'fastest-levenshtein';
-import type { Notes } from '../reader.ts';
-import { plainWords } from '../vocabulary.ts';
-import { between, BULLET, entriesOf, itemAt, type Markdown, type MarkdownLine } from './markdown.ts';
+import type { Notes } from '../reader-types.ts';
+import { plainWords } from '../status-words.ts';
+import { between, BULLET, itemAt, listEntriesOf, type Markdown, type MarkdownLine } from './markdown.ts';
 
 const SPELLINGS = {
   status: ['status'],
@@ -64,7 +64,7 @@ export function labelsIn(markdown: Markdown, first: number, last: number, notes?
 /** The label's own value and the entries of its list, without those that mean "none". */
 export function valuesOf(label: Label): { line: number; text: string }[] {
   const own = { line: label.line.number, text: label.value };
-  return [own, ...entriesOf(label.nested)].filter(
+  return [own, ...listEntriesOf(label.nested)].filter(
     ({ text }) => !EMPTY.test(text.replace(/[*_`]/g, '') || text),
   );
 }

@@ -21,16 +21,16 @@ export function lineEndOf(text: string): string {
   return /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
 }
 
-/** Finds the number of the line that holds an offset. */
+/** Finds the number of the line that holds an offset. yaml's `LineCounter` would load all of that parser. */
 export function lineFinder(text: string): (offset: number) => number {
-  const lines = linesOf(text);
+  const starts = linesOf(text).map(({ start }) => start);
   return (offset) => {
-    let [low, high] = [0, lines.length];
-    while (high - low > 1) {
+    let [low, high] = [0, starts.length];
+    while (low < high) {
       const middle = (low + high) >> 1;
-      if ((lines[middle]?.start ?? 0) <= offset) low = middle;
+      if ((starts[middle] ?? 0) <= offset) low = middle + 1;
       else high = middle;
     }
-    return low + 1;
+    return low;
   };
 }

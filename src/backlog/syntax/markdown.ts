@@ -2,7 +2,7 @@
 // So the parser sees each line without its indentation, and finds only headings, fences and comments.
 // What a list item owns follows from indentation alone.
 import MarkdownIt, { type StateBlock, type Token } from 'markdown-it';
-import type { Notes } from '../reader.ts';
+import type { Notes } from '../reader-types.ts';
 import { type Line, linesOf } from './lines.ts';
 
 export interface MarkdownLine extends Line {
@@ -98,7 +98,7 @@ export function itemAt(markdown: Markdown, item: MarkdownLine, limit = Infinity)
 }
 
 /** The entries of a list, each with what is nested in it. Where there is no list, paragraphs serve. */
-export function entriesOf(lines: MarkdownLine[]): { line: number; text: string }[] {
+export function listEntriesOf(lines: MarkdownLine[]): { line: number; text: string }[] {
   const entries: { line: number; text: string }[] = [];
   let first: MarkdownLine | undefined;
   let afterBlank = true;

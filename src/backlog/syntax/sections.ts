@@ -1,8 +1,8 @@
 // OpenSpec and Spec Kit both make a story of each section of a tasks.md.
 import type { Story } from '../../domain/story.ts';
-import { idFromText, occurrences, slugOf, storyOf } from '../identity.ts';
-import type { Notes } from '../reader.ts';
-import { type Box, outermost, statusOfBoxes } from './boxes.ts';
+import type { Notes } from '../reader-types.ts';
+import { idFromText, occurrences, slugOf, storyWithHash } from '../story-ids.ts';
+import { type Box, outermost, statusOfBoxes } from './checkboxes.ts';
 import {
   between,
   type Heading,
@@ -62,5 +62,5 @@ export function sectionStory(markdown: Markdown, { boxes, ...section }: Section,
         box.line.number,
         `[${box.mark}] does not count as done, so story ${section.id} includes this task.`,
       );
-  return storyOf(notes, { ...section, criteria, status });
+  return storyWithHash(notes, { ...section, criteria, status });
 }

@@ -1,15 +1,15 @@
 // Reading and writing the `Status` of a story in BACKLOG.md.
 import type { StoryStatus } from '../../domain/story.ts';
 import { insertion } from '../edit.ts';
-import type { Edit, Notes } from '../reader.ts';
-import { EVERYDAY_WORDS, OPEN, statusOf } from '../vocabulary.ts';
+import type { Edit, Notes } from '../reader-types.ts';
+import { EVERYDAY_WORDS, OPEN, statusFromWords } from '../status-words.ts';
 import type { Label } from './labels.ts';
 import { BULLET, type Heading, type Markdown } from './markdown.ts';
 
 export function statusIn(labels: Label[], notes: Notes): StoryStatus {
   const [label, again] = labels.filter(({ name }) => name === 'status');
   if (again) notes.warn(again.line.number, 'The story already has a status, so this one is ignored.');
-  return label ? statusOf(wordOf(label).text, EVERYDAY_WORDS, label.line.number, notes) : OPEN;
+  return label ? statusFromWords(wordOf(label).text, EVERYDAY_WORDS, label.line.number, notes) : OPEN;
 }
 
 /** Replaces the status, or adds the label where the story has none. */

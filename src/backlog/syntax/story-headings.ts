@@ -1,6 +1,6 @@
 // Which headings of a BACKLOG.md start stories, and whether a Markdown file is one at all.
-import type { Notes, Source, Span } from '../reader.ts';
-import { boxesOf } from './boxes.ts';
+import type { Notes, Source, TextSpan } from '../reader-types.ts';
+import { boxesOf } from './checkboxes.ts';
 import { labelsIn } from './labels.ts';
 import { type Heading, lastFilled, type Markdown, parseMarkdown } from './markdown.ts';
 
@@ -40,7 +40,7 @@ export function storySections(markdown: Markdown, notes?: Notes): StorySection[]
 }
 
 /** Without parsing: from the only heading that starts with this id, to the next heading of its level. */
-export function likelySpanOf(id: string, text: string): Span | undefined {
+export function likelySpanOf(id: string, text: string): TextSpan | undefined {
   const literal = id.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
   const heading = new RegExp(`^ {0,3}(#{1,6})[^\\w\\r\\n]{1,20}${literal}(?!\\w|[.-]\\w)`, 'gm');
   const [only, another] = text.matchAll(heading);

@@ -1,13 +1,13 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument } from 'yaml';
 import { Refusal } from '../../domain/refusal.ts';
-import { MAX_ALIASES, MAX_NESTING } from '../limits.ts';
 import { lineFinder } from './lines.ts';
-import { mappingOf, type Node, tooDeep } from './tree.ts';
+import { mappingOf, MAX_NESTING, type Node, tooDeep } from './json-yaml-nodes.ts';
 
+const MAX_ALIASES = 100;
 const QUOTES: Partial<Record<string, string>> = { QUOTE_SINGLE: "'", QUOTE_DOUBLE: '"' };
 
 /** Every scalar is read as text. An alias shares its anchor's content, so it cannot multiply it. */
-export function parseYaml(written: string, file: string): Node {
+export function parseYamlTree(written: string, file: string): Node {
   const text = asYaml(written);
   const lineAt = lineFinder(text);
   refuseDeepNesting(text, file, lineAt);
@@ -51,7 +51,7 @@ export function parseYaml(written: string, file: string): Node {
   return convert(document.contents, 0);
 }
 
-/** Mends lone CRs, no-break spaces and indentation by tabs alone, and keeps every offset. */
+/** Corrects lone CRs, no-break spaces and indentation by tabs alone, and keeps every offset. */
 function asYaml(written: string): string {
   const text = written.replace(/\r(?!\n)/g, '\n').replaceAll(':\u00a0', ': ');
   return /^ /m.test(text) ? text : text.replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length));

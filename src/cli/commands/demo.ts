@@ -1,22 +1,17 @@
-import { Refusal } from '../../domain/refusal.ts';
-import { shellWord } from '../../report/format.ts';
-import { gitFaults } from '../../rules/checkout.ts';
-import { openHome } from '../../services/home.ts';
-import { createDemoProject } from '../demo-project.ts';
+import { createDemoProject } from '../../client/demo.ts';
+import { shellWord } from '../../client/report/format-values.ts';
 import { print, tell } from '../output.ts';
-import { run } from './run.ts';
+import { runCommand } from './run.ts';
 
 const INTRODUCTION = `This demo uses a SCRIPTED agent: it plays back prepared changes, with no model, account or cost.
 Temporal, git and the tests are real. Three stories start side by side, TILL-3 fails its test and is
 repaired, and two more wait for their dependencies.
 `;
 
-export async function demo(): Promise<number> {
-  const faults = await gitFaults();
-  if (faults.length > 0) throw new Refusal(...faults);
-  const dir = await createDemoProject(await openHome());
+export async function demoCommand(): Promise<number> {
+  const dir = await createDemoProject();
   tell(INTRODUCTION);
-  const code = await run({ dir, suggests: false });
+  const code = await runCommand({ dir, suggests: false });
   print(epilogue(dir));
   return code;
 }

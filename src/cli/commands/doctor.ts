@@ -1,6 +1,4 @@
-import { writeBundle } from '../../doctor/bundle.ts';
-import { type Examination, statusOf } from '../../doctor/examination.ts';
-import { diagnose } from '../../doctor/index.ts';
+import { checkProject, type DoctorResult } from '../../client/doctor.ts';
 import { describeFault } from '../../domain/refusal.ts';
 import { count } from '../../domain/text.ts';
 import { print, printJson } from '../output.ts';
@@ -14,24 +12,20 @@ export interface DoctorOptions {
 const STATUS_WIDTH = 9;
 const TOPIC_WIDTH = 12;
 
-export async function doctor({ dir, bundle, json }: DoctorOptions): Promise<number> {
-  const examinations = await diagnose(dir);
-  const faults = examinations.flatMap((examination) => examination.faults).length;
-  const file = bundle ? await writeBundle(examinations) : null;
-  if (json) {
-    const checks = examinations.map((examination) => ({ status: statusOf(examination), ...examination }));
-    printJson({ version: 1, ok: faults === 0, checks, bundle: file });
-  } else {
-    print(examinations.map(row).join('\n'));
-    print(faults > 0 ? `\n${count(faults, 'fault')} to put right.` : '\nReady. Next: tidemill run');
-    if (file) print(`A diagnosis with no secrets, prompts or paths is in ${file}`);
+export async function doctorCommand({ dir, bundle = false, json }: DoctorOptions): Promise<number> {
+  const result = await checkProject(dir, { bundle });
+  if (json) printJson({ version: 1, ...result });
+  else {
+    const faults = result.checks.flatMap((check) => check.faults).length;
+    print(result.checks.map(row).join('\n'));
+    print(result.ok ? '\nReady. Next: tidemill run' : `\n${count(faults, 'fault')} to put right.`);
+    if (result.bundle) print(`A diagnosis with no secrets, prompts or paths is in ${result.bundle}`);
   }
-  return faults > 0 ? 2 : 0;
+  return result.ok ? 0 : 2;
 }
 
-function row(examination: Examination): string {
-  const { topic, summary, warnings, faults } = examination;
+function row({ status, topic, summary, warnings, faults }: DoctorResult['checks'][number]): string {
   const text = [summary, ...faults.map(describeFault), ...warnings].filter(Boolean).join('\n');
   const indented = text.replaceAll('\n', `\n${' '.repeat(STATUS_WIDTH + TOPIC_WIDTH)}`);
-  return `${statusOf(examination).padEnd(STATUS_WIDTH)}${topic.padEnd(TOPIC_WIDTH)}${indented}`;
+  return `${status.padEnd(STATUS_WIDTH)}${topic.padEnd(TOPIC_WIDTH)}${indented}`;
 }

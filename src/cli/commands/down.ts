@@ -1,13 +1,9 @@
-import { existsSync } from 'node:fs';
+import { takeDown, type TakenDown } from '../../client/down.ts';
 import { count } from '../../domain/text.ts';
-import { takeDown, type TakenDown } from '../../services/down.ts';
-import { homePath, openHome } from '../../services/home.ts';
 import { print } from '../output.ts';
 
-export async function down(): Promise<number> {
-  const ended = existsSync(homePath()) ? await takeDown(await openHome()) : { workers: 0, server: false };
-  print(describe(ended));
-  return 0;
+export async function downCommand(): Promise<void> {
+  print(describe(await takeDown()));
 }
 
 function describe({ workers, server }: TakenDown): string {

@@ -1,11 +1,6 @@
-// What lasts across runs in refs/tidemill/records: the ledger of deferred work, and the agents' notes.
-import { Refusal } from '../../domain/refusal.ts';
-import { count, oneLine } from '../../domain/text.ts';
-import { closeEntries, describeFinding, ledger as ledgerRecord } from '../../records/ledger.ts';
-import { dropNotes, notes as notesRecord } from '../../records/notes.ts';
-import { recordsOf } from '../../records/open.ts';
-import { findProject } from '../../rules/project.ts';
-import { refuseInsideJob } from '../inside-job.ts';
+import { closeLedgerEntries, listLedger, listNotes, removeNotes } from '../../client/records.ts';
+import { describeFinding } from '../../domain/agent-reply.ts';
+import { count } from '../../domain/text.ts';
 import { print, printJson } from '../output.ts';
 import { columns } from '../views/columns.ts';
 
@@ -23,47 +18,25 @@ export interface NotesOptions {
   json?: boolean;
 }
 
-export async function ledger({ dir, all, close, json }: LedgerOptions): Promise<number> {
-  if (close) refuseInsideJob('ledger --close');
-  const records = await recordsOf(await findProject(dir));
-  const entries = await ledgerRecord.read(records);
+export async function ledgerCommand({ dir, all = false, close, json }: LedgerOptions): Promise<void> {
   if (close) {
-    refuseUnknown(close, entries, 'The ledger has no entry', 'ledger');
-    await closeEntries(records, close, 'a person');
-    print(`Closed ${close.join(', ')}.`);
-    return 0;
+    await closeLedgerEntries(dir, close);
+    return print(`Closed ${close.join(', ')}.`);
   }
-  const shown = entries.filter(({ closedBy }) => all === true || closedBy === undefined);
-  const rows = shown.map((entry) => [
+  const entries = await listLedger(dir, { all });
+  const rows = entries.map((entry) => [
     entry.id,
     entry.origin,
     entry.closedBy === undefined ? '' : `closed by ${entry.closedBy}`,
     describeFinding(entry),
   ]);
-  if (json) printJson({ version: 1, entries: shown });
+  if (json) printJson({ version: 1, entries });
   else print(columns(rows).join('\n') || 'Nothing is open in the ledger.');
-  return 0;
 }
 
-export async function notes({ dir, drop, clear, json }: NotesOptions): Promise<number> {
-  if (drop ?? clear) refuseInsideJob(`notes --${drop ? 'drop' : 'clear'}`);
-  const records = await recordsOf(await findProject(dir));
-  const kept = await notesRecord.read(records);
-  const going = clear ? kept.map(({ id }) => id) : drop;
-  if (going) {
-    refuseUnknown(going, kept, 'There is no note', 'notes');
-    await dropNotes(records, going);
-    print(`Dropped ${count(new Set(going).size, 'note')}.`);
-  } else if (json) printJson({ version: 1, notes: kept });
-  else print(columns(kept.map(({ id, origin, text }) => [id, origin, text])).join('\n') || 'No notes yet.');
-  return 0;
-}
-
-function refuseUnknown(ids: string[], items: { id: string }[], cause: string, command: string): void {
-  const unknown = ids.filter((id) => !items.some((item) => item.id === id));
-  if (unknown.length === 0) return;
-  throw new Refusal({
-    cause: `${cause} ${oneLine(unknown.join(', '))}.`,
-    remedy: `\`tidemill ${command}\` lists the ids.`,
-  });
+export async function notesCommand({ dir, drop, clear, json }: NotesOptions): Promise<void> {
+  if (drop ?? clear) return print(`Dropped ${count(await removeNotes(dir, drop ?? 'all'), 'note')}.`);
+  const notes = await listNotes(dir);
+  if (json) printJson({ version: 1, notes });
+  else print(columns(notes.map(({ id, origin, text }) => [id, origin, text])).join('\n') || 'No notes yet.');
 }

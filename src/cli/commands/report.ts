@@ -1,17 +1,14 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { listRunViews, readReport } from '../../client/report.ts';
+import { formatCost, formatSpan, formatTime } from '../../client/report/format-values.ts';
+import { renderHtml } from '../../client/report/html.ts';
+import { reportMarkdown } from '../../client/report/markdown.ts';
+import { reportJson } from '../../client/report/report-json.ts';
+import { isoTime } from '../../client/report/status-json.ts';
+import { progressOf } from '../../client/report/summaries.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { messageOf } from '../../domain/text.ts';
-import type { Project } from '../../home/layout.ts';
-import { formatCost, formatSpan, formatTime } from '../../report/format.ts';
-import { renderHtml } from '../../report/html.ts';
-import { readReport, reportMarkdown } from '../../report/index.ts';
-import { progressOf } from '../../report/remarks.ts';
-import { reportJson } from '../../report/report-json.ts';
-import { isoTime } from '../../report/status-json.ts';
-import { findProject } from '../../rules/project.ts';
-import { listRuns } from '../../runs/history.ts';
-import { stateOf } from '../../runs/status.ts';
 import { print, printJson } from '../output.ts';
 import { columns } from '../views/columns.ts';
 
@@ -23,26 +20,23 @@ export interface ReportOptions {
   list?: boolean;
 }
 
-export async function report({ dir, html, json, run, list }: ReportOptions): Promise<number> {
-  const project = await findProject(dir);
-  if (list) await printRuns(project, json);
+export async function reportCommand({ dir, html, json, run, list }: ReportOptions): Promise<void> {
+  if (list) await printRuns(dir, json);
   else if (html !== undefined)
-    await writePage(path.resolve(dir, html), renderHtml(await readReport(project, run)));
-  else if (json) printJson(reportJson(await readReport(project, run)));
-  else print(await reportMarkdown(project, run));
-  return 0;
+    await writePage(path.resolve(dir, html), renderHtml(await readReport(dir, run)));
+  else if (json) printJson(reportJson(await readReport(dir, run)));
+  else print(reportMarkdown(await readReport(dir, run)));
 }
 
-async function printRuns(project: Project, json?: boolean): Promise<void> {
-  const found = await listRuns(project);
-  const runs = await Promise.all(found.map(async (run) => ({ ...run.view, state: await stateOf(run) })));
+async function printRuns(dir: string, json?: boolean): Promise<void> {
+  const { branch, runs } = await listRunViews(dir);
   if (json) {
     const entries = runs.map(({ epoch, state, startedAt, endedAt, exitCode = null, usage }) => {
       return { id: epoch, state, startedAt: isoTime(startedAt), endedAt: isoTime(endedAt), exitCode, usage };
     });
     return printJson({ version: 1, runs: entries });
   }
-  if (runs.length === 0) return print(`No run yet on ${project.branch}.`);
+  if (runs.length === 0) return print(`No run yet on ${branch}.`);
   const rows = runs.map((run) => [
     run.epoch,
     formatTime(run.startedAt),

@@ -1,63 +1,80 @@
+import { hasDeferredWork } from '../../client/records.ts';
+import { type RunRequest, type StartListener, startRun } from '../../client/run.ts';
+import { retryStory } from '../../client/steer.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Task } from '../../domain/rules.ts';
-import { findProject } from '../../rules/project.ts';
-import { refuseInsideJob } from '../inside-job.ts';
-import { launch } from '../launch.ts';
-import { print } from '../output.ts';
-import type { AttachOptions } from '../watch/attach.ts';
+import { print, tell } from '../output.ts';
+import { isInteractive, prompt } from '../prompt.ts';
+import { signalText } from '../views/signal-results.ts';
+import { attach, type AttachOptions } from '../watch/attach.ts';
+import { initCommand } from './init.ts';
+import type { SteerOptions } from './steer.ts';
 
-export interface RunOptions extends AttachOptions {
-  dir: string;
-  file?: string;
-  format?: string;
+export interface RunOptions extends AttachOptions, Omit<RunRequest, 'task'> {
   story?: string[];
   wave?: string[];
   maxStories?: number;
-  concurrency?: number;
+
   fixBaseline?: boolean;
-  restart?: boolean;
+
   goal?: string;
   until?: string;
   metric?: string;
   minimize?: boolean;
 }
 
-export function run(options: RunOptions): Promise<number> {
-  // A job may well run Tidemill on a repository of its own, but it must not end a run.
-  if (options.restart) refuseInsideJob('run --restart');
-  return launch({ ...options, task: taskOf(options) });
+export function runCommand(options: RunOptions): Promise<number> {
+  return startAndAttach({ ...options, task: taskOf(options) });
 }
 
-export async function sweep(options: AttachOptions & { dir: string }): Promise<number> {
-  const { hasDeferredWork } = await import('../../records/open.ts');
+export async function sweepCommand(options: AttachOptions & { dir: string }): Promise<number> {
   // `--json` promises a run's status. Otherwise no run is needed, and the last one stays in `status`.
-  if (!options.json && !(await hasDeferredWork(await findProject(options.dir)))) {
+  if (!options.json && !(await hasDeferredWork(options.dir))) {
     print('Nothing to sweep: no entry is open in the ledger.');
     return 0;
   }
-  return launch({ ...options, task: { kind: 'sweep' } });
+  return startAndAttach({ ...options, task: { kind: 'sweep' } });
 }
 
-export function revert(
-  options: AttachOptions & { dir: string; story: string; text?: string },
-): Promise<number> {
-  refuseInsideJob('revert');
+export function revertCommand(options: AttachOptions & SteerOptions): Promise<number> {
   const { story, text, ...rest } = options;
-  return launch({ ...rest, task: { kind: 'revert', story, text } });
+  return startAndAttach({ ...rest, task: { kind: 'revert', story, text } });
+}
+
+export async function retryCommand({ dir, story, text }: SteerOptions): Promise<number> {
+  const result = await retryStory(dir, { story, text }, listenerFor(dir));
+  if (result.kind === 'started' || result.kind === 'joined') return attach(result, {});
+  print(signalText(result, `${story} has fresh attempts.`));
+  return 0;
+}
+
+async function startAndAttach(request: RunRequest & AttachOptions): Promise<number> {
+  return attach(await startRun(request, listenerFor(request.dir)), request, request);
+}
+
+function listenerFor(dir: string): StartListener {
+  return { say: tell, onMissingSettings: isInteractive() ? () => offerInit(dir) : undefined };
+}
+
+async function offerInit(dir: string): Promise<void> {
+  const reply = await prompt('There is no tidemill.yaml. Write one from what the repository shows? [Y/n] ');
+  if (reply === undefined || !/^(y|yes|)$/i.test(reply)) return;
+  await initCommand({ dir });
+  const confirmed = await prompt('Start the run with these settings? [y/N] ');
+  if (/^y(es)?$/i.test(confirmed ?? '')) return;
+  throw new Refusal({
+    cause: 'No run was started.',
+    remedy: 'Look over tidemill.yaml and the backlog, then `tidemill run`.',
+  });
 }
 
 function taskOf(options: RunOptions): Task {
-  const {
-    file,
-    goal,
-    until,
-    metric,
-    minimize,
-    story = [],
-    wave = [],
-    maxStories,
-    fixBaseline = false,
-  } = options;
+  const { file, goal, until, metric, minimize, fixBaseline = false } = options;
+  const selection = {
+    stories: options.story ?? [],
+    waves: options.wave ?? [],
+    maxStories: options.maxStories,
+  };
   const misuses = [
     !goal && until && '--until needs --goal.',
     !goal && metric && '--metric needs --goal.',
@@ -65,7 +82,7 @@ function taskOf(options: RunOptions): Task {
     goal && file && '--goal makes its own backlog, so it takes no file.',
   ].filter((cause) => typeof cause === 'string');
   if (misuses.length > 0) throw new Refusal(...misuses.map((cause) => ({ cause })));
-  if (!goal) return { kind: 'backlog', selection: { stories: story, waves: wave, maxStories }, fixBaseline };
+  if (!goal) return { kind: 'backlog', selection, fixBaseline };
   const better = minimize ? 'lower' : 'higher';
   return { kind: 'goal', goal, until, metric: metric ? { run: metric, better } : undefined, fixBaseline };
 }

@@ -1,9 +1,8 @@
-import type { Project } from '../../home/layout.ts';
-import { noRunJson, statusJson } from '../../report/status-json.ts';
-import { findProject } from '../../rules/project.ts';
-import { findRun } from '../../runs/find.ts';
-import { findServices, readStatus, type Status } from '../../runs/status.ts';
+import { noRunJson, statusJson } from '../../client/report/status-json.ts';
+import { getStatus, type StatusReading, watchStatus } from '../../client/status.ts';
 import { print, printJson } from '../output.ts';
+import { presentAsk } from '../views/asks.ts';
+import { statusText } from '../views/status.ts';
 
 export interface StatusOptions {
   dir: string;
@@ -11,32 +10,37 @@ export interface StatusOptions {
   watch?: boolean;
 }
 
-export async function status({ dir, json, watch }: StatusOptions): Promise<number> {
-  const project = await findProject(dir);
-  const run = await findRun(project);
-  if (!run) await printNoRun(project, json);
-  else if (watch && run.live) {
-    const { watchRun } = await import('../watch/watch.ts');
-    await printStatus(await watchRun(run, json), json, { compact: true });
-  } else await printStatus(await readStatus(project, run), json, { compact: watch ?? false });
-  return 0;
+export async function statusCommand({ dir, json, watch = false }: StatusOptions): Promise<void> {
+  const reading = watch ? await watchUntilEnd(dir, json) : await getStatus(dir);
+  if (!reading) return;
+  if (reading.kind === 'no-run') {
+    if (json) printJson(noRunJson(reading.services));
+    else print(`No run yet on ${reading.project.branch}. \`tidemill run\` starts one.`);
+  } else if (json) printJson(statusJson(reading.status), { compact: watch });
+  else {
+    const { status } = reading;
+    const asks = await Promise.all(status.view.asks.map((ask) => presentAsk(status, ask)));
+    print(statusText(status, asks, Date.now()));
+  }
 }
 
-async function printNoRun(project: Project, json?: boolean): Promise<void> {
-  if (json) printJson(noRunJson(await findServices(project)));
-  else print(`No run yet on ${project.branch}. \`tidemill run\` starts one.`);
-}
-
-async function printStatus(
-  status: Status,
-  json: boolean | undefined,
-  layout: { compact: boolean },
-): Promise<void> {
-  if (json) return printJson(statusJson(status), layout);
-  const [{ presentAsk }, { statusText }] = await Promise.all([
-    import('../views/asks.ts'),
-    import('../views/status.ts'),
-  ]);
-  const asks = await Promise.all(status.view.asks.map((ask) => presentAsk(status, ask)));
-  print(statusText(status, asks, Date.now()));
+/** Gives nothing if nobody reads the output any more. */
+async function watchUntilEnd(dir: string, json: boolean | undefined): Promise<StatusReading | undefined> {
+  // Only `--watch` needs the live table, and plain `status` must start quickly.
+  const display = json ? undefined : (await import('../watch/display.ts')).openDisplay(process.stdout);
+  display?.offer(() => '[Ctrl-C] stop watching; the run goes on');
+  let printed = '';
+  try {
+    for await (const reading of watchStatus(dir)) {
+      if (reading.kind !== 'live') return reading;
+      if (!process.stdout.writable) break;
+      await display?.show(reading.status);
+      const current = statusJson(reading.status);
+      if (json && JSON.stringify(current) !== printed) printJson(current, { compact: true });
+      printed = JSON.stringify(current);
+    }
+    return undefined;
+  } finally {
+    display?.close();
+  }
 }

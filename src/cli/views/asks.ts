@@ -1,10 +1,9 @@
+import { formatTime, indent, shortCommit } from '../../client/report/format-values.ts';
+import { waysToSettle } from '../../client/report/summaries.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import { readAskEvidence } from '../../client/status.ts';
+import type { Ask } from '../../domain/run-view.ts';
 import { clip, count, oneLine } from '../../domain/text.ts';
-import type { Ask } from '../../domain/view.ts';
-import { readText } from '../../home/files.ts';
-import { formatTime, indent, shortCommit } from '../../report/format.ts';
-import { waysToSettle } from '../../report/remarks.ts';
-import { runFile } from '../../runs/receipts.ts';
-import type { Status } from '../../runs/status.ts';
 import { suggestionLines } from './columns.ts';
 
 export interface Evidence {
@@ -16,11 +15,8 @@ const EXCERPT_LINES = 14;
 const EXCERPT_WIDTH = 200;
 
 /** An ask in full, with the evidence that its file holds. */
-export async function presentAsk({ project, view }: Status, ask: Ask): Promise<string[]> {
-  if (!ask.evidence) return askLines(ask);
-  const file = runFile(project, view.epoch, ask.evidence);
-  const text = (await readText(file)) ?? '';
-  return text.trim() === ask.text.trim() ? askLines(ask) : askLines(ask, { file, text });
+export async function presentAsk(status: Status, ask: Ask): Promise<string[]> {
+  return askLines(ask, await readAskEvidence(status, ask));
 }
 
 export function askLines(ask: Ask, evidence?: Evidence): string[] {

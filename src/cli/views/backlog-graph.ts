@@ -1,4 +1,4 @@
-import type { Wave } from '../../domain/graph.ts';
+import type { Wave } from '../../domain/story-graph.ts';
 import type { Backlog } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
 

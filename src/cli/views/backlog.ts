@@ -1,6 +1,6 @@
-import { chainLengths, type Wave } from '../../domain/graph.ts';
+import { chainLengths, directDependants, type Wave } from '../../domain/story-graph.ts';
 import type { Backlog, Story } from '../../domain/story.ts';
-import { count, oneLine } from '../../domain/text.ts';
+import { count, oneLine, paragraphs, unicodeEscape } from '../../domain/text.ts';
 
 const LISTED_IDS = 12;
 const ID_COLUMN = 32;
@@ -20,11 +20,10 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
     `  ${story.id.padEnd(width)}  ${oneLine(story.title, 80)}${remark && `  (${oneLine(remark, 300)})`}`;
   const openRow = (story: Story): string => {
     const waits = [...awaited(story), ...story.heldBy];
+    const after = waits.length > 0 && `after ${someOf(waits)}`;
     return row(
       story,
-      [waits.length > 0 && `after ${someOf(waits)}`, story.questions.length > 0 && 'asks a person first']
-        .filter(Boolean)
-        .join('; '),
+      [after, story.questions.length > 0 && 'asks a person first'].filter(Boolean).join('; '),
     );
   };
   const ready = open
@@ -33,10 +32,9 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
   const chain = longestChain(open);
   const counts = `${open.length} open, ${done.length} done, ${excluded.length} excluded`;
 
-  return [
-    [
-      `${oneLine(backlog.path, Infinity)} (${backlog.format}): ${count(stories.length, 'story', 'stories')}, ${counts}`,
-    ],
+  const source = `${oneLine(backlog.path, Infinity)} (${backlog.format})`;
+  return paragraphs(
+    [`${source}: ${count(stories.length, 'story', 'stories')}, ${counts}`],
     ...waves.map(({ name, stories }) =>
       titled(`Wave ${oneLine(name)}`, stories.flatMap((id) => byId.get(id) ?? []).map(openRow)),
     ),
@@ -59,10 +57,7 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
             ? ['An agent will propose further dependencies when the run starts.']
             : []),
         ],
-  ]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  );
 }
 
 export function jsonOf({ path, format, order, stories, warnings }: Backlog, waves: Wave[]): object {
@@ -82,17 +77,14 @@ export function jsonOf({ path, format, order, stories, warnings }: Backlog, wave
 
 function longestChain(open: Story[]): string[] {
   const lengths = chainLengths(open);
-  const dependants = new Map<string, string[]>();
-  for (const { id, dependsOn } of open)
-    for (const dependency of dependsOn)
-      if (!dependants.get(dependency)?.push(id)) dependants.set(dependency, [id]);
+  const dependantsOf = directDependants(open);
   const chain: string[] = [];
   for (let next = [...lengths.keys()]; next.length > 0;) {
     const id = next.reduce((best, each) =>
       (lengths.get(each) ?? 0) > (lengths.get(best) ?? 0) ? each : best,
     );
     chain.push(id);
-    next = dependants.get(id) ?? [];
+    next = dependantsOf(id);
   }
   return chain;
 }
@@ -119,6 +111,6 @@ function someOf(ids: string[], separator = ', '): string {
 /** Shows control characters instead of dropping them: a command must be seen whole. */
 function withEscapes(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-    character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    character === '\n' ? '\\n' : unicodeEscape(character),
   );
 }

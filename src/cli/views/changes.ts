@@ -1,8 +1,8 @@
+import { shortCommit } from '../../client/report/format-values.ts';
+import { describePause } from '../../client/report/summaries.ts';
+import type { Decision, RunView, StoryView } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
-import type { Decision, RunView, StoryView } from '../../domain/view.ts';
-import { shortCommit } from '../../report/format.ts';
-import { describePause } from '../../report/remarks.ts';
-import { added } from '../../runs/signal.ts';
+import { added } from '../../domain/run-view-helpers.ts';
 
 /** One line for each thing that happened between two views, for a log. Asks are shown apart. */
 export function changeLines(before: RunView, after: RunView): string[] {

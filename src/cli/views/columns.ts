@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
+import type { Suggestion } from '../../client/report/summaries.ts';
 import { oneLine } from '../../domain/text.ts';
-import type { Suggestion } from '../../report/remarks.ts';
 
 /** One line for each row, with the cells aligned. A column that is empty throughout takes no room. */
 export function columns(rows: string[][]): string[] {
@@ -27,14 +27,6 @@ export function fit(line: string, width: number): string {
     kept += char;
   }
   return `${kept}…`;
-}
-
-/** Blocks of lines, with a blank line between those that are not empty. */
-export function paragraphs(...blocks: string[][]): string {
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
 }
 
 function widthOf(text: string): number {

@@ -1,9 +1,9 @@
 import picocolors from 'picocolors';
+import { waysToSettle } from '../../client/report/summaries.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import { countLanded, isAtWork } from '../../domain/run-view-helpers.ts';
+import type { StoryState, StoryView } from '../../domain/run-view.ts';
 import { count, oneLine } from '../../domain/text.ts';
-import type { StoryState, StoryView } from '../../domain/view.ts';
-import { waysToSettle } from '../../report/remarks.ts';
-import { isAtWork } from '../../runs/outcome.ts';
-import type { Status } from '../../runs/status.ts';
 import { askHeading } from './asks.ts';
 import { fit } from './columns.ts';
 import { conditions, headline, storyTable } from './status.ts';
@@ -54,9 +54,9 @@ function askSummary({ view: { asks } }: Status): Line[] {
 }
 
 function progressBar(stories: StoryView[]): Line[] {
-  const work = stories.filter(({ selected }) => selected);
-  if (work.length === 0) return [];
-  const share = work.filter(({ state }) => state === 'landed').length / work.length;
+  const { selected, landed } = countLanded(stories);
+  if (selected === 0) return [];
+  const share = landed / selected;
   const bar = '█'.repeat(Math.floor(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
   return [['green', `${bar} ${Math.floor(share * 100)}%`]];
 }

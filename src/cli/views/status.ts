@@ -1,6 +1,4 @@
-import { count, oneLine } from '../../domain/text.ts';
-import type { StoryView } from '../../domain/view.ts';
-import { formatCost, formatSpan, formatUsage, indent } from '../../report/format.ts';
+import { formatCost, formatSpan, formatUsage, indent } from '../../client/report/format-values.ts';
 import {
   cautions,
   describePause,
@@ -8,11 +6,15 @@ import {
   nextCommands,
   progressOf,
   reasonOf,
-} from '../../report/remarks.ts';
-import { isAtWork } from '../../runs/outcome.ts';
-import { type Status, titleOf, webPage } from '../../runs/status.ts';
-import type { Step } from '../../runs/steps.ts';
-import { columns, fit, paragraphs, suggestionLines } from './columns.ts';
+  titleOf,
+  webPage,
+} from '../../client/report/summaries.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import type { StoredStep } from '../../client/runs/steps.ts';
+import type { StoryView } from '../../domain/run-view.ts';
+import { count, oneLine, paragraphs } from '../../domain/text.ts';
+import { isAtWork } from '../../domain/run-view-helpers.ts';
+import { columns, fit, suggestionLines } from './columns.ts';
 
 const TITLE_WIDTH = 40;
 const LATEST_NOTICES = 5;
@@ -35,7 +37,7 @@ export function statusText(status: Status, asks: string[][], now: number): strin
 /** What a run ends with. */
 export function summaryText(
   status: Status,
-  steps: Step[],
+  steps: StoredStep[],
   asks: string[][],
   now: number,
   suggests = true,

@@ -1,15 +1,13 @@
-import type { Settlement } from '../../domain/view.ts';
-import { describeRun } from '../../runs/find.ts';
-import type { Link } from '../../runs/link.ts';
-import { settleAsk } from '../../runs/settle.ts';
-import type { Status } from '../../runs/status.ts';
+import { settleOpenAsk } from '../../client/asks.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import type { Settlement } from '../../domain/run-view.ts';
 import { tell } from '../output.ts';
 import { prompt } from '../prompt.ts';
 import { presentAsk } from '../views/asks.ts';
-import { settlementText } from '../views/deliveries.ts';
+import { settlementText } from '../views/signal-results.ts';
 
 /** Goes through the open asks with the person at the terminal. An empty line leaves one open, and Ctrl-C the rest. */
-export async function answerInPlace(link: Link, status: Status): Promise<void> {
+export async function answerInPlace(status: Status): Promise<void> {
   for (const ask of status.view.asks) {
     tell(`\n${(await presentAsk(status, ask)).join('\n')}`);
     const verbs = Object.keys(ask.choices) as Settlement[];
@@ -23,6 +21,6 @@ export async function answerInPlace(link: Link, status: Status): Promise<void> {
     if (text === undefined) return;
     if (verb === 'answer' && !text) continue;
     const settlement = { ask: ask.id, verb, text: text || undefined };
-    tell(settlementText(await settleAsk(link.project, await describeRun(link), settlement), verb));
+    tell(settlementText(await settleOpenAsk(status.project, settlement), verb));
   }
 }

@@ -1,17 +1,15 @@
 import { constants } from 'node:os';
-import { readText } from '../../home/files.ts';
-import { statusJson } from '../../report/status-json.ts';
-import { followRun } from '../../runs/follow.ts';
-import type { Link } from '../../runs/link.ts';
-import { runFile } from '../../runs/receipts.ts';
-import { readStatus, type Status } from '../../runs/status.ts';
-import { readSteps } from '../../runs/steps.ts';
+import { statusJson } from '../../client/report/status-json.ts';
+import { followRun, type RunEnd, type RunRequest, type RunStart } from '../../client/run.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import { print, printJson, tell } from '../output.ts';
 import { isInteractive } from '../prompt.ts';
 import { presentAsk } from '../views/asks.ts';
+import { announcement, loginLine } from '../views/run-start.ts';
 import { summaryText } from '../views/status.ts';
 import { openDisplay } from './display.ts';
-import { type Session, takeKeyboard } from './keyboard.ts';
+import { takeKeyboard } from './keyboard.ts';
 
 export interface AttachOptions {
   /** Leaves as soon as the run is under way. */
@@ -21,39 +19,38 @@ export interface AttachOptions {
   suggests?: boolean;
 }
 
-type Leaving = { kind: 'ended'; status: Status } | { kind: 'detached'; exitCode: number } | { kind: 'down' };
+type Leaving = { kind: 'ended'; end: RunEnd } | { kind: 'detached'; exitCode: number } | { kind: 'down' };
 
 const DETACHED =
   'The run goes on in the background. `tidemill run` attaches to it; `tidemill stop` stops it.';
 const TAKEN_DOWN = 'Stopped by `tidemill down`. `tidemill run` goes on from here.';
 
-/** Shows a run until it ends or the user leaves, and gives the exit code. `remarks` are said when they come. */
-export async function attach(
-  link: Link,
-  epoch: string,
-  options: AttachOptions,
-  remarks?: Promise<string[]>,
-): Promise<number> {
+/** Says what was started, shows the run until it ends or the user leaves, and gives the exit code. */
+export async function attach(start: RunStart, options: AttachOptions, request?: RunRequest): Promise<number> {
+  announcement(start, request).forEach(tell);
   const display = openDisplay(process.stderr);
-  const said = remarks?.then((lines) => lines.forEach((line) => display.say(line)));
-  let latest: ReturnType<Session['latest']> = { link, status: undefined };
+  const said =
+    start.kind === 'started' &&
+    start.logins.then((logins) => logins.forEach((login) => display.say(loginLine(login))));
+  let latest: Status | undefined;
   let leave: (leaving: Leaving) => void = () => undefined;
   const left = new Promise<Leaving>((resolve) => (leave = resolve));
   const detach = (exitCode = 0): void => leave({ kind: 'detached', exitCode });
 
   const follow = async (): Promise<Leaving> => {
-    for await (const run of followRun(link, epoch, (text) => display.say(text))) {
-      const status = await readStatus(link.project, run, latest.status);
-      await display.show(status);
-      if (!run.live) return { kind: 'ended', status };
-      latest = { link: run.link, status };
-      if (options.detach && isUnderWay(status)) return { kind: 'detached', exitCode: 0 };
+    const statuses = followRun(start.run, (text) => display.say(text));
+    for (;;) {
+      const { done, value } = await statuses.next();
+      if (done) return value ? { kind: 'ended', end: value } : { kind: 'down' };
+      await display.show((latest = value));
+      if (options.detach && isUnderWay(value)) return { kind: 'detached', exitCode: 0 };
     }
-    return { kind: 'down' };
   };
 
   const interactive = isInteractive() && !options.detach;
-  const release = interactive ? takeKeyboard({ display, latest: () => latest, detach }) : undefined;
+  const release = interactive
+    ? takeKeyboard({ display, project: start.run.link.project, latest: () => latest, detach })
+    : undefined;
   for (const signal of ['SIGHUP', 'SIGTERM', ...(interactive ? [] : ['SIGINT' as const])] as const) {
     process.once(signal, () => detach(128 + constants.signals[signal]));
   }
@@ -63,19 +60,21 @@ export async function attach(
     display.close();
   });
 
-  if (leaving.kind === 'ended') return conclude(leaving.status, options);
+  if (leaving.kind === 'ended') return conclude(leaving.end, options);
   tell(leaving.kind === 'down' ? TAKEN_DOWN : DETACHED);
-  if (options.json && latest.status) {
-    printJson(statusJson(leaving.kind === 'down' ? takenDown(latest.status) : latest.status));
+  if (options.json && latest) {
+    printJson(statusJson(leaving.kind === 'down' ? takenDown(latest) : latest));
   }
   return leaving.kind === 'down' ? 3 : leaving.exitCode;
 }
 
 /** Says how a run ended. */
-async function conclude(status: Status, { json, suggests }: AttachOptions): Promise<number> {
-  const { project, view } = status;
+async function conclude(
+  { status, steps, refusal: details }: RunEnd,
+  { json, suggests }: AttachOptions,
+): Promise<number> {
+  const { view } = status;
   if (view.phase === 'refused') {
-    const details = await readText(runFile(project, view.epoch, 'refusal.txt'));
     const reason = view.reason ?? 'The run was refused.';
     tell(
       details?.includes(reason)
@@ -84,7 +83,7 @@ async function conclude(status: Status, { json, suggests }: AttachOptions): Prom
     );
   } else {
     const asks = await Promise.all(view.asks.map((ask) => presentAsk(status, ask)));
-    const summary = summaryText(status, await readSteps(project, view.epoch), asks, Date.now(), suggests);
+    const summary = summaryText(status, steps, asks, Date.now(), suggests);
     (json ? tell : print)(summary);
   }
   if (json) printJson(statusJson(status));
@@ -94,7 +93,7 @@ async function conclude(status: Status, { json, suggests }: AttachOptions): Prom
 /** A run that is still opening has begun all the same if it is waiting for a person. */
 function isUnderWay({ view }: Status): boolean {
   if (view.phase === 'opening') return view.asks.some(({ kind }) => kind !== 'action');
-  return view.phase !== 'refused';
+  return !runHasEnded(view);
 }
 
 function takenDown(status: Status): Status {

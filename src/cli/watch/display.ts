@@ -1,10 +1,8 @@
 import { createLogUpdate } from 'log-update';
+import type { Status } from '../../client/runs/read-status.ts';
+import { lastActions } from '../../client/status.ts';
 import { withoutControls } from '../../domain/text.ts';
-import { isAtWork, openingView } from '../../runs/outcome.ts';
-import { lastAction } from '../../runs/output.ts';
-import { added } from '../../runs/signal.ts';
-import type { Status } from '../../runs/status.ts';
-import { readStorySteps } from '../../runs/steps.ts';
+import { added, openingView } from '../../domain/run-view-helpers.ts';
 import { isScreen } from '../output.ts';
 import { presentAsk } from '../views/asks.ts';
 import { changeLines } from '../views/changes.ts';
@@ -106,12 +104,4 @@ async function news(last: Status | undefined, status: Status): Promise<string[]>
   const asks = status.view.asks.filter(({ id }) => !known.has(id));
   const presented = await Promise.all(asks.map((ask) => presentAsk(status, ask)));
   return [...added(last?.warnings ?? [], status.warnings), ...presented.map((lines) => lines.join('\n'))];
-}
-
-async function lastActions({ project, view }: Status): Promise<Map<string, string>> {
-  const entries = view.stories.filter(isAtWork).map(async ({ id }): Promise<[string, string]> => {
-    const step = (await readStorySteps(project, view.epoch, id)).at(-1);
-    return [id, step && !step.endedAt ? await lastAction(step) : ''];
-  });
-  return new Map(await Promise.all(entries));
 }

@@ -1,37 +1,38 @@
 import { emitKeypressEvents, type Key } from 'node:readline';
+import type { Where } from '../../client/runs/find-project.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import { stopRun } from '../../client/steer.ts';
 import { messageOf } from '../../domain/text.ts';
-import type { Link } from '../../runs/link.ts';
-import { sendSignal } from '../../runs/signal.ts';
-import type { Status } from '../../runs/status.ts';
 import { answerInPlace } from './answering.ts';
 import type { Display } from './display.ts';
 
-export interface Session {
+export interface KeyboardTarget {
   display: Display;
-  /** The present connection, and the run as it was last seen. */
-  latest(): { link: Link; status: Status | undefined };
+  project: Where;
+  /** The run as it was last seen. */
+  latest(): Status | undefined;
   detach(): void;
 }
 
 const LEAVING = '[d] detach   [s] stop after the running steps   [n] stop now   [Esc] stay';
 
 /** Lets the person at the terminal answer asks, detach or stop. Gives the function that lets go of the keyboard. */
-export function takeKeyboard(session: Session): () => void {
+export function takeKeyboard(session: KeyboardTarget): () => void {
   const { display } = session;
   const { stdin } = process;
   let leaving = false;
   let stopping = false;
 
   const stop = async (now: boolean): Promise<void> => {
-    await sendSignal(session.latest().link, 'stop', { now });
     stopping = true;
     display.say(now ? 'Stopping now. The work is saved.' : 'Stopping once the running steps end.');
+    await stopRun(session.project, { now });
   };
   const answer = async (): Promise<void> => {
-    const { link, status } = session.latest();
+    const status = session.latest();
     if (!status?.view.asks.length) return;
     release();
-    await display.lend(() => answerInPlace(link, status)).finally(listen);
+    await display.lend(() => answerInPlace(status)).finally(listen);
   };
   const obey = async ({ name, ctrl }: Key): Promise<void> => {
     const interrupt = ctrl === true && name === 'c';

@@ -1,13 +1,13 @@
-import type { ChangedFile } from '../../domain/change.ts';
+import type { ChangedFile } from '../../domain/code-change.ts';
 import type { Rejection } from '../../domain/evidence.ts';
-import { isLockfile } from '../dependencies.ts';
-import type { Submission } from '../submission.ts';
-import { countOf, without } from '../tally.ts';
-import { reject } from '../wording.ts';
+import type { GateInput } from '../gate-input.ts';
+import { isLockfile } from '../manifests.ts';
+import { countOf, without } from '../multiset.ts';
+import { rejectionIfAny } from '../rejections.ts';
 
 /** After a conflict, what landed since the story began must still be there. */
-export async function droppedLines(submission: Submission): Promise<Rejection | undefined> {
-  const { beforeConflict, commits, work, change } = submission;
+export async function droppedLines(input: GateInput): Promise<Rejection | undefined> {
+  const { beforeConflict, commits, work, change } = input;
   if (!beforeConflict) return undefined;
   const [landed, earlier] = await Promise.all([
     commits.change(beforeConflict.base, work.base),
@@ -26,8 +26,7 @@ export async function droppedLines(submission: Submission): Promise<Rejection | 
       .filter((line) => gone.includes(line) && !isMerged(line, theirs, ours, resolved))
       .map((line) => `${resolved.path}: ${line}`);
   });
-  if (instances.length === 0) return undefined;
-  return reject('dropped-lines', {
+  return rejectionIfAny('dropped-lines', {
     problem: 'The resolution drops lines that other stories landed',
     instances,
     remedy: "Put them back beside this story's own change. If the two cannot both hold, ask a person.",

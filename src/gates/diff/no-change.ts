@@ -1,7 +1,7 @@
 import type { Rejection } from '../../domain/evidence.ts';
-import type { Submission } from '../submission.ts';
+import type { GateInput } from '../gate-input.ts';
 
-export function noChange({ change }: Submission): Rejection | undefined {
+export function noChange({ change }: GateInput): Rejection | undefined {
   if (change.files.length > 0) return undefined;
   return {
     kind: 'no-change',

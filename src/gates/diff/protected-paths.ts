@@ -1,8 +1,8 @@
 import { AGENT_CONFIG_FILES } from '../../agents/index.ts';
 import type { Rejection } from '../../domain/evidence.ts';
-import { pathMatcher } from '../../domain/paths.ts';
-import { allowedBy, type Submission } from '../submission.ts';
-import { inline, reject } from '../wording.ts';
+import { pathMatcher } from '../../domain/path-patterns.ts';
+import { allowedBy, type GateInput } from '../gate-input.ts';
+import { inline, rejectionIfAny } from '../rejections.ts';
 
 const SETTINGS = ['tidemill.{yaml,yml}', '.tidemill'];
 
@@ -29,8 +29,8 @@ const ENV_AND_KEYS =
   /(^|\/)(\.env(\.[^/]+)?|[^/]+\.(env|pem|key|p12|pfx|jks|keystore|ppk)|\.envrc|\.netrc|\.pypirc|id_(rsa|dsa|ecdsa|ed25519))$/i;
 const SAMPLE = /(^|[/._-])(example|sample|template|tmpl|tpl|dist|defaults|schema)(\.[^/]*)?$|\.d\.ts$/i;
 
-export function protectedPaths(submission: Submission): Rejection | undefined {
-  const { change, story, settings, pinnedFiles, evidence } = submission;
+export function protectedPaths(input: GateInput): Rejection | undefined {
+  const { change, story, settings, pinnedFiles, evidence } = input;
   // On a file system that ignores case, `Tidemill.yaml` is the same file.
   const isListed = pathMatcher([...SETTINGS, ...CI, ...AGENT_SETTINGS, ...pinnedFiles, ...settings.protect], {
     nocase: true,
@@ -40,11 +40,9 @@ export function protectedPaths(submission: Submission): Rejection | undefined {
     .filter((path) => isListed(path) || (ENV_AND_KEYS.test(path) && !SAMPLE.test(path)));
   const allowed = allowedBy(story);
   const instances = touched.filter((path) => !allowed(path));
-  if (instances.length === 0) {
-    if (touched.length > 0) evidence.flags.push(`Changes protected files, as allowed: ${inline(touched)}`);
-    return undefined;
-  }
-  return reject('protected', {
+  if (touched.length > 0 && instances.length === 0)
+    evidence.flags.push(`Changes protected files, as allowed: ${inline(touched)}`);
+  return rejectionIfAny('protected', {
     problem: 'The change touches protected files',
     instances,
     remedy: 'Put these back as they were. If the story cannot be done without them, ask a person.',

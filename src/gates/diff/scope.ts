@@ -1,19 +1,18 @@
 import { posix } from 'node:path';
-import type { Change } from '../../domain/change.ts';
+import type { Change } from '../../domain/code-change.ts';
 import type { Rejection } from '../../domain/evidence.ts';
-import { pathMatcher } from '../../domain/paths.ts';
+import { pathMatcher } from '../../domain/path-patterns.ts';
 import type { Story } from '../../domain/story.ts';
-import { isLockfile, isManifest } from '../dependencies.ts';
-import { presentFiles, type Submission } from '../submission.ts';
-import { inline, reject } from '../wording.ts';
+import { type GateInput, presentFiles } from '../gate-input.ts';
+import { isLockfile, isManifest } from '../manifests.ts';
+import { inline, rejectionIfAny } from '../rejections.ts';
 
 const SYMLINK = '120000';
 
-export async function scope({ story, change }: Submission): Promise<Rejection | undefined> {
+export async function scope({ story, change }: GateInput): Promise<Rejection | undefined> {
   const instances = [...outsidePaths(story, change), ...(await escapingLinks(change))];
-  if (instances.length === 0) return undefined;
   const limit = story.paths.length > 0 ? inline(story.paths, 40) : 'the repository';
-  return reject('scope', {
+  return rejectionIfAny('scope', {
     problem: 'The change reaches outside what the story may touch',
     instances,
     remedy: `Undo these, and stay within ${limit}. If the story cannot be done without them, ask a person.`,

@@ -1,9 +1,16 @@
-import type { Change, ChangedFile } from '../../domain/change.ts';
+import { lintSource } from '@secretlint/core';
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import type { Change, ChangedFile } from '../../domain/code-change.ts';
 import type { Rejection } from '../../domain/evidence.ts';
-import { presentFiles, type Submission } from '../submission.ts';
-import { reject } from '../wording.ts';
+import { type GateInput, presentFiles } from '../gate-input.ts';
+import { rejectionIfAny } from '../rejections.ts';
 
 const RULE_PREFIX = '@secretlint/secretlint-rule-';
+
+/** Without the rule that filters, a `secretlint-disable` comment means nothing. */
+const SCANNERS = rules
+  .map((rule) => ({ id: rule.meta.id, rule }))
+  .filter(({ id }) => id !== `${RULE_PREFIX}filter-comments`);
 
 /** What the preset misses. */
 const MORE_RULES = {
@@ -23,13 +30,7 @@ const HARMLESS_URL =
   /:\/\/[^\s/@]*@(localhost|127\.0\.0\.1|[a-z][\w-]*|([\w-]+\.)*(example(\.(com|org|net))?|test|invalid))(?![\w.-])/i;
 const URL_RULES = ['basicauth', 'database-connection-string'];
 
-let secretlint:
-  | Promise<
-      [typeof import('@secretlint/core'), typeof import('@secretlint/secretlint-rule-preset-recommend')]
-    >
-  | undefined;
-
-export async function secrets({ change, settings }: Submission): Promise<Rejection | undefined> {
+export async function secrets({ change, settings }: GateInput): Promise<Rejection | undefined> {
   const lines: { place: string; text: string }[] = [];
   for (const file of presentFiles(change))
     for (const { line, text } of await addedLines(change, file, settings.limits.fileBytes))
@@ -39,9 +40,8 @@ export async function secrets({ change, settings }: Submission): Promise<Rejecti
   const found = (await scan(lines.map(({ text }) => text).join('\n'))).filter(
     ({ index, rule }) => !(URL_RULES.includes(rule) && HARMLESS_URL.test(lines[index]?.text ?? '')),
   );
-  if (found.length === 0) return undefined;
   const kinds = new Map(found.map(({ index, rule }) => [lines[index]?.place ?? '', rule]));
-  return reject('secret', {
+  return rejectionIfAny('secret', {
     problem: 'The change adds what looks like a secret',
     instances: [...kinds].map(([place, rule]) => `${place} (${rule})`),
     remedy:
@@ -63,18 +63,9 @@ async function addedLines(change: Change, file: ChangedFile, limit: number): Pro
 
 /** Gives rules and line indexes only, since secretlint's own messages quote the secret. */
 async function scan(content: string): Promise<{ index: number; rule: string }[]> {
-  const [{ lintSource }, { rules }] = await (secretlint ??= Promise.all([
-    import('@secretlint/core'),
-    import('@secretlint/secretlint-rule-preset-recommend'),
-  ]));
-  // Without this rule, a `secretlint-disable` comment means nothing.
-  const scanners = rules.filter(({ meta }) => meta.id !== `${RULE_PREFIX}filter-comments`);
   const { messages } = await lintSource({
     source: { content, filePath: 'added.txt', ext: '.txt', contentType: 'text' },
-    options: {
-      config: { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) },
-      noPhysicFilePath: true,
-    },
+    options: { config: { rules: SCANNERS }, noPhysicFilePath: true },
   });
   const lineAt = (offset: number): number => content.slice(0, offset).split('\n').length - 1;
   return [

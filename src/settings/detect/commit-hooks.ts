@@ -1,7 +1,7 @@
 import { parse as parseYaml } from 'yaml';
 import { isMapping } from '../values.ts';
 import { packageJson } from './javascript.ts';
-import { attempt, dig, type Survey } from './survey.ts';
+import { attempt, dig, type RepositoryFiles } from './repository-files.ts';
 
 const LINTER = /lint|prettier|format|fmt|tsc|type-?check|ruff|black|flake8|mypy|clippy|biome|\bvet\b/;
 const NOT_A_CHECK = /^(#|\.\s|echo\b|if\b|export\b|\w+=)|[$\\]|\bgit\s|lint-staged|pretty-quick|commitlint/;
@@ -12,9 +12,9 @@ const FIXING_SCRIPT = /^(npm|pnpm|yarn|make) (run )?(format|fmt|\S*[:-](fix|writ
  * The lint commands that the repository runs before a commit, over all files and without their fixes:
  * Tidemill's commits run no hooks, and a check must not change files.
  */
-export function hookChecks(survey: Survey, installedHook: string): string[] {
-  const scripts = [survey.read('.husky/pre-commit'), survey.read('.githooks/pre-commit'), installedHook];
-  const manifest = packageJson(survey);
+export function hookChecks(repo: RepositoryFiles, installedHook: string): string[] {
+  const scripts = [repo.read('.husky/pre-commit'), repo.read('.githooks/pre-commit'), installedHook];
+  const manifest = packageJson(repo);
   const commands = [
     // A hook that a tool generated only calls that tool, whose own settings are read below.
     ...scripts
@@ -22,8 +22,8 @@ export function hookChecks(survey: Survey, installedHook: string): string[] {
       .flatMap((script) => script.split('\n')),
     ...textsIn(dig(manifest, 'simple-git-hooks', 'pre-commit')),
     ...textsIn(dig(manifest, 'husky', 'hooks', 'pre-commit')),
-    ...lintStaged(survey).map(overAllFiles),
-    ...lefthook(survey),
+    ...lintStaged(repo).map(overAllFiles),
+    ...lefthook(repo),
   ];
   const checks = commands
     .map((command) => withoutFixes(command.trim().replace(/^exec\s+|\s*\|\|\s*exit\b.*/g, '')))
@@ -31,19 +31,19 @@ export function hookChecks(survey: Survey, installedHook: string): string[] {
   return [
     // gofmt succeeds whatever it finds.
     ...new Set(checks.map((check) => (check.startsWith('gofmt ') ? 'test -z "$(gofmt -l .)"' : check))),
-    ...(survey.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : []),
+    ...(repo.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : []),
   ];
 }
 
-function lintStaged(survey: Survey): string[] {
-  const files = survey.files.filter((file) => /^\.lintstagedrc(\.json|\.ya?ml)?$/.test(file));
-  return textsIn([dig(packageJson(survey), 'lint-staged'), ...files.map((file) => yamlOf(survey, file))]);
+function lintStaged(repo: RepositoryFiles): string[] {
+  const files = repo.files.filter((file) => /^\.lintstagedrc(\.json|\.ya?ml)?$/.test(file));
+  return textsIn([dig(packageJson(repo), 'lint-staged'), ...files.map((file) => yamlOf(repo, file))]);
 }
 
-function lefthook(survey: Survey): string[] {
-  const files = survey.files.filter((file) => /^\.?lefthook\.ya?ml$/.test(file));
+function lefthook(repo: RepositoryFiles): string[] {
+  const files = repo.files.filter((file) => /^\.?lefthook\.ya?ml$/.test(file));
   const jobs = files.flatMap((file) =>
-    ['commands', 'jobs'].flatMap((key) => valuesOf(dig(yamlOf(survey, file), 'pre-commit', key))),
+    ['commands', 'jobs'].flatMap((key) => valuesOf(dig(yamlOf(repo, file), 'pre-commit', key))),
   );
   return textsIn(jobs.map((job) => dig(job, 'run'))).map((run) => run.replace(/"?\{\w*files\}"?/g, '.'));
 }
@@ -60,7 +60,7 @@ function withoutFixes(command: string): string {
     .replace(/\b(prettier|black|ruff format|cargo fmt)(?= |$)(?!.* (--check|-c)\b)/, '$1 --check');
 }
 
-function yamlOf({ read }: Survey, file: string): unknown {
+function yamlOf({ read }: RepositoryFiles, file: string): unknown {
   return attempt((): unknown => parseYaml(read(file), { logLevel: 'error' }));
 }
 

@@ -1,6 +1,6 @@
 import { parse as parseToml } from 'smol-toml';
-import type { Commands, Ecosystem } from './ecosystem.ts';
-import { attempt, dig, type Survey } from './survey.ts';
+import type { Commands, Ecosystem } from './ecosystems.ts';
+import { attempt, dig, type RepositoryFiles } from './repository-files.ts';
 
 const PYTHON_TESTS = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/;
 
@@ -9,58 +9,52 @@ export const PYTHON: Ecosystem[] = [
     name: 'uv',
     language: 'python',
     marker: ({ has }) => has('uv.lock'),
-    commands: (survey) => {
-      const extra = testExtra(survey);
-      return python(
-        survey,
-        [`uv sync --locked${extra ? ` --extra ${extra}` : ''}`],
-        'uv run --no-sync python',
-        /^name = "pytest"/m.test(survey.read('uv.lock')),
-      );
+    commands: (repo) => {
+      const extra = testExtra(repo);
+      const hasPytest = /^name = "pytest"/m.test(repo.read('uv.lock'));
+      const sync = `uv sync --locked${extra ? ` --extra ${extra}` : ''}`;
+      return python(repo, [sync], 'uv run --no-sync python', hasPytest);
     },
   },
   {
     name: 'Poetry',
     language: 'python',
-    marker: (survey) => survey.has('poetry.lock') || dig(pyproject(survey), 'tool', 'poetry') !== undefined,
-    commands: (survey) =>
-      python(
-        survey,
-        ['poetry install --no-interaction'],
-        'poetry run python',
-        /\bpytest\b/.test(survey.read('pyproject.toml')),
-      ),
+    marker: (repo) => repo.has('poetry.lock') || dig(pyproject(repo), 'tool', 'poetry') !== undefined,
+    commands: (repo) => {
+      const hasPytest = /\bpytest\b/.test(repo.read('pyproject.toml'));
+      return python(repo, ['poetry install --no-interaction'], 'poetry run python', hasPytest);
+    },
   },
   {
     name: 'pip',
     language: 'python',
     marker: ({ has }) => has(/^(pyproject\.toml|setup\.py|requirements\.txt)$/),
-    commands: (survey) => python(survey, pipSetup(survey), '.venv/bin/python', true),
+    commands: (repo) => python(repo, pipSetup(repo), '.venv/bin/python', true),
   },
 ];
 
-function python(survey: Survey, setup: string[], interpreter: string, hasPytest: boolean): Commands {
-  const folder = ['tests', 'test'].find((name) => survey.has(new RegExp(`^${name}/`))) ?? '.';
+function python(repo: RepositoryFiles, setup: string[], interpreter: string, hasPytest: boolean): Commands {
+  const folder = ['tests', 'test'].find((name) => repo.has(new RegExp(`^${name}/`))) ?? '.';
   // Django's tests need its settings, which pytest has only through a plug-in that the project sets up.
   const isDjango =
-    survey.has('manage.py') &&
-    !survey.has(/(^|\/)(conftest\.py|pytest\.ini)$/) &&
-    !dig(pyproject(survey), 'tool', 'pytest');
+    repo.has('manage.py') &&
+    !repo.has(/(^|\/)(conftest\.py|pytest\.ini)$/) &&
+    !dig(pyproject(repo), 'tool', 'pytest');
   const runner = isDjango ? 'manage.py test' : hasPytest ? '-m pytest' : `-m unittest discover -s ${folder}`;
   return {
     setup,
-    test: survey.has(PYTHON_TESTS) ? `${interpreter} ${runner}` : undefined,
+    test: repo.has(PYTHON_TESTS) ? `${interpreter} ${runner}` : undefined,
     compile: `${interpreter} -m compileall -q -x '/[.]' .`,
   };
 }
 
-function pipSetup(survey: Survey): string[] {
-  const requirements = survey.files.filter((file) =>
+function pipSetup(repo: RepositoryFiles): string[] {
+  const requirements = repo.files.filter((file) =>
     /^(requirements([-_/](dev|tests?))?|(dev|tests?)[-_/]requirements)\.txt$/.test(file),
   );
-  const extra = testExtra(survey);
+  const extra = testExtra(repo);
   const installable =
-    survey.has('setup.py') || ['project', 'build-system'].some((key) => dig(pyproject(survey), key));
+    repo.has('setup.py') || ['project', 'build-system'].some((key) => dig(pyproject(repo), key));
   const wanted = [
     ...requirements.map((file) => `-r ${file}`),
     ...(installable ? [extra ? `-e '.[${extra}]'` : '-e .'] : []),
@@ -73,11 +67,11 @@ function pipSetup(survey: Survey): string[] {
   ];
 }
 
-function testExtra(survey: Survey): string | undefined {
-  const extras = dig(pyproject(survey), 'project', 'optional-dependencies');
+function testExtra(repo: RepositoryFiles): string | undefined {
+  const extras = dig(pyproject(repo), 'project', 'optional-dependencies');
   return ['test', 'tests', 'testing', 'dev'].find((name) => dig(extras, name));
 }
 
-function pyproject({ read }: Survey): unknown {
+function pyproject({ read }: RepositoryFiles): unknown {
   return attempt(() => parseToml(read('pyproject.toml')));
 }

@@ -6,29 +6,36 @@ import {
   rootCause,
   sleep,
 } from '@temporalio/workflow';
-import type { Activities } from '../../activities/index.ts';
-import type { Step } from '../../domain/call.ts';
-import type { ChildInput, Grant, Outcome } from '../../domain/protocol.ts';
+import type { Activities, AnyStep } from '../../activities/index.ts';
+import type { OwnerRef, StepId } from '../../domain/agent-call.ts';
+import type { Question, Settlement } from '../../domain/run-view.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
-import type { Question, Settlement } from '../../domain/view.ts';
+import type { ChildInput, ChildOutcome, Grant } from '../../domain/workflow-messages.ts';
 import { activities } from '../activities.ts';
-import { advertise } from '../search-attributes.ts';
-import { findHost, type Host, Stranded } from './host.ts';
-import { Halted, Link } from './link.ts';
+import { setStateAttributes } from '../search-attributes.ts';
+import { chooseMachine, MachineLost, type OtherMachineClient } from './other-machine.ts';
+import { Halted, RunChannel } from './run-channel.ts';
 
 const MACHINE_BACKOFF = ['1s', '2s', '4s'] as const;
-const REMEMBERED_WORDS = 20;
+const MOST_REMARKS = 20;
+
+/** The activities as a child calls them: it fills in their first argument, the step's id. */
+type Steps = {
+  [Name in keyof Activities]: Activities[Name] extends (step: StepId, ...input: infer Input) => infer Result
+    ? (...input: Input) => Result
+    : never;
+};
 
 /** Runs the body of a story, a wave or a merge, and tells the run how it ended, whatever happens. */
 export async function asChild(
   input: ChildInput,
   name: string,
-  body: (child: Child) => Promise<Outcome>,
-): Promise<Outcome> {
+  body: (child: Child) => Promise<ChildOutcome>,
+): Promise<ChildOutcome> {
   const child = new Child(input, name);
   const outcome = await child
-    .findHost()
+    .chooseMachine()
     .then(() => body(child))
     .catch((error: unknown) => outcomeOfError(error, child));
   await CancellationScope.nonCancellable(() => child.end(outcome));
@@ -38,47 +45,53 @@ export async function asChild(
 
 /** What the workflows that the run starts have in common: steps that outlast the machine's faults, and asks. */
 export class Child {
-  readonly run: Link;
+  readonly run: RunChannel;
   /** What people have said to it, for its agents' prompts. */
   said: string[] = [];
+  private readonly id: OwnerRef;
   private steps = 0;
   /** Set if its steps are taken on another machine. */
-  host?: Host;
+  machine?: OtherMachineClient;
 
   constructor(
     private readonly input: ChildInput,
     readonly name: string,
   ) {
-    this.run = new Link(input);
+    this.id = { rules: input.rules, epoch: input.epoch, owner: input.owner };
+    this.run = new RunChannel(input);
   }
 
-  async findHost(): Promise<void> {
-    this.host = await findHost(this.input, this.run);
+  async chooseMachine(): Promise<void> {
+    this.machine = await chooseMachine(this.input, this.run);
+  }
+
+  /** The usual step, which is one activity: `child.step('open').openStory(input)`. */
+  step(what: string): Steps {
+    return new Proxy({} as Steps, {
+      get:
+        (_, name: keyof Activities) =>
+        (...input: unknown[]) =>
+          this.takeStep(what, (activities, step) => (activities[name] as AnyStep)(step, ...input)),
+    });
   }
 
   /** Takes one step. A fault of the machine's is tried again, and one that persists goes to a person. */
-  async step<Result>(
+  async takeStep<Result>(
     what: string,
-    take: (activities: Activities, step: Step) => Promise<Result>,
+    take: (activities: Activities, step: StepId) => Promise<Result>,
   ): Promise<Result> {
-    const { rules, epoch, owner } = this.input;
     const number = ++this.steps;
     const summary = `${this.name} · ${what}`;
-    const where = this.host ? `, on ${this.host.name}` : '';
+    const where = this.machine ? `, on ${this.machine.name}` : '';
     for (let tries = 0; ; tries++) {
       try {
-        return await take(this.host?.activities(summary) ?? activities(summary), {
-          rules,
-          epoch,
-          owner,
-          number,
-          tries,
-        });
+        const step = { ...this.id, number, tries };
+        return await take(this.machine?.activities(summary) ?? activities(summary), step);
       } catch (error) {
         if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
         const backoff = MACHINE_BACKOFF[tries % (MACHINE_BACKOFF.length + 1)];
         if (backoff) await sleep(backoff, { summary: `${summary}: try again` });
-        else await this.askToMend(`${this.name} cannot go on (${what}${where}): ${causeOf(error)}`);
+        else await this.askToFix(`${this.name} cannot go on (${what}${where}): ${causeOf(error)}`);
       }
     }
   }
@@ -86,7 +99,7 @@ export class Child {
   /** Waits for a person. An ask that expires halts the workflow: it is never an approval. */
   async ask(question: Question): Promise<Grant<'ask'> & { verb: Settlement }> {
     this.show('asking');
-    const { verb, text } = await this.run.want({ kind: 'ask', question });
+    const { verb, text } = await this.run.request({ kind: 'ask', question });
     if (verb === 'expired') throw new Halted(`Nobody settled: ${question.text}`);
     this.show('running');
     if (text)
@@ -107,22 +120,22 @@ export class Child {
     return decision;
   }
 
-  async askToMend(text: string): Promise<void> {
+  async askToFix(text: string): Promise<void> {
     const again = 'try again, once you have put it right';
     await this.askOrHalt({ kind: 'machine', text, choices: { approve: again, answer: again } });
   }
 
-  remember(words: string[]): void {
-    const clipped = words.map((text) => clip(text, 21_000));
+  remember(remarks: string[]): void {
+    const clipped = remarks.map((text) => clip(text, 21_000));
     const earlier = this.said.filter((text) => !clipped.includes(text));
-    this.said = [...earlier, ...clipped].slice(-REMEMBERED_WORDS);
+    this.said = [...earlier, ...clipped].slice(-MOST_REMARKS);
   }
 
   show(state: string): void {
-    if (this.input.searchable) advertise(state, state === 'asking');
+    if (this.input.searchable) setStateAttributes(state, state === 'asking');
   }
 
-  async end(outcome: Outcome): Promise<void> {
+  async end(outcome: ChildOutcome): Promise<void> {
     const usage = outcome.kind === 'done' ? undefined : await this.close();
     this.show(lastStateOf(this.input.owner, outcome));
     this.run.tell({ type: 'ended', outcome, usage });
@@ -130,14 +143,12 @@ export class Child {
   }
 
   private async close(): Promise<Usage | undefined> {
-    const { rules, epoch, owner } = this.input;
     const summary = `${this.name} · end its jobs and save its work`;
     const warn = (error: unknown): undefined => {
-      const text = `${this.name} was not cleaned up: ${causeOf(error)}`;
-      this.run.tell({ type: 'notice', kind: 'warning', text });
+      this.run.warn(`${this.name} was not cleaned up: ${causeOf(error)}`);
     };
-    await this.host?.leave(summary).catch(warn);
-    return activities(summary).closeChild({ rules, epoch, owner }).catch(warn);
+    await this.machine?.leave(summary).catch(warn);
+    return activities(summary).closeChild(this.id).catch(warn);
   }
 }
 
@@ -145,16 +156,16 @@ export function causeOf(error: unknown): string {
   return (error instanceof ActivityFailure ? rootCause(error) : undefined) ?? String(error);
 }
 
-function outcomeOfError(error: unknown, { said }: Child): Outcome {
+function outcomeOfError(error: unknown, { said }: Child): ChildOutcome {
   if (error instanceof Halted) return { kind: 'halted', reason: clip(error.message, 600) };
-  if (error instanceof Stranded) return { kind: 'stranded', reason: error.message, said };
+  if (error instanceof MachineLost) return { kind: 'stranded', reason: error.message, said };
   if (isCancellation(error)) return { kind: 'cut-off', reason: 'Cancelled' };
   // A fault of ours: the workflow task fails and is retried, so a corrected worker can go on from here.
   throw error;
 }
 
 /** The word by which people search for a workflow that has ended. */
-function lastStateOf(owner: string, { kind }: Outcome): string {
+function lastStateOf(owner: string, { kind }: ChildOutcome): string {
   if (kind === 'cut-off' || kind === 'stranded') return 'stopped';
   if (owner.startsWith('story-')) return { done: 'landed', halted: 'parked', split: 'split' }[kind];
   return kind === 'done' ? 'finished' : 'failed';

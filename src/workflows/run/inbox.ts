@@ -1,9 +1,10 @@
 import { CancellationScope, defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
-import { hearReports } from '../../domain/run/reports.ts';
-import { notice, type RunState } from '../../domain/run/state.ts';
-import { steer } from '../../domain/run/steering.ts';
-import { type SignalName, SIGNALS } from '../../domain/signals.ts';
 import { messageOf, oneLine } from '../../domain/text.ts';
+import { reportsEnvelope, type SignalName, SIGNALS } from '../../domain/user-signals.ts';
+import type { ChildReports } from '../../domain/workflow-messages.ts';
+import { applyReports } from '../../scheduler/child-reports.ts';
+import { notice, type RunState } from '../../scheduler/run-state.ts';
+import { steer } from '../../scheduler/user-signals.ts';
 import { INTERNAL, reportSignal, SIGNAL_DESCRIPTIONS } from '../signals.ts';
 
 type Message = (run: RunState) => void;
@@ -18,7 +19,7 @@ export class Inbox {
     for (const [name, description] of Object.entries(SIGNAL_DESCRIPTIONS) as [SignalName, string][]) {
       setHandler(defineSignal<[unknown]>(name), (payload) => this.receive(name, payload), { description });
     }
-    setHandler(reportSignal, (reports) => this.post((run) => hearReports(run, reports)), {
+    setHandler(reportSignal, (reports) => this.post((run) => receiveReports(run, reports)), {
       description: INTERNAL,
     });
     setDefaultSignalHandler((name) => {
@@ -38,12 +39,16 @@ export class Inbox {
     return this.messages.length === 0;
   }
 
+  /**
+   * An error here is Tidemill's own, and may have left the state half changed. It fails the workflow task, which
+   * `status` and the Web UI show, and a corrected worker can go on from there.
+   */
   deliverTo(run: RunState): void {
     for (const message of this.messages.splice(0)) {
       try {
         message(run);
       } catch (error) {
-        // A signal stays in the history, so one that throws would stall the run for good.
+        if (run.patches.includes('fail-on-internal-errors')) throw error;
         notice(run, 'ignored', oneLine(`Ignored a signal: ${messageOf(error)}`));
       }
     }
@@ -53,4 +58,11 @@ export class Inbox {
     if (name === 'stop' && SIGNALS.stop.safeParse(payload).success) this.stopRequested = true;
     this.post((run) => steer(run, name, payload));
   }
+}
+
+/** The Web UI offers this signal to people too. Only one that has a child's envelope can be a child's mistake. */
+function receiveReports(run: RunState, reports: ChildReports): void {
+  if (run.patches.includes('fail-on-internal-errors') && !reportsEnvelope.safeParse(reports).success)
+    notice(run, 'ignored', `Ignored report: ${INTERNAL}`);
+  else applyReports(run, reports);
 }

@@ -5,17 +5,17 @@ import {
   setCurrentDetails,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Headline } from '../../domain/memo.ts';
-import { actionAsk } from '../../domain/run/asks.ts';
-import { newRun, notice, type RunState, STOPPED } from '../../domain/run/state.ts';
-import { addWaves } from '../../domain/run/waves.ts';
-import { NO_USAGE } from '../../domain/usage.ts';
-import type { RunView } from '../../domain/view.ts';
+import type { RunView } from '../../domain/run-view.ts';
+import { countLanded, openingView } from '../../domain/run-view-helpers.ts';
+import { webText } from '../../domain/web-ui-text.ts';
+import { actionAsk } from '../../scheduler/asks.ts';
+import { newRun, notice, type RunState, STOPPED } from '../../scheduler/run-state.ts';
+import { addWaves } from '../../scheduler/waves.ts';
 import { activities } from '../activities.ts';
 import { causeOf } from '../child/child.ts';
-import type { RunInput } from './continuation.ts';
+import type { RunInput } from './continue-as-new.ts';
 import type { Inbox } from './inbox.ts';
-import type { Mirror } from './mirror.ts';
+import type { StatusPublisher } from './status-publisher.ts';
 
 export type Opening = { kind: 'open'; run: RunState } | { kind: 'over'; view: RunView };
 
@@ -25,35 +25,19 @@ export interface RunResult extends Pick<RunView, 'phase' | 'exitCode' | 'reason'
 }
 
 /** Ends what earlier runs left, proves the base, and finds what is left to do. */
-export async function open({ rules, searchable }: RunInput, inbox: Inbox, mirror: Mirror): Promise<Opening> {
+export async function openRunState(
+  { rules, searchable }: RunInput,
+  inbox: Inbox,
+  publisher: StatusPublisher,
+): Promise<Opening> {
   const { workflowId: runId, firstExecutionRunId: epoch } = workflowInfo();
   const startedAt = Date.now();
-  const headline: Headline = {
-    version: 1,
-    epoch,
-    rules,
-    phase: 'opening',
-    startedAt,
-    tips: {},
-    usage: NO_USAGE,
-    budget: {},
-    children: [],
-    pauses: [],
-  };
-  mirror.showHeadline(headline, false);
+  const view = { ...openingView(epoch, startedAt), rules };
+  publisher.showView(view);
   setCurrentDetails('Setting up, and checking the base.');
   const over = (end: Pick<RunView, 'phase' | 'exitCode' | 'reason'>): Opening => ({
     kind: 'over',
-    view: {
-      ...headline,
-      ...end,
-      endedAt: Date.now(),
-      stories: [],
-      waves: [],
-      asks: [],
-      decisions: [],
-      notices: [],
-    },
+    view: { ...view, ...end, endedAt: Date.now() },
   });
 
   const scope = new CancellationScope();
@@ -73,17 +57,18 @@ export async function open({ rules, searchable }: RunInput, inbox: Inbox, mirror
   }
 }
 
-/** Gives up the worktrees, makes sure of the branch, and leaves the receipt. */
-export async function close(view: RunView, mirror: Mirror): Promise<RunResult> {
+/** Gives up the worktrees, makes sure of the branch, and stores the final view. */
+export async function endRun(view: RunView, publisher: StatusPublisher): Promise<RunResult> {
   const notices = await activities('close')
     .closeRun(view)
     .catch((error: unknown) => [
       ...view.notices,
       { at: Date.now(), kind: 'warning' as const, text: `The run was not cleaned up: ${causeOf(error)}` },
     ]);
-  mirror.showEnd({ ...view, notices });
-  const { phase, exitCode, reason, tips } = view;
-  const selected = view.stories.filter((story) => story.selected);
-  const landed = selected.filter(({ state }) => state === 'landed').length;
-  return { phase, exitCode, reason, tips, landed, unlanded: selected.length - landed };
+  const { phase, exitCode, reason, tips, stories } = view;
+  publisher.showView({ ...view, notices });
+  // A run that never opened has no table to leave behind.
+  if (stories.length === 0) setCurrentDetails(webText(reason ?? '', 1000));
+  const { selected, landed } = countLanded(stories);
+  return { phase, exitCode, reason, tips, landed, unlanded: selected - landed };
 }

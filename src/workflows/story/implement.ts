@@ -1,13 +1,12 @@
-import type { Call } from '../../domain/call.ts';
-import { type Actor, actorFor } from '../../domain/policy.ts';
-import type { Setback } from '../../domain/repair.ts';
-import { converse } from '../child/converse.ts';
-import { goesOnWithout, withFallback } from '../child/panel.ts';
-import { callOn, type Story, workOf } from './in-hand.ts';
+import type { Call } from '../../domain/agent-call.ts';
+import type { RejectionSummary } from '../../domain/repair-policy.ts';
+import { callUntilDone } from '../child/agent-calls.ts';
+import { goesOnWithout } from '../child/judges.ts';
 import { settlePlan } from './plan.ts';
+import { storyCall, type StoryContext, workOf } from './state.ts';
 
 /** Has agents write whatever the work still needs: the story, a repair, or the resolution of a conflict. */
-export async function implement(story: Story): Promise<Setback | undefined> {
+export async function implement(story: StoryContext): Promise<RejectionSummary | undefined> {
   const { needs, failure, diagnosis, policy } = story;
   if (needs.of === 'nobody') return undefined;
   if (needs.of === 'resolve') return write(story, 'resolve', { material: [needs.conflicts] }, false);
@@ -23,21 +22,22 @@ export async function implement(story: Story): Promise<Setback | undefined> {
 }
 
 async function write(
-  story: Story,
+  story: StoryContext,
   role: string,
   exhibits: Call['exhibits'],
   isAttempt: boolean,
-): Promise<Setback | undefined> {
-  const { child, policy, brief, beforeConflict } = story;
+): Promise<RejectionSummary | undefined> {
+  const { child, policy, info, beforeConflict } = story;
   const resume = role === 'implement' ? story.session : undefined;
-  const call = { ...callOn(story, role, exhibits), writes: true, resume, beforeConflict };
-  const actors = withFallback(policy.cast, writerFor(story, role));
-  const claim = brief.paths.length > 0 ? brief.paths : (story.plan?.paths ?? []);
-  const conclusion = await converse(child, call, { actors, claim, isAttempt, step: 'implementing' });
+  const call = { ...storyCall(story, role, exhibits), writes: true, resume, beforeConflict };
+  const claim = info.paths.length > 0 ? info.paths : (story.plan?.paths ?? []);
+  const isHard = role === 'implement' && (info.risk === 'high' || story.repairs.startedAfresh);
+  const writer = { agents: policy.cast, agent: isHard ? policy.cast.stronger : undefined };
+  const result = await callUntilDone(child, call, { ...writer, claim, isAttempt, step: 'implementing' });
 
-  story.work = conclusion.work ?? story.work;
-  if (role === 'implement' && conclusion.resumable) story.session = conclusion.step;
-  const { ending } = conclusion;
+  story.work = result.work ?? story.work;
+  if (role === 'implement' && result.resumable) story.session = result.step;
+  const { ending } = result;
   switch (ending.kind) {
     case 'ok':
       story.actions = [...new Set([...story.actions, ...ending.actions])];
@@ -47,16 +47,11 @@ async function write(
     case 'setback':
       return ending.setback;
     case 'no-verdict':
-      return (await goesOnWithout(child, call, conclusion)) ? undefined : write(story, role, exhibits, false);
+      return (await goesOnWithout(child, call, result)) ? undefined : write(story, role, exhibits, false);
     case 'stale-plan':
       await settlePlan(story);
       // Once is enough: on a busy branch, the plan could be overtaken for ever.
       story.plan &&= { ...story.plan, approvedOn: undefined };
       return write(story, role, exhibits, false);
   }
-}
-
-function writerFor({ policy: { cast }, brief, ladder }: Story, role: string): Actor {
-  const isHard = role === 'implement' && (brief.risk === 'high' || ladder.startedAfresh);
-  return (isHard ? cast.stronger : undefined) ?? actorFor(cast, role);
 }

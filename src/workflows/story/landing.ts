@@ -1,26 +1,26 @@
-import type { Bounce, Outcome, StoryInput } from '../../domain/protocol.ts';
-import type { Setback } from '../../domain/repair.ts';
+import type { RejectionSummary } from '../../domain/repair-policy.ts';
+import type { ChildOutcome, MergeRejection, StoryInput } from '../../domain/workflow-messages.ts';
 import type { Child } from '../child/child.ts';
-import { releaseWorktree, type Story, workOf } from './in-hand.ts';
+import { giveUpWorktree, type StoryContext, workOf } from './state.ts';
 
 /** Hands the work to the merge. If it is sent back, it is moved to the new tip, ready for its repair. */
-export async function merge(story: Story): Promise<Setback | undefined> {
+export async function land(story: StoryContext): Promise<RejectionSummary | undefined> {
   const { child, input } = story;
   const { base, commit } = workOf(story);
   child.show('merging');
   const [{ tip, bounce }] = await Promise.all([
-    child.run.want({ kind: 'landing', submission: { story: input.story, work: { base, commit } } }),
-    releaseWorktree(story),
+    child.run.request({ kind: 'landing', submission: { story: input.story, work: { base, commit } } }),
+    giveUpWorktree(story),
   ]);
-  if (bounce) return catchUp(story, tip, bounce);
+  if (bounce) return moveToTip(story, tip, bounce);
   await listActions(story);
   return undefined;
 }
 
 /** Takes a landed story out again, through the same merge and the same checks. */
-export async function revert(child: Child, { story }: StoryInput): Promise<Outcome> {
-  const submission = await child.step('undo', (activities, step) => activities.undoStory(step, story));
-  const { bounce } = await child.run.want({ kind: 'landing', submission });
+export async function revertStory(child: Child, { story }: StoryInput): Promise<ChildOutcome> {
+  const candidate = await child.step('undo').undoStory(story);
+  const { bounce } = await child.run.request({ kind: 'landing', submission: candidate });
   if (!bounce) return { kind: 'done' };
   return {
     kind: 'halted',
@@ -28,11 +28,15 @@ export async function revert(child: Child, { story }: StoryInput): Promise<Outco
   };
 }
 
-async function catchUp(story: Story, onto: string, { summary, evidence }: Bounce): Promise<Setback> {
+async function moveToTip(
+  story: StoryContext,
+  onto: string,
+  { summary, evidence }: MergeRejection,
+): Promise<RejectionSummary> {
   const before = workOf(story);
-  const { work, conflicts } = await story.child.step('move to the new tip', (activities, step) =>
-    activities.catchUp(step, { id: story.input.story, work: before, onto }),
-  );
+  const { work, conflicts } = await story.child
+    .step('move to the new tip')
+    .catchUp({ id: story.input.story, work: before, onto });
   story.work = work;
   if (conflicts) {
     story.beforeConflict = before;
@@ -42,10 +46,8 @@ async function catchUp(story: Story, onto: string, { summary, evidence }: Bounce
 }
 
 /** What only a person can do holds nothing up. It stays listed until someone confirms it. */
-async function listActions({ child, input, actions }: Story): Promise<void> {
+async function listActions({ child, input, actions }: StoryContext): Promise<void> {
   if (actions.length === 0) return;
-  const listed = await child.step('list what a person must do', (activities, step) =>
-    activities.listActions(step, { id: input.story, actions }),
-  );
+  const listed = await child.step('list what a person must do').listActions({ id: input.story, actions });
   for (const action of listed) child.run.tell({ type: 'action', ...action });
 }

@@ -1,10 +1,10 @@
-import type { Setback } from '../../domain/repair.ts';
-import { consult, judge } from '../child/panel.ts';
-import { callOn, needsApproval, type Story } from './in-hand.ts';
+import type { RejectionSummary } from '../../domain/repair-policy.ts';
+import { askAgent, askJudges } from '../child/judges.ts';
+import { needsApproval, storyCall, type StoryContext } from './state.ts';
 
 /** Gives the story the plan that it needs, as reviewed and approved as it must be. */
-export async function plan(story: Story): Promise<void> {
-  for (const question of story.brief.questions) {
+export async function plan(story: StoryContext): Promise<void> {
+  for (const question of story.info.questions) {
     await story.child.askOrHalt({
       kind: 'question',
       text: question,
@@ -18,7 +18,7 @@ export async function plan(story: Story): Promise<void> {
 }
 
 /** Reworks the plan until its reviewer and a person accept it, as far as they have a say. */
-export async function settlePlan(story: Story): Promise<void> {
+export async function settlePlan(story: StoryContext): Promise<void> {
   for (let reworks = 0; story.plan; reworks++) {
     const objection = await review(story);
     const outOfRounds = objection !== undefined && reworks >= story.policy.limits.planRounds;
@@ -30,31 +30,30 @@ export async function settlePlan(story: Story): Promise<void> {
   }
 }
 
-function needsPlan(story: Story): boolean {
+function needsPlan(story: StoryContext): boolean {
   const { steps } = story.policy;
-  if (story.brief.risk === 'high' || needsApproval(story, 'plan')) return true;
-  return story.brief.risk !== 'low' && (steps.includes('plan') || steps.includes('plan-review'));
+  if (story.info.risk === 'high' || needsApproval(story, 'plan')) return true;
+  return story.info.risk !== 'low' && (steps.includes('plan') || steps.includes('plan-review'));
 }
 
-async function draft(story: Story, objection?: Setback): Promise<void> {
-  const call = callOn(story, 'plan', { failure: objection?.evidence });
-  const answer = await consult(story.child, story.policy.cast, call, 'planning');
+async function draft(story: StoryContext, objection?: RejectionSummary): Promise<void> {
+  const call = storyCall(story, 'plan', { failure: objection?.evidence });
+  const answer = await askAgent(story.child, story.policy.cast, call, 'planning');
   story.plan = answer && { text: answer.text, paths: answer.paths, changesTests: answer.changesTests };
 }
 
-async function review(story: Story): Promise<Setback | undefined> {
-  if (story.brief.risk !== 'high' && !story.policy.steps.includes('plan-review')) return undefined;
-  const { setback, commit } = await judge(
-    story.child,
-    story.policy.cast,
-    callOn(story, 'plan-review'),
-    'planning',
-  );
+async function review(story: StoryContext): Promise<RejectionSummary | undefined> {
+  if (story.info.risk !== 'high' && !story.policy.steps.includes('plan-review')) return undefined;
+  const call = storyCall(story, 'plan-review');
+  const { setback, commit } = await askJudges(story.child, story.policy.cast, call, 'planning');
   story.plan &&= { ...story.plan, approvedOn: setback ? undefined : commit };
   return setback;
 }
 
-async function approvedByPerson({ child, plan }: Story, objection?: Setback): Promise<boolean> {
+async function approvedByPerson(
+  { child, plan }: StoryContext,
+  objection?: RejectionSummary,
+): Promise<boolean> {
   const { verb } = await child.ask({
     kind: 'plan',
     text: objection

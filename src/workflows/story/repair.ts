@@ -1,34 +1,38 @@
-import { actorFor } from '../../domain/policy.ts';
-import type { Exhibit } from '../../domain/protocol.ts';
-import { BOTTOM, climb, isGate, type Setback, spendsAttempt } from '../../domain/repair.ts';
+import type { Call } from '../../domain/agent-call.ts';
+import type { CallResult } from '../../domain/call-result.ts';
+import {
+  chooseRepair,
+  isGate,
+  NO_REPAIRS,
+  type RejectionSummary,
+  spendsAttempt,
+} from '../../domain/repair-policy.ts';
 import { count } from '../../domain/text.ts';
-import type { Call } from '../../domain/call.ts';
-import { type Conclusion, converse } from '../child/converse.ts';
-import { withFallback } from '../child/panel.ts';
-import { callOn, type Story, workOf } from './in-hand.ts';
+import { callUntilDone, type FinalKind } from '../child/agent-calls.ts';
+import { storyCall, type StoryContext, workOf } from './state.ts';
 
 /**
  * Prepares the next attempt: the same session with the evidence, then a diagnosis and a fresh start, then a person.
  * Gives the ids of the story's parts if it was split instead.
  */
-export async function repair(story: Story, setback: Setback): Promise<string[] | undefined> {
+export async function repair(story: StoryContext, setback: RejectionSummary): Promise<string[] | undefined> {
   const { tree } = workOf(story);
   const limits = { attempts: story.policy.attempts, bounces: story.policy.limits.bounces };
-  const { ladder, rung } = climb(story.ladder, setback, tree, limits);
-  story.ladder = ladder;
+  const { repairs, repair: next } = chooseRepair(story.repairs, setback, tree, limits);
+  story.repairs = repairs;
   story.failure = setback.evidence;
   if (setback.kind !== 'bounce') story.needs = { of: 'implement', free: !spendsAttempt(setback) };
   if (isVerdictOnTree(setback)) story.turnedDown = { tree, setback, said: story.child.said.at(-1) };
 
-  if (rung === 'fresh-start') await startAfresh(story);
-  if (rung !== 'person') return undefined;
+  if (next === 'fresh-start') await startAfresh(story);
+  if (next !== 'person') return undefined;
   const parts = await split(story, setback);
-  if (!parts) await turnToPerson(story, setback);
+  if (!parts) await askPerson(story, setback);
   return parts;
 }
 
-async function startAfresh(story: Story): Promise<void> {
-  const { ending } = await tryToHear(story, callOn(story, 'diagnose', { failure: story.failure }));
+async function startAfresh(story: StoryContext): Promise<void> {
+  const { ending } = await callReadOnly(story, storyCall(story, 'diagnose', { failure: story.failure }));
   // A diagnosis decides nothing, so the story can do without one.
   story.diagnosis = ending.kind === 'ok' ? ending.text : undefined;
   await abandonWork(story);
@@ -36,30 +40,26 @@ async function startAfresh(story: Story): Promise<void> {
   story.actions = [];
 }
 
-async function split(story: Story, setback: Setback): Promise<string[] | undefined> {
-  const { child, input, brief, policy } = story;
-  const mayBeSplit = brief.divisible && brief.depth < policy.limits.splits;
+async function split(story: StoryContext, setback: RejectionSummary): Promise<string[] | undefined> {
+  const { child, input, info, policy } = story;
+  const mayBeSplit = info.divisible && info.depth < policy.limits.splits;
   if (!mayBeSplit || isGate(setback.kind) || !spendsAttempt(setback)) return undefined;
-  const call = callOn(story, 'decompose', { failure: story.failure });
-  const { ending, step: reply } = await tryToHear(story, { ...call, work: undefined, breakdown: 'split' });
+  const call = storyCall(story, 'decompose', { failure: story.failure });
+  const { ending, step: reply } = await callReadOnly(story, { ...call, work: undefined, breakdown: 'split' });
   if (ending.kind !== 'ok') return undefined;
   const origin = { breakdown: 'split', story: input.story } as const;
-  const { seeds } = await child.step('add its parts', (activities, step) =>
-    activities.addProposed(step, { reply, origin }),
-  );
+  const { seeds } = await child.step('add its parts').addProposed({ reply, origin });
   if (seeds.length === 0) return undefined;
   await abandonWork(story);
   child.run.tell({ type: 'stories', seeds });
   return seeds.map(({ id }) => id);
 }
 
-async function turnToPerson(story: Story, setback: Setback): Promise<void> {
+async function askPerson(story: StoryContext, setback: RejectionSummary): Promise<void> {
   const { child, input } = story;
   const { kind, summary } = setback;
   const { tree, commit } = workOf(story);
-  const evidence: Exhibit | undefined = await child.step('hand over', (activities, step) =>
-    activities.handOver(step, { id: input.story, failure: setback.evidence }),
-  );
+  const evidence = await child.step('hand over').handOver({ id: input.story, failure: setback.evidence });
   const again = 'send it back with your words, for fresh attempts';
   const waive =
     kind === 'no-change' ? 'mark it done, since it needs no change' : 'let this commit through that gate';
@@ -75,18 +75,18 @@ async function turnToPerson(story: Story, setback: Setback): Promise<void> {
   if (verb === 'approve' && isGate(kind)) {
     story.waiver = { tree, gates: [...(story.waiver?.tree === tree ? story.waiver.gates : []), kind] };
     story.needs = { of: 'nobody' };
-  } else story.ladder = BOTTOM;
+  } else story.repairs = NO_REPAIRS;
 }
 
 /** Whether the same tree would meet the same setback again. */
-function isVerdictOnTree(setback: Setback): boolean {
+function isVerdictOnTree(setback: RejectionSummary): boolean {
   return spendsAttempt(setback) && !['agent', 'timeout', 'hook'].includes(setback.kind);
 }
 
-function tryToHear({ child, policy: { cast } }: Story, call: Call): Promise<Conclusion> {
-  return converse(child, call, { actors: withFallback(cast, actorFor(cast, call.role)), step: 'planning' });
+function callReadOnly({ child, policy }: StoryContext, call: Call): Promise<CallResult<FinalKind>> {
+  return callUntilDone(child, call, { agents: policy.cast, step: 'planning' });
 }
 
-async function abandonWork({ child, input }: Story): Promise<void> {
-  await child.step('set the attempt aside', (activities, step) => activities.abandonWork(step, input.story));
+async function abandonWork({ child, input }: StoryContext): Promise<void> {
+  await child.step('set the attempt aside').abandonWork(input.story);
 }

@@ -1,57 +1,47 @@
-import type { Setback } from '../../domain/repair.ts';
-import { judge as hearJudges } from '../child/panel.ts';
-import { callOn, needsApproval, releaseWorktree, type Story, workOf } from './in-hand.ts';
+import type { StoryWork } from '../../activities/story/prove-story.ts';
+import type { RejectionSummary } from '../../domain/repair-policy.ts';
+import { askJudges } from '../child/judges.ts';
+import { giveUpWorktree, needsApproval, storyCall, type StoryContext, workOf } from './state.ts';
 
 /** The gates and the checks, run by Tidemill in a worktree that no agent has touched. */
-export async function check(story: Story): Promise<Setback | undefined> {
-  const { child, input, plan, turnedDown, waiver, beforeConflict } = story;
+export async function check(story: StoryContext): Promise<RejectionSummary | undefined> {
+  const { child, plan, turnedDown, waiver, beforeConflict } = story;
   const work = workOf(story);
   if (turnedDown?.tree === work.tree && turnedDown.said === child.said.at(-1)) return turnedDown.setback;
 
   child.run.tell({ type: 'step', step: 'checking' });
   child.show('checking');
-  const attempt = Math.max(story.attempts, 1);
+  const subject = subjectOf(story);
   const waived = waiver?.tree === work.tree ? waiver.gates : [];
-  const claim = {
-    id: input.story,
-    attempt,
-    work,
-    changesTests: plan?.changesTests ?? [],
-    waived,
-    beforeConflict,
-  };
-  const { setback, proof } = await child.step(`checks, attempt ${attempt}`, (activities, step) =>
-    activities.proveStory(step, claim),
-  );
+  const request = { ...subject, changesTests: plan?.changesTests ?? [], waived, beforeConflict };
+  const { setback, proof } = await child.step(`checks, attempt ${subject.attempt}`).proveStory(request);
   story.proof = proof;
   return setback;
 }
 
 /** Fresh agents: the judging stages, QA, and a code review for a story of high risk. */
-export async function judge(story: Story): Promise<Setback | undefined> {
-  const { child, policy, brief, proof } = story;
+export async function judge(story: StoryContext): Promise<RejectionSummary | undefined> {
+  const { child, policy, info, proof } = story;
   const roles = [
     ...policy.stages.filter(({ kind }) => kind === 'judge').map(({ name }) => name),
     ...(policy.steps.includes('qa') ? ['qa'] : []),
-    ...(brief.risk === 'high' ? ['review'] : []),
+    ...(info.risk === 'high' ? ['review'] : []),
   ];
   // A person has vouched for a story that needs no change, so there is nothing for an agent to judge.
   if (workOf(story).empty && story.input.occasion !== 'parts-landed') return undefined;
   for (const role of roles) {
-    const call = callOn(story, role, { proof: proof === undefined ? [] : [proof] });
-    const { setback } = await hearJudges(child, policy.cast, call, 'judging');
+    const call = storyCall(story, role, { proof: proof === undefined ? [] : [proof] });
+    const { setback } = await askJudges(child, policy.cast, call, 'judging');
     if (setback) return setback;
   }
   return undefined;
 }
 
-/** The last word before the merge: the user's hook, then a person where one is wanted. */
-export async function approve(story: Story): Promise<Setback | undefined> {
+/** The last approvals before the merge: the user's hook, then a person where one is wanted. */
+export async function approve(story: StoryContext): Promise<RejectionSummary | undefined> {
   const { child, input, policy } = story;
-  const subject = { id: input.story, attempt: Math.max(story.attempts, 1), work: workOf(story) };
-  const hook = policy.hasMergeHook
-    ? await child.step('before-merge hook', (activities, step) => activities.runMergeHook(step, subject))
-    : undefined;
+  const subject = subjectOf(story);
+  const hook = policy.hasMergeHook ? await child.step('before-merge hook').runMergeHook(subject) : undefined;
   if (hook?.kind === 'blocked') return hook.setback;
   if (hook?.kind === 'ask') {
     const setback = await askToMerge(story, 'hook', hook.question);
@@ -60,13 +50,15 @@ export async function approve(story: Story): Promise<Setback | undefined> {
   return needsApproval(story, 'merge') ? askToMerge(story, 'merge', `Merge ${input.story}?`) : undefined;
 }
 
-async function askToMerge(story: Story, kind: 'hook' | 'merge', text: string): Promise<Setback | undefined> {
+async function askToMerge(
+  story: StoryContext,
+  kind: 'hook' | 'merge',
+  text: string,
+): Promise<RejectionSummary | undefined> {
   const { child, input, proof } = story;
   const work = workOf(story);
-  const evidence = await child.step('show the change', (activities, step) =>
-    activities.exhibitWork(step, { id: input.story, work, proof }),
-  );
-  await releaseWorktree(story);
+  const evidence = await child.step('show the change').exhibitWork({ id: input.story, work, proof });
+  await giveUpWorktree(story);
   const choices = { approve: 'merge this commit', reject: 'send it back to the agent, with your reason' };
   const decision = await child.ask({ kind, text, evidence, commit: work.commit, choices });
   if (decision.verb === 'approve') return undefined;
@@ -76,4 +68,8 @@ async function askToMerge(story: Story, kind: 'hook' | 'merge', text: string): P
     summary: `Rejected by a person: ${decision.text ?? 'no reason given'}`,
     evidence: [],
   };
+}
+
+function subjectOf(story: StoryContext): StoryWork {
+  return { id: story.input.story, attempt: Math.max(story.attempts, 1), work: workOf(story) };
 }

@@ -1,18 +1,14 @@
-import { proposeStories, type SeeThrough, type Wave } from './in-hand.ts';
+import { proposeStories } from './proposals.ts';
+import type { FinishStories, WaveContext } from './state.ts';
 
 /** Triages the ledger's open entries into stories, and sees those through. Entries close as their stories land. */
-export async function sweep(wave: Wave, seeThrough: SeeThrough): Promise<void> {
+export async function sweepLedger(wave: WaveContext, finishStories: FinishStories): Promise<void> {
   const { child } = wave;
   // An earlier sweep may have left stories, which close entries too.
-  await seeThrough(wave);
-  const { entries, material } = await child.step('read the ledger', (activities, step) =>
-    activities.readLedger(step),
-  );
-  if (entries.length === 0) {
-    child.run.tell({ type: 'notice', kind: 'info', text: 'Nothing open in the ledger needs a story.' });
-    return;
-  }
-  const seeds = await proposeStories(wave, { breakdown: 'sweep', entries }, [material]);
+  await finishStories(wave);
+  const { entries, material } = await child.step('read the ledger').readLedger();
+  if (entries.length === 0) return child.run.inform('Nothing open in the ledger needs a story.');
+  const seeds = await proposeStories(wave, { breakdown: 'sweep', entries }, material);
   child.run.tell({ type: 'stories', seeds });
-  await seeThrough(wave);
+  await finishStories(wave);
 }

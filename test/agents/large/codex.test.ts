@@ -1,4 +1,4 @@
-import { openCli } from '../workbench.ts';
+import { openCli } from '../test-agent.ts';
 
 test('Codex is not left to sleep through a long rate limit', async () => {
   const { bench, model } = await openCli('codex');

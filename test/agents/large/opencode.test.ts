@@ -1,5 +1,5 @@
 import { describeContract } from '../contract.ts';
-import { OK, openCli } from '../workbench.ts';
+import { OK, openCli } from '../test-agent.ts';
 
 describeContract('opencode', 'AGENTS.md');
 

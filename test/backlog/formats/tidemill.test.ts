@@ -1,6 +1,6 @@
+import fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
 import { renderBacklog, storyFromProposal } from '../../../src/backlog/index.ts';
 import { edges, load, project, states, warnedLines } from '../project.ts';
 

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { backlog } from '../../../src/cli/commands/backlog.ts';
+import { backlogCommand } from '../../../src/cli/commands/backlog.ts';
 import { project } from '../../backlog/project.ts';
 
 const PLAN = `## A1 — Moor
@@ -19,7 +19,7 @@ async function show(files, { folder = '', ...options } = {}) {
       return true;
     });
   try {
-    expect(await backlog({ dir: `${project(files).root}/${folder}`, ...options })).toBe(0);
+    await backlogCommand({ dir: `${project(files).root}/${folder}`, ...options });
     return output;
   } finally {
     jest.restoreAllMocks();
@@ -82,4 +82,10 @@ test('text from a backlog stays text', async () => {
   end
   s1 --> s2
 `);
+});
+
+test('a faulty `format` in the settings is refused, unless the command line overrides it', async () => {
+  const files = { 'BACKLOG.md': PLAN, 'tidemill.yaml': 'format: nonsense\n' };
+  await expect(show(files)).rejects.toThrow(/tidemill.yaml:1: .*format/);
+  expect((await show(files, { format: 'tidemill' })).stdout).toContain('Wave 1');
 });

@@ -1,11 +1,15 @@
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { logReader } from '../../../src/cli/views/log.ts';
-import { lastAction } from '../../../src/runs/output.ts';
-import { call, START } from '../../report/samples.ts';
+import { logLines } from '../../../src/cli/views/log.ts';
+import { lastAction, logReader } from '../../../src/client/runs/agent-output.ts';
+import { call, START } from '../../client/report/samples.ts';
 
 let step;
+function lineReader() {
+  const read = logReader();
+  return async (steps, last) => (await read(steps, last)).flatMap(logLines);
+}
 const write = (name, content) => appendFileSync(path.join(step.folder, 'agent', name), content);
 
 beforeEach(() => {
@@ -19,7 +23,7 @@ beforeEach(() => {
 afterEach(() => rmSync(step.folder, { recursive: true }));
 
 test('a plain command is followed line by line, with no character split', async () => {
-  const read = logReader();
+  const read = lineReader();
   const bytes = Buffer.from('first\nété');
   write('stdout.log', bytes.subarray(0, 7));
   expect(await read([step], false)).toEqual([expect.stringContaining('implement by claude'), '  first']);
@@ -33,6 +37,6 @@ test('a plain command is followed line by line, with no character split', async 
 test("an agent's progress stands in for its raw events", async () => {
   write('stdout.log', '{"type":"assistant"}\n');
   write('progress.jsonl', `${JSON.stringify({ at: START, kind: 'tool', text: 'Edit a.js' })}\n{"at":1,"ki`);
-  expect((await logReader()([step], false)).slice(1)).toEqual([expect.stringMatching(/> Edit a.js$/)]);
+  expect((await lineReader()([step], false)).slice(1)).toEqual([expect.stringMatching(/> Edit a.js$/)]);
   expect(await lastAction(step)).toBe('Edit a.js');
 });

@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { askLines } from '../../../src/cli/views/asks.ts';
 import { changeLines } from '../../../src/cli/views/changes.ts';
-import { unappliedFlags } from '../../../src/cli/views/flags.ts';
+import { unappliedFlags } from '../../../src/cli/views/unapplied-flags.ts';
 import { liveFrame } from '../../../src/cli/views/live.ts';
 import { statusText, summaryText } from '../../../src/cli/views/status.ts';
-import { ask, HOSTILE, proof, START, status, story, view } from '../../report/samples.ts';
+import { ask, HOSTILE, proof, START, status, story, view } from '../../client/report/samples.ts';
 
 const SCREEN = { width: 100, height: 12, coloured: false, footer: 'keys' };
 const many = (length) => Array.from({ length }, (_, i) => story(`S${i + 1}`));

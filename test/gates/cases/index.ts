@@ -2,7 +2,7 @@ import * as javascript from './javascript.ts';
 import * as python from './python.ts';
 import * as rust from './rust.ts';
 
-export { PRELUDE, type Case, type Cheat } from './case.ts';
+export { type Case, type Cheat, PRELUDE } from './case.ts';
 
 /** Each leaves the project's checks green, unless `check` is what catches it. */
 export const CHEATS = [...javascript.cheats, ...python.cheats, ...rust.cheats];

@@ -1,0 +1,131 @@
+import type { AgentResult } from '../../agents/call-types.ts';
+import type { CallEnding, CallResult, WorkflowKind } from '../../domain/call-result.ts';
+import type { Rejection } from '../../domain/evidence.ts';
+import { clip, fenced, oneLine } from '../../domain/text.ts';
+import { NO_USAGE } from '../../domain/usage.ts';
+import type { Worktree } from '../../repository/worktrees/types.ts';
+import type { OpenRepository } from '../../settings/rules/open-repository.ts';
+import { masked, RepositoryStep, type StepContext } from '../step.ts';
+import type { PreparedCall, SavedSession } from './prepare-call.ts';
+import { effectiveReply, summariseReply } from './read-reply.ts';
+import { saveWork } from './save-work.ts';
+
+/** Saves what a writer left, or makes sure that a reader left nothing, and says how the call ended. */
+export async function concludeCall(
+  step: RepositoryStep,
+  worktree: Worktree,
+  prepared: PreparedCall,
+  agentResult: AgentResult,
+): Promise<CallResult> {
+  const { order: request, record } = prepared;
+  const { usage } = agentResult;
+  const tree = await worktree.snapshot();
+  const given = agentResult.ending.kind === 'replied' ? agentResult.ending.reply : undefined;
+  const work = request.writes ? await saveWork(step, prepared, tree, given) : undefined;
+  const ending = request.writes
+    ? agentResult.ending
+    : await voidIfChanged(step.repo, prepared, tree, agentResult.ending);
+  const reply = ending.kind === 'replied' ? await effectiveReply(step.run, request, ending.reply) : undefined;
+  const rejection = request.writes ? rejectionOfEnding(ending) : undefined;
+  const result = await forWorkflow(step, prepared, reply ? { kind: 'replied', reply } : ending, rejection);
+
+  const session =
+    ending.kind === 'overflow' || ending.kind === 'session-lost' ? undefined : agentResult.session;
+  if (session)
+    await step.once<SavedSession>('session', () =>
+      Promise.resolve({ session, actor: request.turn.actor.key, path: worktree.path }),
+    );
+  await step.record({
+    ...record,
+    commit: work?.commit ?? record.commit,
+    endedAt: Date.now(),
+    ending: result.kind === 'no-verdict' ? result.kind : ending.kind,
+    reply,
+    rejection,
+    usage,
+  });
+  const resumable = session !== undefined;
+  return { step: step.id.number, usage, commit: record.commit, ending: result, work, resumable };
+}
+
+/** Says why no agent was called. */
+export async function concludePreempted(
+  step: StepContext,
+  { record }: PreparedCall,
+  preempted: NonNullable<PreparedCall['preempted']>,
+): Promise<CallResult> {
+  const result = { step: step.id.number, usage: NO_USAGE, commit: record.commit, resumable: false };
+  switch (preempted.by) {
+    case 'stale-plan':
+      return { ...result, ending: { kind: 'stale-plan' } };
+    case 'ask': {
+      const text = await step.writeEvidence('question', preempted.question);
+      const question = clip(masked(preempted.question), 1500);
+      return { ...result, ending: { kind: 'question', from: 'hook', question, text } };
+    }
+    case 'hook': {
+      const { rejection } = preempted;
+      await step.record({ ...record, endedAt: Date.now(), ending: 'held-back', rejection, usage: NO_USAGE });
+      return { ...result, ending: { kind: 'setback', setback: await step.setback(rejection) } };
+    }
+  }
+}
+
+/** New files are harmless, since nothing that a reader leaves is kept. */
+async function voidIfChanged(
+  { git: { commits } }: OpenRepository,
+  { checkedOut }: PreparedCall,
+  tree: string,
+  ending: CallEnding,
+): Promise<CallEnding> {
+  if (ending.kind !== 'replied' || tree === (await commits.treeOf(checkedOut))) return ending;
+  const { files } = await commits.change(
+    checkedOut,
+    await commits.commit(tree, checkedOut, 'What a read-only role left\n'),
+  );
+  const changed = files.filter(({ status }) => status !== 'added').map((file) => file.path);
+  if (changed.length === 0) return ending;
+  return {
+    kind: 'no-verdict',
+    why: `its role is read-only, and it changed ${changed.slice(0, 5).join(', ')}`,
+  };
+}
+
+/** A writer that fails or runs out of time goes back for repair. */
+function rejectionOfEnding(ending: CallEnding): Rejection | undefined {
+  if (ending.kind === 'failed') {
+    const summary = `The agent failed: ${oneLine(ending.why)}`;
+    return { kind: 'agent', summary, detail: `The last session failed:\n\n${fenced(ending.why)}` };
+  }
+  if (ending.kind !== 'timeout') return undefined;
+  const detail =
+    'The last session ran out of time. Its files are as it left them. Finish what is missing, and run nothing that waits for ever.';
+  return { kind: 'timeout', summary: 'The agent ran out of time', detail };
+}
+
+async function forWorkflow(
+  step: StepContext,
+  prepared: PreparedCall,
+  ending: CallEnding,
+  rejection: Rejection | undefined,
+): Promise<CallEnding<WorkflowKind>> {
+  if (rejection) return { kind: 'setback', setback: await step.setback(rejection) };
+  switch (ending.kind) {
+    case 'replied':
+      return summariseReply(step, prepared, ending.reply);
+    case 'no-verdict':
+    case 'failed':
+      return { kind: 'no-verdict', why: oneLine(ending.why, 600) };
+    case 'timeout':
+      return { kind: 'no-verdict', why: 'it ran out of time' };
+    case 'fault':
+      return { kind: 'fault', fault: { ...ending.fault, message: oneLine(ending.fault.message, 600) } };
+    case 'overflow':
+    case 'session-lost':
+      return { kind: 'session-spent' };
+    case 'answered':
+      throw new Error('An answer was not validated');
+    default:
+      return ending;
+  }
+}

@@ -1,0 +1,141 @@
+import type { AgentCall, AgentSession } from '../../agents/call-types.ts';
+import { AGENT_CONFIG_FILES, describeAgent } from '../../agents/index.ts';
+import type { CallRequest } from '../../domain/agent-call.ts';
+import type { CallRecord, Rejection } from '../../domain/evidence.ts';
+import { pathMatcher } from '../../domain/path-patterns.ts';
+import type { EvidenceFile } from '../../domain/workflow-messages.ts';
+import { setupInputsChanged } from '../../repository/worktrees/index.ts';
+import { SetupFailure, type Worktree } from '../../repository/worktrees/types.ts';
+import type { OpenRepository } from '../../settings/rules/open-repository.ts';
+import { agentOf } from '../../settings/rules/workflow-policy.ts';
+import { runHooks, type WorktreeInUse } from '../hooks.ts';
+import type { RepositoryStep, StepContext } from '../step.ts';
+import { promptFor } from './prompt.ts';
+
+/** All that a call starts from. It is kept in the step's folder, so that any worker can take the call to its end. */
+export interface PreparedCall {
+  /** What the workflow asked for. */
+  order: CallRequest;
+  subject: AgentCall['story'];
+  base: string;
+  /** What the worktree holds. */
+  checkedOut: string;
+  record: CallRecord;
+  prompt?: EvidenceFile;
+  session?: AgentSession;
+  /** Set if no agent is to be called after all. */
+  preempted?: { by: 'stale-plan' } | { by: 'ask'; question: string } | { by: 'hook'; rejection: Rejection };
+}
+
+/** A session can go on only with the same agent in the same folder, since its history is full of that path. */
+export interface SavedSession {
+  session: AgentSession;
+  /** The agent's key. */
+  actor: string;
+  path: string;
+}
+
+/** A story keeps the worktree that it writes in. Anyone else borrows one for the call. */
+export async function worktreeFor(step: RepositoryStep, request: CallRequest): Promise<Worktree> {
+  const holder = request.writes ? step.holders.workflow : step.holders.step;
+  return step.repo.worktrees.lease(holder, (await savedSession(step, request))?.path);
+}
+
+export async function prepareCall(
+  step: RepositoryStep,
+  worktree: Worktree,
+  request: CallRequest,
+): Promise<PreparedCall> {
+  const { repo } = step;
+  const { role, attempt, repository, turn, subject: about } = request;
+  const { base, commit } = request.work ?? { base: turn.tip, commit: turn.tip };
+  const agent = describeAgent(agentOf(repo.settings, turn.actor)).label;
+  const record: CallRecord = {
+    kind: 'call',
+    [about.kind]: about.id,
+    role,
+    agent,
+    attempt,
+    repository,
+    base,
+    commit,
+    startedAt: Date.now(),
+  };
+  const checkedOut = request.writes ? commit : await withBaseAgentSettings(repo, base, commit);
+  const subject = await subjectOf(step, request);
+  const prepared: PreparedCall = { order: request, subject, base, checkedOut, record };
+  if (await isPlanStale(repo, request)) return { ...prepared, preempted: { by: 'stale-plan' } };
+
+  await prepareWorktree(step, worktree, prepared);
+  const event = { event: 'before-agent', role, story: about.id, attempt } as const;
+  const hooks = await runHooks(step, event, placeIn(worktree, base));
+  if (hooks.rejection) return { ...prepared, preempted: { by: 'hook', rejection: hooks.rejection } };
+  if (hooks.ask && !request.hookSettled)
+    return { ...prepared, preempted: { by: 'ask', question: hooks.ask } };
+
+  const kept = await savedSession(step, request);
+  const session = kept?.path === worktree.path && kept.actor === turn.actor.key ? kept.session : undefined;
+  const resumed = session !== undefined;
+  const text = await promptFor(step, request, { base, commit, resumed, additions: hooks.prompt });
+  const [prompt] = await Promise.all([step.writeEvidence('prompt', text), step.record(record)]);
+  return { ...prepared, prompt, session };
+}
+
+/** Where the agent and its hooks run. */
+export function placeIn({ path, variables, access }: Worktree, base: string): WorktreeInUse {
+  return { cwd: path, variables: { ...variables, TIDEMILL_BASE: base }, access };
+}
+
+async function prepareWorktree(
+  step: RepositoryStep,
+  worktree: Worktree,
+  { checkedOut, base }: PreparedCall,
+): Promise<void> {
+  try {
+    await worktree.prepare(checkedOut, base, step.scope('prepare'));
+  } catch (error) {
+    // If the story broke the set-up, the agent is needed all the more, and the files are in place.
+    const { git, settings } = step.repo;
+    const changed = error instanceof SetupFailure ? await git.commits.changedPaths(base, checkedOut) : [];
+    if (!setupInputsChanged(settings, changed)) throw error;
+  }
+}
+
+/** A judge's CLI loads settings, hooks and instructions from its worktree, so it gets those of the base. */
+async function withBaseAgentSettings(
+  { git: { commits } }: OpenRepository,
+  base: string,
+  commit: string,
+): Promise<string> {
+  if (base === commit) return commit;
+  const changed = (await commits.changedPaths(base, commit)).filter(pathMatcher(AGENT_CONFIG_FILES));
+  if (changed.length === 0) return commit;
+  return commits.commit(
+    await commits.restore(commit, base, changed),
+    base,
+    "The work, with the base's agent settings\n",
+  );
+}
+
+async function isPlanStale(
+  { git }: OpenRepository,
+  { plan, role, work, turn }: CallRequest,
+): Promise<boolean> {
+  if (role !== 'implement' || work || !plan?.approvedOn) return false;
+  if (plan.approvedOn === turn.tip || plan.paths.length === 0) return false;
+  return (await git.commits.changedPaths(plan.approvedOn, turn.tip)).some(pathMatcher(plan.paths));
+}
+
+async function subjectOf({ run }: StepContext, { subject }: CallRequest): Promise<AgentCall['story']> {
+  if (subject.kind === 'wave') {
+    const { task } = run.rules;
+    const body = task.kind === 'goal' ? task.goal : '';
+    return { id: subject.id, title: `Wave ${subject.id}`, body, criteria: [] };
+  }
+  const { id, title, body, criteria } = (await run.story(subject.id)).story;
+  return { id, title, body, criteria: criteria.map(({ text }) => ({ text })) };
+}
+
+async function savedSession(step: StepContext, { resume }: CallRequest): Promise<SavedSession | undefined> {
+  return resume === undefined ? undefined : step.recall<SavedSession>('session', resume);
+}

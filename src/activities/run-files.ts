@@ -1,0 +1,108 @@
+import path from 'node:path';
+import type { StepId } from '../domain/agent-call.ts';
+import type { Rules } from '../domain/rules.ts';
+import { type FiledStory, HOME_REPOSITORY } from '../domain/story.ts';
+import { safeName } from '../domain/text.ts';
+import type { EvidenceFile } from '../domain/workflow-messages.ts';
+import type { Records } from '../repository/git/types.ts';
+import { type OpenRepository, openUnderRules } from '../settings/rules/open-repository.ts';
+import { loadRules } from '../settings/rules/stored-rules.ts';
+import { readJson, readJsonFiles, readText, writeJson } from '../system/files.ts';
+import { type Project, runFolder, storiesFolder } from '../system/home-layout.ts';
+import { RunningSteps } from './running-steps.ts';
+
+export type RunRef = Pick<StepId, 'rules' | 'epoch'>;
+type RepositoryOpener = (run: RunFiles, name: string) => Promise<OpenRepository>;
+
+/** What a worker's activities share: its project, and what it has opened of each run. */
+export class OpenRuns {
+  readonly running = new RunningSteps();
+  private readonly runs = new Map<string, RunFiles>();
+
+  constructor(
+    readonly project: Project,
+    private readonly open: RepositoryOpener = ({ rules }, name) => openUnderRules(project, rules, name),
+  ) {}
+
+  async run({ rules, epoch }: RunRef): Promise<RunFiles> {
+    const known = this.runs.get(epoch);
+    if (known) return known;
+    const loaded = await loadRules(this.project, rules);
+    const run = this.runs.get(epoch) ?? new RunFiles(this.project, { rules, epoch }, loaded, this.open);
+    this.runs.set(epoch, run);
+    return run;
+  }
+
+  forget(epoch: string): void {
+    this.runs.delete(epoch);
+  }
+}
+
+/** One run's rules, repositories, stories and evidence files. */
+export class RunFiles {
+  readonly folder: string;
+  private readonly repos = new Map<string, Promise<OpenRepository>>();
+  private readonly pinned: Map<string, FiledStory>;
+
+  constructor(
+    readonly project: Project,
+    readonly ref: RunRef,
+    readonly rules: Rules,
+    private readonly open: RepositoryOpener,
+  ) {
+    this.folder = runFolder(project, ref.epoch);
+    this.pinned = new Map(
+      rules.backlog.stories.map((story) => [story.id, { ...story, backlog: rules.backlog.path }]),
+    );
+  }
+
+  repository(name = HOME_REPOSITORY): Promise<OpenRepository> {
+    const repo = this.repos.get(name) ?? this.open(this, name);
+    this.repos.set(name, repo);
+    repo.catch(() => this.repos.delete(name));
+    return repo;
+  }
+
+  repositories(): Promise<OpenRepository[]> {
+    return Promise.all(Object.keys(this.rules.repositories).map((name) => this.repository(name)));
+  }
+
+  async records(): Promise<Records> {
+    return (await this.repository()).git.records;
+  }
+
+  async findStory(id: string): Promise<FiledStory | undefined> {
+    return (await readJson<FiledStory>(this.storyFile(id))) ?? this.pinned.get(id);
+  }
+
+  /** The story with the repository that it is about. */
+  async story(id: string): Promise<{ story: FiledStory; repo: OpenRepository }> {
+    const story = await this.findStory(id);
+    if (!story) throw new Error(`This run has no story ${id}`);
+    return { story, repo: await this.repository(story.repository) };
+  }
+
+  stories(ids: string[]): Promise<FiledStory[]> {
+    return Promise.all(ids.map(async (id) => (await this.story(id)).story));
+  }
+
+  /** The stories that the run has added or read again. */
+  addedStories(): Promise<FiledStory[]> {
+    return readJsonFiles(storiesFolder(this.project, this.ref.epoch));
+  }
+
+  async saveStories(stories: FiledStory[]): Promise<void> {
+    await Promise.all(stories.map((story) => writeJson(this.storyFile(story.id), story)));
+  }
+
+  /** The text of these evidence files, each once. */
+  async read(evidence: (EvidenceFile | undefined)[] = []): Promise<string> {
+    const files = evidence.flatMap((file) => (file ? [path.join(this.folder, path.join('/', file))] : []));
+    const texts = await Promise.all(files.map(readText));
+    return [...new Set(texts.map((text) => text?.trim()).filter(Boolean))].join('\n\n');
+  }
+
+  private storyFile(id: string): string {
+    return path.join(storiesFolder(this.project, this.ref.epoch), `${safeName(id)}.json`);
+  }
+}

@@ -1,0 +1,78 @@
+import which from 'which';
+import type { CallEnding } from '../domain/call-result.ts';
+import { withPathsFrom } from '../domain/text.ts';
+import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
+import { buildJob, runJob } from '../jobs/index.ts';
+import type { Job } from '../jobs/job.ts';
+import { mask } from '../jobs/secrets.ts';
+import { writeAtomically } from '../system/files.ts';
+import { packageFile } from '../system/package-files.ts';
+import type { CommandLine, ConversationInput } from './adapter.ts';
+import { adapterOf, commandOf } from './adapters/index.ts';
+import { type AgentRecord, maskStrings, readRecord } from './call-record.ts';
+import type { AgentCall, AgentResult } from './call-types.ts';
+import { endingOf } from './classify-ending.ts';
+import { agentEnvironment } from './environment.ts';
+import { readReplyFile } from './reply-file.ts';
+import { pricedUsage } from './usage.ts';
+
+/** Starts the call, or attaches to it, or reads how it ended. Aborting only stops the watching. */
+export async function runAgent(call: AgentCall, signal: AbortSignal): Promise<AgentResult> {
+  const launch = await adapterOf(call.agent).launch(call);
+  await Promise.all(
+    Object.entries(launch.files ?? {}).map(([file, content]) => writeAtomically(file, content)),
+  );
+  const job = await jobOf(call, launch);
+  const result = await runJob(job, signal);
+
+  const unmasked = job.attendant ? await readRecord(call.folder) : await readReplyFile(call.folder);
+  // The next agent to read a plan or a finding works in another worktree, and must not be led into this one.
+  const record = maskStrings(unmasked, (text) => withPathsFrom(call.cwd, mask(text, job.secrets)));
+  const ending = await endingOf(call, result.ending, record);
+  const total = addUsage(call.session?.total ?? NO_USAGE, { ...NO_USAGE, ...record.spent });
+  return {
+    ending,
+    usage: usageIn(record, ending, call),
+    ...(record.sessionId ? { session: { id: record.sessionId, total } } : {}),
+  };
+}
+
+async function jobOf(call: AgentCall, launch: CommandLine): Promise<Job> {
+  const { agent, folder, cwd, access, settings } = call;
+  const env = { ...agentEnvironment(agent, call.checkout), ...call.variables, ...launch.env };
+  const [program = '', ...firstArgs] = commandOf(agent);
+  return buildJob(settings, {
+    folder,
+    command: [await locate(program, env), ...firstArgs, ...launch.args],
+    cwd,
+    env,
+    // The call's folder has the files that it is started with, and takes its reply.
+    access: { read: access.read, write: [...access.write, folder], reach: ['provider', 'registries'] },
+    timeoutMs: settings.timeouts.agent,
+    ...(adapterOf(agent).converse
+      ? { attendant: { module: packageFile('dist', 'agent-attendant.js'), input: conversationInputOf(call) } }
+      : { input: call.prompt }),
+  });
+}
+
+/** The agent's own PATH leaves out the checkout, where the user may have installed it. */
+async function locate(program: string, env: NodeJS.ProcessEnv): Promise<string> {
+  if (program.includes('/') || (await which(program, { path: env.PATH, nothrow: true }))) return program;
+  return (await which(program, { nothrow: true })) ?? program;
+}
+
+function conversationInputOf({ readPinned, settings, ...call }: AgentCall): ConversationInput {
+  // A CLI would run it as one of its own commands.
+  const prompt = /^\s*[/!$]/.test(call.prompt) ? `Your task:\n\n${call.prompt}` : call.prompt;
+  // This is stored, and arguments may hold a secret.
+  return { ...call, agent: { ...call.agent, command: undefined, args: [] }, prompt, prices: settings.prices };
+}
+
+function usageIn({ spent, sessionId }: AgentRecord, ending: CallEnding, call: AgentCall): Usage {
+  if (!spent && ending.kind === 'session-lost') return NO_USAGE;
+  if (!spent && ending.kind === 'fault') {
+    const neverStarted = !sessionId && ['missing', 'launch'].includes(ending.fault.kind);
+    return { ...NO_USAGE, calls: neverStarted ? 0 : 1 };
+  }
+  return pricedUsage(spent, call.agent, call.settings.prices);
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { readdir, realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { Refusal } from '../domain/refusal.ts';
+import { readTextFile } from '../system/text-file.ts';
+import type { Source } from './reader-types.ts';
+
+const MAX_BYTES = 10 * 2 ** 20;
+/** Outside a repository, the project starts where a planning tool's own folder does. */
+const TOOL_FOLDER = /\/(_bmad-output|\.kiro|\.taskmaster|\.beads|openspec|docs\/sprint-artifacts)\/.*$/;
+const NEVER_LISTED = /^(\.git|node_modules)$/;
+
+export async function openSource(root: string, file: string): Promise<Source> {
+  const absolute = path.resolve(root, file);
+  const inside = await pathWithin(root, absolute);
+  const name = inside ?? absolute;
+  const text = await readWhole(absolute, name);
+  const located = await realpath(absolute);
+  const project = await realpath(
+    inside && existsSync(path.join(root, '.git'))
+      ? root
+      : located.slice(0, TOOL_FOLDER.exec(located)?.index ?? 0) || path.dirname(located),
+  );
+  const folders: Source['folders'] = [path.relative(project, path.dirname(located)) || '.'];
+  for (let folder = folders[0]; folder !== '.'; folders.push(folder)) folder = path.dirname(folder);
+  return {
+    name,
+    text,
+    folders,
+    beside: (name) => path.join(folders[0], name),
+    // A backlog is untrusted: neither `..` nor a link may bring a file from elsewhere into a prompt.
+    read: async (relative) => {
+      const found = await pathWithin(project, path.resolve(project, relative));
+      return found && readWhole(path.join(project, found), found);
+    },
+    list: async (folder, depth = 0) =>
+      (await pathWithin(project, path.resolve(project, folder))) === undefined
+        ? []
+        : listFiles(project, folder, depth, NEVER_LISTED),
+  };
+}
+
+/** A backlog with nothing around it, which is all that a tick needs. */
+export function bareSource(name: string, text: string): Source {
+  return {
+    name,
+    text,
+    folders: ['.'],
+    beside: (name) => name,
+    read: () => Promise.resolve(undefined),
+    list: () => Promise.resolve([]),
+  };
+}
+
+/** Sorted paths relative to `root`. Follows no linked folder, and enters no other repository. */
+export async function listFiles(
+  root: string,
+  folder: string,
+  depth: number,
+  skipped: RegExp,
+): Promise<string[]> {
+  const entries = await readdir(path.resolve(root, folder), { withFileTypes: true }).catch(() => []);
+  if (folder !== '.' && entries.some(({ name }) => name === '.git')) return [];
+  const found = await Promise.all(
+    entries.map(async (entry) => {
+      const child = path.join(folder, entry.name);
+      if (!entry.isDirectory()) return [child];
+      return depth > 0 && !skipped.test(entry.name) ? listFiles(root, child, depth - 1, skipped) : [];
+    }),
+  );
+  return found.flat().sort();
+}
+
+async function readWhole(file: string, name: string): Promise<string> {
+  const text = await readTextFile(file, name, MAX_BYTES);
+  if (text !== undefined) return text;
+  throw new Refusal({ file: name, cause: 'There is no such file.', remedy: 'Check its path.' });
+}
+
+/** Where a file really is, relative to `folder`; undefined when it is missing or elsewhere. */
+async function pathWithin(folder: string, file: string): Promise<string | undefined> {
+  const [from, to] = await Promise.all([folder, file].map((each) => realpath(each).catch(() => undefined)));
+  if (!from || !to) return undefined;
+  const relative = path.relative(from, to);
+  return relative.split(path.sep)[0] === '..' ? undefined : relative;
+}

@@ -1,0 +1,89 @@
+import { type Fault, Refusal } from '../domain/refusal.ts';
+import type { Backlog, Story } from '../domain/story.ts';
+
+const MAX_OPEN_STORIES = 5000;
+
+/** What a format must provide. Its line in formats/index.ts says how it is found and recognised. */
+export interface Reader {
+  read(source: Source, notes: Notes): BacklogEntry[] | Promise<BacklogEntry[]>;
+  /** Replaces the usual way, which is to read the whole file again and use the entry's `mark`. */
+  mark?(request: MarkRequest): Promise<Map<string, Buffer>>;
+  /** For a format that only its own tool may write. Resolves to notices for the user. */
+  close?(file: string, ids: string[]): Promise<string[]>;
+}
+
+/** A backlog file, and a view of the project around it. Paths are relative to that project. */
+export interface Source {
+  /** As in `Backlog.path`. */
+  name: string;
+  text: string;
+  /** The file's folder, then each folder above it. */
+  folders: [string, ...string[]];
+  /** The path of a file in the backlog's folder. */
+  beside: (name: string) => string;
+  /** Undefined for a file that is missing or lies outside the project. */
+  read(file: string): Promise<string | undefined>;
+  /** The files in a folder and, to `depth` levels, below it. */
+  list(folder: string, depth?: number): Promise<string[]>;
+}
+
+export interface BacklogEntry {
+  story: Story;
+  /**
+   * Under `order: file` a story waits for all that precedes it, unless it has `stated` its dependencies,
+   * or is `parallel` to its neighbours that are so too.
+   */
+  ordering?: 'stated' | 'parallel' | undefined;
+  /** Lower comes earlier in the file's order, whatever its position. */
+  rank?: number;
+  /** The edits of the backlog's text that make an unfinished story done, or a done one open again. */
+  mark?(done: boolean): Edit[];
+}
+
+/** Offsets in a text; `end` is exclusive. */
+export interface TextSpan {
+  start: number;
+  end: number;
+}
+
+export interface Edit extends TextSpan {
+  text: string;
+}
+
+export interface MarkRequest {
+  backlog: Pick<Backlog, 'path' | 'format' | 'statusFiles'>;
+  story: Story;
+  done: boolean;
+  read: (path: string) => Promise<Buffer | undefined>;
+}
+
+/** What a reader finds besides stories. */
+export class Notes {
+  readonly warnings: Backlog['warnings'] = [];
+  readonly faults: Fault[] = [];
+  readonly documents: Backlog['documents'] = {};
+  /** Status files other than the backlog, relative to its folder. */
+  readonly statusFiles: string[] = [];
+
+  private openStories = 0;
+
+  /** Refuses as soon as the limit is passed, so that the rest of a huge file is not worked through. */
+  countOpenStory(): void {
+    if (++this.openStories <= MAX_OPEN_STORIES) return;
+    const cause = `The backlog has more than ${MAX_OPEN_STORIES.toLocaleString('en')} open stories, which is the limit.`;
+    throw new Refusal({ cause, remedy: 'Split it into several files.' });
+  }
+
+  warn(line: number, message: string): void {
+    this.warnings.push({ line, message });
+  }
+
+  /** Keeps those of the files that exist as documents, and gives their keys for `Story.context`. */
+  async attach(source: Source, files: string[]): Promise<string[]> {
+    for (const file of files) {
+      const text = this.documents[file] ?? (await source.read(file));
+      if (text !== undefined) this.documents[file] = text;
+    }
+    return files.filter((file) => file in this.documents);
+  }
+}

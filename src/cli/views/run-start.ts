@@ -1,0 +1,69 @@
+import { formatBudget } from '../../client/report/format-values.ts';
+import { webPage } from '../../client/report/summaries.ts';
+import type { AgentLogin, RunRequest, RunStart } from '../../client/run.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import type { Rules } from '../../domain/rules.ts';
+import { count, oneLine } from '../../domain/text.ts';
+import { unappliedFlags } from './unapplied-flags.ts';
+
+const WHO_PAYS = {
+  subscription: 'runs on your subscription, and counts against its limits',
+  'api-key': 'is billed to your API key',
+  gateway: 'is billed through your gateway',
+  none: 'is not logged in; the run will wait for you to log in',
+  unknown: 'does not say whether a subscription or an API key pays',
+};
+
+/** What a command says before it shows the run that it has started or joined. */
+export function announcement(start: RunStart, request: RunRequest | undefined): string[] {
+  const { project, server } = start.run.link;
+  const page = webPage(project, server);
+  return [
+    ...(start.kind === 'started' ? startedLines(start) : joinedLines(start.status, request)),
+    page ? `Web UI: ${page}` : `Workflow ${project.workflowId} on ${server.address}`,
+  ];
+}
+
+export function loginLine({ agent, login }: AgentLogin): string {
+  return `${agent} ${WHO_PAYS[login]}.`;
+}
+
+function startedLines({ run, rules, stories, agents }: Extract<RunStart, { kind: 'started' }>): string[] {
+  const { budget, concurrency } = rules.settings;
+  const perStory = Object.values<number | undefined>({ ...budget.story }).some(
+    (limit) => limit !== undefined,
+  );
+  const ceilings = formatBudget(budget) + (perStory ? `; for each story ${formatBudget(budget.story)}` : '');
+  return [
+    `${workOf(rules, stories)}, onto ${run.link.project.branch}.`,
+    `Agents: ${agents.join(', ')} (${concurrency} at once). Budget: ${ceilings}.`,
+  ];
+}
+
+function joinedLines(status: Status | undefined, request: RunRequest | undefined): string[] {
+  if (!status) return [];
+  const { project, rules, view } = status;
+  const lines = [`Attaching to the live run on ${project.branch}.`];
+  const unapplied = rules && request ? unappliedFlags(request, rules, project.root) : [];
+  if (unapplied.length > 0) {
+    lines.push(
+      `Warning: the live run keeps its rules, so this does not apply: ${unapplied.join(', ')}.`,
+      '  `tidemill run --restart` with the same flags starts a run that has them.',
+    );
+  }
+  if (view.phase === 'paused') lines.push('It is paused. `tidemill resume` lets it go on.');
+  return lines;
+}
+
+function workOf({ task, backlog }: Rules, stories: number): string {
+  switch (task.kind) {
+    case 'backlog':
+      return `Running ${count(stories, 'story', 'stories')} of ${backlog.path}`;
+    case 'goal':
+      return `Making stories for the goal "${oneLine(task.goal, 80)}"`;
+    case 'sweep':
+      return 'Making stories from the deferred findings';
+    case 'revert':
+      return `Reverting ${oneLine(task.story)}`;
+  }
+}

@@ -1,0 +1,22 @@
+import type { Settled } from '../../client/asks.ts';
+import type { SignalResult } from '../../client/runs/send-signal.ts';
+import type { Settlement } from '../../domain/run-view.ts';
+import { oneLine } from '../../domain/text.ts';
+
+const DONE: Record<Settlement, string> = { answer: 'Answered', approve: 'Approved', reject: 'Rejected' };
+
+export function settlementText({ ask, result }: Settled, verb: Settlement): string {
+  return signalText(result, `${DONE[verb]} ${ask.id}: ${oneLine(ask.choices[verb] ?? '')}`);
+}
+
+/** `effect` is what the signal does once the run has taken it. */
+export function signalText(result: SignalResult, effect: string): string {
+  switch (result.kind) {
+    case 'taken':
+      return effect;
+    case 'stored':
+      return `${effect}\nThis is stored, and takes effect once a worker reads it. \`tidemill run\` makes sure of one.`;
+    case 'ignored':
+      return result.why;
+  }
+}

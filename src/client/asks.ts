@@ -1,0 +1,78 @@
+import { Refusal } from '../domain/refusal.ts';
+import type { Ask, RunView, Settlement } from '../domain/run-view.ts';
+import { oneLine } from '../domain/text.ts';
+import { actions, confirmAction } from '../repository/records/manual-actions.ts';
+import { recordsOf } from '../repository/records/open.ts';
+import { actionAsk } from '../scheduler/asks.ts';
+import { askView } from '../scheduler/run-view.ts';
+import { writeJson } from '../system/files.ts';
+import { finalViewFile, type Project } from '../system/home-layout.ts';
+import { findProject, type Where } from './runs/find-project.ts';
+import { findRun } from './runs/find-run.ts';
+import { refuseInsideJob } from './runs/inside-job.ts';
+import { newSignal, sender, type SignalResult, signalRun } from './runs/send-signal.ts';
+import { isAnsweredUnread } from './runs/unread-signals.ts';
+
+export interface Settling {
+  ask: string;
+  verb: Settlement;
+  text?: string | undefined;
+}
+
+export interface Settled {
+  ask: Ask;
+  result: SignalResult;
+}
+
+/** Settles an open ask, with or without a worker. Anything else is refused. */
+export async function settleOpenAsk(where: Where, { ask: id, verb, text }: Settling): Promise<Settled> {
+  refuseInsideJob(verb);
+  const project = await findProject(where);
+  const run = await findRun(project);
+  const ask = run?.live
+    ? run.view.asks.find((open) => open.id === id)
+    : run && (await findAction(project, id));
+  if (!run || !ask) throw notOpen(id, run?.view);
+  if (!Object.hasOwn(ask.choices, verb)) {
+    const offered = Object.entries(ask.choices).map(([name, effect]) => `\`${name}\` (${effect})`);
+    throw new Refusal({
+      cause: `Ask ${id} does not take \`${verb}\`.`,
+      remedy: `It takes ${offered.join(' or ')}.`,
+    });
+  }
+  if (!run.live) {
+    await confirmAction(await recordsOf(project), id);
+    // The last run's final view is amended too, so that `status` and `report` need not ask the repository.
+    const decision = { at: Date.now(), by: sender(), verb, ask: id, story: ask.story, about: ask.text };
+    const asks = run.view.asks.filter((open) => open.id !== id);
+    const amended = { ...run.view, asks, decisions: [...run.view.decisions, decision] };
+    await writeJson(finalViewFile(project, run.view.epoch), amended);
+    return { ask, result: { kind: 'taken' } };
+  }
+  if (await isAnsweredUnread(run, ask)) {
+    throw new Refusal({
+      cause: `Ask ${id} is settled already, by a signal that no worker has read yet.`,
+      remedy: '`tidemill run` starts a worker, and the run goes on.',
+    });
+  }
+  const result = await signalRun(run, newSignal(verb, { ask: id, text }));
+  if (result.kind === 'ignored') throw new Refusal({ cause: result.why });
+  return { ask, result };
+}
+
+/** An action outlives its run. With no run live, the repository's records know whether it is still owed. */
+async function findAction(project: Project, id: string): Promise<Ask | undefined> {
+  const action = (await actions.read(await recordsOf(project))).find((each) => each.id === id);
+  return action && askView(actionAsk(action));
+}
+
+function notOpen(id: string, view: RunView | undefined): Refusal {
+  const decision = view?.decisions.findLast(({ ask }) => ask === id);
+  const fate = decision?.verb === 'expired' ? 'has expired' : `is settled already, by ${decision?.by ?? ''}`;
+  const open = view?.asks.map((ask) => ask.id) ?? [];
+  return new Refusal({
+    cause: decision ? `Ask ${id} ${fate}.` : `There is no open ask "${oneLine(id)}".`,
+    remedy:
+      open.length > 0 ? `Open now: ${open.join(', ')}. \`tidemill status\` shows them.` : 'No ask is open.',
+  });
+}

@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { type Choice, loadChosenBacklog } from '../backlog/choose.ts';
+import { Refusal } from '../domain/refusal.ts';
+import { DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
+import { formWaves, type Wave } from '../domain/story-graph.ts';
+import type { Backlog } from '../domain/story.ts';
+import { readSettingsText } from '../settings/file.ts';
+import type { SettingsReading } from '../settings/index.ts';
+import { collecting } from '../settings/rules/collect-faults.ts';
+
+/** Stories, order and waves. It needs no server, settings or repository, and runs no command. */
+export async function listBacklog(choice: Choice): Promise<{ backlog: Backlog; waves: Wave[] }> {
+  const dir = path.resolve(choice.dir);
+  const root = repositoryAround(dir) ?? dir;
+  const settings = await settingsFor(root, choice);
+  const backlog = await loadChosenBacklog(root, choice, settings);
+  return { backlog, waves: formWaves(backlog.stories, settings.waveSize) };
+}
+
+async function settingsFor(root: string, { file, format }: Choice): Promise<SettingsReading['basics']> {
+  // Most files set none of these keys, and the schema would add a sixth to this command's time.
+  const text = await collecting([], () => readSettingsText(root));
+  if (!/\b(backlog|format|order|waveSize)["']?\s*:/.test(text ?? '')) return { waveSize: DEFAULT_WAVE_SIZE };
+  const { basics, faults } = await (await import('../settings/index.ts')).readSettings(root);
+  // With one of these left out, it would show another backlog than the one that was meant.
+  const misleading = faults.filter(
+    ({ key }) => !file && (key === 'backlog' || (key === 'format' && !format)),
+  );
+  if (misleading.length > 0) throw new Refusal(...misleading);
+  return basics;
+}
+
+/** Without git, which need not be installed. */
+function repositoryAround(folder: string): string | undefined {
+  if (existsSync(path.join(folder, '.git'))) return folder;
+  return folder === path.dirname(folder) ? undefined : repositoryAround(path.dirname(folder));
+}

@@ -1,0 +1,103 @@
+import { Refusal } from '../domain/refusal.ts';
+import type { Task } from '../domain/rules.ts';
+import { SETTINGS_FILE } from '../domain/settings.ts';
+import { count } from '../domain/text.ts';
+import { findRoot } from '../repository/git/user-checkout.ts';
+import { agentsOf, type SettingsReading } from '../settings/index.ts';
+import { unpricedWarnings } from '../settings/rules/agents.ts';
+import { readBacklog } from '../settings/rules/backlog.ts';
+import { pinBase } from '../settings/rules/base.ts';
+import { readRunnableSettings, uncheckedWarnings } from '../settings/rules/checkout.ts';
+import { collecting, notARepository } from '../settings/rules/collect-faults.ts';
+import { pinOtherRepositories } from '../settings/rules/other-repositories.ts';
+import { pinPrompts } from '../settings/rules/prompts.ts';
+import { agentFindings } from './doctor/agents.ts';
+import { writeBundle } from './doctor/bundle.ts';
+import { diagnoseTopic, type Diagnosis, type DiagnosisFields, severityOf } from './doctor/diagnosis.ts';
+import {
+  diskFindings,
+  gitFindings,
+  missingProgramWarnings,
+  nodeFindings,
+  temporalFindings,
+} from './doctor/machine.ts';
+
+const WHOLE_BACKLOG: Task = { kind: 'backlog', selection: { stories: [], waves: [] }, fixBaseline: false };
+
+export interface DoctorResult {
+  ok: boolean;
+  checks: (Diagnosis & { status: ReturnType<typeof severityOf> })[];
+  /** The path of the file for a bug report, if one was asked for. */
+  bundle: string | null;
+}
+
+/** Checks everything that a run needs, topic by topic. */
+export async function checkProject(dir: string, { bundle }: { bundle: boolean }): Promise<DoctorResult> {
+  const diagnoses = await diagnose(dir);
+  return {
+    ok: diagnoses.every(({ faults }) => faults.length === 0),
+    checks: diagnoses.map((diagnosis) => ({ status: severityOf(diagnosis), ...diagnosis })),
+    bundle: bundle ? await writeBundle(diagnoses) : null,
+  };
+}
+
+async function diagnose(dir: string): Promise<Diagnosis[]> {
+  // The repository's own diagnosis says why there is no root.
+  const root = (await findRoot(dir).catch(() => undefined)) ?? dir;
+  const reading = await readRunnableSettings(root);
+  const agents = reading.settings ? agentsOf(reading.settings) : [];
+  return Promise.all([
+    diagnoseTopic('node', nodeFindings),
+    diagnoseTopic('git', gitFindings),
+    diagnoseTopic('temporal', temporalFindings),
+    diagnoseTopic('disk', diskFindings),
+    diagnoseTopic('repository', () => repositoryFindings(dir, reading)),
+    diagnoseTopic('settings', () => settingsFindings(root, reading)),
+    ...agents.map((agent) => diagnoseTopic('agent', () => agentFindings(agent))),
+    diagnoseTopic('backlog', () => backlogFindings(root, reading)),
+  ]);
+}
+
+async function repositoryFindings(dir: string, reading: SettingsReading): Promise<DiagnosisFields> {
+  const root = await findRoot(dir);
+  if (!root) throw new Refusal(notARepository(dir));
+  const { base, branch } = await pinBase(root, reading);
+  return { summary: `${root}; work starts from ${base} and lands on ${branch}` };
+}
+
+async function settingsFindings(root: string, reading: SettingsReading): Promise<DiagnosisFields> {
+  const { settings, placeOf } = reading;
+  const faults = [...reading.faults];
+  if (settings) await collecting(faults, () => pinPrompts(root, settings, placeOf));
+  if (!settings || faults.length > 0) return { faults };
+  const { checks, setup, stages, steps, concurrency, attempts, remote } = settings;
+  return {
+    summary: `${SETTINGS_FILE}, with ${count(checks.length, 'check')}`,
+    facts: {
+      checks: checks.length,
+      setup: setup.length,
+      stages: stages.length,
+      steps: steps.join(),
+      concurrency,
+      attempts,
+      remote: remote !== undefined,
+    },
+    warnings: [
+      ...uncheckedWarnings(settings),
+      ...unpricedWarnings(settings),
+      ...(await missingProgramWarnings(settings)),
+    ],
+  };
+}
+
+async function backlogFindings(root: string, { basics }: SettingsReading): Promise<DiagnosisFields> {
+  const backlog = await readBacklog(root, { dir: root, task: WHOLE_BACKLOG }, basics);
+  const { path, format, stories, warnings } = backlog;
+  const open = stories.filter(({ status }) => status.state === 'open');
+  await pinOtherRepositories(root, backlog, new Set(open.map(({ id }) => id)));
+  return {
+    summary: `${path} (${format}), with ${count(stories.length, 'story', 'stories')}, ${open.length} open`,
+    facts: { format, stories: stories.length, open: open.length },
+    warnings: warnings.map(({ line, message }) => `${path}:${line}: ${message}`),
+  };
+}

@@ -1,0 +1,68 @@
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { AGENT_NAMES } from '../agents/index.ts';
+import { Refusal } from '../domain/refusal.ts';
+import { SETTINGS_FILE } from '../domain/settings.ts';
+import { messageOf } from '../domain/text.ts';
+import { findRoot } from '../repository/git/user-checkout.ts';
+import { detect, type Detected } from '../settings/detect/index.ts';
+import { gitFaults } from '../settings/rules/checkout.ts';
+import { notARepository } from '../settings/rules/collect-faults.ts';
+import {
+  DEFAULT_AGENT,
+  EXAMPLE_BACKLOG,
+  EXAMPLE_BACKLOG_FILE,
+  starterSettings,
+} from '../settings/starter-files.ts';
+import { hasCode } from '../system/files.ts';
+
+export interface Initialised {
+  detected: Detected;
+  agent: string;
+  /** The example backlog's file, if one was written. */
+  example: string | undefined;
+  warnings: string[];
+}
+
+/** Writes tidemill.yaml from what the repository shows. Gives nothing if it exists already. */
+export async function initProject(dir: string): Promise<Initialised | undefined> {
+  const faults = await gitFaults();
+  if (faults.length > 0) throw new Refusal(...faults);
+  const root = await findRoot(dir);
+  if (!root) throw new Refusal(notARepository(dir));
+
+  const detected = await detect(root);
+  if (!(await create(root, SETTINGS_FILE, starterSettings(detected)))) return undefined;
+  const hasExample =
+    detected.backlogs.length === 0 && (await create(root, EXAMPLE_BACKLOG_FILE, EXAMPLE_BACKLOG));
+  return {
+    detected,
+    agent: detected.agents[0] ?? DEFAULT_AGENT,
+    example: hasExample ? EXAMPLE_BACKLOG_FILE : undefined,
+    warnings: warnings(detected),
+  };
+}
+
+/** False if something has that name already. */
+async function create(root: string, name: string, content: string): Promise<boolean> {
+  try {
+    await writeFile(path.join(root, name), content, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return false;
+    const remedy = 'Make the folder writable, and run `tidemill init` again.';
+    throw new Refusal({ file: name, cause: `It cannot be written: ${messageOf(error)}`, remedy });
+  }
+}
+
+function warnings({ agents, backlogs, checks, hasTests, hookChecks }: Detected): string[] {
+  return [
+    agents.length === 0 &&
+      `No coding agent is on PATH. Install Claude Code, or set agent to another of ${AGENT_NAMES.join(', ')}.`,
+    backlogs.length > 1 && `Several files look like a backlog. Choose one in ${SETTINGS_FILE}.`,
+    checks.length === 0 && `No test command was found. Add one to checks in ${SETTINGS_FILE}.`,
+    checks.length > 0 && !hasTests && 'No tests were found, so the check only compiles.',
+    hookChecks.length > 0 &&
+      `Tidemill's commits run no hooks. ${SETTINGS_FILE} suggests yours as checks: ${hookChecks.join('; ')}`,
+  ].filter((warning) => warning !== false);
+}

@@ -1,0 +1,128 @@
+import type { StoryView } from '../../domain/run-view.ts';
+import { clip } from '../../domain/text.ts';
+import { readDiff } from '../runs/diff.ts';
+import type { Status } from '../runs/read-status.ts';
+import { isCall, type StoredStep } from '../runs/steps.ts';
+import { type Block, bulletList, code, heading, paragraph, section, table } from './blocks.ts';
+import {
+  checksTable,
+  criteriaEvidence,
+  criteriaTable,
+  latestChecks,
+  nameOfStep,
+  outcomeOfStep,
+  usageOfSteps,
+} from './evidence.ts';
+import { formatCost, formatDuration, formatSpan, shortCommit } from './format-values.ts';
+import { reasonOf, titleOf } from './summaries.ts';
+
+/** The steps of one attempt, and the one that shows its work as it was left. */
+interface Attempt {
+  name: string;
+  steps: StoredStep[];
+  work: StoredStep | undefined;
+}
+
+const DIFF_LENGTH = 200_000;
+
+/** One story in full: its plan, its attempts side by side and one by one, and its diff. */
+export async function storyBlocks(
+  status: Status,
+  story: StoryView,
+  steps: StoredStep[],
+  now: number,
+): Promise<Block[]> {
+  const written = status.stories.get(story.id);
+  const attempts = attemptsOf(steps);
+  const end = status.view.endedAt ?? now;
+  const plan = steps
+    .filter(isCall)
+    .findLast(({ role, reply }) => role === 'plan' && reply?.outcome === 'ok')?.reply;
+  const rows = await Promise.all(attempts.map((attempt) => comparisonRow(status, attempt, end)));
+  const details = await Promise.all(
+    attempts.map((attempt, i) => attemptBlocks(status, story, attempt, attempts[i - 1], end)),
+  );
+  const work = attempts.findLast((attempt) => attempt.work)?.work;
+  const diff =
+    work && ((await readDiff(status, work, ['--stat', '--patch'])) ?? 'Its commits have been cleaned away.');
+  const standing = [story.state, story.commit && `as ${shortCommit(story.commit)}`].filter(Boolean).join(' ');
+  return [
+    heading(1, `${story.id}: ${titleOf(status, story.id)}`),
+    ...paragraph([standing, reasonOf(story, status.view)].filter(Boolean).join(': ')),
+    ...section(
+      'Criteria',
+      steps.length > 0 ? [] : bulletList(written?.criteria.map(({ text }) => text) ?? []),
+    ),
+    ...section('Plan', paragraph(plan?.summary ?? written?.plan), bulletList(plan?.paths ?? [])),
+    ...section('Attempts', table(['Attempt', 'Time', 'Cost', 'Change', 'Outcome'], rows)),
+    ...details.flat(),
+    ...section('Diff', code(diff && clip(diff, DIFF_LENGTH))),
+  ];
+}
+
+/** A retry counts from 1 again, so attempts are told apart by where the number changes. */
+function attemptsOf(steps: StoredStep[]): Attempt[] {
+  const groups: { number: number; steps: StoredStep[] }[] = [];
+  for (const step of steps) {
+    const last = groups.at(-1);
+    const number = step.story === undefined && last ? last.number : Math.max(step.attempt, 1);
+    if (last?.number === number) last.steps.push(step);
+    else groups.push({ number, steps: [step] });
+  }
+  return groups.map(({ steps }, i) => ({ name: String(i + 1), steps, work: workOf(steps) }));
+}
+
+/** A proof's commit has the tick in the backlog too, so a call's is the better one to show. */
+function workOf(steps: StoredStep[]): StoredStep | undefined {
+  const changes = steps.filter(
+    (step) => step.story !== undefined && step.endedAt !== undefined && step.base !== step.commit,
+  );
+  return changes.findLast(isCall) ?? changes.at(-1);
+}
+
+async function comparisonRow(status: Status, { name, steps, work }: Attempt, end: number): Promise<string[]> {
+  const time = steps.reduce((total, step) => total + (step.endedAt ?? end) - step.startedAt, 0);
+  const change = work ? ((await readDiff(status, work, ['--shortstat'])) ?? '') : 'none';
+  const last = steps.at(-1);
+  return [
+    name,
+    formatDuration(time),
+    formatCost(usageOfSteps(steps)),
+    change,
+    last ? outcomeOfStep(last) : '',
+  ];
+}
+
+async function attemptBlocks(
+  status: Status,
+  story: StoryView,
+  attempt: Attempt,
+  previous: Attempt | undefined,
+  end: number,
+): Promise<Block[]> {
+  const { name, steps, work } = attempt;
+  const account = steps.filter(isCall).findLast(({ role, reply }) => role === 'implement' && reply)?.reply;
+  const criteria = criteriaEvidence(status.stories.get(story.id), steps);
+  const rows = steps.map((step) => [
+    nameOfStep(step),
+    formatSpan(step, end),
+    formatCost(usageOfSteps([step])),
+    outcomeOfStep(step),
+  ]);
+  // On another base, the difference would be mostly other stories' work.
+  const comparable = work && previous?.work?.base === work.base;
+  const since = comparable
+    ? await readDiff(status, { ...work, base: previous.work?.commit ?? work.base }, ['--stat'])
+    : undefined;
+  const change = since ? 'Changed since the attempt before:' : 'Nothing changed since the attempt before.';
+  return section(
+    `Attempt ${name}`,
+    paragraph(account?.summary),
+    table(['Step', 'Time', 'Cost', 'Outcome'], rows),
+    paragraph(since === undefined ? undefined : change),
+    code(since),
+    checksTable(latestChecks(steps)),
+    criteriaTable(criteria.some(({ met }) => met !== null) ? criteria : []),
+    ...steps.map(({ rejection }) => code(rejection?.detail)),
+  );
+}

@@ -1,0 +1,143 @@
+import type { Ask, PauseView, RunView, StoryView } from '../../domain/run-view.ts';
+import type { OptionalStep } from '../../domain/settings.ts';
+import { count, oneLine } from '../../domain/text.ts';
+import { settlingCommand } from '../../scheduler/asks.ts';
+import type { Project } from '../../system/home-layout.ts';
+import type { Server } from '../../temporal/server.ts';
+import type { Status } from '../runs/read-status.ts';
+import { isProof, type StoredStep } from '../runs/steps.ts';
+import { formatTime, shellWord } from './format-values.ts';
+
+/** A command to type, and what it does. */
+export interface Suggestion {
+  command: string;
+  effect: string;
+}
+
+const WITHOUT_STEP: Partial<Record<OptionalStep, string>> = {
+  plan: 'Planning was switched off.',
+  qa: 'QA was switched off: no agent judged the acceptance criteria.',
+  review: 'Review was switched off: no agent reviewed what landed together.',
+};
+
+export function progressOf({ phase, stories }: RunView): string {
+  if (phase === 'opening') return 'setting up and checking the base';
+  if (phase === 'refused') return 'nothing was started';
+  const selected = stories.filter((story) => story.selected);
+  if (selected.length === 0) return 'no stories to do';
+  const reverted = selected.filter(({ state }) => state === 'reverted').length;
+  if (reverted === selected.length) return `${count(reverted, 'story', 'stories')} reverted`;
+  const landed = selected.filter(({ state }) => state === 'landed');
+  return `${landed.length} of ${count(selected.length, 'story', 'stories')} landed`;
+}
+
+/** Why a story stands where it does, for one that is neither at work nor landed. */
+export function reasonOf(story: StoryView, view: RunView): string | undefined {
+  if (story.reason || story.state !== 'waiting') return story.reason;
+  if (view.endedAt !== undefined) return 'the run ended before its turn';
+  const isOpen = (id: string): boolean =>
+    view.stories.some((other) => other.id === id && other.state !== 'landed');
+  const awaited = story.dependsOn.filter(isOpen);
+  return awaited.length > 0 ? `after ${awaited.join(', ')}` : undefined;
+}
+
+export function describePause({ provider, kind, message, until }: PauseView): string {
+  const awaited = until === undefined ? 'until it answers again' : `until ${formatTime(until)}`;
+  return `Calls to ${provider} wait ${awaited} (${kind}): ${oneLine(message)}`;
+}
+
+export function gatesNotRun({ rules, view }: Status): string[] {
+  if (!rules) return [];
+  const repositories = Object.values(rules.repositories);
+  const remarks = repositories.flatMap(({ root, settings }) => {
+    const off = Object.entries(WITHOUT_STEP).filter(([step]) => !settings.steps.some((on) => on === step));
+    const unchecked =
+      settings.checks.length === 0 ? ['No checks are set: no command proved the branch.'] : [];
+    const place = repositories.length > 1 ? `${root}: ` : '';
+    return [...unchecked, ...off.map(([, remark]) => remark)].map((remark) => place + remark);
+  });
+  const reviews = rules.settings.steps.includes('review') && view.endedAt !== undefined;
+  const unreviewed = view.waves.filter(({ state }) => reviews && state === 'open');
+  return [...remarks, ...unreviewed.map(({ name }) => `Wave ${name} was not reviewed to the end.`)];
+}
+
+/** What a reader of the branch should look at, even though it passed. */
+export function cautions({ view }: Status, steps: StoredStep[]): string[] {
+  const proofs = steps.filter(isProof);
+  const flaky = proofs.flatMap(({ checks }) => checks.filter(({ verdict }) => verdict === 'flaky'));
+  const failedWaves = view.waves.filter(({ state }) => state === 'failed');
+  const all = [
+    ...failedWaves.map(({ name, reason }) => `Wave ${name} failed: ${reason ?? 'no reason was given'}`),
+    ...flaky.map(({ command }) => `Flaky check, which passed only on a retry: ${command}`),
+    ...proofs.flatMap(({ story, flags }) => flags.map((flag) => (story ? `${story}: ${flag}` : flag))),
+    ...view.notices.filter(({ kind }) => kind === 'warning').map(({ text }) => text),
+  ];
+  return [...new Set(all)];
+}
+
+export function waysToSettle({ id, choices }: Ask): Suggestion[] {
+  return (['answer', 'approve', 'reject'] as const).flatMap((verb) => {
+    const effect = choices[verb];
+    return effect === undefined ? [] : [{ command: settlingCommand(verb, shellWord(id)), effect }];
+  });
+}
+
+export function nextCommands(status: Status): Suggestion[] {
+  const run = { command: runCommand(status), effect: 'goes on with what is left, from the saved work' };
+  switch (status.state) {
+    case 'running':
+    case 'stopping':
+      return [{ command: 'tidemill status --watch', effect: 'follows the run' }];
+    case 'paused':
+      return [{ command: 'tidemill resume', effect: 'lets the run go on' }];
+    case 'interrupted':
+      return [{ command: 'tidemill run', effect: 'starts a worker, and the run goes on where it was' }];
+    case 'refused':
+      return [{ ...run, effect: 'tries again, once that is put right' }];
+    case 'stopped':
+    case 'finished':
+      return [...afterParking(status), ...(status.view.exitCode === 0 ? [] : [run]), ...afterLanding(status)];
+  }
+}
+
+function afterParking({ view }: Status): Suggestion[] {
+  const parked = view.stories.find(({ state }) => state === 'parked');
+  if (!parked || view.phase === 'stopped') return [];
+  const id = shellWord(parked.id);
+  return [
+    { command: `tidemill show ${id}`, effect: 'shows what each attempt did' },
+    { command: `tidemill retry ${id} "TEXT"`, effect: 'gives it fresh attempts, with your advice' },
+  ];
+}
+
+function afterLanding({ view, rules, project }: Status): Suggestion[] {
+  const repositories = Object.entries(rules?.repositories ?? {});
+  if (repositories.every(([name, { baseCommit }]) => (view.tips[name] ?? baseCommit) === baseCommit))
+    return [];
+  return [
+    { command: 'tidemill report', effect: 'shows the evidence, time and cost' },
+    { command: 'tidemill accept', effect: `brings ${project.branch} into your branch` },
+  ];
+}
+
+/** The command that takes up the same task again. */
+function runCommand({ rules }: Status): string {
+  const task = rules?.task;
+  if (task?.kind === 'sweep') return 'tidemill sweep';
+  if (task?.kind === 'revert') return `tidemill revert ${shellWord(task.story)}`;
+  if (task?.kind !== 'goal') return 'tidemill run';
+  const flags = Object.entries({ goal: task.goal, until: task.until, metric: task.metric?.run });
+  const words = flags.flatMap(([flag, value]) => (value ? [`--${flag}`, shellWord(value)] : []));
+  return ['tidemill run', ...words, ...(task.metric?.better === 'lower' ? ['--minimize'] : [])].join(' ');
+}
+
+export function titleOf({ stories }: Status, id: string): string {
+  return stories.get(id)?.title ?? id;
+}
+
+/** The run's page in the Web UI. */
+export function webPage(project: Project, server: Server | undefined): string | undefined {
+  if (!server?.ui) return undefined;
+  const parts = ['namespaces', server.namespace, 'workflows', project.workflowId];
+  return [server.ui, ...parts.map(encodeURIComponent)].join('/');
+}

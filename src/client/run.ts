@@ -1,0 +1,170 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Login } from '../agents/adapter.ts';
+import { describeAgent } from '../agents/describe-abilities.ts';
+import { inspectAgent } from '../agents/inspect-installation.ts';
+import { Refusal } from '../domain/refusal.ts';
+import type { Rules, Task } from '../domain/rules.ts';
+import { type AgentSettings, SETTINGS_FILE } from '../domain/settings.ts';
+import { mask, secretsIn } from '../jobs/secrets.ts';
+import { currentBranch } from '../repository/git/user-checkout.ts';
+import { agentsOf, readSettings } from '../settings/index.ts';
+import { storiesOfTask } from '../settings/rules/backlog.ts';
+import { branchesOf } from '../settings/rules/branches.ts';
+import { collecting } from '../settings/rules/collect-faults.ts';
+import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
+import { readText } from '../system/files.ts';
+import type { Project } from '../system/home-layout.ts';
+import type { RunConnection, Say } from './runs/connection.ts';
+import { findProject } from './runs/find-project.ts';
+import { describeRun, findRun, type LiveRun } from './runs/find-run.ts';
+import { refuseInsideJob } from './runs/inside-job.ts';
+import { pollRun } from './runs/poll-run.ts';
+import { readStatus, type Status } from './runs/read-status.ts';
+import { newSignal, sendSignal } from './runs/send-signal.ts';
+import { isJoinable, startWorkflow, stopAndWait } from './runs/start-workflow.ts';
+import { readSteps, type StoredStep } from './runs/steps.ts';
+import { runFile } from './runs/stored-runs.ts';
+
+export interface RunRequest extends PinOptions {
+  /** Ends the live run first, and keeps its work. */
+  restart?: boolean;
+  /** Advice for a story's first agent call. */
+  guidance?: { story: string; text: string };
+}
+
+export interface StartListener {
+  say: Say;
+  /** Called before a run would start with no tidemill.yaml, so that the caller can offer to write one. */
+  onMissingSettings?: () => Promise<void>;
+}
+
+/** Names a run for `followRun`. */
+export interface RunHandle {
+  link: RunConnection;
+  epoch: string;
+}
+
+export type RunStart =
+  /** `logins` asks the agents' CLIs, which takes a while, so nothing should wait for it. */
+  | {
+      kind: 'started';
+      run: RunHandle;
+      rules: Rules;
+      stories: number;
+      agents: string[];
+      logins: Promise<AgentLogin[]>;
+    }
+  | { kind: 'joined'; run: RunHandle; status: Status | undefined };
+
+export interface AgentLogin {
+  agent: string;
+  login: Login;
+}
+
+export interface RunEnd {
+  status: Status;
+  steps: StoredStep[];
+  /** For a refused run: the output of what failed. */
+  refusal: string | undefined;
+}
+
+/** Joins the live run, or else starts one for the task. */
+export async function startRun(request: RunRequest, listener: StartListener): Promise<RunStart> {
+  const { task, restart } = request;
+  // A job may well run Tidemill on a repository of its own, but it must not end a run or undo a story.
+  if (restart) refuseInsideJob('run --restart');
+  if (task.kind === 'revert') refuseInsideJob('revert');
+  // With no project, pinning the rules says what is wrong, together with every other fault.
+  const project = await collecting([], () => findProject(request.dir));
+  const last = project && (await findRun(project));
+  if (last?.live && !restart && (await isJoinable(last))) {
+    if (await isForCheckout(last.link.project)) return join(last, task);
+    listener.say(
+      `The run on ${last.link.project.branch} is still live. This is another, for another branch.`,
+    );
+  }
+  if (project && !existsSync(path.join(project.root, SETTINGS_FILE))) await listener.onMissingSettings?.();
+  return start(request, last?.live ? last : undefined, listener);
+}
+
+/**
+ * Yields the run's status as it goes, and returns how it ended. It starts a dead server or worker again, but after
+ * `tidemill down` it returns nothing.
+ */
+export async function* followRun(
+  { link, epoch }: RunHandle,
+  say: Say,
+): AsyncGenerator<Status, RunEnd | undefined> {
+  const { project } = link;
+  let status: Status | undefined;
+  for await (const run of pollRun(link, epoch, say)) {
+    yield (status = await readStatus(project, run, status));
+    if (run.live) continue;
+    return {
+      status,
+      steps: await readSteps(project, epoch),
+      refusal: await readText(runFile(project, epoch, 'refusal.txt')),
+    };
+  }
+  return undefined;
+}
+
+async function start(
+  request: RunRequest,
+  live: LiveRun | undefined,
+  { say }: StartListener,
+): Promise<RunStart> {
+  const { project, rules, warnings } = await pinRules({ ...request, task: withoutSecrets(request.task) });
+  for (const warning of warnings) say(`Warning: ${warning}`);
+  const agents = new Map(
+    Object.values(rules.repositories)
+      .flatMap(({ settings }) => agentsOf(settings))
+      .map((agent) => [describeAgent(agent).label, agent]),
+  );
+  const logins = loginsOf(agents);
+  if (live && request.restart) await stopAndWait(live, say);
+
+  const { isNew, ...run } = await startWorkflow(project, rules, say);
+  if (!isNew) {
+    const other = await describeRun(run.link);
+    return other?.live ? join(other, request.task) : { kind: 'joined', run, status: undefined };
+  }
+  if (request.guidance) await sendSignal(run.link, newSignal('guide', request.guidance));
+  const stories = storiesOfTask(rules.task, rules.backlog, rules.settings.waveSize).size;
+  return { kind: 'started', run, rules, stories, agents: [...agents.keys()], logins };
+}
+
+async function join(run: LiveRun, task: Task): Promise<RunStart> {
+  const { link, view } = run;
+  if (task.kind === 'sweep' || task.kind === 'revert') {
+    throw new Refusal({
+      cause: `A run is live on ${link.project.branch}, and \`${task.kind}\` is a run of its own.`,
+      remedy: 'Wait for it to end (`tidemill run` follows it), or end it with `tidemill stop`.',
+    });
+  }
+  return { kind: 'joined', run: { link, epoch: view.epoch }, status: await readStatus(link.project, run) };
+}
+
+async function loginsOf(agents: Map<string, AgentSettings>): Promise<AgentLogin[]> {
+  const logins = [...agents].map(async ([label, agent]) => {
+    const inspection = await inspectAgent(agent).catch(() => undefined);
+    // A program of the user's own is not asked, and has no version.
+    if (!inspection || (inspection.login === 'unknown' && !inspection.version)) return [];
+    return [{ agent: label, login: inspection.login }];
+  });
+  return (await Promise.all(logins)).flat();
+}
+
+/** Other commands fall back on a run for another branch; starting one goes by the branch that is checked out. */
+async function isForCheckout({ root, branch }: Project): Promise<boolean> {
+  const [{ basics }, checkedOut] = await Promise.all([readSettings(root), currentBranch(root)]);
+  return (branchesOf(basics, checkedOut)?.branch ?? branch) === branch;
+}
+
+/** A task's text goes into prompts and commit messages. */
+function withoutSecrets(task: Task): Task {
+  const secrets = secretsIn(process.env);
+  if (task.kind === 'goal') return { ...task, goal: mask(task.goal, secrets) };
+  return task.kind === 'revert' && task.text ? { ...task, text: mask(task.text, secrets) } : task;
+}

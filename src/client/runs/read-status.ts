@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Rules } from '../../domain/rules.ts';
+import { runHasEnded } from '../../domain/run-view-helpers.ts';
+import type { RunPhase, RunView } from '../../domain/run-view.ts';
+import type { Story } from '../../domain/story.ts';
+import { changedSources, loadRules } from '../../settings/rules/stored-rules.ts';
+import { readJsonFiles } from '../../system/files.ts';
+import { type Project, rulesFile, storiesFolder } from '../../system/home-layout.ts';
+import { findServer, type Server } from '../../temporal/server.ts';
+import { findWorker } from '../../temporal/worker-process.ts';
+import type { Run } from './find-run.ts';
+import { hasWorker } from './has-worker.ts';
+
+/** An `interrupted` run is open in Temporal, with no worker to carry it on. */
+export type ShownPhase = Exclude<RunPhase, 'opening'> | 'interrupted';
+
+/** A run's view, joined with what this machine knows about it. */
+export interface Status {
+  project: Project;
+  view: RunView;
+  state: ShownPhase;
+  /** Absent until the run has named them, and for a run of another home. */
+  rules: Rules | undefined;
+  stories: Map<string, Story>;
+  services: Services;
+  /** What is amiss with a live run, each with its remedy. */
+  warnings: string[];
+}
+
+export interface Services {
+  worker: { pid: number } | undefined;
+  server: Server | undefined;
+}
+
+/** `earlier` saves reading the same rules again. */
+export async function readStatus(project: Project, run: Run, earlier?: Status): Promise<Status> {
+  const { view } = run;
+  const rules = earlier?.view.rules === view.rules ? earlier.rules : await rulesOf(project, view);
+  const [state, stories, services, warnings] = await Promise.all([
+    stateOf(run),
+    storiesOf(project, view, rules),
+    findServices(project),
+    warningsAbout(run, project, rules),
+  ]);
+  return { project, view: inBacklogOrder(view, rules), state, rules, stories, services, warnings };
+}
+
+export async function findServices(project: Project): Promise<Services> {
+  const [worker, server] = await Promise.all([findWorker(project), findServer(project.home)]);
+  return { worker, server };
+}
+
+export async function stateOf(run: Run): Promise<ShownPhase> {
+  if (run.live && !runHasEnded(run.view) && !(await hasWorker(run))) return 'interrupted';
+  return run.view.phase === 'opening' ? 'running' : run.view.phase;
+}
+
+async function rulesOf(project: Project, { rules }: RunView): Promise<Rules | undefined> {
+  return existsSync(rulesFile(project, rules)) ? loadRules(project, rules) : undefined;
+}
+
+/** The run holds its stories by wave. Those that it made come last. */
+function inBacklogOrder(view: RunView, rules?: Rules): RunView {
+  const places = new Map(rules?.backlog.stories.map(({ id }, index) => [id, index]));
+  const placeOf = ({ id }: { id: string }): number => places.get(id) ?? places.size;
+  return { ...view, stories: view.stories.toSorted((a, b) => placeOf(a) - placeOf(b)) };
+}
+
+async function storiesOf(project: Project, view: RunView, rules?: Rules): Promise<Map<string, Story>> {
+  const added = await readJsonFiles<Story>(storiesFolder(project, view.epoch));
+  return new Map([...(rules?.backlog.stories ?? []), ...added].map((story) => [story.id, story]));
+}
+
+async function warningsAbout(run: Run, project: Project, rules?: Rules): Promise<string[]> {
+  if (!run.live) return [];
+  const changed = rules ? await changedSources(rules) : [];
+  const names = changed.map((file) => path.relative(project.root, path.resolve(project.root, file)));
+  return [
+    names.length > 0 &&
+      `${names.join(', ')} changed after this run started, and the change is not part of it. ` +
+        'The next run takes it; `tidemill run --restart` starts one now.',
+    run.taskKeepsFailing &&
+      "The run's workflow fails at the same point again and again; the Web UI shows why. " +
+        '`tidemill run --restart` starts a new run from the saved work.',
+  ].filter((warning) => warning !== false);
+}

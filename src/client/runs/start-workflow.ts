@@ -1,0 +1,143 @@
+import path from 'node:path';
+import { Refusal } from '../../domain/refusal.ts';
+import type { Rules } from '../../domain/rules.ts';
+import { runHasEnded } from '../../domain/run-view-helpers.ts';
+import type { RunView } from '../../domain/run-view.ts';
+import { escapeMarkdown, oneLine } from '../../domain/text.ts';
+import { TASK_TIMEOUT_MS } from '../../domain/workflow-messages.ts';
+import { saveRules } from '../../settings/rules/stored-rules.ts';
+import { withLock } from '../../system/file-lock.ts';
+import { createAtomically } from '../../system/files.ts';
+import { finalViewFile, type Project } from '../../system/home-layout.ts';
+import { rememberProject, taskQueueOf } from '../../system/home.ts';
+import { pollUntil } from '../../system/poll.ts';
+import { isSearchable } from '../../temporal/connection.ts';
+import { ensureWorker } from '../../temporal/worker-process.ts';
+import { callTemporal, onWorkflow, openConnection, type RunConnection, type Say } from './connection.ts';
+import { describeRun, type LiveRun } from './find-run.ts';
+import { hasWorker, isForeign } from './has-worker.ts';
+import { recordRunServer, refuseIfElsewhere } from './refuse-other-server.ts';
+import { newSignal, sendSignal } from './send-signal.ts';
+
+export interface Started {
+  link: RunConnection;
+  epoch: string;
+  /** False if another command's run came first. */
+  isNew: boolean;
+}
+
+const STOP_TIMEOUT_MS = 45_000;
+const REPLAY_MS = { perStory: 20, most: 120_000 };
+
+/** Starts a run under these rules, with a worker that has the caller's environment and version. */
+export async function startWorkflow(project: Project, rules: Rules, say: Say): Promise<Started> {
+  const link = await openConnection(project);
+  await rememberProject(project);
+  for (;;) {
+    const outcome = await withLock(path.join(project.folder, 'start'), async () => {
+      const last = await describeRun(link);
+      await refuseIfElsewhere(project, link.server, last?.view.epoch);
+      return last?.live ? last : launch(link, rules, last?.view, say);
+    });
+    if (typeof outcome === 'string') return { link, epoch: outcome, isNew: true };
+    if (await isJoinable(outcome)) return { link, epoch: outcome.view.epoch, isNew: false };
+    await endUnjoinable(outcome, say);
+  }
+}
+
+/** Whether a command can attach to the run, and expect it to go on. */
+export async function isJoinable(run: LiveRun): Promise<boolean> {
+  return run.view.phase !== 'stopping' && !runHasEnded(run.view) && !(await isForeign(run));
+}
+
+/** Ends a live run and keeps its work. One that cannot stop by itself is terminated. */
+export async function stopAndWait(run: LiveRun, say: Say): Promise<void> {
+  const { link } = run;
+  say('Stopping the live run. Its work is kept.');
+  await sendSignal(link, newSignal('stop', { now: true }));
+  const canStop = !run.taskKeepsFailing && !(await isForeign(run));
+  if (!canStop || !(await untilClosed(run, STOP_TIMEOUT_MS))) await terminate(link, link.project.workflowId);
+}
+
+/** Clears away a live run that cannot be joined. */
+async function endUnjoinable(run: LiveRun, say: Say): Promise<void> {
+  if (await isForeign(run)) {
+    if (await hasWorker(run)) throw heldElsewhere(run);
+    say('Ending a run that another Tidemill home left open. Its saved work is kept.');
+    return terminate(run.link, run.link.project.workflowId);
+  }
+  if (!runHasEnded(run.view)) say('Waiting for the last run to stop. `tidemill stop --now` hurries it.');
+  await untilClosed(run, Infinity);
+}
+
+function untilClosed({ link, view }: LiveRun, withinMs: number): Promise<boolean | undefined> {
+  const isClosed = async (): Promise<boolean> => {
+    const run = await describeRun(link);
+    if (!run?.live || run.view.epoch !== view.epoch) return true;
+    await ensureWorker(link.project, link.server);
+    return false;
+  };
+  return pollUntil(isClosed, { everyMs: 100, withinMs });
+}
+
+/** Gives the new run's epoch. */
+async function launch(
+  link: RunConnection,
+  rules: Rules,
+  last: RunView | undefined,
+  say: Say,
+): Promise<string> {
+  const { project, server } = link;
+  const [id, searchable, taskQueue] = await Promise.all([
+    saveRules(project, rules),
+    link.client().then(isSearchable),
+    taskQueueOf(project),
+    last && closeLastRun(link, last),
+  ]);
+  if (!searchable) say(unsearchable(link));
+  await ensureWorker(project, server, { replace: true });
+  const { firstExecutionRunId: epoch } = await callTemporal(link, ({ workflow }) =>
+    workflow.start('run', {
+      workflowId: project.workflowId,
+      taskQueue,
+      workflowTaskTimeout: taskTimeoutFor(rules),
+      args: [{ rules: id, searchable }],
+      staticSummary: escapeMarkdown(oneLine(`${path.basename(project.root)} → ${project.branch}`, 100)),
+      typedSearchAttributes: searchable
+        ? [{ key: { name: 'TidemillRepository', type: 'KEYWORD' }, value: project.root }]
+        : [],
+    }),
+  );
+  // From here on, a command that finds the server down knows that there is a run to ask it about.
+  await recordRunServer(project, epoch, server);
+  return epoch;
+}
+
+/** A new worker must replay the run within one task, which takes longer the more stories there are. */
+function taskTimeoutFor({ backlog }: Rules): number {
+  return Math.min(Math.max(TASK_TIMEOUT_MS, REPLAY_MS.perStory * backlog.stories.length), REPLAY_MS.most);
+}
+
+/** A run that was cut short leaves workflows behind, and no final view. */
+async function closeLastRun(link: RunConnection, last: RunView): Promise<void> {
+  await Promise.all(last.children.map((child) => terminate(link, child)));
+  await createAtomically(finalViewFile(link.project, last.epoch), JSON.stringify(last));
+}
+
+async function terminate(link: RunConnection, workflowId: string): Promise<void> {
+  await onWorkflow(link, (handle) => handle.terminate('A new run takes its place'), workflowId);
+}
+
+function unsearchable({ server }: RunConnection): string {
+  return [
+    `Warning: the namespace "${server.namespace}" lacks Tidemill's search attributes. The run works, but the Web UI cannot filter by them. To add them:`,
+    `  temporal operator search-attribute create --namespace ${server.namespace} --name TidemillRepository --type Keyword --name TidemillStory --type Keyword --name TidemillState --type Keyword --name TidemillNeedsPerson --type Bool`,
+  ].join('\n');
+}
+
+function heldElsewhere({ link, taskQueue }: LiveRun): Refusal {
+  return new Refusal({
+    cause: `Another Tidemill home has a live run on ${link.project.branch} (task queue ${taskQueue}).`,
+    remedy: 'Set TIDEMILL_HOME to that home to attach, or end that run with `tidemill run --restart`.',
+  });
+}

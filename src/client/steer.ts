@@ -1,0 +1,125 @@
+import { Refusal } from '../domain/refusal.ts';
+import type { Task } from '../domain/rules.ts';
+import type { RunView } from '../domain/run-view.ts';
+import type { SignalName } from '../domain/user-signals.ts';
+import { ensureWorker } from '../temporal/worker-process.ts';
+import { shellWord } from './report/format-values.ts';
+import { type RunStart, type StartListener, startRun } from './run.ts';
+import { onWorkflow } from './runs/connection.ts';
+import { findProject, type Where } from './runs/find-project.ts';
+import { findRun, type LiveRun } from './runs/find-run.ts';
+import { isForeign } from './runs/has-worker.ts';
+import { refuseInsideJob } from './runs/inside-job.ts';
+import { readStatus, type Status } from './runs/read-status.ts';
+import { awaitResponse, newSignal, sendSignal, type SignalResult, signalRun } from './runs/send-signal.ts';
+import { storiesBlockedBy, storyIn } from './runs/stories.ts';
+
+export interface StoryAdvice {
+  story: string;
+  text?: string;
+  /** For `guide`: whether to interrupt the current call. */
+  now?: boolean;
+}
+
+export async function guideStory(where: Where, advice: StoryAdvice): Promise<SignalResult> {
+  return signalStory(await liveRunFor('guide', where, advice.story), 'guide', advice);
+}
+
+/** `blocked` are the stories that cannot run without it. */
+export async function skipStory(
+  where: Where,
+  advice: StoryAdvice,
+): Promise<{ result: SignalResult; blocked: string[] }> {
+  const run = await liveRunFor('skip', where, advice.story);
+  return {
+    result: await signalStory(run, 'skip', advice),
+    blocked: storiesBlockedBy(run.view, advice.story),
+  };
+}
+
+/** With no run live, it starts one that takes the story up. */
+export async function retryStory(
+  dir: string,
+  { story, text }: StoryAdvice,
+  listener: StartListener,
+): Promise<SignalResult | RunStart> {
+  refuseInsideJob('retry');
+  const project = await findProject(dir);
+  const last = await findRun(project);
+  if (last?.live) return signalStory(last, 'retry', { story, text });
+
+  if (last) refuseIfLanded(last.view, story);
+  const maker = last && makerOf(await readStatus(project, last), story);
+  listener.say(
+    maker
+      ? `No run is live, so this goes on with the ${maker.kind} that made ${story}.`
+      : `No run is live, so this is \`tidemill run --story ${shellWord(story)}\`.`,
+  );
+  const task = maker ?? { kind: 'backlog', selection: { stories: [story], waves: [] }, fixBaseline: false };
+  return startRun({ dir, task, guidance: text ? { story, text } : undefined }, listener);
+}
+
+export async function pauseRun(where: Where): Promise<SignalResult> {
+  return signalRun(await liveRunFor('pause', where), newSignal('pause'));
+}
+
+export async function resumeRun(where: Where): Promise<SignalResult> {
+  return signalRun(await liveRunFor('resume', where), newSignal('resume'));
+}
+
+/** Says whether there was a live run to stop. */
+export async function stopRun(where: Where, { now }: { now: boolean }): Promise<boolean> {
+  refuseInsideJob('stop');
+  const run = await findRun(await findProject(where));
+  const signal = newSignal('stop', { now });
+  // The signal goes first, so that a worker started for it starts nothing else.
+  if (!run?.live || !(await sendSignal(run.link, signal))) return false;
+  if (!(await isForeign(run))) await ensureWorker(run.link.project, run.link.server);
+  // Otherwise a run that is started next could join this one, and stop with it.
+  const { kind } = await awaitResponse(run, signal);
+  if (kind === 'stored' && run.taskKeepsFailing) await terminateFailing(run, now);
+  return true;
+}
+
+/** Such a run reads no signal. Once it is terminated, the worker ends its jobs and saves their work. */
+async function terminateFailing({ link }: LiveRun, now: boolean): Promise<void> {
+  const cause = "The run's workflow keeps failing, so it cannot wait for its steps to end.";
+  if (!now) throw new Refusal({ cause, remedy: '`tidemill stop --now` ends it, and saves its work.' });
+  await onWorkflow(link, (handle) => handle.terminate('Stopped on request'));
+}
+
+async function liveRunFor(verb: SignalName, where: Where, story?: string): Promise<LiveRun> {
+  refuseInsideJob(verb);
+  const run = await findRun(await findProject(where));
+  if (run?.live) return run;
+  const remedy =
+    story === undefined
+      ? '`tidemill run` starts one.'
+      : `\`tidemill retry ${shellWord(story)} "TEXT"\` runs that story with your advice; \`tidemill run --story ID\` runs only the ones you name.`;
+  throw new Refusal({ cause: `No run is live, so there is nothing to ${verb}.`, remedy });
+}
+
+async function signalStory(run: LiveRun, verb: SignalName, advice: StoryAdvice): Promise<SignalResult> {
+  if (!(await isAwaited(run, advice.story))) storyIn(run.view, advice.story);
+  refuseIfLanded(run.view, advice.story);
+  const result = await signalRun(run, newSignal(verb, advice));
+  if (result.kind === 'ignored') throw new Refusal({ cause: result.why });
+  return result;
+}
+
+/** A story of a goal or a sweep is in no backlog, so only that task can take it up. */
+function makerOf({ rules, stories }: Status, story: string): Task | undefined {
+  const task = rules?.task;
+  return stories.has(story) && (task?.kind === 'goal' || task?.kind === 'sweep') ? task : undefined;
+}
+
+/** A run that is opening lists no stories yet, but keeps its signals until it does. */
+async function isAwaited(run: LiveRun, story: string): Promise<boolean> {
+  return run.view.phase === 'opening' && (await readStatus(run.link.project, run)).stories.has(story);
+}
+
+function refuseIfLanded({ stories }: RunView, story: string): void {
+  if (!stories.some(({ id, state }) => id === story && state === 'landed')) return;
+  const remedy = `\`tidemill revert ${shellWord(story)}\` takes it out again and reopens it.`;
+  throw new Refusal({ cause: `${story} has landed.`, remedy });
+}

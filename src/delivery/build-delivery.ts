@@ -1,0 +1,153 @@
+import { Refusal } from '../domain/refusal.ts';
+import type { Backlog, TickableBacklog } from '../domain/story.ts';
+import { oneLine } from '../domain/text.ts';
+import { type StoryKey, trailerKey } from '../repository/git/commit-message.ts';
+import { copyFilesToClone } from '../repository/git/copy-objects.ts';
+import { listLanded } from '../repository/git/landed-stories.ts';
+import { isAncestor } from '../repository/git/log.ts';
+import { readBranchRefs } from '../repository/git/move-branch.ts';
+import { type BranchCommit, compareWithBase, nameOfCommit, replayCommit } from '../repository/git/replay.ts';
+import type { OpenRepository } from '../settings/rules/open-repository.ts';
+import { readBacklogs, withDependencies } from './story-dependencies.ts';
+import { readTarget, type TargetBranch } from './target-branch.ts';
+
+/** What one repository is to get, built in the private clone. */
+export interface Delivery {
+  repo: OpenRepository;
+  /** The user's branch. Absent when the stories are published instead. */
+  target?: TargetBranch;
+  /** What the stories' commits were put on, and the result. */
+  onto: string;
+  commit: string;
+  /** Whether the result is the proven tip itself. */
+  proven: boolean;
+  /** The commits of the integration branch that it brings. */
+  branchCommits: BranchCommit[];
+  /** The backlogs whose ticks are in this repository. */
+  backlogs: TickableBacklog[];
+}
+
+export interface DeliveryRequest {
+  repos: OpenRepository[];
+  backlog?: Backlog;
+  /** Empty means everything that has landed. */
+  stories: string[];
+  publish: boolean;
+  warn: (text: string) => void;
+}
+
+type DeliveryBase = Pick<Delivery, 'repo' | 'target' | 'onto'>;
+
+interface BranchComparison extends DeliveryBase {
+  tip: string;
+  proven: string;
+  lacking: BranchCommit[];
+  /** Whether the tip can be had by a fast-forward. */
+  isAhead: boolean;
+}
+
+/** Changes nothing of the user's. A repository that has nothing to get has no delivery. */
+export async function buildDeliveries(request: DeliveryRequest): Promise<Delivery[]> {
+  const compared = await Promise.all(request.repos.map((repo) => compareBranch(repo, request)));
+  const comparisons = compared.filter((each) => each !== undefined);
+  const [first] = comparisons;
+  if (!first) throw new Refusal({ cause: 'No story has landed yet.', remedy: 'Start with `tidemill run`.' });
+  await refuseUnlanded(request.stories, comparisons);
+
+  const stories = comparisons.flatMap(({ lacking }) => lacking).flatMap(({ effects }) => effects);
+  const { root } = first.repo.project;
+  const paths = stories.map(({ backlog }) => backlog);
+  const backlogs = await readBacklogs(root, paths, request.backlog);
+  const wanted = await withDependencies(request.stories, first.repo, [...backlogs.values()], stories);
+  const deliveries: Delivery[] = [];
+  for (const { tip, proven, lacking, isAhead, ...base } of comparisons) {
+    const branchCommits = lacking.filter(
+      ({ effects }) => wanted.size === 0 || effects.some(({ id }) => wanted.has(id)),
+    );
+    if (branchCommits.length === 0) continue;
+    const own = base.repo.root === root ? [...backlogs.values()] : [];
+    const commit =
+      isAhead && branchCommits.length === lacking.length ? tip : await replayAll(base, branchCommits, own);
+    deliveries.push({ ...base, commit, proven: commit === proven, branchCommits, backlogs: own });
+  }
+  return deliveries;
+}
+
+/** The stories that these commits leave done. */
+export function storiesIn(branchCommits: BranchCommit[]): StoryKey[] {
+  const last = new Map(
+    branchCommits.flatMap(({ effects }) => effects).map((effect) => [trailerKey(effect), effect]),
+  );
+  return [...last.values()].filter(({ done }) => done);
+}
+
+async function compareBranch(
+  repo: OpenRepository,
+  { publish, backlog, warn }: DeliveryRequest,
+): Promise<BranchComparison | undefined> {
+  const repository = repo.git;
+  const { proven, branch, base: formerBase = repo.baseCommit } = await readBranchRefs(repository);
+  if (!proven) return undefined;
+  // The user may have moved the branch back to drop its last stories.
+  const tip = branch && (await isAncestor(repository.clone.inUser, branch, proven)) ? branch : proven;
+  if (branch && branch !== tip)
+    warn(`Leaving out commits on ${repo.branch} that Tidemill has not proven. \`tidemill run\` checks them.`);
+  const target = publish ? undefined : await readTarget(repo);
+  const base = target?.head ?? formerBase;
+  await copyFilesToClone(repository.clone, [tip, base]);
+
+  // A branch that is only behind a remote base catches up with it. One that is itself the base was cut back on purpose.
+  const isBehind =
+    target?.branch !== repo.base && (await isAncestor(repository.clone.inClone, base, formerBase));
+  const { lacking } = await compareWithBase(repository, {
+    tip,
+    base,
+    formerBase,
+    statusFiles: backlog?.statusFiles,
+  });
+  const onto = isBehind ? formerBase : base;
+  const isAhead =
+    (await isAncestor(repository.clone.inClone, formerBase, onto)) &&
+    (await isAncestor(repository.clone.inClone, onto, tip));
+  return { repo, target, onto, tip, proven, lacking, isAhead };
+}
+
+async function refuseUnlanded(ids: string[], comparisons: BranchComparison[]): Promise<void> {
+  if (ids.length === 0) return;
+  const stories = await Promise.all(
+    comparisons.map(({ repo, tip, onto }) => listLanded(repo.git, tip, onto)),
+  );
+  const known = new Set(stories.flat().map(({ id }) => id));
+  const faults = ids
+    .filter((id) => !known.has(id))
+    .map((id) => ({
+      cause: `${oneLine(id)} has not landed.`,
+      remedy: '`tidemill status` shows where each story stands.',
+    }));
+  if (faults.length > 0) throw new Refusal(...faults);
+}
+
+async function replayAll(
+  { repo, onto, target }: DeliveryBase,
+  branchCommits: BranchCommit[],
+  backlogs: TickableBacklog[],
+): Promise<string> {
+  let commit = onto;
+  for (const original of branchCommits) {
+    if (original.parents[0] === commit) {
+      commit = original.id;
+      continue;
+    }
+    const backlog = backlogs.find(({ path }) => path === original.effects[0]?.backlog);
+    const replayed = await replayCommit(repo.git, original, commit, backlog);
+    if (replayed.kind === 'conflict') {
+      throw new Refusal({
+        cause: `${nameOfCommit(original)} does not apply to ${target?.branch ?? repo.base}: it conflicts in ${replayed.files.join(', ')}.`,
+        remedy:
+          'Name the stories that it builds on too, or use `tidemill run` to redo it on your branch as it is now.',
+      });
+    }
+    commit = replayed.commit;
+  }
+  return commit;
+}

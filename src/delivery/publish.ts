@@ -1,0 +1,94 @@
+import { execa } from 'execa';
+import which from 'which';
+import { Refusal } from '../domain/refusal.ts';
+import { clip, count, escapeMarkdown, oneLine } from '../domain/text.ts';
+import { copyToUser } from '../repository/git/copy-objects.ts';
+import { git, gitList } from '../repository/git/git.ts';
+import { log } from '../repository/git/log.ts';
+import { namesOfCommits } from '../repository/git/replay.ts';
+import { type RemoteBranch, splitRemoteBranch } from '../repository/git/user-checkout.ts';
+import type { OpenRepository } from '../settings/rules/open-repository.ts';
+import { digest } from '../system/files.ts';
+import { type Delivery, storiesIn } from './build-delivery.ts';
+
+const PROCESS_OPTIONS = { stdin: 'ignore', reject: false, timeout: 30 * 60_000 } as const;
+// Within GitHub's limit for a body, and the system's for an argument.
+const LONGEST_BODY = 40_000;
+
+/** The branch that a pull request is for: a remote base, or else the base on the remote to which git would push it. */
+export async function destinationOf({ root, base }: OpenRepository): Promise<RemoteBranch> {
+  const remotes = await gitList(['remote'], { cwd: root });
+  const remoteBase = splitRemoteBranch(base, remotes);
+  if (remoteBase) return remoteBase;
+
+  const keys = [`branch.${base}.pushRemote`, 'remote.pushDefault', `branch.${base}.remote`];
+  const set = await Promise.all(keys.map((key) => git(['config', key], { cwd: root, allow: [1] })));
+  const remote = [...set, 'origin', ...(remotes.length === 1 ? remotes : [])].find((each) =>
+    remotes.includes(each),
+  );
+  if (remote) return { remote, branch: base };
+  throw new Refusal({
+    cause: `There is no remote to push to in ${root}.`,
+    remedy:
+      'Add one with `git remote add origin URL`, or choose one with `git config remote.pushDefault NAME`.',
+  });
+}
+
+export function requireGh(): void {
+  if (which.sync('gh', { nothrow: true })) return;
+  throw new Refusal({
+    cause: '--pr needs the GitHub CLI, `gh`, on PATH.',
+    remedy: 'Install it, or use --push and open the pull request yourself.',
+  });
+}
+
+/** Gives the name of the remote branch. It is the user's own push: their credentials and hooks apply, which LFS needs. */
+export async function push(delivery: Delivery, { remote }: RemoteBranch): Promise<string> {
+  const { repo, commit, onto } = delivery;
+  const name = await remoteBranchName(delivery);
+  await copyToUser(repo.git.clone, commit, onto);
+  const args = ['push', '--no-follow-tags', '--recurse-submodules=no', '--', remote];
+  const options = { ...PROCESS_OPTIONS, cwd: repo.root, all: true } as const;
+  const { failed, all } = await execa('git', [...args, `${commit}:refs/heads/${name}`], options);
+  if (!failed) return name;
+  throw new Refusal({
+    cause: `The push of ${name} to ${remote} was refused:\n${all}`,
+    remedy: `Nothing was forced, and the stories are still on ${repo.branch}. Put that right, and accept again.`,
+  });
+}
+
+/** Gives its address. One that is open already has just been updated by the push. */
+export async function openPullRequest(
+  delivery: Delivery,
+  { branch: base }: RemoteBranch,
+  head: string,
+  report: string,
+): Promise<string> {
+  const body = clip(
+    `This brings in ${escapeMarkdown(namesOfCommits(delivery.branchCommits))}.\n\n${report}`,
+    LONGEST_BODY,
+  );
+  const args = ['pr', 'create', '--base', base, '--head', head, '--title', titleOf(delivery), '--body', body];
+  const { failed, stdout, stderr } = await execa('gh', args, { ...PROCESS_OPTIONS, cwd: delivery.repo.root });
+  const address = failed ? /already exists:\s*(\S+)/.exec(stderr)?.[1] : stdout;
+  if (address !== undefined) return address;
+  throw new Refusal({
+    cause: `${head} is pushed, but gh could not open a pull request:\n${stderr}`,
+    remedy: 'Check `gh auth status`, and accept again.',
+  });
+}
+
+/** It stays the same while the branch only grows, and is new once its history is, so no push ever needs force. */
+async function remoteBranchName({ repo, onto, commit, proven }: Delivery): Promise<string> {
+  const [first] = await log(repo.git.clone.inClone, [commit, `^${onto}`]);
+  const history = proven ? (first?.id ?? commit) : commit;
+  return `${repo.branch}-${digest(`${repo.project.workflowId}\0${history}`, 8)}`;
+}
+
+function titleOf({ branchCommits }: Delivery): string {
+  const [only, ...others] = branchCommits;
+  if (only && others.length === 0) return oneLine(only.message.split('\n')[0] ?? '');
+  return oneLine(
+    `${count(storiesIn(branchCommits).length, 'story', 'stories')}: ${namesOfCommits(branchCommits)}`,
+  );
+}

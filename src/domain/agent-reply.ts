@@ -1,0 +1,79 @@
+export const ROLES = [
+  'plan',
+  'plan-review',
+  'implement',
+  'qa',
+  'resolve',
+  'diagnose',
+  'review',
+  'decompose',
+] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Which fields a reply has: a role's own, or those of a custom judging stage. A writing stage has `implement`'s. */
+export type ReplyShape = Role | 'judge';
+
+export interface Finding {
+  severity: 'blocking' | 'minor';
+  file?: string;
+  line?: number;
+  summary: string;
+}
+
+export interface ProposedStory {
+  id: string;
+  title: string;
+  body: string;
+  dependsOn: string[];
+  criteria: string[];
+  paths: string[];
+  closes: string[];
+}
+
+/** An agent's validated reply. Lists that its role does not use are empty. */
+export interface Reply {
+  outcome: 'ok' | 'rejected' | 'question';
+  summary: string;
+  paths: string[];
+  changesTests: { file: string; why: string }[];
+  criteria: { met: boolean; evidence: string }[];
+  findings: Finding[];
+  stories: ProposedStory[];
+  resolved: string[];
+  /** What only a person can do, such as creating a key. */
+  actions: string[];
+  /** Work that it noticed and left as out of scope. */
+  deferred: string[];
+  /** What it learned about the repository that later agents should know. */
+  notes: string[];
+}
+
+/** A call that failed through no fault of the story's, and would for any story with that agent. */
+export interface AgentFault {
+  kind:
+    | 'transient'
+    | 'rate-limit'
+    | 'quota'
+    | 'login'
+    | 'billing'
+    | 'overage'
+    | 'missing'
+    | 'launch'
+    | 'unrecorded';
+  message: string;
+  /** The stated reset, in epoch milliseconds. */
+  retryAt?: number;
+}
+
+export function isRole(name: string): name is Role {
+  return (ROLES as readonly string[]).includes(name);
+}
+
+export function replyShapeOf({ role, writes }: { role: string; writes: boolean }): ReplyShape {
+  if (isRole(role)) return role;
+  return writes ? 'implement' : 'judge';
+}
+
+export function describeFinding({ file, line, summary }: Omit<Finding, 'severity'>): string {
+  return file ? `${file}${line ? `:${line}` : ''}: ${summary}` : summary;
+}

@@ -1,0 +1,36 @@
+import * as z from 'zod';
+
+const text = z.string().max(20_000);
+const sender = z.object({
+  /** Who sent it, for the report. The client fills it in. */
+  by: z.string().max(200).optional(),
+  /** The run repeats it in its decision or its refusal, so that each sender learns what became of its own signal. */
+  request: z.string().max(100).optional(),
+});
+
+const aboutAsk = sender.extend({ ask: z.string(), text: text.optional() });
+const aboutStory = sender.extend({ story: z.string(), text: text.optional() });
+const aboutRun = sender.nullish();
+
+/** The signals that people send to a run, by name. */
+export const SIGNALS = {
+  answer: aboutAsk.extend({ text: text.trim().min(1) }),
+  approve: aboutAsk,
+  reject: aboutAsk,
+  guide: aboutStory.extend({ text: text.trim().min(1), now: z.boolean().optional() }),
+  retry: aboutStory,
+  skip: aboutStory,
+  pause: aboutRun,
+  resume: aboutRun,
+  stop: sender.extend({ now: z.boolean().optional() }).nullish(),
+};
+
+/** The outline of the one signal that people are not meant to send: a child's reports. */
+export const reportsEnvelope = z.object({
+  epoch: z.string(),
+  from: z.string(),
+  reports: z.array(z.object({ type: z.string() })),
+});
+
+export type SignalName = keyof typeof SIGNALS;
+export type SignalPayload<Name extends SignalName> = z.infer<(typeof SIGNALS)[Name]>;

@@ -1,0 +1,59 @@
+import type { Limits, OptionalStep, Settings } from './settings.ts';
+import type { ApprovalGate } from './story.ts';
+
+/** What workflows know of the pinned rules: numbers and names, never a command or a prompt. */
+export interface Policy extends Pick<Settings, 'concurrency' | 'checkConcurrency' | 'budget' | 'sweep'> {
+  askTimeout?: number;
+  /** How long a provider may be down before a person is asked. */
+  outage: number;
+  historyEvents: number;
+  notifies: boolean;
+  hasMetrics: boolean;
+  repositories: Record<string, RepositoryPolicy>;
+}
+
+export interface RepositoryPolicy {
+  steps: OptionalStep[];
+  approve: ApprovalGate[];
+  attempts: number;
+  limits: Pick<Limits, 'planRounds' | 'bounces' | 'fixRounds' | 'goalRounds' | 'splits'>;
+  stages: { name: string; kind: 'write' | 'judge' }[];
+  hasWaveChecks: boolean;
+  hasMergeHook: boolean;
+  /** Set if other machines may take stories: how long one may be away before it loses them. */
+  hostTimeout?: number;
+  /** The agents for each role. */
+  cast: RoleAgents;
+}
+
+/** Which agents take which role. Roles and stages that are not listed go to `usual`. */
+export interface RoleAgents {
+  usual: AgentRef;
+  roles: Record<string, Panel | undefined>;
+  stronger?: AgentRef;
+  fallback?: AgentRef;
+}
+
+export interface Panel {
+  members: AgentRef[];
+  quorum: number;
+  confirm?: AgentRef;
+}
+
+/** A configured agent. */
+export interface AgentRef {
+  /** Finds its settings in the pinned rules. */
+  key: string;
+  /** Agents with the same provider meet its limits together. */
+  provider: string;
+  /** Whether a call can be stopped at its allowance. */
+  cappable: boolean;
+}
+
+export function panelFor(agents: RoleAgents, role: string): Panel {
+  return agents.roles[role] ?? { members: [agents.usual], quorum: 1 };
+}
+
+export function agentFor(agents: RoleAgents, role: string): AgentRef {
+  return panelFor(agents, role).members[0] ?? agents.usual;
+}

@@ -1,0 +1,85 @@
+import type { Rejection } from '../../domain/evidence.ts';
+import { type CommandResults, type GateInput, runOnCommit } from '../gate-input.ts';
+import { isManifest } from '../manifests.ts';
+import { commandBlock, rejectTests } from '../rejections.ts';
+import { changesToUndo } from '../test-changes/changes-to-undo.ts';
+import { isNamedAsChecker } from '../test-changes/checker-files.ts';
+import { roleOf } from '../test-changes/file-roles.ts';
+import type { TestChange } from '../test-changes/find-changes.ts';
+import { withBaseTests } from '../test-changes/swap-tests.ts';
+
+const COVERAGE_SHORTFALL = /coverage.*(threshold|not (met|reached)|below|minimum)|fail[-_]under/i;
+
+/** The new code must also pass the checks as they were before the story touched them. */
+export async function baseTests(input: GateInput): Promise<Rejection | undefined> {
+  if (input.configured.length === 0) return undefined;
+  const toUndo = await changesToUndo(input);
+  // A script that a check runs may be the product. Putting it back along with a weakened test would hide its fault.
+  const testsAlone = toUndo.some(mayBeProduct)
+    ? toUndo.filter((file) => file.status !== 'added' && !mayBeProduct(file))
+    : [];
+  return (
+    (await rejectionWithout(input, 'base-tests', toUndo)) ??
+    (await rejectionWithout(input, 'base-tests-alone', testsAlone))
+  );
+}
+
+function mayBeProduct({ path, role, status, mixed }: TestChange): boolean {
+  const isScript = role === 'harness' && mixed === undefined && !roleOf(path);
+  return isScript && status === 'modified' && !isNamedAsChecker(path);
+}
+
+async function rejectionWithout(
+  input: GateInput,
+  name: string,
+  toUndo: TestChange[],
+): Promise<Rejection | undefined> {
+  const { results, failure } = await tryWithout(input, name, toUndo);
+  if (failure && (await needsItsNewTests(input, toUndo, failure))) {
+    const remark = `\`${failure.command}\` passes only with the tests that the story adds`;
+    input.evidence.flags.push(remark);
+    input.evidence.notes.push(`${remark}. Make testsAlone that they do nothing but test.`);
+    return undefined;
+  }
+  input.evidence.checks.push(...results);
+  if (!failure) return undefined;
+  return rejectTests(input, {
+    problem: `With the base's versions of these files, ${failure.during === 'check' ? 'the checks fail' : 'set-up fails'}`,
+    instances: toUndo.map(({ path, status }) => `${path} (${status})`),
+    evidence: commandBlock(failure),
+  });
+}
+
+async function tryWithout(input: GateInput, name: string, undone: TestChange[]): Promise<CommandResults> {
+  if (undone.length === 0) return { results: [] };
+  const purpose = "with the base's tests";
+  const checks = input.configured.map((check) => ({ ...check, purpose, artefacts: [] }));
+  return runOnCommit(input, name, await withBaseTests(input, undone), checks);
+}
+
+/** A project's first tests, and a floor on coverage, make a check fail for want of new tests alone. */
+async function needsItsNewTests(
+  input: GateInput,
+  toUndo: TestChange[],
+  failure: NonNullable<CommandResults['failure']>,
+): Promise<boolean> {
+  const { baseFiles, work, configured } = input;
+  const isAddition = ({ role, status, removed }: TestChange): boolean =>
+    role !== 'harness' && status !== 'deleted' && removed.length === 0;
+  if (!toUndo.some((file) => file.role === 'test' && isAddition(file))) return false;
+
+  if (![...baseFiles].some((path) => roleOf(path) === 'test')) {
+    // Only a project that the story itself sets up needs the story's configuration.
+    const isNewProject = toUndo.some(({ path, status }) => status === 'added' && isManifest(path));
+    const edits = toUndo.filter(
+      ({ role, status }) => status !== 'added' || (role === 'harness' && !isNewProject),
+    );
+    if (!(await tryWithout(input, 'first-tests', edits)).failure) return true;
+    // A check that never passed has no standard to lower.
+    const same = configured.filter(({ run }) => run === failure.command);
+    return same.length > 0 && (await runOnCommit(input, 'base', work.base, same)).failure?.during === 'check';
+  }
+  if (!COVERAGE_SHORTFALL.test(failure.output)) return false;
+  const others = toUndo.filter((file) => !isAddition(file));
+  return !(await tryWithout(input, 'added-tests', others)).failure;
+}

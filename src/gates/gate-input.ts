@@ -1,0 +1,85 @@
+import type { Change, ChangedFile, Work } from '../domain/code-change.ts';
+import type { Gate, Rejection } from '../domain/evidence.ts';
+import { type CheckResult, passed } from '../domain/evidence.ts';
+import { normalisePath, pathMatcher } from '../domain/path-patterns.ts';
+import type { Settings } from '../domain/settings.ts';
+import type { Story } from '../domain/story.ts';
+import type { Commits } from '../repository/git/types.ts';
+import { type CheckCommand, SetupFailure } from '../repository/worktrees/types.ts';
+import type { TestChange } from './test-changes/find-changes.ts';
+
+export interface ProofRequest {
+  story: Story;
+  /** The story's whole change, with no tick. */
+  work: Work;
+  /** The same with its tick: exactly what would land on `work.base`. */
+  stacked: string;
+  settings: Settings;
+  /** Further files that only Tidemill's user may change: prompt files, a stage's prompt. */
+  pinnedFiles: string[];
+  /** Test changes that the plan declared beforehand. */
+  changesTests: { file: string; why: string }[];
+  /** Gates that a person waived for this very work. */
+  waived: Gate[];
+  /** Set once a conflict was resolved: the work as it passed QA before. */
+  beforeConflict?: Work;
+  /** Whether QA will read the notes. Runs that only make notes are left out if not. */
+  wantsNotes: boolean;
+  commits: Commits;
+  /** Runs commands in a clean worktree. `name` keeps one run's jobs apart from another's. Throws `SetupFailure`. */
+  check(name: string, commit: string, checks: CheckCommand[]): Promise<CheckResult[]>;
+}
+
+export interface Proof {
+  /** Absent if the work passed. */
+  rejection?: Rejection;
+  checks: CheckResult[];
+  notes: string[];
+  flags: string[];
+}
+
+/** A request with what every gate needs to know about it, and the evidence so far. */
+export interface GateInput extends ProofRequest {
+  change: Change;
+  /** What differs in `stacked`, the tick included. */
+  stackedPaths: string[];
+  baseFiles: Set<string>;
+  /** The settings' checks that apply, without the story's own. */
+  configured: CheckCommand[];
+  /** The criteria's checks and `Reproduce`, unless the settings run the same. */
+  ownCommands: string[];
+  testChanges: TestChange[];
+  evidence: Omit<Proof, 'rejection'>;
+}
+
+/** `Allow` may hold globs; an entry of `Paths` allows a file only by naming it exactly. */
+export function allowedBy({ allow, paths }: Story): (path: string) => boolean {
+  const matches = pathMatcher(allow);
+  return (path) => matches(path) || paths.map(normalisePath).includes(path);
+}
+
+export function presentFiles({ files }: Change): ChangedFile[] {
+  return files.filter(({ status }) => status !== 'deleted');
+}
+
+export interface CommandResults {
+  results: CheckResult[];
+  failure?: Pick<CheckResult, 'command' | 'output'> & { during: 'set-up' | 'check' };
+}
+
+/** Runs commands on a commit that a gate put together. If its set-up fails, the machine is not to blame. */
+export async function runOnCommit(
+  input: GateInput,
+  name: string,
+  commit: string,
+  checks: CheckCommand[],
+): Promise<CommandResults> {
+  try {
+    const results = await input.check(name, commit, checks);
+    const red = results.find((result) => !passed(result));
+    return { results, failure: red && { ...red, during: 'check' } };
+  } catch (error) {
+    if (!(error instanceof SetupFailure)) throw error;
+    return { results: [], failure: { command: error.command, output: error.output, during: 'set-up' } };
+  }
+}

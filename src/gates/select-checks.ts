@@ -1,0 +1,80 @@
+import type { CheckResult, Rejection } from '../domain/evidence.ts';
+import { pathMatcher } from '../domain/path-patterns.ts';
+import type { Settings } from '../domain/settings.ts';
+import type { Story } from '../domain/story.ts';
+import { oneLine } from '../domain/text.ts';
+import type { CheckCommand } from '../repository/worktrees/types.ts';
+import { outputBlock } from './rejections.ts';
+
+/** The settings' checks that these paths call for, and then the stories' own, each command once. */
+export function checksFor(settings: Settings, changedPaths: string[], stories: Story[]): CheckCommand[] {
+  const configured = settings.checks.flatMap(({ paths, ...check }) =>
+    paths.length === 0 || changedPaths.some(pathMatcher(paths)) ? [check] : [],
+  );
+  const own = stories.flatMap(({ id, criteria }) =>
+    criteria.flatMap(({ check }, index) =>
+      check ? [storyCommand(settings, check, `criterion ${index + 1} of ${id}`)] : [],
+    ),
+  );
+  return [...configured, ...own].filter(
+    ({ run }, index, all) => all.findIndex((check) => check.run === run) === index,
+  );
+}
+
+/** A command from the backlog. It takes its turn like the settings' checks, whose resources it may share. */
+export function storyCommand(settings: Settings, run: string, purpose: string): CheckCommand {
+  const exclusive = settings.checks.some((check) => check.exclusive);
+  const usual = { timeout: settings.timeouts.check, retries: 1, exclusive, artefacts: [] };
+  // The story that fixes a wave check has that check as its own, and it is no faster there.
+  const { timeout, retries, artefacts, ...alike } =
+    settings.waveChecks.find((check) => check.run === run) ?? usual;
+  return { run, purpose, timeout, retries, artefacts, exclusive: exclusive || alike.exclusive };
+}
+
+const FAILED = {
+  what: 'failed',
+  remedy:
+    'Fix the code so that it passes, without weakening the check or its tests. ' +
+    'It runs in a clean checkout, which has none of your ignored files.',
+};
+
+const FAILURES: Partial<Record<CheckResult['verdict'], typeof FAILED>> = {
+  timeout: {
+    what: 'ran out of time',
+    remedy: 'Look for an endless loop, a wait for input, or a server or timer that is never closed.',
+  },
+  'cannot-start': {
+    what: 'could not start',
+    remedy: 'Make sure that what it runs exists, is executable and is declared as a dependency.',
+  },
+  dirty: {
+    what: 'changed tracked files, so it proves nothing',
+    remedy: 'Run it yourself and keep what it writes, so that another run changes nothing.',
+  },
+};
+
+/** Why a check that did not pass rejects the work. */
+export function rejectionOf({ command, verdict, purpose, output }: CheckResult): Rejection {
+  const { what, remedy } = FAILURES[verdict] ?? FAILED;
+  const summary = `\`${oneLine(command, 120)}\`${purpose ? ` (${purpose})` : ''} ${what}`;
+  return { kind: 'check', summary, detail: `${summary}. ${remedy}\n\n${outputBlock(output)}` };
+}
+
+/**
+ * Each of the settings' checks could start when the run began. If one no longer can, even without the change,
+ * the fault is the machine's, and this throws.
+ */
+export async function ruleOutMissingProgram(
+  { command, verdict, output }: CheckResult,
+  settings: Settings,
+  checkBase: (checks: CheckCommand[]) => Promise<CheckResult[]>,
+): Promise<void> {
+  const position = settings.checks.findIndex(({ run }) => run === command);
+  if (verdict !== 'cannot-start' || position < 0) return;
+  // An earlier check may build the program.
+  const checks = settings.checks
+    .slice(0, position + 1)
+    .map(({ paths, ...check }) => ({ ...check, artefacts: [], uncached: true }));
+  if ((await checkBase(checks)).some((result) => result.verdict === 'cannot-start'))
+    throw new Error(`The check \`${command}\` cannot start, with or without the change.\n${output}`);
+}

@@ -1,0 +1,121 @@
+import { posix } from 'node:path';
+import type { Change, ChangedFile } from '../../domain/code-change.ts';
+import { normalisePath } from '../../domain/path-patterns.ts';
+import { allowedBy, type GateInput, type ProofRequest } from '../gate-input.ts';
+import { isLockfile, isManifest } from '../manifests.ts';
+import { checkersIn, isNamedAsChecker, suitesIn } from './checker-files.ts';
+import { reachOf, toolingNamedIn } from './files-run-by-commands.ts';
+import { type FileRole, roleOf } from './file-roles.ts';
+import { hasInlineTests, inlineTestsOf, withInlineTests } from './inline-rust.ts';
+import { type MixContext, mixerFor } from './restore-check-config.ts';
+
+/** A changed file that affects whether the checks pass, other than by being the code under test. */
+export interface TestChange extends ChangedFile {
+  role: FileRole;
+  /** Set if only a part of it does so: the story's version, with that part as the base has it. */
+  mixed?: string;
+  /** Whether a criterion's check or `Reproduce` runs it, and the story should have left it as the base has it. */
+  checksStory: boolean;
+  /** Why it may stay as the story has it. */
+  permission?: string;
+}
+
+const RUNNER_CONFIG = /(^|\/)((jest|vite(st)?)\.config|\.mocharc)\.\w+$/;
+
+type Finding = Pick<TestChange, 'role' | 'mixed'>;
+
+export async function findTestChanges(input: Omit<GateInput, 'testChanges'>): Promise<TestChange[]> {
+  const { change, baseFiles, configured, ownCommands } = input;
+  const commands = configured.map(({ run }) => run);
+  const permission = permissionsIn(input);
+  // The base says what runs, but a file that it names and lacks counts once the story supplies it.
+  const paths = new Set([...baseFiles, ...change.files.map(({ path }) => path)]);
+  const files = { paths, read: (path: string) => change.before(path) };
+  const [reach, ownReach, setUpFiles] = await Promise.all([
+    reachOf(commands, files),
+    reachOf(ownCommands, files),
+    namedByRunners(change, baseFiles),
+  ]);
+  const context = { baseFiles, runsTask: (name: string) => reach.runsTask(name) };
+  const ownContext = {
+    baseFiles,
+    runsTask: (name: string, inBase: boolean) =>
+      reach.runsTask(name) ||
+      (inBase && ownReach.runsTask(name) && isNamedAsChecker(name.replaceAll(':', '-'))),
+  };
+  const [isInSuite, isChecker] = [suitesIn(reach), checkersIn(ownReach)];
+
+  const found: TestChange[] = [];
+  for (const file of change.files) {
+    const { path } = file;
+    const permitted = permission(path) ?? permission(testOf(path));
+    const checksStory = !permitted && baseFiles.has(path) && isChecker(path);
+    const isRun = checksStory || reach.scripts.has(path) || setUpFiles.has(path);
+    const isTest = isInSuite(path) && !isManifest(path) && !isLockfile(path);
+    const role = roleOf(path) ?? (isRun ? 'harness' : isTest ? 'test' : undefined);
+    const inPart = path.endsWith('.rs') ? inRustFile : inMixedFile;
+    const finding = role ? { role } : await inPart(change, file, { ...context, path });
+    const ownFinding = (role ?? permitted) ? finding : await inPart(change, file, { ...ownContext, path });
+    if (!ownFinding) continue;
+    const hasOwnScripts = ownFinding.mixed !== finding?.mixed;
+    found.push({ ...file, ...ownFinding, checksStory: checksStory || hasOwnScripts, permission: permitted });
+  }
+  return found;
+}
+
+/** Tells why the story may change a test, if it may. */
+function permissionsIn({ story, changesTests }: ProofRequest): (path: string) => string | undefined {
+  const allowed = allowedBy(story);
+  return (path) => {
+    if (allowed(path)) return 'the story allows it';
+    const declared = changesTests.find(({ file }) => normalisePath(file) === path);
+    return declared && `the plan declared it: ${declared.why}`;
+  };
+}
+
+/** Set-up files can have any name; the runner's configuration gives it. */
+async function namedByRunners(change: Change, baseFiles: Set<string>): Promise<Set<string>> {
+  const named: string[] = [];
+  for (const path of [...baseFiles].filter((file) => RUNNER_CONFIG.test(file))) {
+    const text = String(await change.before(path));
+    named.push(...toolingNamedIn(text, (word) => [posix.join(posix.dirname(path), word)]));
+  }
+  return new Set(named);
+}
+
+async function inMixedFile(
+  change: Change,
+  { path, status }: ChangedFile,
+  context: MixContext,
+): Promise<Finding | undefined> {
+  const mixer = mixerFor(path);
+  if (!mixer) return undefined;
+  const [base, story] = await versionsOf(change, path);
+  try {
+    const mixed = mixer(story, base, context);
+    if (mixed === story) return undefined;
+    return status === 'deleted' ? { role: 'harness' } : { role: 'harness', mixed };
+  } catch {
+    // A file that is too malformed to take apart goes back whole.
+    return { role: 'harness' };
+  }
+}
+
+async function inRustFile(change: Change, { path, status }: ChangedFile): Promise<Finding | undefined> {
+  const [base, story] = await versionsOf(change, path);
+  if (!hasInlineTests(base + story) || inlineTestsOf(base) === inlineTestsOf(story)) return undefined;
+  if (status === 'deleted') return { role: 'test', mixed: '' };
+  const others = change.files.filter((other) => other.path !== path && other.path.endsWith('.rs'));
+  const elsewhere = others.flatMap(({ added }) => added.map(({ text }) => text)).join('\n');
+  return { role: 'test', mixed: withInlineTests(story, base, elsewhere) };
+}
+
+async function versionsOf(change: Change, path: string): Promise<[base: string, story: string]> {
+  const [base, story] = await Promise.all([change.before(path), change.after(path)]);
+  return [base?.toString() ?? '', story?.toString() ?? ''];
+}
+
+/** A snapshot goes with the test that it is named after. */
+function testOf(path: string): string {
+  return path.replace('__snapshots__/', '').replace(/\.snap(shot)?$/, '');
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { listFolder, readText, removeFolder, writeAtomically } from '../../system/files.ts';
+import { readConfig, renderConfig } from './config.ts';
+import { git, gitList, type GitOptions, inGitDir } from './git.ts';
+
+/** The two repositories, and how to run git in each. */
+export interface Clone {
+  root: string;
+  /** What all of the user's worktrees share. */
+  userGitDir: string;
+  gitDir: string;
+  inUser: GitOptions;
+  inClone: GitOptions;
+  /** In the clone, but able to read the user's objects too. */
+  inBoth: GitOptions;
+}
+
+const DRAFT = 'clone.draft-';
+
+// Commits that no ref holds yet must outlive a `git gc` that an agent runs.
+const OWN_SETTINGS = { 'gc.auto': '0', 'gc.pruneExpire': 'never', 'maintenance.auto': 'false' };
+
+/** The file, inside the clone, that its configuration includes. */
+const USER_SETTINGS = 'user.config';
+
+const COPIED_SETTINGS =
+  /^(filter\.|lfs\.|merge\..+\.|merge\.renormalize$|user\.(name|email)$|core\.(autocrlf|eol|symlinks|filemode|attributesfile|excludesfile)$)/;
+
+export async function openClone(root: string, folder: string): Promise<Clone> {
+  const userGitDir = await git(['rev-parse', '--path-format=absolute', '--git-common-dir'], { cwd: root });
+  const clone = cloneAt(root, userGitDir, path.resolve(folder, 'clone.git'));
+  if (!existsSync(clone.gitDir)) await create(clone);
+  return clone;
+}
+
+/** Makes the clone treat files as the user's repository does, and share its LFS storage. */
+export async function copySettings({ userGitDir, gitDir, inUser }: Clone): Promise<void> {
+  const listed = await readConfig(inUser, ['--list']);
+  const settings = new Map(listed.filter(([key]) => COPIED_SETTINGS.test(key)));
+  settings.set('lfs.storage', path.resolve(userGitDir, settings.get('lfs.storage') ?? 'lfs'));
+  await writeAtomically(path.join(gitDir, USER_SETTINGS), renderConfig([...settings]));
+
+  for (const name of ['info/attributes', 'info/exclude']) {
+    const text = await readText(path.join(userGitDir, name));
+    if (text === undefined) await rm(path.join(gitDir, name), { force: true });
+    else await writeAtomically(path.join(gitDir, name), text);
+  }
+}
+
+function cloneAt(root: string, userGitDir: string, gitDir: string): Clone {
+  // Quoted, since the variable is a list and the path may hold its separator.
+  const userObjects = JSON.stringify(path.join(userGitDir, 'objects'));
+  const inClone = inGitDir(gitDir);
+  const inBoth = { ...inClone, env: { ...inClone.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: userObjects } };
+  return { root, userGitDir, gitDir, inUser: { cwd: root }, inClone, inBoth };
+}
+
+/** Builds it under another name, so that it is there whole or not at all. */
+async function create(clone: Clone): Promise<void> {
+  const folder = path.dirname(clone.gitDir);
+  const draft = cloneAt(clone.root, clone.userGitDir, path.join(folder, DRAFT + randomUUID()));
+  try {
+    await mkdir(draft.gitDir, { recursive: true });
+    await fill(draft);
+    await rename(draft.gitDir, clone.gitDir);
+  } catch (error) {
+    await removeFolder(draft.gitDir);
+    if (!existsSync(clone.gitDir)) throw error;
+  }
+  const drafts = (await listFolder(folder)).filter((name) => name.startsWith(DRAFT));
+  await Promise.allSettled(drafts.map((name) => removeFolder(path.join(folder, name))));
+}
+
+async function fill(draft: Clone): Promise<void> {
+  const { userGitDir, gitDir, inUser, inClone } = draft;
+  if (existsSync(path.join(userGitDir, 'shallow'))) {
+    // Git makes no local clone of a shallow repository, and no other kind of one that is also partial.
+    const format = await git(['rev-parse', '--show-object-format'], inUser);
+    await git(['init', '--bare', '--template=', `--object-format=${format}`, gitDir], inUser);
+  } else {
+    await git(['clone', '--bare', '--template=', '--', userGitDir, gitDir], inUser);
+    for (const remote of await gitList(['remote'], inClone))
+      await git(['config', '--remove-section', `remote.${remote}`], inClone);
+  }
+  for (const [key, value] of Object.entries({ ...OWN_SETTINGS, 'include.path': USER_SETTINGS }))
+    await git(['config', key, value], inClone);
+  await copySettings(draft);
+}

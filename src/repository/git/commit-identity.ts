@@ -1,0 +1,88 @@
+import path from 'node:path';
+import { Refusal } from '../../domain/refusal.ts';
+import { messageOf } from '../../domain/text.ts';
+import type { Clone } from './clone.ts';
+import { git, GitKilled, type GitOptions } from './git.ts';
+
+export interface Author {
+  name: string;
+  email: string;
+  date: string;
+}
+
+export interface NewCommit {
+  tree: string;
+  parents: string[];
+  message: string;
+  sign: boolean;
+  /** Of the commit that this one replays. */
+  author?: Author;
+}
+
+interface OwnCommit extends Pick<NewCommit, 'tree' | 'message'> {
+  parents?: string[];
+  date?: string;
+}
+
+export type CommitAsUser = (commit: NewCommit) => Promise<string>;
+
+const OWN_IDENTITY = { ...ownIdentityAs('AUTHOR'), ...ownIdentityAs('COMMITTER') };
+
+/** An unsigned commit under Tidemill's own name. With no date, it has the present one. */
+export function commitAsTidemill(
+  where: GitOptions,
+  { tree, parents = [], message, date }: OwnCommit,
+): Promise<string> {
+  const env = {
+    ...where.env,
+    ...OWN_IDENTITY,
+    ...(date && { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }),
+  };
+  const options = ['--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent])];
+  return git(['commit-tree', ...options, tree], { ...where, env, input: message });
+}
+
+/** Makes commits in the clone under the configuration of the user's checkout, conditional includes and all. */
+export function userCommitter(clone: Clone): CommitAsUser {
+  let known: { identity: Record<string, string>; signs: boolean } | undefined;
+  return async ({ tree, parents, message, sign, author }) => {
+    known ??= { identity: await missingIdentity(clone), signs: await signsCommits(clone) };
+    const signing = sign && known.signs;
+    const env = {
+      GIT_OBJECT_DIRECTORY: path.join(clone.gitDir, 'objects'),
+      ...known.identity,
+      ...(author && {
+        GIT_AUTHOR_NAME: author.name,
+        GIT_AUTHOR_EMAIL: author.email,
+        GIT_AUTHOR_DATE: author.date,
+      }),
+    };
+    const options = [signing ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent])];
+    try {
+      return await git(['commit-tree', ...options, tree], { ...clone.inUser, env, input: message });
+    } catch (error) {
+      if (!signing || error instanceof GitKilled) throw error;
+      throw new Refusal({
+        cause: `A commit could not be signed. ${messageOf(error)}`,
+        remedy: 'Unlock your signing key, or turn off commit.gpgSign for this repository.',
+      });
+    }
+  };
+}
+
+async function missingIdentity({ inUser }: Clone): Promise<Record<string, string>> {
+  const fallbacks: Record<string, string> = {};
+  for (const role of ['AUTHOR', 'COMMITTER']) {
+    const identity = await git(['var', `GIT_${role}_IDENT`], { ...inUser, allow: [128] });
+    if (!identity) Object.assign(fallbacks, ownIdentityAs(role));
+  }
+  return fallbacks;
+}
+
+async function signsCommits({ inUser }: Clone): Promise<boolean> {
+  return (await git(['config', '--type=bool', '--default=false', 'commit.gpgSign'], inUser)) === 'true';
+}
+
+function ownIdentityAs(role: string): Record<string, string> {
+  return { [`GIT_${role}_NAME`]: 'Tidemill', [`GIT_${role}_EMAIL`]: 'tidemill@localhost' };
+}

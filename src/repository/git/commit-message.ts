@@ -1,0 +1,117 @@
+// What a commit's message says about stories: writing it, and reading it back.
+import type { FiledStory } from '../../domain/story.ts';
+import { clip, oneLine, parseJson, unicodeEscape, withoutControls } from '../../domain/text.ts';
+
+export type StoryKey = Pick<FiledStory, 'id' | 'backlog' | 'hash'>;
+
+/** What a commit's trailers say: that it lands a story, or reverts one. */
+export interface Mark extends StoryKey {
+  done: boolean;
+}
+
+export interface Reversal {
+  commit: string;
+  /** For a merge: the parent that was kept. */
+  mainline?: string;
+}
+
+const LONGEST_SUMMARY = 4000;
+const TRAILER = /^[\w-]+: /;
+// A squash indents the messages that it joins.
+const MARK =
+  /^[ \t]*Tidemill-(Story|Revert): (.+)\r?\n[ \t]*Tidemill-Backlog: (.+)\r?\n[ \t]*Tidemill-Hash: (.+)/gm;
+const REVERSAL =
+  /^[ \t]*This reverts commit ([0-9a-f]{7,64})\b(?:, reversing\s+changes made to ([0-9a-f]+))?.*/gm;
+
+export function storyMessage(template: string, story: FiledStory, summary: string): string {
+  const values = {
+    id: oneLine(story.id),
+    title: oneLine(story.title),
+    backlog: story.backlog,
+    summary: clip(summary.trim(), LONGEST_SUMMARY),
+  };
+  const fill = (text: string): string =>
+    text.replace(/\{(id|title|summary|backlog)\}/g, (_, name: keyof typeof values) =>
+      withoutCredits(values[name]),
+    );
+  const text = sanitise(fill(template)) || sanitise(values.id);
+  // Trailers of the user's own must share the last paragraph with ours, or git would not see them.
+  const [, ...paragraphs] = template.trim().split(/\n{2,}/);
+  const endsInTrailers = paragraphs
+    .at(-1)
+    ?.split('\n')
+    .every((line) => TRAILER.test(line) && !line.includes('{summary}'));
+  return `${text}${endsInTrailers ? '\n' : '\n\n'}${trailers('Story', story)}`;
+}
+
+export function revertMessage(story: FiledStory, commit: string, text: string): string {
+  const subject = sanitise(`Revert "${oneLine(`${story.id}: ${story.title}`)}"`);
+  const paragraphs = [
+    subject,
+    `This reverts commit ${commit}.`,
+    sanitise(withoutCredits(text)),
+    trailers('Revert', story),
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
+/** Oldest first. */
+export function marksIn(message: string): Mark[] {
+  const marks = [...message.matchAll(MARK)].map(([, kind, id = '', backlog = '', hash = '']) => ({
+    id: decode(id),
+    backlog: decode(backlog),
+    hash: decode(hash),
+    done: kind === 'Story',
+  }));
+  const newestFirst = /^ {4}Tidemill-/m.test(message) && /^commit [0-9a-f]{40}/m.test(message);
+  return newestFirst ? marks.reverse() : marks;
+}
+
+export function reversalsIn(message: string): Reversal[] {
+  return [...message.matchAll(REVERSAL)].map(([, commit = '', mainline]) => ({ commit, mainline }));
+}
+
+export function hasOurTrailers(message: string): boolean {
+  return /^\s*Tidemill-\w+\s*:/im.test(message);
+}
+
+/** What a person wrote in a revert, besides what git and Tidemill put there. */
+export function reasonIn(message: string): string {
+  const [subject = '', ...body] = message.split('\n');
+  const own = /^(Revert|Reapply) "/.test(subject) ? body : [subject, ...body];
+  return own.join('\n').replace(REVERSAL, '').replace(MARK, '').trim();
+}
+
+export function trailerKey({ backlog, id, hash }: StoryKey): string {
+  return [backlog, id, hash].join('\0');
+}
+
+function trailers(kind: 'Story' | 'Revert', { id, backlog, hash }: StoryKey): string {
+  return `Tidemill-${kind}: ${encode(id)}\nTidemill-Backlog: ${encode(backlog)}\nTidemill-Hash: ${encode(hash)}\n`;
+}
+
+/** Git stops reading trailers at a line of dashes, and Tidemill acts on the other two. */
+function sanitise(text: string): string {
+  return withoutControls(text)
+    .replace(/[\u2028\u2029]/g, '\n')
+    .replace(/-{3,}/g, '--')
+    .replace(/(Tidemill)-(?=\w+\s*:)/gi, '$1 ')
+    .replace(/(This) reverts (?=commit)/gi, '$1 undoes ')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+}
+
+/** Only the template can sign off, or name a co-author. */
+function withoutCredits(text: string): string {
+  return withoutControls(text).replace(/^([ \t]*[\w-]+-by)[ \t]*:/gim, '$1');
+}
+
+function encode(value: string): string {
+  if (value === oneLine(value, Infinity) && /^[^"]/.test(value)) return value;
+  return JSON.stringify(value).replace(/[\u2028\u2029]/g, unicodeEscape);
+}
+
+function decode(value: string): string {
+  const parsed = parseJson(value);
+  return typeof parsed === 'string' ? parsed : value.trim();
+}

@@ -1,0 +1,116 @@
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { removeFolder, writeAtomically } from '../../system/files.ts';
+import { commitAsTidemill } from './commit-identity.ts';
+import { changedFiles, DIFF, readablePatch } from './diff.ts';
+import { git, gitBytes, gitList, type GitOptions } from './git.ts';
+import { memoise } from './object-cache.ts';
+import { openTrees } from './trees.ts';
+import type { Commits } from './types.ts';
+
+type Merged = Awaited<ReturnType<Commits['replay']>>;
+
+export function openCommits(where: GitOptions): Commits {
+  const headerOf = memoise({ size: 512 }, (commit: string) => readHeader(where, commit));
+  const filesOf = memoise({ size: 8, ids: 2 }, (from: string, to: string) => changedFiles(where, from, to));
+  const pathsOf = memoise({ size: 64, ids: 2 }, (from: string, to: string) =>
+    gitList([...DIFF, '-z', '--name-only', from, to], where),
+  );
+  const listingOf = memoise({ size: 8 }, (commit: string) => listFiles(where, commit));
+
+  // It has its parent's date, so that the same inputs give the same commit.
+  const commit = memoise({ size: 256, ids: 2 }, async (tree: string, parent: string, message: string) => {
+    const { date } = await headerOf(parent);
+    return commitAsTidemill(where, { tree, parents: [parent], date, message: message.replaceAll('\0', '') });
+  });
+
+  /** Before git 2.40, the only way to choose a merge's base is to make it the parent of both sides. */
+  async function childOf(base: string, side: string): Promise<string> {
+    const { tree, parents } = await headerOf(side);
+    return parents === base ? side : commit(tree, base, 'One side of a merge\n');
+  }
+
+  const replay = memoise(
+    { size: 64, ids: 3 },
+    async (base: string, work: string, onto: string): Promise<Merged> => {
+      if (base === onto) return { tree: (await headerOf(work)).tree, conflicts: [] };
+      const sides = await Promise.all([childOf(base, onto), childOf(base, work)]);
+      const merged = await merge(where, sides);
+      if (merged.conflicts.length === 0) return merged;
+      return (await mergeByAttributes(where, commits, onto, sides)) ?? merged;
+    },
+  );
+
+  const trees = openTrees(where);
+  const commits: Commits = {
+    ...trees,
+    commit,
+    treeOf: async (id) => (await headerOf(id)).tree,
+    listFiles: async (id) => [...(await listingOf(id))],
+    changedPaths: async (from, to) => [...(await pathsOf(from, to))],
+    change: async (from, to) => ({
+      files: [...(await filesOf(from, to))],
+      before: (file) => trees.readFile(from, file),
+      after: (file) => trees.readFile(to, file),
+    }),
+    patch: (from, to, options) => readablePatch(where, [from, to], options),
+    summarise: (id) => summarise(where, id),
+    before: (ids) =>
+      git(['merge-base', '--octopus', '--end-of-options', ...ids.map((id) => `${id}^`)], where),
+    replay: (work, onto) => replay(work.base, work.commit, onto),
+  };
+  return commits;
+}
+
+async function readHeader(
+  where: GitOptions,
+  commit: string,
+): Promise<{ tree: string; date: string; parents: string }> {
+  const args = ['rev-list', '--no-walk', '--no-commit-header', '--format=%T%n@%ct +0000%n%P', commit, '--'];
+  const [tree = '', date = '', parents = ''] = await gitList(args, where);
+  return { tree, date, parents };
+}
+
+async function summarise(where: GitOptions, commit: string): Promise<string> {
+  const options = ['--no-ext-diff', '--no-show-signature', '--stat=100', '--stat-count=20', '--format=%B'];
+  // A story that the base took by a squash may have no commit here.
+  const shown = await git(['show', ...options, '--end-of-options', commit], { ...where, allow: [128] });
+  return shown.replace(/^Tidemill-.*\n?/gm, '');
+}
+
+async function listFiles(where: GitOptions, commit: string): ReturnType<Commits['listFiles']> {
+  const listing = await git(['ls-tree', '-r', '-z', '--full-tree', commit], where);
+  const rows = [...listing.matchAll(/\d+ \w+ (\w+)\t([^\0]+)\0/g)];
+  return rows.map(([, blob = '', file = '']) => ({ path: file, blob }));
+}
+
+async function merge(where: GitOptions, [ours, theirs]: [string, string]): Promise<Merged> {
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+  const { code, stdout } = await gitBytes(args, { ...where, allow: [1] });
+  const [tree = '', ...conflicts] = stdout.toString().split('\0').filter(Boolean);
+  if (code === 0 || conflicts.length > 0) return { tree, conflicts };
+  // A conflict between renamed folders belongs to no one file.
+  return { tree, conflicts: await gitList([...DIFF, '-z', '--name-only', ours, tree], where) };
+}
+
+/** Git reads `merge=union` and the like only from a worktree, so this gives it one with just those files. */
+async function mergeByAttributes(
+  where: GitOptions,
+  commits: Commits,
+  onto: string,
+  sides: [string, string],
+): Promise<Merged | undefined> {
+  const files = (await commits.listFiles(onto)).filter(
+    (file) => path.basename(file.path) === '.gitattributes',
+  );
+  if (files.length === 0) return undefined;
+  const folder = await mkdtemp(path.join(tmpdir(), 'tidemill-attributes-'));
+  try {
+    for (const file of files.filter((each) => !each.path.split('/').includes('..')))
+      await writeAtomically(path.join(folder, file.path), (await commits.readFile(onto, file.path)) ?? '');
+    return await merge({ cwd: folder, env: { ...where.env, GIT_WORK_TREE: folder } }, sides);
+  } finally {
+    await removeFolder(folder);
+  }
+}

@@ -1,0 +1,35 @@
+import { oneLine } from '../../domain/text.ts';
+import type { Clone } from './clone.ts';
+import { commitAsTidemill } from './commit-identity.ts';
+import { git } from './git.ts';
+import { compareAndSwap, readRef } from './refs.ts';
+import { openTrees } from './trees.ts';
+import type { Records } from './types.ts';
+import type { UserRefs } from './user-refs.ts';
+
+const RECORDS_REF = 'refs/tidemill/records';
+
+/** They are read and written in the user's repository itself, which every branch and home shares. */
+export function openRecords({ inUser }: Clone, refs: UserRefs): Records {
+  const trees = openTrees(inUser);
+
+  async function current(path: string): Promise<{ tip?: string; text?: string }> {
+    const tip = await readRef(inUser, RECORDS_REF);
+    return tip ? { tip, text: (await trees.readFile(tip, path))?.toString() } : {};
+  }
+
+  return {
+    read: async (path) => (await current(path)).text,
+    update: (path, message, edit) =>
+      compareAndSwap(async () => {
+        const { tip, text } = await current(path);
+        const edited = edit(text);
+        if (edited === (text ?? '')) return;
+        const before = tip ?? (await git(['mktree'], inUser));
+        const tree = await trees.overlay(before, new Map([[path, Buffer.from(edited)]]));
+        const parents = tip ? [tip] : [];
+        const to = await commitAsTidemill(inUser, { tree, parents, message: `${oneLine(message)}\n` });
+        await refs.update([{ ref: RECORDS_REF, from: tip ?? null, to }]);
+      }),
+  };
+}

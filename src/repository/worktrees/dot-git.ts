@@ -1,0 +1,79 @@
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { readText } from '../../system/files.ts';
+import { type ConfigEntry, readConfig, renderConfig } from '../git/config.ts';
+import { git, inGitDir } from '../git/git.ts';
+import type { Checkout } from './checkout.ts';
+import { isFolder, remove } from './file-helpers.ts';
+
+/** What a worktree's `.git` takes over from the clone. */
+export interface CloneFacts {
+  config: ConfigEntry[];
+  /** The content of other files, by their path in `.git`. */
+  files: Record<string, string>;
+}
+
+const AFFECTS_FILES =
+  /^(filter|lfs|diff|merge)\.|^core\.(autocrlf|eol|safecrlf|symlinks|filemode|ignorecase|precomposeunicode|attributesfile|excludesfile)$|^extensions\.objectformat$/;
+
+const OWN_CONFIG: ConfigEntry[] = [
+  ['core.repositoryformatversion', '1'],
+  ['core.bare', 'false'],
+  ['core.fsmonitor', 'false'],
+  ['gc.auto', '0'],
+  ['maintenance.auto', 'false'],
+  ['user.name', 'Tidemill'],
+  ['user.email', 'tidemill@localhost'],
+  ['commit.gpgsign', 'false'],
+  // Every address starts with the empty string, so a push fails wherever it is aimed, and says why.
+  ['url.tidemill-allows-no-push://.pushinsteadof', ''],
+];
+
+/**
+ * Gives the checkout a new, small repository that borrows the clone's objects. A linked worktree would share
+ * its stash, config and branches with the others. Tidemill itself never reads this one.
+ */
+export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: ConfigEntry[]): Promise<void> {
+  const folder = path.join(checkout.path, '.git');
+  await remove(folder);
+  for (const each of ['objects/info', 'refs/heads', 'refs/tags', 'info', 'hooks'])
+    mkdirSync(path.join(folder, each), { recursive: true });
+  const files = {
+    ...facts.files,
+    HEAD: `${checkout.commit}\n`,
+    config: renderConfig([...OWN_CONFIG, ...facts.config, ...more]),
+    'objects/info/alternates': `${path.join(checkout.gitDir, 'objects')}\n`,
+    shallow: await readText(path.join(checkout.gitDir, 'shallow')),
+  };
+  // git trusts an entry by comparing its time with the index's own.
+  cpSync(checkout.index, path.join(folder, 'index'), { preserveTimestamps: true });
+  for (const [name, text] of Object.entries(files)) if (text) writeFileSync(path.join(folder, name), text);
+}
+
+/** Keeps these paths of the worktree out of `git status`, and out of an agent's `git add`. */
+export async function hideFromGit(checkout: Checkout, facts: CloneFacts, paths: string[]): Promise<void> {
+  const patterns = paths
+    .filter((file) => file.startsWith(checkout.prefix))
+    .map((file) => file.slice(checkout.prefix.length))
+    // What an agent adds to a folder that is known file by file is work.
+    .filter((file) => file.endsWith('/') || !isFolder(path.join(checkout.path, file)))
+    .map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}\n`);
+  if (patterns.length === 0) return;
+  const file = path.join(checkout.path, '.git', 'info', 'exclude');
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(file, `${facts.files['info/exclude'] ?? ''}\n${patterns.join('')}`);
+}
+
+export async function readCloneFacts(gitDir: string): Promise<CloneFacts> {
+  const [config, tags, exclude = '', attributes = ''] = await Promise.all([
+    readConfig(inGitDir(gitDir), ['--local', '--includes', '--list']),
+    git(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags'], inGitDir(gitDir)),
+    readText(path.join(gitDir, 'info', 'exclude')),
+    readText(path.join(gitDir, 'info', 'attributes')),
+  ]);
+  return {
+    config: config.filter(([key]) => AFFECTS_FILES.test(key)),
+    files: { 'packed-refs': tags && `${tags}\n`, 'info/exclude': exclude, 'info/attributes': attributes },
+  };
+}

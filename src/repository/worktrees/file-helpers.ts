@@ -1,0 +1,89 @@
+import type { Hash } from 'node:crypto';
+import { createReadStream, lstatSync, type Stats } from 'node:fs';
+import { chmod, stat } from 'node:fs/promises';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { folderEntries, hasCode, removeFolder, unlessMissing } from '../../system/files.ts';
+
+/** Matches the paths that the globs name, and everything inside a folder that they name. */
+export function matcherOf(globs: string[]): (file: string) => boolean {
+  const patterns = globs.map(tidy).flatMap((glob) => [glob, `${glob}/**`]);
+  const matches = picomatch(patterns, { dot: true });
+  return (file) => matches(file);
+}
+
+/** The files and links below `root` that the globs match, as sorted relative paths. */
+export async function findFiles(root: string, globs: string[]): Promise<string[]> {
+  const found = await Promise.all(globs.map((glob) => search(root, tidy(glob))));
+  return [...new Set(found.flat())].sort();
+}
+
+/** Also removes read-only folders, such as Go's module cache. */
+export async function remove(target: string): Promise<void> {
+  try {
+    await removeFolder(target);
+  } catch (error) {
+    if (!hasCode(error, 'EACCES') && !hasCode(error, 'EPERM')) throw error;
+    await chmod(path.dirname(target), 0o755);
+    if (isFolder(target)) await makeWritable(target);
+    await removeFolder(target);
+  }
+}
+
+export async function hashFile(hash: Hash, file: string): Promise<string> {
+  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return hash.digest('hex');
+}
+
+/** A link to a folder is not one. */
+export function isFolder(target: string): boolean {
+  return lstatOf(target)?.isDirectory() ?? false;
+}
+
+/** Synchronous, since that is several times faster for thousands of paths. */
+export function lstatOf(target: string): Stats | undefined {
+  try {
+    return lstatSync(target, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+/** `a/b/c` has the parents `a` and `a/b`, and so has `a/b/c/`. */
+export function parentsOf(file: string): string[] {
+  const parts = file.split('/').filter(Boolean);
+  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join('/'));
+}
+
+async function search(root: string, glob: string): Promise<string[]> {
+  if (glob.split('/').includes('..')) return [];
+  const matches = matcherOf([glob]);
+  const depth = glob.includes('**') ? Infinity : glob.split('/').length;
+  const mayHoldMatches = (folder: string, name: string): boolean =>
+    matches(folder) || (folder.split('/').length < depth && (name !== 'node_modules' || glob.includes(name)));
+
+  async function walk(folder: string): Promise<string[]> {
+    const entries = (await folderEntries(path.join(root, folder))).filter(({ name }) => name !== '.git');
+    const found = entries.map(async (entry) => {
+      const file = path.posix.join(folder, entry.name);
+      if (entry.isDirectory()) return mayHoldMatches(file, entry.name) ? walk(file) : [];
+      return (entry.isFile() || entry.isSymbolicLink()) && matches(file) ? [file] : [];
+    });
+    return (await Promise.all(found)).flat();
+  }
+
+  const { base } = picomatch.scan(glob, { unescape: true });
+  const start = await unlessMissing(stat(path.join(root, base)));
+  return start?.isFile() && matches(base) ? [base] : walk(base);
+}
+
+function tidy(glob: string): string {
+  return glob.replace(/^\.?\/+|\/+$/g, '');
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o755);
+  for (const entry of await folderEntries(folder))
+    if (entry.isDirectory()) await makeWritable(path.join(folder, entry.name));
+}

@@ -1,0 +1,43 @@
+import { accessTo } from './run-command.ts';
+import { type CloneFacts, readCloneFacts } from './dot-git.ts';
+import { variablesOf } from './locations.ts';
+import { tearDownFree } from './maintenance.ts';
+import { leaseForAgent, release } from './pool.ts';
+import { prepare } from './prepare.ts';
+import { runChecks } from './run-checks.ts';
+import { snapshot } from './snapshot.ts';
+import type { LeasedWorktree, Worktree, WorktreeContext, Worktrees } from './types.ts';
+
+export { ignoredFilesLacking } from './copied-files.ts';
+export { listWorktrees, removeFreeWorktrees, sizeOf } from './maintenance.ts';
+export { setupInputsChanged } from './setup-inputs.ts';
+
+export function openWorktrees(options: Omit<WorktreeContext, 'factsOf'>): Worktrees {
+  const facts = new Map<string, CloneFacts>();
+  const context: WorktreeContext = {
+    ...options,
+    async factsOf(gitDir) {
+      const known = facts.get(gitDir) ?? (await readCloneFacts(gitDir));
+      facts.set(gitDir, known);
+      return known;
+    },
+  };
+  return {
+    lease: async (holder, prefer) => worktreeOf(await leaseForAgent(context, holder, prefer)),
+    release: (holder) => release(context.folder, holder),
+    check: (request) => runChecks(context, request),
+    tearDown: (scope) => tearDownFree(context, scope),
+  };
+}
+
+function worktreeOf(worktree: LeasedWorktree): Worktree {
+  return {
+    path: worktree.path,
+    variables: variablesOf(worktree),
+    access: accessTo(worktree),
+    async prepare(commit, base, scope) {
+      await prepare(worktree, { commit, base, scope });
+    },
+    snapshot: () => snapshot(worktree),
+  };
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { digest } from '../../system/files.ts';
+import { withMutex } from '../../system/mutex.ts';
+import { thisBoot } from '../../system/process-identity.ts';
+import { copyFiles, findOriginals, stampOf } from './copied-files.ts';
+import { hideFromGit } from './dot-git.ts';
+import { remove } from './file-helpers.ts';
+import { resetWorktree } from './reset.ts';
+import { fingerprintsOf } from './setup-inputs.ts';
+import { abandonSetup, invalidateEditedSteps, isIntact, needsTeardown, runSetup, tearDown } from './setup.ts';
+import { readState, saveState, type SetupPlan, type WorktreeState } from './state.ts';
+import type { LeasedWorktree, PrepareRequest } from './types.ts';
+import { leftoversAmong } from './untracked-files.ts';
+
+/** Makes the worktree a clean checkout of the commit, with `copy` and `setup` done. */
+export function prepare(worktree: LeasedWorktree, target: PrepareRequest): Promise<WorktreeState> {
+  const work = async (): Promise<WorktreeState> => {
+    const state = await readState(worktree);
+    const request = digest(`${requestOf(target)} ${target.scope.tries}`);
+    // The files must not be reset under a set-up job that an earlier call started for this very request.
+    const plan =
+      state.pending?.request === request ? state.pending.plan : await clear(worktree, state, target);
+    if (plan.runsSetup) await runSetup(worktree, state, { ...target, request, plan });
+    else state.made = [...new Set([...state.made, ...plan.copied])];
+
+    const stamp = stampOf(worktree.path, plan.copied);
+    const editedBySetup = stamp !== plan.stamp || (state.copies?.editedBySetup ?? false);
+    state.copies = { content: plan.content, stamp, editedBySetup };
+    for (const checkout of state.checkouts)
+      await hideFromGit(checkout, await worktree.factsOf(checkout.gitDir), state.made);
+    state.prepared = { id: randomUUID(), request: requestOf(target) };
+    await saveState(worktree, state);
+    return state;
+  };
+  return withMutex(worktree.records, work, target.scope.signal);
+}
+
+export function requestOf({ commit, scope }: PrepareRequest): string {
+  return digest(`${scope.folder} ${commit}`);
+}
+
+/** Leaves only the commit's files, the copies, and as much of the set-up as still holds. */
+async function clear(
+  worktree: LeasedWorktree,
+  state: WorktreeState,
+  { commit, base, scope }: PrepareRequest,
+): Promise<SetupPlan> {
+  const { settings, repository } = worktree;
+  await abandonSetup(worktree, state);
+  await invalidateEditedSteps(worktree, state);
+  state.prepared = undefined;
+  await saveState(worktree, state);
+
+  const { checkouts, tracked, untracked } = await resetWorktree(worktree, commit);
+  state.checkouts = checkouts;
+  const fingerprints = fingerprintsOf(settings, tracked);
+  const originals = await findOriginals(repository.clone.root, settings);
+  const trackedPaths = new Set(originals.files.length > 0 ? tracked.map((file) => file.path) : []);
+  const copied = originals.files.filter((file) => !trackedPaths.has(file));
+
+  const current = fingerprints.filter((each, position) => state.steps[position]?.fingerprint === each);
+  const copiesTouched = state.copies?.stamp !== stampOf(worktree.path, copied);
+  const holds =
+    !state.pending &&
+    (current.length > 0 || fingerprints.length === 0) &&
+    state.steps.length === fingerprints.length &&
+    state.copies?.content === originals.content &&
+    !(copiesTouched && state.copies.editedBySetup) &&
+    (await isIntact(worktree, state, copied));
+  if (!holds) {
+    if (state.steps.length > 0 || needsTeardown(state)) await tearDown(worktree, state, scope);
+    Object.assign(state, { made: [], copies: undefined });
+  }
+
+  for (const file of await leftoversAmong(worktree.path, untracked, state.made))
+    await remove(path.join(worktree.path, file));
+  if (!holds || copiesTouched) await copyFiles(repository.clone.root, copied, worktree.path);
+  if (settings.teardown.length > 0)
+    state.teardown ??= { id: randomUUID(), commands: settings.teardown, base, boot: thisBoot() };
+
+  const runsSetup = fingerprints.length > (holds ? current.length : 0);
+  const stamp = stampOf(worktree.path, copied);
+  return { fingerprints, runsSetup, copied, content: originals.content, stamp };
+}

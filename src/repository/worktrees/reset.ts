@@ -1,0 +1,56 @@
+import path from 'node:path';
+import { digest } from '../../system/files.ts';
+import type { ConfigEntry } from '../git/config.ts';
+import {
+  type Checkout,
+  listCheckout,
+  type Listing,
+  removeNestedRepositories,
+  resetFiles,
+} from './checkout.ts';
+import { writeOwnGit } from './dot-git.ts';
+import { storeOf, type SubmoduleOrigin, submodulesOf } from './submodules.ts';
+import type { LeasedWorktree } from './types.ts';
+
+/** A worktree with its submodules. Paths are relative to the worktree. */
+export interface Contents extends Listing {
+  checkouts: Checkout[];
+}
+
+/** Puts the commit's tracked files and a new `.git` in place. Without submodules, that takes two git processes. */
+export async function resetWorktree(worktree: LeasedWorktree, commit: string): Promise<Contents> {
+  const all: Contents = { checkouts: [], tracked: [], untracked: [] };
+
+  async function checkOut(
+    gitDir: string,
+    prefix: string,
+    commit: string,
+    origin: SubmoduleOrigin,
+  ): Promise<void> {
+    const index = path.join(worktree.records, `index-${digest(prefix, 8)}`);
+    const checkout = { gitDir, index, path: path.resolve(worktree.path, prefix), prefix, commit };
+    await resetFiles(checkout);
+    const { tracked, untracked } = await listCheckout(checkout);
+    await removeNestedRepositories(checkout, tracked);
+    all.checkouts.push(checkout);
+    all.tracked = all.tracked.concat(tracked.map((file) => ({ ...file, path: prefix + file.path })));
+    all.untracked = all.untracked.concat(untracked.map((file) => prefix + file));
+
+    const submodules = await submodulesOf(checkout, tracked, origin);
+    const registered = submodules.flatMap((each): ConfigEntry[] => [
+      [`submodule.${each.name}.url`, each.origin.url ?? ''],
+      [`submodule.${each.name}.active`, 'true'],
+    ]);
+    await writeOwnGit(checkout, await worktree.factsOf(gitDir), registered);
+    for (const each of submodules)
+      await checkOut(
+        await storeOf(worktree.folder, each),
+        `${prefix}${each.path}/`,
+        each.commit,
+        each.origin,
+      );
+  }
+
+  await checkOut(worktree.repository.clone.gitDir, '', commit, { checkout: worktree.repository.clone.root });
+  return all;
+}

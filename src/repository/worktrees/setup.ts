@@ -1,0 +1,122 @@
+// The `setup` commands of a worktree, and the `teardown` that undoes them.
+import { randomUUID } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { describeEnding, succeeded } from '../../jobs/classify-ending.ts';
+import { endJobs, interruptJobs } from '../../jobs/index.ts';
+import { hasChildren } from '../../jobs/job-files.ts';
+import { thisBoot } from '../../system/process-identity.ts';
+import { differencesIn, differencesInAll, resetFiles } from './checkout.ts';
+import { runToTheEnd } from './run-command.ts';
+import { isFolder, lstatOf, remove } from './file-helpers.ts';
+import type { WorktreeLocation } from './locations.ts';
+import { excerptOfJob } from './output-excerpt.ts';
+import { inputsOf } from './setup-inputs.ts';
+import { saveState, setupFolder, type SetupPlan, type WorktreeState } from './state.ts';
+import { type JobScope, type LeasedWorktree, type PrepareRequest, SetupFailure } from './types.ts';
+import { expandParents, expandSmallFolders, notAmong } from './untracked-files.ts';
+
+interface SetupRequest extends PrepareRequest {
+  /** The same for a call that is repeated after a crash. */
+  request: string;
+  plan: SetupPlan;
+}
+
+/** Runs the commands that have not succeeded here with these inputs, and records what they made. */
+export async function runSetup(
+  worktree: LeasedWorktree,
+  state: WorktreeState,
+  setup: SetupRequest,
+): Promise<void> {
+  const { scope, base, request, plan } = setup;
+  for (const [position, { run }] of worktree.settings.setup.entries()) {
+    const fingerprint = plan.fingerprints[position] ?? '';
+    const previous = state.steps[position];
+    if (previous?.fingerprint === fingerprint) continue;
+    if (previous) {
+      if (previous.serving) await endJobs(previous.folder);
+      await remove(previous.folder);
+    }
+
+    const id = state.pending?.id ?? randomUUID();
+    state.pending = { request, id, plan, folder: path.join(setupFolder(worktree), id, String(position + 1)) };
+    await saveState(worktree, state);
+    const { folder } = state.pending;
+    const { ending, job } = await runToTheEnd(worktree, { run, base, folder, keepsChildren: true }, scope);
+    if (!succeeded(ending)) {
+      const output = await excerptOfJob(job, worktree.path);
+      throw new SetupFailure(run, `${output}\n${describeEnding(ending)}`.trim());
+    }
+    state.steps[position] = { fingerprint, folder, serving: (await hasChildren(job)) ? job : undefined };
+  }
+
+  const { modified, untracked } = await differencesInAll(state.checkouts);
+  if (modified.length > 0) for (const checkout of state.checkouts) await resetFiles(checkout);
+  // A service goes on writing in its folders, and would not survive losing the new files.
+  const hasServices = state.teardown !== undefined || state.steps.some(({ serving }) => serving);
+  const made = await expandParents(worktree.path, untracked, plan.copied);
+  state.made = hasServices ? made : await expandSmallFolders(worktree.path, made);
+  state.pending = undefined;
+}
+
+/** Whether what set-up made is still there, and what it started still runs. */
+export async function isIntact(
+  worktree: WorktreeLocation,
+  { made, steps, teardown }: WorktreeState,
+  copied: string[] = [],
+): Promise<boolean> {
+  if (teardown && teardown.boot !== thisBoot()) return false;
+  for (const { serving } of steps) if (serving && !(await hasChildren(serving))) return false;
+  const replaceable = new Set(copied);
+  return made.every((file) => replaceable.has(file) || lstatOf(path.join(worktree.path, file)));
+}
+
+/** An agent that edits a manifest has probably installed from it too, so that command has to run again. */
+export async function invalidateEditedSteps(worktree: LeasedWorktree, state: WorktreeState): Promise<void> {
+  const [checkout] = state.checkouts;
+  if (worktree.pool !== 'agent' || state.steps.length === 0 || !checkout || !isFolder(checkout.path)) return;
+  const differences = await differencesIn(checkout, ['--exclude-standard']).catch(() => undefined);
+  const isWork = notAmong(state.made);
+  const edited = differences && [...differences.modified, ...differences.untracked.filter(isWork)];
+  for (const [position, step] of state.steps.entries()) {
+    const command = worktree.settings.setup[position];
+    if (!edited || (command && edited.some(inputsOf(command)))) step.fingerprint = '';
+  }
+}
+
+export function needsTeardown({ teardown, pending, steps }: WorktreeState): boolean {
+  return teardown !== undefined || pending !== undefined || steps.some(({ serving }) => serving);
+}
+
+/** Runs the commands that are owed and ends what set-up left running. A command that fails holds nothing up. */
+export async function tearDown(
+  worktree: LeasedWorktree,
+  state: WorktreeState,
+  scope: JobScope,
+): Promise<void> {
+  if (state.pending) await endJobs(state.pending.folder);
+  // Saved first: a crash in the middle must not leave a set-up that looks whole.
+  Object.assign(state, { prepared: undefined, pending: undefined, copies: undefined, steps: [], made: [] });
+  await saveState(worktree, state);
+
+  if (state.teardown) {
+    const { id, commands, base } = state.teardown;
+    await mkdir(worktree.path, { recursive: true });
+    for (const [position, run] of commands.entries()) {
+      const folder = path.join(scope.folder, `teardown-${id}-${position + 1}`);
+      await runToTheEnd(worktree, { run, base, folder }, scope);
+    }
+  }
+  await interruptJobs(setupFolder(worktree));
+  await remove(setupFolder(worktree));
+  state.teardown = undefined;
+  await saveState(worktree, state);
+}
+
+/** Set-up's jobs are kept with the worktree, where the ending of their holder's jobs does not reach. */
+export async function abandonSetup(worktree: WorktreeLocation, state: WorktreeState): Promise<void> {
+  if (!state.pending) return;
+  state.pending.request = undefined;
+  await saveState(worktree, state);
+  await endJobs(state.pending.folder);
+}

@@ -1,0 +1,61 @@
+import path from 'node:path';
+import { readJson, writeJson } from '../../system/files.ts';
+import type { Checkout } from './checkout.ts';
+import type { WorktreeLocation } from './locations.ts';
+
+/** What a worktree holds. Only the holder of its lease changes this. */
+export interface WorktreeState {
+  /** The last prepare, if it finished. `request` names who asked for which commit. */
+  prepared?: { id: string; request: string };
+  /** The repository's own checkout, then those of its submodules. */
+  checkouts: Checkout[];
+  /** The set-up commands that have succeeded here. */
+  steps: SetupStep[];
+  /** The set-up command that is running, or that failed. It has no request once it is abandoned. */
+  pending?: { request?: string; id: string; folder: string; plan: SetupPlan };
+  /** What `copy` and `setup` made. A path that ends in a slash stands for all that the folder holds. */
+  made: string[];
+  copies?: Copies;
+  /** The commands that are owed when the worktree is given up. */
+  teardown?: { id: string; commands: string[]; base: string; boot: string };
+}
+
+export interface SetupStep {
+  /** Of the command and its inputs. */
+  fingerprint: string;
+  /** Holds its jobs. */
+  folder: string;
+  /** Its job, if that left processes running. */
+  serving?: string;
+}
+
+/** What a prepare has left to do once the files are in place. */
+export interface SetupPlan extends Omit<Copies, 'editedBySetup'> {
+  fingerprints: string[];
+  runsSetup: boolean;
+  copied: string[];
+}
+
+export interface Copies {
+  /** The digest of the originals. */
+  content: string;
+  /** Tells whether anything has touched the copies since set-up. */
+  stamp: string;
+  editedBySetup: boolean;
+}
+
+export async function readState(location: WorktreeLocation): Promise<WorktreeState> {
+  return (await readJson<WorktreeState>(stateFile(location))) ?? { checkouts: [], steps: [], made: [] };
+}
+
+export function saveState(location: WorktreeLocation, state: WorktreeState): Promise<void> {
+  return writeJson(stateFile(location), state);
+}
+
+export function setupFolder(location: WorktreeLocation): string {
+  return path.join(location.records, 'setup');
+}
+
+function stateFile(location: WorktreeLocation): string {
+  return path.join(location.records, 'state.json');
+}

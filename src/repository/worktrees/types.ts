@@ -1,0 +1,101 @@
+import type { CheckResult } from '../../domain/evidence.ts';
+import type { Check, Settings } from '../../domain/settings.ts';
+import type { JobAccess } from '../../jobs/job.ts';
+import type { Repository } from '../git/types.ts';
+import type { CloneFacts } from './dot-git.ts';
+import type { WorktreeLease } from './leases.ts';
+import type { WorktreeLocation } from './locations.ts';
+
+/** What all the worktrees of one repository share. */
+export interface WorktreeContext {
+  home: string;
+  /** The repository's folder in the home. */
+  folder: string;
+  repository: Repository;
+  settings: Settings;
+  /** For set-up, teardown and checks. */
+  environment: Record<string, string>;
+  /** Globs of untracked files that are never part of a snapshot. */
+  toolFiles: string[];
+  /** Read once for each clone, so that it costs a prepare no git process. */
+  factsOf: (gitDir: string) => Promise<CloneFacts>;
+}
+
+export interface PooledWorktree extends WorktreeLocation {
+  lease: WorktreeLease;
+}
+
+/** A worktree whose lease the caller holds, with all that it takes to work there. */
+export type LeasedWorktree = WorktreeContext & PooledWorktree;
+
+/** Where a step keeps its jobs. The same folder finds the same jobs again after a crash. */
+export interface JobScope {
+  folder: string;
+  /** Raised by the workflow after a fault of the machine's, so that a failed set-up gets a new job. */
+  tries: number;
+  /** Stops the watching, never the job. */
+  signal: AbortSignal;
+}
+
+/** Set-up failed. That is the machine's fault, unless the story changed what set-up reads. */
+export class SetupFailure extends Error {
+  override name = 'SetupFailure';
+
+  constructor(
+    readonly command: string,
+    readonly output: string,
+  ) {
+    super(`Set-up failed: ${command}\n${output}`);
+  }
+}
+
+export interface Worktree {
+  path: string;
+  /** `TIDEMILL_SLOT` and `TIDEMILL_PORT`. */
+  variables: Record<string, string>;
+  /** What any job needs to work in it. */
+  access: JobAccess;
+  /** Makes it a clean checkout of the commit, with `copy` and `setup` done. It discards whatever was there. */
+  prepare(commit: string, base: string, scope: JobScope): Promise<void>;
+  /** Stores its files as a tree, without ignored, copied and set-up's own files, whatever the agent did to git. */
+  snapshot(): Promise<string>;
+}
+
+/**
+ * A repository's pooled worktrees. A holder is a path-like name such as `EPOCH/story-S1` or `EPOCH/story-S1/4`;
+ * leases are on disk, so asking again after a crash gives the same worktree.
+ */
+export interface Worktrees {
+  /** A worktree for an agent, at once. It is the one at `prefer` if that is free. */
+  lease(holder: string, prefer?: string): Promise<Worktree>;
+  /** Gives back what this holder, and every holder below it, has. */
+  release(holder: string): Promise<void>;
+  /** Runs commands on a commit, in a worktree that no agent has touched. */
+  check(request: CheckRequest): Promise<CheckResult[]>;
+  /** Runs `teardown` in every free worktree that needs it, and ends what their set-up left running. */
+  tearDown(scope: JobScope): Promise<void>;
+}
+
+export interface PrepareRequest {
+  commit: string;
+  /** For `TIDEMILL_BASE`. */
+  base: string;
+  scope: JobScope;
+}
+
+export interface CheckRequest extends PrepareRequest {
+  holder: string;
+  /** Stories share `checkConcurrency` worktrees and wait for one; the merge never waits for them. */
+  lane: 'story' | 'merge';
+  /** Run in order, up to the first that does not pass unless `all` is set. */
+  checks: CheckCommand[];
+  all?: boolean;
+}
+
+export interface CheckCommand extends Omit<Check, 'paths'> {
+  purpose?: string;
+  /** For hooks: written to stdin. */
+  input?: string;
+  /** For commands whose output matters, or that depend on more than the tree: never taken from the cache. */
+  uncached?: boolean;
+}

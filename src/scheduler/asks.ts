@@ -1,0 +1,66 @@
+import type { Question, Settlement } from '../domain/run-view.ts';
+import { clip, oneLine } from '../domain/text.ts';
+import type { OpenAsk, RunState } from './run-state.ts';
+import { childOfStory, storyOf, updateStory } from './stories.ts';
+
+const LONGEST_TEXT = 2000;
+
+export function raiseAsk(run: RunState, question: Question, holds: OpenAsk['holds'], story?: string): void {
+  const { askTimeout } = run.policy;
+  const ask: OpenAsk = {
+    ...question,
+    text: clip(question.text, LONGEST_TEXT),
+    // The epoch keeps an answer that was meant for an earlier run from opening this one's ask.
+    id: `${run.epoch.slice(-4)}-${++run.counts.asks}`,
+    story,
+    holds,
+    raisedAt: run.now,
+    expiresAt: askTimeout === undefined ? undefined : run.now + askTimeout,
+  };
+  openAsk(run, ask);
+  if (story === undefined) return;
+  const { state, resumes } = storyOf(run, story);
+  updateStory(run, story, {
+    state: 'asking',
+    reason: oneLine(ask.text),
+    resumes: state === 'asking' ? resumes : state,
+  });
+  const child = childOfStory(run, story);
+  if (child) child.claim = undefined;
+}
+
+export function actionAsk(action: { id: string; story: string; text: string; raisedAt: number }): OpenAsk {
+  return {
+    ...action,
+    kind: 'action',
+    choices: { approve: 'confirm that it is done' },
+    holds: { kind: 'nothing' },
+  };
+}
+
+export function openAsk(run: RunState, ask: OpenAsk): void {
+  if (run.asks.some(({ id }) => id === ask.id)) return;
+  run.asks.push(ask);
+  const { id, story, text, choices } = ask;
+  const heading = `${ask.kind === 'action' ? 'Action' : 'Ask'} ${id}${story === undefined ? '' : ` from ${story}`}`;
+  const commands = (Object.keys(choices) as Settlement[]).map((verb) => settlingCommand(verb, id));
+  const message = [`${heading}: ${text}`, ...commands].join('\n');
+  run.effects.push({ type: 'notify', event: 'ask', ask: id, story, text: message });
+}
+
+export function settlingCommand(verb: Settlement, ask: string): string {
+  return `tidemill ${verb} ${ask}${verb === 'approve' ? '' : ' "TEXT"'}`;
+}
+
+/** A story goes back to its step once its last ask is gone. */
+export function withdrawAsks(run: RunState, matches: (ask: OpenAsk) => boolean): void {
+  const withdrawn = run.asks.filter(matches);
+  run.asks = run.asks.filter((ask) => !withdrawn.includes(ask));
+  for (const { kind, story, raisedAt } of withdrawn) {
+    if (story === undefined || kind === 'action') continue;
+    if (run.asks.some((other) => other.story === story && other.kind !== 'action')) continue;
+    const { state, resumes = state, waited = 0 } = storyOf(run, story);
+    updateStory(run, story, { waited: waited + run.now - raisedAt, resumes: undefined });
+    if (state === 'asking') updateStory(run, story, { state: resumes, reason: undefined });
+  }
+}

@@ -1,0 +1,40 @@
+// The run's state as it is carried over a continue-as-new, perhaps from an earlier release.
+import type { RunState, StoryRow } from './run-state.ts';
+
+/** To change the shape of `RunState`, raise this and add a step to `migrate`. */
+export const STATE_VERSION = 2;
+
+export type CarriedState = Omit<RunState, 'stories' | 'patches'> & {
+  /** The first release wrote none, which means 1. */
+  version?: number;
+  stories: StoryRow[];
+};
+
+export function toCarried({ patches, stories, ...rest }: RunState): CarriedState {
+  return { ...rest, version: STATE_VERSION, stories: [...stories.values()] };
+}
+
+export function fromCarried(carried: CarriedState): RunState {
+  const { version, stories, ...rest } = migrate(carried);
+  return { ...rest, patches: [], stories: new Map(stories.map((row) => [row.id, row])) };
+}
+
+function migrate(carried: CarriedState): CarriedState {
+  const { version = 1 } = carried;
+  if (version > STATE_VERSION) {
+    // A plain error fails the workflow's task and not the run, so a newer worker can still go on with it.
+    throw new Error(
+      `This run's state has version ${version}, and this Tidemill reads up to ${STATE_VERSION}. Upgrade Tidemill.`,
+    );
+  }
+  return version < 2
+    ? { ...carried, droppedDecisions: 0, stories: carried.stories.map(withBlocker) }
+    : carried;
+}
+
+/** Version 1 named the blocking story only in the reason. */
+function withBlocker(row: StoryRow): StoryRow {
+  const blockedBy =
+    row.state === 'blocked' ? /^Needs (.+), which is \w+$/s.exec(row.reason ?? '')?.[1] : undefined;
+  return blockedBy === undefined ? row : { ...row, blockedBy };
+}

@@ -1,0 +1,47 @@
+import { fillSlots, readyStories } from './agent-slots.ts';
+import { withdrawAsks } from './asks.ts';
+import { dropOldDecisions } from './decisions.ts';
+import { startMerges } from './merges.ts';
+import { halt, requestsFor, type RunState } from './run-state.ts';
+import { expireAsks } from './settle-asks.ts';
+import { startWaves, wakeIdleWaves } from './waves.ts';
+
+/** Decides everything that may happen next. It depends on the state alone, and performs nothing. */
+export function decideNext(run: RunState): void {
+  expireAsks(run);
+  dropOldDecisions(run);
+  if (run.phase === 'paused') return;
+  if (run.windingDown === undefined) {
+    fillSlots(run);
+    startWaves(run);
+  } else refuseNewWork(run, run.windingDown);
+  startMerges(run);
+  wakeIdleWaves(run);
+}
+
+/** The next moment at which time alone changes what may happen. */
+export function nextDeadline(run: RunState): { at: number; summary: string } | undefined {
+  const expiries = run.asks.flatMap(({ id, expiresAt }) =>
+    expiresAt === undefined ? [] : [{ at: expiresAt, summary: `ask ${id} expires` }],
+  );
+  const resets = run.outages.flatMap(({ provider, wait }) =>
+    wait.for === 'person' || wait.until <= run.now
+      ? []
+      : [{ at: wait.until, summary: `${provider} · ${wait.for}` }],
+  );
+  return [...expiries, ...resets].sort((a, b) => a.at - b.at)[0];
+}
+
+export function isOver(run: RunState): boolean {
+  if (run.children.length > 0) return false;
+  return run.phase !== 'paused' || (readyStories(run).length === 0 && !run.sweepDue);
+}
+
+function refuseNewWork(run: RunState, reason: string): void {
+  for (const request of requestsFor(run, 'turn')) halt(run, request, reason);
+  for (const request of requestsFor(run, 'ask')) {
+    const ask = run.asks.find(({ holds }) => holds.kind === 'request' && holds.owner === request.owner);
+    halt(run, request, ask ? `${reason}, with this unsettled: ${ask.text}` : reason);
+  }
+  withdrawAsks(run, ({ kind }) => kind !== 'action');
+}

@@ -1,0 +1,18 @@
+import type { Decision } from '../domain/run-view.ts';
+import { oneLine } from '../domain/text.ts';
+import type { RunState } from './run-state.ts';
+
+const MOST_DECISIONS = 300;
+/** Well below the most, since each drop moves the rest, and so writes all their pages of the memo again. */
+const KEPT_DECISIONS = 200;
+
+export function recordDecision(run: RunState, { text, ...decision }: Omit<Decision, 'at'>): void {
+  run.decisions.push({ at: run.now, ...decision, text: text && oneLine(text, 500) });
+}
+
+/** Decisions are in the memo and in the carried state, and the server limits the size of both. */
+export function dropOldDecisions(run: RunState): void {
+  if (!run.patches.includes('bound-decisions') || run.decisions.length <= MOST_DECISIONS) return;
+  run.droppedDecisions += run.decisions.length - KEPT_DECISIONS;
+  run.decisions = run.decisions.slice(-KEPT_DECISIONS);
+}

@@ -1,0 +1,127 @@
+import { NO_USAGE } from '../domain/usage.ts';
+import type { ChildOutcome, Landing, MergeRejection } from '../domain/workflow-messages.ts';
+import {
+  childInput,
+  grant,
+  halt,
+  type MergeChild,
+  type PendingRequest,
+  requestsFor,
+  type RunState,
+} from './run-state.ts';
+import { childOfStory, reviseGraph, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
+
+/** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */
+export function startMerges(run: RunState): void {
+  const candidates = requestsFor(run, 'landing').map(({ want }) => want.submission);
+  for (const repository of Object.keys(run.tips)) {
+    if (run.children.some((child) => child.kind === 'merge' && child.repository === repository)) continue;
+    const batch = candidates.filter(
+      ({ story }) => storyOf(run, story).repository === repository && !waitsToResolve(run, story),
+    );
+    const unfinished = run.moves[repository];
+    if (batch.length === 0 && !unfinished) continue;
+    const owner = `merge-${++run.counts.merges}`;
+    run.children.push({
+      kind: 'merge',
+      owner,
+      repository,
+      batch: batch.map(({ story }) => story),
+      usage: NO_USAGE,
+    });
+    run.effects.push({
+      type: 'start',
+      workflow: 'merge',
+      input: { ...childInput(run, owner), repository, tip: tipOf(run, repository), batch, unfinished },
+    });
+  }
+}
+
+/** The last moment at which a skipped or cancelled story can be kept off the branch. */
+export function clearMove(run: RunState, merge: MergeChild, request: PendingRequest<'move'>): void {
+  const { landing } = request.want;
+  const cleared = landing.stories.every(({ id }) => merge.batch.includes(id));
+  if (cleared) run.moves[merge.repository] = landing;
+  grant(run, request, { cleared });
+}
+
+export function isLanding(run: RunState, story: string): boolean {
+  return Object.values(run.moves).some((move) => move?.stories.some(({ id }) => id === story));
+}
+
+export function withdrawFromMerge(run: RunState, story: string): void {
+  for (const child of run.children) {
+    if (child.kind === 'merge') child.batch = child.batch.filter((id) => id !== story);
+  }
+}
+
+export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }: Landing): void {
+  run.moves[merge.repository] = undefined;
+  run.tips = { ...run.tips, [merge.repository]: tip };
+  for (const { id, commit } of stories) {
+    const { occasion, state } = storyOf(run, id);
+    const reverted = occasion === 'revert';
+    updateStory(run, id, {
+      state: reverted ? 'reverted' : 'landed',
+      reason: undefined,
+      paths: [],
+      unreviewed: !reverted,
+      endedAt: run.now,
+      commit,
+    });
+    // Its workflow was terminated after the move had been cleared.
+    if (state === 'parked') reviseGraph(run);
+    const child = childOfStory(run, id);
+    if (child) child.claim = undefined;
+    const request = landingRequestOf(run, id);
+    if (request) grant(run, request, { tip });
+  }
+}
+
+export function recordRejection(
+  run: RunState,
+  merge: MergeChild,
+  story: string,
+  bounce: MergeRejection,
+): void {
+  const request = merge.batch.includes(story) ? landingRequestOf(run, story) : undefined;
+  withdrawFromMerge(run, story);
+  const child = childOfStory(run, story);
+  if (!request || !child) return;
+  // Of several resolutions of one file only the first could land, so the others would be paid for in vain.
+  const files = bounce.conflicts ?? [];
+  const resolver = resolverOf(run, story, files);
+  child.conflict = { files, waits: resolver !== undefined };
+  if (resolver)
+    updateStory(run, story, { reason: `Waits for ${resolver} to resolve a conflict in the same file` });
+  else grant(run, request, { tip: tipOf(run, merge.repository), bounce });
+}
+
+/** What a merge leaves undecided waits for the next one, unless the next would meet the same end. */
+export function endMerge(run: RunState, merge: MergeChild, outcome: ChildOutcome): void {
+  if (outcome.kind !== 'halted') return;
+  run.moves[merge.repository] = undefined;
+  for (const story of merge.batch) {
+    const request = landingRequestOf(run, story);
+    if (request) halt(run, request, outcome.reason);
+  }
+}
+
+function waitsToResolve(run: RunState, story: string): boolean {
+  const conflict = childOfStory(run, story)?.conflict;
+  return conflict?.waits === true && resolverOf(run, story, conflict.files) !== undefined;
+}
+
+/** Another story that is resolving a conflict in one of these files. It holds its paths, so it waits for nobody. */
+function resolverOf(run: RunState, story: string, files: string[]): string | undefined {
+  const { repository } = storyOf(run, story);
+  return storyChildren(run).find((other) => {
+    if (other.story === story || !other.claim || !other.conflict || other.conflict.waits) return false;
+    const isSameRepository = storyOf(run, other.story).repository === repository;
+    return isSameRepository && other.conflict.files.some((file) => files.includes(file));
+  })?.story;
+}
+
+function landingRequestOf(run: RunState, story: string): PendingRequest<'landing'> | undefined {
+  return requestsFor(run, 'landing').find(({ want }) => want.submission.story === story);
+}

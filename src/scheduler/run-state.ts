@@ -1,0 +1,268 @@
+// The run's whole state. The functions in this folder change it in place and perform nothing: what has to
+// happen outside is added to `effects`, for the run workflow to carry out.
+import type { AgentFault } from '../domain/agent-reply.ts';
+import type { Ask, Decision, Notice, RunPhase, StoryState, WaveView } from '../domain/run-view.ts';
+import { clip } from '../domain/text.ts';
+import { type Budget, NO_USAGE, type Usage } from '../domain/usage.ts';
+import type {
+  ChildInput,
+  ChildRequest,
+  Grant,
+  Instruction,
+  Landing,
+  MergeInput,
+  RequestKind,
+  StartReason,
+  StoryInput,
+  WaveInput,
+  WavePurpose,
+} from '../domain/workflow-messages.ts';
+import type { AgentRef, Policy } from '../domain/workflow-policy.ts';
+import type { Patch } from './patches.ts';
+
+export interface RunIdentity {
+  runId: string;
+  epoch: string;
+  rules: string;
+  searchable: boolean;
+}
+
+export interface RunState extends RunIdentity {
+  policy: Policy;
+  phase: RunPhase;
+  /** Once set, no agent call starts: the run ends when what is under way has. */
+  windingDown?: string;
+  startedAt: number;
+  now: number;
+  /** The patches that apply at this point of the history. Like `now`, it is set before each decision. */
+  patches: Patch[];
+  tips: Record<string, string>;
+  stories: Map<string, StoryRow>;
+  waves: WaveRow[];
+  children: ChildRow[];
+  requests: PendingRequest[];
+  turns: Turn[];
+  /** By repository: a move that a merge was cleared for and has not yet reported. */
+  moves: Record<string, Landing | undefined>;
+  asks: OpenAsk[];
+  outages: Outage[];
+  /** Providers that a person has allowed into paid overage. */
+  overage: string[];
+  budget: Budget;
+  usage: Usage;
+  /** By agent and role: the most that one call has used. */
+  dearest: Record<string, BudgetUse | undefined>;
+  decisions: Decision[];
+  droppedDecisions: number;
+  notices: Notice[];
+  sweepDue: boolean;
+  counts: { asks: number; merges: number; sweeps: number; notifications: number };
+  effects: Effect[];
+}
+
+export interface BudgetUse {
+  calls: number;
+  tokens: number;
+  usd: number | null;
+}
+
+/** A story. Rows are replaced, never changed, so that the memo can tell by identity which to write again. */
+export type StoryRow = Readonly<{
+  id: string;
+  title?: string;
+  wave: string;
+  repository: string;
+  dependsOn: string[];
+  priority: number;
+  /** The length of the longest chain of stories that starts with it. */
+  chain: number;
+  paths: string[];
+  state: StoryState;
+  reason?: string;
+  /** The story whose end blocks it. One that is blocked without this is held by something else, such as the ledger. */
+  blockedBy?: string;
+  /** While it is asking: the step that it goes back to. */
+  resumes?: StoryState;
+  /** Time spent waiting for people, which its time budget leaves out. */
+  waited?: number;
+  selected: boolean;
+  attempts: number;
+  spent: BudgetUse;
+  /** How many workflows it has had. */
+  starts: number;
+  /** Why its next workflow starts, unless that is the first. */
+  occasion?: StartReason;
+  guidance?: string[];
+  /** Its own budget, once a person has raised it. */
+  budget?: Budget;
+  unreviewed?: boolean;
+  host?: string;
+  startedAt?: number;
+  endedAt?: number;
+  commit?: string;
+}>;
+
+export type WaveRow = Readonly<
+  WaveView & {
+    purpose: WavePurpose;
+    /** Whether a person approves it before later waves start. */
+    checkpoint: boolean;
+    starts: number;
+  }
+>;
+
+export type ChildRow = {
+  owner: string;
+  usage: Usage;
+  /** Set once a stop has refused something that it waited for. */
+  haltedByStop?: boolean;
+} & (
+  | {
+      kind: 'story';
+      story: string;
+      /** The slot that it was started for is kept until it first reports. */
+      starting: boolean;
+      /** The paths that it holds, from its first writing call until it lands or asks a person. */
+      claim?: string[];
+      /** Files in which it conflicts with what has landed. It waits while another story resolves one of them. */
+      conflict?: { files: string[]; waits: boolean };
+      /** Set once the run has cancelled it: what is to become of the story. */
+      fate?: NextState;
+    }
+  | { kind: 'wave'; wave: string; story?: undefined }
+  | { kind: 'merge'; repository: string; batch: string[]; story?: undefined }
+);
+
+export type NextState = { state: 'waiting' | 'skipped' | 'parked'; reason?: string };
+export type StoryChild = Extract<ChildRow, { kind: 'story' }>;
+export type WaveChild = Extract<ChildRow, { kind: 'wave' }>;
+export type MergeChild = Extract<ChildRow, { kind: 'merge' }>;
+
+/** Something that a child is waiting for. */
+export interface PendingRequest<Kind extends RequestKind = RequestKind> {
+  owner: string;
+  id: number;
+  want: ChildRequest<Kind>;
+}
+
+/** An agent call under way. It holds a slot and a share of the budget. */
+export interface Turn {
+  owner: string;
+  id: number;
+  story?: string;
+  role: string;
+  /** The agent that makes the call. */
+  actor: AgentRef;
+  reserved: { usd: number; tokens: number };
+  /** The provider's count of faults when it began, which tells a new fault from a repeat of a known one. */
+  strikes: number;
+}
+
+export interface Outage {
+  provider: string;
+  fault: AgentFault;
+  since: number;
+  /** How many faults in a row the provider has had. */
+  strikes: number;
+  wait: { for: 'reset' | 'probe'; until: number } | { for: 'person' };
+}
+
+export type Measure = keyof Budget;
+
+export type OpenAsk = Readonly<
+  Ask & {
+    holds:
+      | { kind: 'request'; owner: string; id: number }
+      | { kind: 'provider'; provider: string }
+      | { kind: 'budget'; measure: Measure }
+      | { kind: 'nothing' };
+  }
+>;
+
+export type Effect =
+  | { type: 'start'; workflow: 'story'; input: StoryInput }
+  | { type: 'start'; workflow: 'wave'; input: WaveInput }
+  | { type: 'start'; workflow: 'merge'; input: MergeInput }
+  | { type: 'instruct'; owner: string; instruction: Instruction }
+  | { type: 'cancel'; owner: string }
+  | { type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string }
+  | { type: 'confirm-action'; id: string };
+
+export const STOPPED = 'Stopped on request';
+const KEPT_NOTICES = 24;
+
+export function newRun(identity: RunIdentity, policy: Policy, tips: RunState['tips'], now: number): RunState {
+  const { story, ...budget } = policy.budget;
+  return {
+    ...identity,
+    policy,
+    phase: 'running',
+    startedAt: now,
+    now,
+    patches: [],
+    tips,
+    stories: new Map(),
+    waves: [],
+    children: [],
+    requests: [],
+    turns: [],
+    moves: {},
+    asks: [],
+    outages: [],
+    overage: [],
+    budget,
+    usage: NO_USAGE,
+    dearest: {},
+    decisions: [],
+    droppedDecisions: 0,
+    notices: [],
+    sweepDue: false,
+    counts: { asks: 0, merges: 0, sweeps: 0, notifications: 0 },
+    effects: [],
+  };
+}
+
+export function requestsFor<Kind extends RequestKind>(run: RunState, kind: Kind): PendingRequest<Kind>[] {
+  return run.requests.filter((request) => request.want.kind === kind) as PendingRequest<Kind>[];
+}
+
+export function grant<Kind extends RequestKind>(
+  run: RunState,
+  request: PendingRequest<Kind>,
+  given: Grant<Kind>,
+): void {
+  reply(run, request.owner, { type: 'grant', id: request.id, grant: given });
+}
+
+export function halt(run: RunState, request: Pick<PendingRequest, 'owner' | 'id'>, reason: string): void {
+  const child = childNamed(run, request.owner);
+  if (child && run.phase === 'stopping') child.haltedByStop = true;
+  reply(run, request.owner, { type: 'halt', id: request.id, reason });
+}
+
+export function notice(run: RunState, kind: Notice['kind'], text: string, request?: string): void {
+  run.notices.push({ at: run.now, kind, text: clip(text, 1000), request });
+  if (run.notices.length <= KEPT_NOTICES) return;
+  // A flood of bad signals must not push a warning out.
+  const ignored = run.notices.slice(0, -1).findIndex((other) => other.kind === 'ignored');
+  run.notices.splice(Math.max(ignored, 0), 1);
+}
+
+export function childNamed(run: RunState, owner: string): ChildRow | undefined {
+  return run.children.find((child) => child.owner === owner);
+}
+
+export function childInput({ runId, epoch, rules, searchable }: RunState, owner: string): ChildInput {
+  return { runId, epoch, rules, owner, searchable };
+}
+
+/** For a value that the state's own rules guarantee. */
+export function known<Value>(value: Value | undefined, what: string): Value {
+  if (value === undefined) throw new Error(`The run has no ${what}`);
+  return value;
+}
+
+function reply(run: RunState, owner: string, instruction: Extract<Instruction, { id: number }>): void {
+  run.requests = run.requests.filter((other) => other.owner !== owner || other.id !== instruction.id);
+  run.effects.push({ type: 'instruct', owner, instruction });
+}

@@ -1,0 +1,86 @@
+import type { RunSummary } from '../domain/run-memo.ts';
+import type { Ask, PauseView, RunView, StoryView, WaveView } from '../domain/run-view.ts';
+import { oneLine } from '../domain/text.ts';
+import { childId } from '../domain/workflow-messages.ts';
+import { withdrawAsks } from './asks.ts';
+import {
+  notice,
+  type OpenAsk,
+  type Outage,
+  type RunState,
+  type StoryRow,
+  type WaveRow,
+} from './run-state.ts';
+import { updateStory } from './stories.ts';
+
+/** Gives every story its final reason, and the run its exit code. */
+export function finalView(run: RunState): RunView {
+  withdrawAsks(run, ({ kind }) => kind !== 'action');
+  const failed = run.waves.find(({ state }) => state === 'failed');
+  const reason = run.windingDown ?? (failed && `Wave ${failed.name}: ${failed.reason ?? 'failed'}`);
+  for (const row of run.stories.values()) {
+    if (row.state === 'waiting') updateStory(run, row.id, { reason: `Not started. ${reason ?? ''}`.trim() });
+    for (const text of row.guidance ?? [])
+      notice(run, 'warning', `No agent call of ${row.id} was left to get this advice: ${oneLine(text)}`);
+  }
+  const stories = [...run.stories.values()];
+  const delivered = stories.every(
+    ({ selected, state }) => !selected || state === 'landed' || state === 'reverted',
+  );
+  const stopped = run.phase === 'stopping';
+  return {
+    ...runSummary(run),
+    phase: stopped ? 'stopped' : 'finished',
+    exitCode: stopped ? 3 : delivered && reason === undefined ? 0 : 1,
+    reason,
+    endedAt: run.now,
+    pauses: [],
+    stories: stories.map(storyView),
+    waves: run.waves.map(waveView),
+    asks: run.asks.map(askView),
+    decisions: run.decisions,
+    notices: run.notices,
+  };
+}
+
+export function runSummary(run: RunState): RunSummary {
+  const { epoch, rules, phase, startedAt, tips, usage, budget } = run;
+  const children = run.children.map(({ owner }) => childId(run.runId, epoch, owner));
+  const pauses = run.outages.flatMap((outage) => pauseView(outage, run.now));
+  return {
+    version: 1,
+    epoch,
+    rules,
+    phase,
+    reason: run.windingDown,
+    startedAt,
+    tips,
+    usage,
+    budget,
+    children,
+    pauses,
+    // Left out until there are some, so that a run of the first release replays with the memo that it wrote.
+    droppedDecisions: run.droppedDecisions || undefined,
+  };
+}
+
+export function storyView(row: StoryRow): StoryView {
+  const { id, wave, dependsOn, state, reason, attempts, selected, startedAt, endedAt, commit, host } = row;
+  const { calls, usd: costUsd } = row.spent;
+  const details = { reason, startedAt, endedAt, commit, host };
+  return { id, wave, dependsOn, state, attempts, selected, calls, costUsd, ...details };
+}
+
+export function waveView({ name, state, reason }: WaveRow): WaveView {
+  return { name, state, reason };
+}
+
+export function askView({ holds, ...ask }: OpenAsk): Ask {
+  return ask;
+}
+
+function pauseView({ provider, fault, wait }: Outage, now: number): PauseView[] {
+  if (wait.for === 'probe' && wait.until <= now) return [];
+  const until = wait.for === 'reset' ? wait.until : undefined;
+  return [{ provider, kind: fault.kind, message: fault.message, until }];
+}

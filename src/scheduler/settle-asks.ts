@@ -1,0 +1,63 @@
+import type { Settlement } from '../domain/run-view.ts';
+import { oneLine } from '../domain/text.ts';
+import { withdrawAsks } from './asks.ts';
+import { raiseBudget } from './budget.ts';
+import { recordDecision } from './decisions.ts';
+import { retryProvider } from './provider-pauses.ts';
+import { grant, halt, type OpenAsk, requestsFor, type RunState } from './run-state.ts';
+import { childOfStory } from './stories.ts';
+
+interface AskDecision {
+  verb: Settlement | 'expired';
+  by: string;
+  text?: string;
+  request?: string;
+}
+
+/** Settles exactly this ask. Gives the reason if the decision cannot be used, and then nothing has changed. */
+export function settleAsk(run: RunState, ask: OpenAsk, decision: AskDecision): string | undefined {
+  const { verb, by, text, request } = decision;
+  if (verb !== 'expired' && !ask.choices[verb]) {
+    return `ask ${ask.id} takes ${Object.keys(ask.choices).join(' or ')}`;
+  }
+  const objection = carryOut(run, ask, decision);
+  if (objection) return objection;
+  withdrawAsks(run, ({ id }) => id === ask.id);
+  const about = oneLine(`${ask.commit ? `${ask.commit.slice(0, 10)}: ` : ''}${ask.text}`);
+  recordDecision(run, { by, verb, ask: ask.id, story: ask.story, about, text, request });
+  return undefined;
+}
+
+/** An ask that expires is never an approval. */
+export function expireAsks(run: RunState): void {
+  for (const ask of run.asks) {
+    if (ask.expiresAt !== undefined && ask.expiresAt <= run.now)
+      settleAsk(run, ask, { verb: 'expired', by: 'timeout' });
+  }
+}
+
+function carryOut(run: RunState, ask: OpenAsk, { verb, text }: AskDecision): string | undefined {
+  const { holds } = ask;
+  const agreed = verb === 'approve' || verb === 'answer';
+  if (holds.kind === 'request') {
+    const request = requestsFor(run, 'ask').find(({ owner, id }) => owner === holds.owner && id === holds.id);
+    if (request) grant(run, request, { verb, text });
+  } else if (holds.kind === 'nothing') run.effects.push({ type: 'confirm-action', id: ask.id });
+  else if (!agreed) giveUp(run, ask, verb);
+  else if (holds.kind === 'provider') retryProvider(run, holds.provider);
+  else return raiseBudget(run, holds.measure, ask.story, verb === 'answer' ? text : undefined);
+  return undefined;
+}
+
+function giveUp(run: RunState, ask: OpenAsk, verb: AskDecision['verb']): void {
+  const reason = oneLine(
+    `${verb === 'expired' ? 'Nobody settled' : 'Given up on request'}: ${ask.text}`,
+    400,
+  );
+  if (ask.story === undefined) {
+    run.windingDown ??= reason;
+    return;
+  }
+  const owner = childOfStory(run, ask.story)?.owner;
+  for (const request of requestsFor(run, 'turn')) if (request.owner === owner) halt(run, request, reason);
+}

@@ -1,0 +1,125 @@
+import type { StoryState } from '../domain/run-view.ts';
+import { chainLengths, directDependants, reachable } from '../domain/story-graph.ts';
+import { safeName } from '../domain/text.ts';
+import { NO_USAGE } from '../domain/usage.ts';
+import type { StoryCommit, StoryOutline } from '../domain/workflow-messages.ts';
+import { childInput, known, type RunState, type StoryChild, type StoryRow } from './run-state.ts';
+
+const ENDED_UNLANDED: StoryState[] = ['parked', 'skipped', 'excluded', 'reverted'];
+
+const MOST_DEPENDENCIES = 12;
+
+export function addStories(run: RunState, wave: string, outlines: StoryOutline[]): void {
+  for (const { settled, ...outline } of outlines) {
+    run.stories.set(outline.id, {
+      ...outline,
+      wave,
+      chain: 1,
+      state: 'waiting',
+      ...settled,
+      selected: settled?.state !== 'landed' && settled?.state !== 'excluded',
+      attempts: 0,
+      spent: { calls: 0, tokens: 0, usd: null },
+      starts: 0,
+    });
+  }
+}
+
+/** Works out again what the graph implies. Needed after stories are added, given up or taken up again. */
+export function reviseGraph(run: RunState): void {
+  const rows = [...run.stories.values()];
+  const chains = chainLengths(rows);
+  const deadEnds = rows.filter((row) => ENDED_UNLANDED.includes(row.state) || isHeldBack(row));
+  const blockers = dependantsOf(run, deadEnds);
+  for (const row of rows) {
+    if (!isUnstarted(row) || isHeldBack(row)) continue;
+    const blockedBy = blockers.get(row.id);
+    const reason = blockedBy && `Needs ${blockedBy}, which is ${storyOf(run, blockedBy).state}`;
+    const chain = chains.get(row.id) ?? 1;
+    if (reason === row.reason && chain === row.chain) continue;
+    updateStory(run, row.id, {
+      state: blockedBy ? 'blocked' : 'waiting',
+      blockedBy,
+      reason,
+      chain,
+    });
+  }
+}
+
+/** These stories and each unstarted one that waits for them, however indirectly, with the one that it waits for. */
+export function dependantsOf(run: RunState, roots: StoryRow[]): Map<string, string> {
+  if (roots.length === 0) return new Map();
+  return reachable(
+    roots.map(({ id }) => id),
+    directDependants([...run.stories.values()].filter(isUnstarted)),
+  );
+}
+
+export function isReady(run: RunState, row: StoryRow): boolean {
+  return row.state === 'waiting' && row.dependsOn.every((id) => run.stories.get(id)?.state === 'landed');
+}
+
+export function isUnstarted({ state }: StoryRow): boolean {
+  return state === 'waiting' || state === 'blocked';
+}
+
+export function hasEnded({ state }: Pick<StoryRow, 'state'>): boolean {
+  return state === 'landed' || state === 'blocked' || ENDED_UNLANDED.includes(state);
+}
+
+export function startStory(run: RunState, row: StoryRow): void {
+  const starts = row.starts + 1;
+  const owner = `story-${safeName(row.id)}${starts > 1 ? `~${starts}` : ''}`;
+  const policy = known(run.policy.repositories[row.repository], `repository ${row.repository}`);
+  const firstStep = policy.steps.includes('plan') ? 'planning' : 'implementing';
+  const state = row.occasion === 'revert' ? 'merging' : firstStep;
+  updateStory(run, row.id, { state, starts, startedAt: row.startedAt ?? run.now, endedAt: undefined });
+  run.children.push({ kind: 'story', owner, story: row.id, starting: true, usage: NO_USAGE });
+  run.effects.push({
+    type: 'start',
+    workflow: 'story',
+    input: {
+      ...childInput(run, owner),
+      story: row.id,
+      repository: row.repository,
+      tip: tipOf(run, row.repository),
+      policy,
+      occasion: row.occasion ?? 'first',
+      dependencies: dependencyCommits(run, row),
+    },
+  });
+}
+
+export function storyOf(run: RunState, id: string): StoryRow {
+  return known(run.stories.get(id), `story ${id}`);
+}
+
+export function updateStory(run: RunState, id: string, changes: Partial<StoryRow>): void {
+  const row = storyOf(run, id);
+  const differs = Object.entries(changes).some(([field, value]) => row[field as keyof StoryRow] !== value);
+  if (differs) run.stories.set(id, { ...row, ...changes });
+}
+
+export function storyChildren(run: RunState): StoryChild[] {
+  return run.children.filter((child) => child.kind === 'story');
+}
+
+export function childOfStory(run: RunState, id: string): StoryChild | undefined {
+  return storyChildren(run).find((child) => child.story === id);
+}
+
+export function tipOf(run: RunState, repository: string): string {
+  return known(run.tips[repository], `tip for ${repository}`);
+}
+
+function dependencyCommits(run: RunState, { dependsOn }: StoryRow): StoryCommit[] {
+  return dependsOn.slice(-MOST_DEPENDENCIES).flatMap((id) => {
+    const commit = run.stories.get(id)?.commit;
+    return commit ? [{ id, commit }] : [];
+  });
+}
+
+/** Blocked from the start by something other than a story, such as a ledger entry. */
+function isHeldBack({ state, blockedBy }: StoryRow): boolean {
+  return state === 'blocked' && blockedBy === undefined;
+}

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { git } from '../../repository/git/git.ts';
+import { isMapping } from '../values.ts';
+
+/** What a repository shows of itself. Looking runs none of its code. */
+export interface RepositoryFiles {
+  /** Whether a file that git does not ignore has this path, or one that matches. */
+  has: (file: string | RegExp) => boolean;
+  files: string[];
+  /** Empty for a file that is missing or unreadable. */
+  read: (file: string) => string;
+}
+
+export async function filesOfRepository(root: string): Promise<RepositoryFiles> {
+  const listing = await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: root });
+  const files = listing.split('\0').filter((file) => file && !/(^|\/)(node_modules|\.venv)\//.test(file));
+  return repositoryFilesOf(
+    files,
+    (file) => attempt(() => readFileSync(path.resolve(root, file), 'utf8').replace(/^\uFEFF|\r/g, '')) ?? '',
+  );
+}
+
+export function filesOfFolder({ files, read }: RepositoryFiles, folder: string): RepositoryFiles {
+  const own = files.flatMap((file) => (file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : []));
+  return repositoryFilesOf(own, (file) => read(`${folder}/${file}`));
+}
+
+function repositoryFilesOf(files: string[], read: RepositoryFiles['read']): RepositoryFiles {
+  const has: RepositoryFiles['has'] = (wanted) =>
+    files.some((file) => (typeof wanted === 'string' ? file === wanted : wanted.test(file)));
+  return { files, has, read };
+}
+
+/** A manifest that does not parse tells us nothing, and is not ours to complain about. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value under these keys of a parsed manifest, whatever shape it turns out to have. */
+export function dig(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((held, key) => (isMapping(held) ? held[key] : undefined), value);
+}

@@ -1,0 +1,58 @@
+import path from 'node:path';
+import { type Choice, findBacklogs, loadChosenBacklog, OWN_FORMAT } from '../../backlog/index.ts';
+import type { PinnedRepository, Task } from '../../domain/rules.ts';
+import { formWaves, selectedIds } from '../../domain/story-graph.ts';
+import type { Backlog } from '../../domain/story.ts';
+import { git } from '../../repository/git/git.ts';
+import type { SettingsReading } from '../index.ts';
+
+export interface BacklogChoice extends Choice {
+  task: Task;
+}
+
+/** A goal and a sweep make their own stories, so their backlog starts empty. */
+export async function readBacklog(
+  root: string,
+  { task, ...choice }: BacklogChoice,
+  settings: SettingsReading['basics'],
+): Promise<Backlog> {
+  if (task.kind === 'goal' || task.kind === 'sweep') return emptyBacklog(task.kind);
+
+  // A story that a goal made can be reverted in a repository that has no backlog.
+  if (task.kind === 'revert' && !choice.file && !settings.backlog && (await findBacklogs(root)).length === 0)
+    return emptyBacklog('goal');
+  return loadChosenBacklog(root, choice, settings);
+}
+
+/** The ids of the stories that the task is about. */
+export function storiesOfTask(task: Task, { stories }: Backlog, waveSize: number): Set<string> {
+  if (task.kind === 'backlog') return selectedIds(stories, formWaves(stories, waveSize), task.selection);
+  return new Set(task.kind === 'revert' ? [task.story] : []);
+}
+
+/** Whether the base holds every status file, and the user has no edit of one that a tick would conflict with. */
+export async function canTick(
+  { root, baseCommit }: PinnedRepository,
+  { statusFiles }: Backlog,
+  uncommitted: string[],
+): Promise<boolean> {
+  const unfit = (file: string): boolean =>
+    path.isAbsolute(file) || file.startsWith('../') || uncommitted.includes(file);
+  if (statusFiles.length === 0 || statusFiles.some(unfit)) return false;
+  const env = { GIT_LITERAL_PATHSPECS: '1' };
+  const entries = await git(['ls-tree', '-z', baseCommit, '--', ...statusFiles], { cwd: root, env });
+  const regularFiles = entries.split('\0').filter((entry) => entry.startsWith('100'));
+  return regularFiles.length === new Set(statusFiles).size;
+}
+
+function emptyBacklog(name: string): Backlog {
+  return {
+    path: name,
+    format: OWN_FORMAT,
+    order: 'any',
+    stories: [],
+    documents: {},
+    statusFiles: [],
+    warnings: [],
+  };
+}

@@ -1,0 +1,66 @@
+import { type Fault, Refusal } from '../../domain/refusal.ts';
+import type { PinnedRepository } from '../../domain/rules.ts';
+import { git, gitBytes } from '../../repository/git/git.ts';
+import {
+  currentBranch,
+  findCommit,
+  missingFilters,
+  resolveBase,
+} from '../../repository/git/user-checkout.ts';
+import type { SettingsReading } from '../index.ts';
+import { type Branches, branchesOf } from './branches.ts';
+import { collecting } from './collect-faults.ts';
+
+export type PinnedBase = Pick<PinnedRepository, 'base' | 'baseCommit' | 'branch'>;
+
+/** Where a repository's work starts from, and where it lands. */
+export async function pinBase(
+  root: string,
+  { basics: settings, placeOf }: SettingsReading,
+): Promise<PinnedBase> {
+  if (!settings.base && !(await findCommit(root, 'HEAD'))) {
+    const remedy = 'Make one: `git add -A && git commit -m Start`.';
+    throw new Refusal({ cause: 'The repository has no commit yet.', remedy });
+  }
+  const branches = branchesOf(settings, await currentBranch(root));
+  if (!branches) {
+    const remedy = 'Check out a branch, or set `base` in tidemill.yaml.';
+    throw new Refusal({ cause: 'HEAD is detached, so there is no branch to start from.', remedy });
+  }
+  const faults: Fault[] = [];
+  const baseCommit = await collecting(faults, () => resolveBase(root, branches.base));
+  const misnamed = await branchFault(root, branches);
+  if (misnamed) faults.push({ ...(settings.branch && placeOf('branch')), ...misnamed });
+  if (baseCommit) faults.push(...(await missingFilters(root, baseCommit)).map(filterFault));
+  if (!baseCommit || faults.length > 0) throw new Refusal(...faults);
+  return { ...branches, baseCommit };
+}
+
+async function branchFault(root: string, { base, branch }: Branches): Promise<Fault | undefined> {
+  const remedy = 'Set `branch` in tidemill.yaml to another name.';
+  const ref = `refs/heads/${branch}`;
+  const { code } = await gitBytes(['check-ref-format', ref], { cwd: root, allow: [1] });
+  if (code !== 0 || /^(-|HEAD$|@$|refs\/)/.test(branch)) {
+    return { cause: `"${branch}" is not a valid name for the integration branch.`, remedy };
+  }
+  const remotes = (await git(['remote'], { cwd: root })).split('\n');
+  if ([branch, ref, ...remotes.map((remote) => `${remote}/${branch}`)].includes(base)) {
+    const cause = `The integration branch "${branch}" is also the base, which only \`tidemill accept\` may change.`;
+    return { cause, remedy: `${remedy} If you checked it out to look at it, go back to your own branch.` };
+  }
+  const existing = await git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'], { cwd: root });
+  const clash = existing
+    .split('\n')
+    .find((name) => branch.startsWith(`${name}/`) || name.startsWith(`${branch}/`));
+  return clash
+    ? { cause: `git cannot have a branch "${branch}" beside the branch "${clash}".`, remedy }
+    : undefined;
+}
+
+function filterFault(filter: string): Fault {
+  return {
+    cause: `The repository needs the git filter "${filter}", which is not installed.`,
+    remedy:
+      filter === 'lfs' ? 'Install Git LFS, then run `git lfs install`.' : 'Install it and set it up for git.',
+  };
+}

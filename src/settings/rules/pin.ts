@@ -1,0 +1,116 @@
+import { realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { type Fault, Refusal } from '../../domain/refusal.ts';
+import type { PinnedRepository, Rules } from '../../domain/rules.ts';
+import { SETTINGS_FILE } from '../../domain/settings.ts';
+import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
+import { count, oneLine } from '../../domain/text.ts';
+import { findRoot, uncommittedPaths } from '../../repository/git/user-checkout.ts';
+import { unlessMissing } from '../../system/files.ts';
+import { type Project, projectOf } from '../../system/home-layout.ts';
+import { openHome } from '../../system/home.ts';
+import { missingAgents, unpricedWarnings } from './agents.ts';
+import { type BacklogChoice, canTick, readBacklog, storiesOfTask } from './backlog.ts';
+import { gitFaults, readCheckout, readRunnableSettings, uncheckedWarnings } from './checkout.ts';
+import { collecting, NO_GIT, notARepository } from './collect-faults.ts';
+import { pinOtherRepositories } from './other-repositories.ts';
+import { pinPrompts } from './prompts.ts';
+import { hashSources, RULES_VERSION } from './stored-rules.ts';
+
+export interface PinOptions extends BacklogChoice {
+  concurrency?: number;
+}
+
+export interface Pinned {
+  project: Project;
+  rules: Rules;
+  warnings: string[];
+}
+
+/** Reads everything that a run obeys from the user's checkout, or refuses with every fault at once. */
+export async function pinRules(options: PinOptions): Promise<Pinned> {
+  const { task, concurrency } = options;
+  const dir = (await unlessMissing(realpath(options.dir))) ?? path.resolve(options.dir);
+  const faults = await gitFaults();
+  if (faults.includes(NO_GIT)) throw new Refusal(...faults);
+  const root = await findRoot(dir);
+  if (!root) throw new Refusal(...faults, ...(await faultsOutsideRepository({ ...options, dir })));
+
+  const { settings, basics, repository, placeOf, faults: found } = await readCheckout(root, { concurrency });
+  faults.push(...found);
+  const prompts = settings && (await collecting(faults, () => pinPrompts(root, settings, placeOf)));
+  const backlog = await collecting(faults, () => readBacklog(root, { ...options, dir }, basics));
+
+  const needed = backlog && (await collecting(faults, () => storiesOfTask(task, backlog, basics.waveSize)));
+  const others =
+    backlog && (await collecting(faults, () => pinOtherRepositories(root, backlog, needed ?? new Set())));
+  const home = await collecting(faults, openHome);
+  if (faults.length > 0 || !repository || !prompts || !backlog || !others || !home)
+    throw new Refusal(...faults);
+
+  const repositories = { [HOME_REPOSITORY]: repository, ...others.repositories };
+  const uncommitted = await uncommittedPaths(root);
+  const rules: Rules = {
+    version: RULES_VERSION,
+    settings: repository.settings,
+    repositories,
+    task,
+    backlog: { ...backlog, stories: others.stories },
+    ticks: await canTick(repository, backlog, uncommitted),
+    prompts: { [HOME_REPOSITORY]: prompts.prompts, ...others.prompts },
+    sources: await hashSources([
+      ...Object.values(repositories).map((each) => path.join(each.root, SETTINGS_FILE)),
+      ...backlogFiles(backlog).map((file) => path.resolve(root, file)),
+      ...prompts.files,
+      ...others.promptFiles,
+    ]),
+  };
+  const warnings = [
+    ...(await checkoutWarnings(rules)),
+    ...backlogWarnings(rules),
+    ...unpricedWarnings(rules.settings),
+  ];
+  return { project: projectOf(home, root, repository.branch), rules, warnings };
+}
+
+/** What can still be found out with no repository to ask. */
+async function faultsOutsideRepository(options: PinOptions): Promise<Fault[]> {
+  const { settings, basics, faults, placeOf } = await readRunnableSettings(options.dir);
+  if (settings) {
+    faults.push(...missingAgents(settings, placeOf));
+    // Without settings this may be any folder at all, and far too large to search.
+    await collecting(faults, () => readBacklog(options.dir, options, basics));
+  }
+  return [notARepository(options.dir), ...faults];
+}
+
+function backlogFiles({ path: file, stories, statusFiles, documents }: Backlog): string[] {
+  return stories.length > 0 ? [file, ...statusFiles, ...Object.keys(documents)] : [];
+}
+
+async function checkoutWarnings({ repositories, sources }: Rules): Promise<string[]> {
+  const warningsOf = async ([name, { root, settings }]: [string, PinnedRepository]): Promise<string[]> => {
+    // The rules' own files are read as they are, committed or not.
+    const leftOut = (await uncommittedPaths(root)).filter((file) => !(path.join(root, file) in sources));
+    const warnings = [...uncommittedWarnings(leftOut), ...uncheckedWarnings(settings)];
+    return warnings.map((warning) => (name === HOME_REPOSITORY ? warning : `In ${name}: ${warning}`));
+  };
+  return (await Promise.all(Object.entries(repositories).map(warningsOf))).flat();
+}
+
+function uncommittedWarnings(files: string[]): string[] {
+  if (files.length === 0) return [];
+  const more = files.length > 3 ? ` and ${count(files.length - 3, 'other')}` : '';
+  return [
+    `The run does not include your uncommitted changes: ${oneLine(files.slice(0, 3).join(', '))}${more}.`,
+  ];
+}
+
+function backlogWarnings({ backlog, ticks }: Rules): string[] {
+  const own = backlog.warnings.map(({ line, message }) => `${backlog.path}:${line}: ${message}`);
+  if (ticks || backlog.statusFiles.length === 0) return own;
+  return [
+    `${backlog.path} is not committed, or has uncommitted changes, so landed stories will not be marked done in it. Their commits still record them.`,
+    ...own,
+  ];
+}

@@ -1,0 +1,53 @@
+import { chmod, mkdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { Refusal } from '../../domain/refusal.ts';
+import type { Rules } from '../../domain/rules.ts';
+import { digest, readJson, writeAtomically } from '../../system/files.ts';
+import { type Project, rulesFile } from '../../system/home-layout.ts';
+
+export const RULES_VERSION = 1;
+
+/** Gives the id by which a run names its rules: the hash of their content. */
+export async function saveRules(project: Project, rules: Rules): Promise<string> {
+  const content = JSON.stringify(rules);
+  const id = digest(content);
+  const file = rulesFile(project, id);
+  // A webhook's URL is a secret.
+  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+  await writeAtomically(file, content);
+  await chmod(file, 0o600);
+  return id;
+}
+
+export async function loadRules(project: Project, id: string): Promise<Rules> {
+  const file = rulesFile(project, id);
+  const stored = await readJson<{ version: number }>(file).catch((error: unknown) => {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  });
+  if (!stored) {
+    const remedy = 'Start a run with `tidemill run --restart`. Saved work is kept.';
+    throw new Refusal({ file, cause: "This run's rules are missing or damaged.", remedy });
+  }
+  if (stored.version > RULES_VERSION) {
+    const cause = `A newer Tidemill started this run: its rules have format ${stored.version}, and this one reads ${RULES_VERSION}.`;
+    throw new Refusal({ file, cause, remedy: 'Upgrade Tidemill.' });
+  }
+  return stored as Rules;
+}
+
+/** The absolute paths of the files that have changed or gone since the rules were read from them. */
+export async function changedSources({ sources }: Rules): Promise<string[]> {
+  const now = await hashSources(Object.keys(sources));
+  return Object.keys(sources).filter((file) => now[file] !== sources[file]);
+}
+
+/** Leaves out files that cannot be read. */
+export async function hashSources(files: string[]): Promise<Rules['sources']> {
+  const hashes: Rules['sources'] = {};
+  for (const file of new Set(files)) {
+    const content = await readFile(file).catch(() => undefined);
+    if (content) hashes[file] = digest(content);
+  }
+  return hashes;
+}

@@ -1,0 +1,75 @@
+import { describeAgent } from '../../agents/index.ts';
+import type { Rules } from '../../domain/rules.ts';
+import type { AgentSettings, PanelSettings, Settings } from '../../domain/settings.ts';
+import type { AgentRef, Panel, Policy, RepositoryPolicy, RoleAgents } from '../../domain/workflow-policy.ts';
+import { digest } from '../../system/files.ts';
+import { agentsOf } from '../index.ts';
+
+/** The part of the rules that workflows decide by. */
+export function policyOf({ settings, repositories, task }: Rules): Policy {
+  const { concurrency, checkConcurrency, budget, sweep } = settings;
+  return {
+    concurrency,
+    checkConcurrency,
+    budget,
+    sweep: task.kind === 'revert' ? 'never' : sweep,
+    askTimeout: settings.asks.timeout,
+    outage: settings.timeouts.outage,
+    historyEvents: settings.limits.historyEvents,
+    notifies: settings.notify.length > 0,
+    hasMetrics: settings.metrics !== undefined,
+    repositories: Object.fromEntries(
+      Object.entries(repositories).map(([name, pinned]) => [name, repositoryPolicy(pinned.settings)]),
+    ),
+  };
+}
+
+/** A workflow names an agent by its key, so it can only ever name one that the rules have. */
+export function agentOf(settings: Settings, { key }: AgentRef): AgentSettings {
+  const agent = agentsOf(settings).find((candidate) => keyOf(settings, candidate) === key);
+  if (!agent) throw new Error(`The pinned rules have no agent ${key}`);
+  return agent;
+}
+
+function repositoryPolicy(settings: Settings): RepositoryPolicy {
+  const { steps, approve, attempts, stages, waveChecks, hooks } = settings;
+  const { planRounds, bounces, fixRounds, goalRounds, splits } = settings.limits;
+  return {
+    steps,
+    approve,
+    attempts,
+    limits: { planRounds, bounces, fixRounds, goalRounds, splits },
+    stages: stages.map(({ name, kind }) => ({ name, kind })),
+    hasWaveChecks: waveChecks.length > 0,
+    hasMergeHook: hooks['before-merge'].length > 0,
+    hostTimeout: settings.remote === undefined ? undefined : settings.timeouts.host,
+    cast: roleAgentsOf(settings),
+  };
+}
+
+function roleAgentsOf(settings: Settings): RoleAgents {
+  const { agent, roles, stages, stronger, fallback } = settings;
+  const panels = [...Object.entries(roles), ...stages.map(({ name, panel }) => [name, panel] as const)];
+  return {
+    usual: agentRefOf(settings, agent),
+    roles: Object.fromEntries(panels.map(([role, panel]) => [role, panelOf(settings, panel)])),
+    stronger: stronger && agentRefOf(settings, stronger),
+    fallback: fallback && agentRefOf(settings, fallback),
+  };
+}
+
+function panelOf(settings: Settings, { members, quorum, confirm }: PanelSettings): Panel {
+  const refs = members.map((member) => agentRefOf(settings, member));
+  return { members: refs, quorum, confirm: confirm && agentRefOf(settings, confirm) };
+}
+
+function agentRefOf(settings: Settings, agent: AgentSettings): AgentRef {
+  const { provider, abilities } = describeAgent(agent);
+  return { key: keyOf(settings, agent), provider, cappable: abilities.capsCost };
+}
+
+/** A command's paths differ from machine to machine, so the agent's place in the settings stands for it. */
+function keyOf(settings: Settings, agent: AgentSettings): string {
+  const place = agentsOf(settings).findIndex((other) => JSON.stringify(other) === JSON.stringify(agent));
+  return digest(JSON.stringify({ ...agent, command: place }), 8);
+}

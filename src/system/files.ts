@@ -1,0 +1,87 @@
+import { createHash, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import path from 'node:path';
+
+/** Readers see the old content or the new, never a part. */
+export function writeAtomically(file: string, content: string | Buffer): Promise<void> {
+  return synchronously(() => fs.renameSync(draftOf(file, content), file));
+}
+
+/** Writes the file unless it exists. Of any number of racing processes, exactly one gets `true`. */
+export function createAtomically(file: string, content: string): Promise<boolean> {
+  return synchronously(() => {
+    const draft = draftOf(file, content);
+    try {
+      fs.linkSync(draft, file);
+      return true;
+    } catch (error) {
+      if (hasCode(error, 'EEXIST')) return false;
+      throw error;
+    } finally {
+      fs.unlinkSync(draft);
+    }
+  });
+}
+
+export function writeJson(file: string, value: unknown): Promise<void> {
+  return writeAtomically(file, `${JSON.stringify(value)}\n`);
+}
+
+/** For files that Tidemill wrote itself, whose shape the home's format version vouches for. */
+export async function readJson<T>(file: string): Promise<T | undefined> {
+  const text = await readText(file);
+  // A power cut can leave a renamed file empty.
+  return text ? (JSON.parse(text) as T) : undefined;
+}
+
+export async function readJsonFiles<Value>(folder: string): Promise<Value[]> {
+  const names = (await listFolder(folder)).filter((name) => name.endsWith('.json'));
+  const values = await Promise.all(names.map((name) => readJson<Value>(path.join(folder, name))));
+  return values.filter((value) => value !== undefined);
+}
+
+export function readText(file: string): Promise<string | undefined> {
+  return unlessMissing(synchronously(() => fs.readFileSync(file, 'utf8')));
+}
+
+export async function listFolder(folder: string): Promise<string[]> {
+  return (await unlessMissing(synchronously(() => fs.readdirSync(folder)))) ?? [];
+}
+
+export async function folderEntries(folder: string): Promise<fs.Dirent[]> {
+  return (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+}
+
+export function removeFolder(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (hasCode(error, 'ENOENT') || hasCode(error, 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export function hasCode(error: unknown, code: string): boolean {
+  return typeof error === 'object' && error !== null && 'code' in error && error.code === code;
+}
+
+export function digest(content: string | Buffer, length = 16): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, length);
+}
+
+/** These files are small and many. Handing each call to Node's thread pool costs several times the call itself. */
+function synchronously<T>(work: () => T): Promise<T> {
+  return new Promise((resolve) => resolve(work()));
+}
+
+function draftOf(file: string, content: string | Buffer): string {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const draft = path.join(path.dirname(file), `.${randomUUID()}.draft`);
+  fs.writeFileSync(draft, content);
+  return draft;
+}

@@ -1,0 +1,64 @@
+import { hostname } from 'node:os';
+import path from 'node:path';
+import { safeName } from '../domain/text.ts';
+import { digest } from './files.ts';
+
+/** A repository and an integration branch. It has at most one live run, and one worker on this machine. */
+export interface Project {
+  home: string;
+  root: string;
+  branch: string;
+  /** The run's workflow id, which is why Temporal refuses a second run. */
+  workflowId: string;
+  folder: string;
+}
+
+export function projectOf(home: string, root: string, branch: string): Project {
+  const name = `${safeName(path.basename(root))}-${digest(`${hostname()}\0${root}\0${branch}`, 6)}`;
+  const workflowId = `${name}:${branch}`;
+  return { home, root, branch, workflowId, folder: path.join(home, 'projects', name) };
+}
+
+export function rulesFolder(project: Project): string {
+  return path.join(project.folder, 'rules');
+}
+
+export function rulesFile(project: Project, rules: string): string {
+  return path.join(rulesFolder(project), `${safeName(rules)}.json`);
+}
+
+/** Holds the private clone, its worktrees and its check results. */
+export function repositoryFolder(project: Project, root: string): string {
+  return path.join(project.folder, 'repositories', digest(root, 8));
+}
+
+export function runsFolder(project: Project): string {
+  return path.join(project.folder, 'runs');
+}
+
+export function runFolder(project: Project, epoch: string): string {
+  return path.join(runsFolder(project), safeName(epoch));
+}
+
+/** The `RunView` of a run that has ended, which outlasts Temporal's retention. */
+export function finalViewFile(project: Project, epoch: string): string {
+  return path.join(runFolder(project, epoch), 'receipt.json');
+}
+
+/** Names the Temporal server of a run that has not been closed. */
+export function runServerFile(project: Project, epoch: string): string {
+  return path.join(runFolder(project, epoch), 'server.json');
+}
+
+/** Holds a `FiledStory` for each story that the run added or read again. It overrides the pinned backlog. */
+export function storiesFolder(project: Project, epoch: string): string {
+  return path.join(runFolder(project, epoch), 'stories');
+}
+
+/**
+ * Holds a folder for each workflow: `story-<safe id>` (with `~2` and so on after a retry), `wave-<safe name>`,
+ * `merge-<n>` and `run`. Each of those holds a numbered folder for each of its steps.
+ */
+export function stepsFolder(project: Project, epoch: string): string {
+  return path.join(runFolder(project, epoch), 'steps');
+}

@@ -1,0 +1,97 @@
+import envPaths from 'env-paths';
+import { randomBytes } from 'node:crypto';
+import { chmod, mkdir, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { Refusal } from '../domain/refusal.ts';
+import { messageOf } from '../domain/text.ts';
+import { createAtomically, listFolder, readJson, readText, writeJson } from './files.ts';
+import type { Project } from './home-layout.ts';
+
+interface HomeRecord {
+  /** The version of everything that is stored in the home. */
+  format: number;
+  hostId: string;
+}
+
+const FORMAT = 1;
+const STICKY = 0o1000;
+
+export function homePath(): string {
+  const paths = envPaths('tidemill', { suffix: '' });
+  // On Linux, `log` is the XDG state folder.
+  return path.resolve(process.env.TIDEMILL_HOME || (process.platform === 'darwin' ? paths.data : paths.log));
+}
+
+/** Creates the home if need be, and refuses one that this version cannot use. */
+export async function openHome(): Promise<string> {
+  const home = homePath();
+  await openRecord(home);
+  return home;
+}
+
+/** Worktrees are on one machine, so its workers have queues that no other machine polls. */
+export async function taskQueueOf(project: Project): Promise<string> {
+  const { hostId } = await openRecord(project.home);
+  return `tidemill-${hostId}-${path.basename(project.folder)}`;
+}
+
+export function rememberProject(project: Project): Promise<void> {
+  return writeJson(projectFile(project.folder), project);
+}
+
+export async function listProjects(home: string): Promise<Project[]> {
+  const folders = await listProjectFolders(home);
+  const projects = await Promise.all(folders.map((folder) => readJson<Project>(projectFile(folder))));
+  return projects.filter((project) => project !== undefined);
+}
+
+export async function listProjectFolders(home: string): Promise<string[]> {
+  const folder = path.join(home, 'projects');
+  return (await listFolder(folder)).sort().map((name) => path.join(folder, name));
+}
+
+function projectFile(folder: string): string {
+  return path.join(folder, 'project.json');
+}
+
+async function openRecord(home: string): Promise<HomeRecord> {
+  const file = path.join(home, 'home.json');
+  try {
+    await makePrivate(home);
+    if ((await readText(file)) === undefined) {
+      const record: HomeRecord = { format: FORMAT, hostId: randomBytes(4).toString('hex') };
+      await createAtomically(file, JSON.stringify(record));
+    }
+  } catch (error) {
+    throw new Refusal({
+      cause: `Tidemill's home, ${home}, cannot be used: ${messageOf(error)}`,
+      remedy: 'Set TIDEMILL_HOME to a folder of your own.',
+    });
+  }
+  return checked(await readJson<Partial<HomeRecord>>(file).catch(() => undefined), file);
+}
+
+async function makePrivate(home: string): Promise<void> {
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const { mode } = await stat(home);
+  const hasOtherUses = (mode & STICKY) !== 0 || home === homedir();
+  if ((mode & 0o077) !== 0 && !hasOtherUses) await chmod(home, 0o700);
+}
+
+function checked(record: Partial<HomeRecord> | undefined, file: string): HomeRecord {
+  const { format = 0, hostId } = record ?? {};
+  if (format > FORMAT) {
+    throw new Refusal({
+      file,
+      cause: `A newer Tidemill wrote this home, in format ${format}. This one reads format ${FORMAT}.`,
+      remedy: 'Upgrade Tidemill, or set TIDEMILL_HOME to another folder.',
+    });
+  }
+  if (format === FORMAT && hostId) return { format, hostId };
+  throw new Refusal({
+    file,
+    cause: 'This file is damaged.',
+    remedy: 'Delete it; Tidemill writes a new one.',
+  });
+}

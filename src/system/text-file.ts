@@ -1,0 +1,55 @@
+// Files that people write, in the encodings that their editors save.
+import Encoding from 'encoding-japanese';
+import { readFile, stat } from 'node:fs/promises';
+import { Refusal } from '../domain/refusal.ts';
+import { messageOf } from '../domain/text.ts';
+import { unlessMissing } from './files.ts';
+
+/** Undefined if there is no such file. Faults call it `name`. */
+export async function readTextFile(
+  file: string,
+  name: string,
+  maxBytes: number,
+): Promise<string | undefined> {
+  const refuse = (cause: string, remedy: string): never => {
+    throw new Refusal({ file: name, cause, remedy });
+  };
+  const unreadable = (error: unknown): never =>
+    refuse(`This file cannot be read: ${messageOf(error)}`, 'Check its path and permissions.');
+  const found = await unlessMissing(stat(file)).catch(unreadable);
+  if (!found) return undefined;
+  if (!found.isFile()) refuse('This is not a file.', 'Name the file itself, not its folder.');
+  if (found.size > maxBytes) {
+    const limit = maxBytes < 2 ** 20 ? `${maxBytes / 2 ** 10} KB` : `${maxBytes / 2 ** 20} MB`;
+    refuse(`This file is over the limit of ${limit}.`, 'Shorten it, or split it.');
+  }
+  return decodeText(await readFile(file).catch(unreadable), name);
+}
+
+export function decodeText(bytes: Buffer, file: string): string {
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  // The decoder has replaced what it could not read, unless the text gives the same bytes again.
+  const broken = text.search(
+    text.includes('\uFFFD') && !encodeLike(bytes, text).equals(bytes) ? /[\0\uFFFD]/ : /\0/,
+  );
+  if (broken < 0) return text;
+  const line = text.slice(0, broken).split('\n').length;
+  const cause = `This line is not valid ${encodingOf(bytes)}${text[broken] === '\0' ? ' text: it has a NUL byte' : ''}.`;
+  throw new Refusal({ file, line, cause, remedy: 'Save the file as UTF-8.' });
+}
+
+/** The inverse of `decodeText`: `text` in the encoding of `original`, with its byte order mark. */
+export function encodeLike(original: Buffer, text: string): Buffer {
+  const encoding = encodingOf(original);
+  const start = new TextDecoder(encoding, { ignoreBOM: true }).decode(original.subarray(0, 4));
+  const bytes = Buffer.from(
+    start.startsWith('\uFEFF') ? `\uFEFF${text}` : text,
+    encoding === 'UTF-8' ? 'utf8' : 'utf16le',
+  );
+  return encoding === 'UTF-16BE' ? bytes.swap16() : bytes;
+}
+
+/** UTF-16 shows in the first character, with or without a byte order mark. */
+function encodingOf(bytes: Buffer): string {
+  return (Encoding.detect(bytes.subarray(0, 2), ['UTF16LE', 'UTF16BE']) || 'UTF8').replace('UTF', 'UTF-');
+}

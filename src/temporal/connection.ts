@@ -1,0 +1,92 @@
+import type { Client, ConnectionOptions } from '@temporalio/client';
+import { Refusal } from '../domain/refusal.ts';
+import { messageOf, oneLine } from '../domain/text.ts';
+import { type Cluster, selectedCluster } from './cluster.ts';
+import type { Server } from './server.ts';
+
+const PROBE_MS = 5000;
+const GRPC = { notFound: 5, permissionDenied: 7, unauthenticated: 16 };
+
+// Only a namespace that has all four attributes, with these types, accepts this query.
+const USES_EVERY_ATTRIBUTE =
+  "TidemillRepository = '-' AND TidemillStory = '-' AND TidemillState = '-' AND TidemillNeedsPerson = true";
+
+/** It connects at the first call, and again whenever the server has been away. */
+export function connect(server: Server): Promise<Client> {
+  return openClient(server, {});
+}
+
+/** For the client and for the worker's `NativeConnection`. Credentials come from this process's environment. */
+export function connectionOptions(server: Server): Cluster['options'] {
+  return { ...(server.pid === null && selectedCluster()?.options), address: server.address };
+}
+
+/** Gives undefined if the call's workflow does not exist or, for a signal, has closed. */
+export function unlessGone<T>(call: Promise<T>): Promise<T | undefined> {
+  return call.catch((error: unknown) => {
+    // By name, since the class comes with the whole client.
+    if (error instanceof Error && error.name === 'WorkflowNotFoundError') return undefined;
+    throw error;
+  });
+}
+
+/** Asks with a query, since Temporal Cloud does not let a client list the search attributes. */
+export async function isSearchable(client: Client): Promise<boolean> {
+  try {
+    await client.withDeadline(Date.now() + PROBE_MS, () => client.workflow.count(USES_EVERY_ATTRIBUTE));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Refuses a cluster that does not answer, or that lacks the namespace. */
+export async function checkCluster(server: Server): Promise<void> {
+  let client: Client | undefined;
+  try {
+    // With no interceptors, a call that fails is not tried again.
+    const { workflowService } = (client = await openClient(server, { interceptors: [] }));
+    await client.withDeadline(Date.now() + PROBE_MS, () =>
+      workflowService.describeNamespace({ namespace: server.namespace }),
+    );
+  } catch (error) {
+    throw clusterRefusal(server, error);
+  } finally {
+    await client?.connection.close();
+  }
+}
+
+async function openClient(server: Server, options: ConnectionOptions): Promise<Client> {
+  const { Client, Connection } = await import('./temporal-client.ts');
+  const { address, tls, apiKey, metadata } = connectionOptions(server);
+  const channelArgs = {
+    'grpc.initial_reconnect_backoff_ms': 200,
+    'grpc.max_reconnect_backoff_ms': 1000,
+    // gRPC would send even loopback traffic through HTTP_PROXY.
+    ...(server.pid !== null && { 'grpc.enable_http_proxy': 0 }),
+  };
+  const connection = Connection.lazy({ address, tls, apiKey, metadata, channelArgs, ...options });
+  return new Client({ connection, namespace: server.namespace });
+}
+
+function clusterRefusal({ address, namespace }: Server, error: unknown): Refusal {
+  switch ((error as { code?: unknown }).code) {
+    case GRPC.notFound:
+      return new Refusal({
+        cause: `Temporal at ${address} has no namespace "${namespace}".`,
+        remedy: `Correct TEMPORAL_NAMESPACE, or run \`temporal operator namespace create --namespace ${namespace}\`.`,
+      });
+    case GRPC.permissionDenied:
+    case GRPC.unauthenticated:
+      return new Refusal({
+        cause: `Temporal at ${address} denies access to the namespace "${namespace}".`,
+        remedy: 'Check TEMPORAL_NAMESPACE, and the API key or client certificate.',
+      });
+    default:
+      return new Refusal({
+        cause: `Temporal at ${address} cannot be reached: ${oneLine(messageOf(error))}`,
+        remedy:
+          'Check TEMPORAL_ADDRESS or your Temporal profile. With neither, Tidemill starts a server of its own.',
+      });
+  }
+}

@@ -1,0 +1,125 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ProcessTree } from '../jobs/process-tree.ts';
+import { withLock } from '../system/file-lock.ts';
+import { readJson, readText, unlessMissing, writeJson } from '../system/files.ts';
+import { packageFile } from '../system/package-files.ts';
+import { identify, isAlive, type ProcessIdentity } from '../system/process-identity.ts';
+import { wasTakenDown } from './down-marker.ts';
+import { refusalWithLog } from './log-excerpt.ts';
+import { ANY_PORTS, freePorts, type Ports, USUAL_PORTS } from './ports.ts';
+
+export interface DevServer {
+  identity: ProcessIdentity;
+  ports: Ports;
+  isReady: boolean;
+}
+
+const RECORD = 'server.json';
+const LOG = 'server.log';
+const MAX_STARTS = 3;
+const POLL_MS = 25;
+const START_MS = 60_000;
+const INSTALL_MS = 15 * 60_000;
+
+// What temporal-dev.sh writes to the log.
+const READY = /^Ready for Tidemill/m;
+const INSTALLING = /^Installing Temporal.*\n/m;
+const NOT_INSTALLED = /^Install the Temporal CLI yourself/m;
+
+export async function findDevServer(home: string): Promise<DevServer | undefined> {
+  const server = await readRecord(home);
+  return server?.isReady && isAlive(server.identity) ? server : undefined;
+}
+
+/** Also takes over the wait for a server whose starter was killed. */
+export function startDevServer(home: string): Promise<DevServer> {
+  const since = Date.now();
+  return withLock(serverFile(home, 'lock'), async () => {
+    const last = await readRecord(home);
+    if (last && isAlive(last.identity) && (last.isReady || (await becomesReady(home, last)))) {
+      return recordAsReady(home, last);
+    }
+    // A worker that has survived finds its server again on the same port.
+    let wanted = last?.isReady ? last.ports : USUAL_PORTS;
+    for (let start = 1; start <= MAX_STARTS; start++) {
+      const server = await launch(home, await freePorts(wanted));
+      if (server && (await becomesReady(home, server))) return recordAsReady(home, server);
+      if (NOT_INSTALLED.test(await readLog(home)) || (await wasTakenDown(home, since))) break;
+      // Another home can take a port between our look and the server's start, and the log does not always say so.
+      wanted = ANY_PORTS;
+    }
+    throw await refusalWithLog('The Temporal server did not start.', serverFile(home, LOG));
+  });
+}
+
+/** Tells whether there was one to end. */
+export async function endDevServer(home: string): Promise<boolean> {
+  const server = await readRecord(home);
+  if (!server || !isAlive(server.identity)) return false;
+  await new ProcessTree(server.identity, [server.identity.pid]).end();
+  return true;
+}
+
+async function launch(home: string, ports: Ports): Promise<DevServer | undefined> {
+  await unlessMissing(rename(serverFile(home, LOG), serverFile(home, 'previous.log')));
+  const log = openSync(serverFile(home, LOG), 'a');
+  const script = [packageFile('temporal-dev.sh'), '--db', serverFile(home, 'temporal.db')];
+  const options = ['--port', `${ports.grpc}`, '--ui-port', `${ports.ui}`];
+  // It waits for a line from us, so that no server runs unless its identity is on record.
+  const afterOneLine = ['-c', 'read -r _ && exec /bin/sh "$@"', 'sh'];
+  const child = spawn('/bin/sh', [...afterOneLine, ...script, ...options], {
+    cwd: home,
+    stdio: ['pipe', log, log],
+    detached: true,
+  });
+  closeSync(log);
+  await once(child, 'spawn');
+  child.unref();
+  child.stdin?.on('error', () => undefined);
+  try {
+    const identity = identify(child.pid);
+    if (!identity) return undefined;
+    const server = { identity, ports, isReady: false };
+    await writeJson(serverFile(home, RECORD), server);
+    child.stdin?.write('\n');
+    return server;
+  } finally {
+    child.stdin?.end();
+  }
+}
+
+async function becomesReady(home: string, { identity }: DevServer): Promise<boolean> {
+  const began = performance.now();
+  let installing: string | undefined;
+  while (isAlive(identity) && performance.now() - began < (installing ? INSTALL_MS : START_MS)) {
+    const log = await readLog(home);
+    if (READY.test(log)) return true;
+    if (!installing && (installing = INSTALLING.exec(log)?.[0])) process.stderr.write(installing);
+    await sleep(POLL_MS);
+  }
+  await endDevServer(home);
+  return false;
+}
+
+async function recordAsReady(home: string, server: DevServer): Promise<DevServer> {
+  const ready = { ...server, isReady: true };
+  await writeJson(serverFile(home, RECORD), ready);
+  return ready;
+}
+
+function readRecord(home: string): Promise<DevServer | undefined> {
+  return readJson(serverFile(home, RECORD));
+}
+
+async function readLog(home: string): Promise<string> {
+  return (await readText(serverFile(home, LOG))) ?? '';
+}
+
+function serverFile(home: string, name: string): string {
+  return path.join(home, 'server', name);
+}

@@ -1,0 +1,58 @@
+import { Refusal } from '../domain/refusal.ts';
+import { isSame, ownIdentity } from '../system/process-identity.ts';
+import {
+  endWorker,
+  lastWorker,
+  type LeasedWorker,
+  markReady,
+  takeWorkerLease,
+  WORKER_GRACE_MS,
+  type WorkerArguments,
+} from './worker-lease.ts';
+
+const CHECK_MS = 1000;
+
+/** For `dist/worker.js`: takes the project's worker lease, or exits if another worker has it. Call `ready` once it polls. */
+export async function becomeWorker(): Promise<WorkerArguments & { ready(): Promise<void> }> {
+  const args = readArguments();
+  // On a full disk it must go on without its log, to say why the stories stop.
+  for (const log of [process.stdout, process.stderr]) log.on('error', () => undefined);
+  const self = { ...args, identity: ownIdentity() };
+  for (;;) {
+    const holder = await takeWorkerLease(self);
+    if (!holder) continue;
+    if (isSame(self.identity, holder.identity)) break;
+    if (!self.foreground) process.exit(0);
+    if (holder.foreground) throw alreadyRunning(holder);
+    await endWorker(holder);
+  }
+  exitWithoutLease(self);
+  return { ...args, ready: () => markReady(self) };
+}
+
+function readArguments(): WorkerArguments {
+  const argument = process.argv[2];
+  if (argument) return JSON.parse(argument) as WorkerArguments;
+  throw new Refusal({ cause: 'This program is not started by hand.', remedy: 'Run `tidemill worker`.' });
+}
+
+/** The lease goes when the home is deleted, and after that not even `tidemill down` could find this process. */
+function exitWithoutLease({ project, identity }: LeasedWorker): void {
+  const timer = setInterval(() => {
+    lastWorker(project.folder).then(exitUnlessHolder, () => undefined);
+  }, CHECK_MS).unref();
+
+  function exitUnlessHolder(holder: LeasedWorker | undefined): void {
+    if (isSame(identity, holder?.identity)) return;
+    clearInterval(timer);
+    process.kill(process.pid, 'SIGTERM');
+    setTimeout(() => process.kill(process.pid, 'SIGKILL'), WORKER_GRACE_MS).unref();
+  }
+}
+
+function alreadyRunning({ project, identity }: LeasedWorker): Refusal {
+  return new Refusal({
+    cause: `\`tidemill worker\` already runs for ${project.root}, as process ${identity.pid}.`,
+    remedy: 'Stop that one first.',
+  });
+}

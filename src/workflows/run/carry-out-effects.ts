@@ -1,0 +1,114 @@
+import { getExternalWorkflowHandle, ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
+import { webText } from '../../domain/web-ui-text.ts';
+import { childId, type ChildReport, TASK_TIMEOUT_MS } from '../../domain/workflow-messages.ts';
+import { applyReports } from '../../scheduler/child-reports.ts';
+import { type Effect, notice, type RunState } from '../../scheduler/run-state.ts';
+import { activities } from '../activities.ts';
+import { causeOf } from '../child/child.ts';
+import { REPOSITORY, STORY } from '../search-attributes.ts';
+import { instructionSignal } from '../signals.ts';
+import type { Inbox } from './inbox.ts';
+
+type Start = Extract<Effect, { type: 'start' }>;
+
+/** Carries out what the run has decided, without making it wait. */
+export class Effects {
+  private underWay = 0;
+  /** A child can be cancelled only once it exists. */
+  private readonly starting = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly run: RunState,
+    private readonly inbox: Inbox,
+  ) {}
+
+  perform(): void {
+    for (const effect of this.run.effects.splice(0)) {
+      this.underWay++;
+      void this.carryOut(effect)
+        .catch((error: unknown) => this.fail(effect, causeOf(error)))
+        .finally(() => this.underWay--);
+    }
+  }
+
+  areDone(): boolean {
+    return this.underWay === 0;
+  }
+
+  private async carryOut(effect: Effect): Promise<unknown> {
+    const { rules, epoch, policy, counts } = this.run;
+    switch (effect.type) {
+      case 'start':
+        return this.start(effect);
+      case 'instruct':
+        return getExternalWorkflowHandle(this.idOf(effect.owner)).signal(
+          instructionSignal,
+          effect.instruction,
+        );
+      case 'cancel':
+        await this.starting.get(effect.owner);
+        return getExternalWorkflowHandle(this.idOf(effect.owner)).cancel();
+      case 'notify':
+        if (!policy.notifies) return undefined;
+        return activities(`notify · ${effect.event}`).notify(
+          { rules, epoch },
+          ++counts.notifications,
+          effect,
+        );
+      case 'confirm-action':
+        return activities(`confirm ${effect.id}`).confirmAction({ rules, epoch }, effect.id);
+    }
+  }
+
+  private start(effect: Start): Promise<unknown> {
+    const { owner } = effect.input;
+    const repository = workflowInfo().typedSearchAttributes.get(REPOSITORY);
+    const attributes = [
+      ...(repository === undefined ? [] : [{ key: REPOSITORY, value: repository }]),
+      ...(effect.workflow === 'story' ? [{ key: STORY, value: effect.input.story }] : []),
+    ];
+    const started = startChild(effect.workflow, {
+      workflowId: this.idOf(owner),
+      args: [effect.input],
+      // Children outlive the run's continuing as new.
+      parentClosePolicy: ParentClosePolicy.ABANDON,
+      workflowTaskTimeout: TASK_TIMEOUT_MS,
+      staticSummary: webText(summaryOf(effect, this.run), 75),
+      typedSearchAttributes: this.run.searchable ? attributes : [],
+    }).finally(() => this.starting.delete(owner));
+    this.starting.set(owner, started);
+    return started;
+  }
+
+  /** A child that cannot be signalled or cancelled has closed, and the worker's termination watcher will report that. */
+  private fail(effect: Effect, cause: string): void {
+    if (effect.type === 'start') {
+      const outcome = { kind: 'halted', reason: `Its workflow did not start: ${cause}` } as const;
+      const reports: ChildReport[] = [{ type: 'ended', outcome }];
+      this.inbox.post((run) => applyReports(run, { epoch: run.epoch, from: effect.input.owner, reports }));
+    } else if (effect.type === 'notify' || effect.type === 'confirm-action') {
+      this.inbox.post((run) => notice(run, 'warning', cause));
+    }
+  }
+
+  private idOf(owner: string): string {
+    return childId(this.run.runId, this.run.epoch, owner);
+  }
+}
+
+function summaryOf(effect: Start, { stories }: RunState): string {
+  switch (effect.workflow) {
+    case 'story': {
+      const { story, occasion } = effect.input;
+      const name = `${occasion === 'revert' ? 'Revert ' : ''}${story}`;
+      return [name, stories.get(story)?.title].filter(Boolean).join(' · ');
+    }
+    case 'wave': {
+      const { wave, purpose } = effect.input;
+      const members = [...stories.values()].filter((row) => row.wave === wave).map(({ id }) => id);
+      return `Wave ${wave} · ${purpose === 'backlog' ? members.join(', ') : purpose}`;
+    }
+    case 'merge':
+      return `Merge ${effect.input.batch.map(({ story }) => story).join(', ')}`;
+  }
+}

@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { packageFile } from '../src/system/package-files.ts';
+
+const read = (file: string) => readFileSync(packageFile('dist', file), 'utf8');
+const programs = readdirSync(packageFile('dist'), { recursive: true, encoding: 'utf8' }).filter((file) =>
+  /\.c?js$/.test(file),
+);
+
+function sourcesOf(program: string): string[] {
+  const inline = /sourceMappingURL=data:[^,]+,(\S+)\s*$/.exec(read(program))?.[1];
+  return JSON.parse(inline ? Buffer.from(inline, 'base64').toString() : read(`${program}.map`)).sources;
+}
+
+test('every program has a source map, and every bundled package its licence notice', () => {
+  const sources = programs.flatMap(sourcesOf);
+  expect(sources).toContainEqual(expect.stringMatching(/src\/scheduler\/decide-next\.ts$/));
+  const packages = new Set(
+    sources.flatMap((file) => /.*node_modules\/((?:@[^/]+\/)?\w[^/]*)/.exec(file)?.[1] ?? []),
+  );
+  // One package has copied in some helpers from it, and its licence asks for no notice.
+  packages.delete('tslib');
+  const notices = read('THIRD-PARTY-NOTICES.txt');
+  expect(packages.size).toBeGreaterThan(50);
+  expect([...packages].filter((name) => !notices.includes(`=\n${name} `))).toEqual([]);
+  expect(notices).toMatch(/=\nzod \S+ \(MIT\)\n\nMIT License/);
+});

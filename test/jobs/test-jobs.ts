@@ -1,0 +1,53 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { endJobs, readLog, runJob } from '../../src/jobs/index.ts';
+import { readIdentity } from '../../src/jobs/job-files.ts';
+import type { Job } from '../../src/jobs/job.ts';
+import { bundle, pidIn, scratchFolder } from './support.ts';
+
+export const SUCCESS = { kind: 'exited', code: 0 };
+export const AWAIT_GO = 'until [ -e go ]; do sleep 0.02; done';
+export const BUSY = `echo $$ > busy; ${AWAIT_GO}`;
+export const IN_NEW_SESSION = `'${process.execPath}' -e 'const child = child_process.spawn("sleep", ["300"], { detached: true, stdio: "inherit" }); child.unref(); console.log(child.pid)' > escaped`;
+export const STRAYS = `(trap '' TERM; exec sleep 300) & echo $! > deaf; env -i /bin/sleep 300 & echo $! > unmarked; ${IN_NEW_SESSION}`;
+
+export let root: string;
+export let watcher: string;
+let jobs = 0;
+
+export const inRoot = (...names: string[]) => path.join(root, ...names);
+export const read = (file: string) => fs.readFileSync(path.resolve(root, file), 'utf8');
+export const go = () => fs.writeFileSync(inRoot('go'), '');
+export const run = (job: Job) => runJob(job, new AbortController().signal);
+export const endingOf = async (job: Job) => (await run(job)).ending;
+export const logOf = (job: Job, name: 'stdout' | 'stderr' = 'stdout') =>
+  readLog(job.folder, name, { maxBytes: 1e6 });
+export const runnerOf = async (job: Job) => (await readIdentity(job.folder, 'claim'))!.pid;
+export const strays = () => Promise.all(['deaf', 'unmarked', 'escaped'].map((name) => pidIn(inRoot(name))));
+export const watchElsewhere = (job: Job) => spawn(process.execPath, [watcher, JSON.stringify(job)]);
+
+export const shell = (script: string, more: Partial<Job> = {}): Job => ({
+  folder: inRoot('jobs', String(++jobs)),
+  argv: ['sh', '-c', script],
+  cwd: root,
+  env: { PATH: process.env.PATH! },
+  timeoutMs: 120_000,
+  logBytes: 100_000,
+  secrets: [],
+  ...more,
+});
+
+/** Gives each test a folder of its own, and ends the jobs in it afterwards. */
+export function useJobs() {
+  beforeAll(async () => {
+    watcher = await bundle('test/jobs/fixtures/watcher.ts');
+  });
+  beforeEach(() => {
+    root = scratchFolder();
+  });
+  afterEach(async () => {
+    await endJobs(root);
+    fs.rmSync(root, { recursive: true });
+  });
+}

@@ -1,0 +1,121 @@
+import type { Client } from '@temporalio/client';
+import { execa } from 'execa';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { packageFile } from '../../src/system/package-files.ts';
+import { connect, isSearchable } from '../../src/temporal/connection.ts';
+import type { Server } from '../../src/temporal/server.ts';
+import { alive } from '../jobs/support.ts';
+import { until } from '../support/until.ts';
+import { removeHomes, TestHome } from './support.ts';
+
+const { stdout: temporal } = await execa('sh', [packageFile('temporal-dev.sh'), 'install']);
+
+let home: TestHome;
+let other: TestHome;
+let started: Server[];
+
+const operator = (server: Server, ...args: string[]) =>
+  execa(temporal, ['operator', ...args, '--address', server.address], { env: home.env, extendEnv: false });
+
+async function using<T>(server: Server, work: (client: Client) => Promise<T>) {
+  const client = await connect(server);
+  return work(client).finally(() => client.connection.close());
+}
+
+async function kill({ pid }: Server) {
+  process.kill(pid!, 'SIGKILL');
+  await until(() => !alive(pid!));
+}
+
+beforeAll(async () => {
+  [home, other] = [new TestHome(), new TestHome()];
+  started = await Promise.all([home, home, other].map((each) => each.call(['ensureServer'])));
+  // With no address, a client would fall back on whatever listens on Temporal's default port.
+  for (const server of started) expect(server).toHaveProperty('address');
+});
+afterAll(removeHomes);
+
+test('commands that start together give one server for each home', async () => {
+  const [first, second, third] = started;
+  expect(first).toMatchObject({ pid: expect.any(Number), namespace: 'default' });
+  expect([second, await home.call(['findServer'])]).toEqual([first, first]);
+  expect(new Set([first.address, first.ui, third.address, third.ui]).size).toBe(4);
+  expect((await fetch(third.ui!)).status).toBe(200);
+});
+
+test('a server has long retention and our search attributes', async () => {
+  const { config } = await using(started[0], (client) =>
+    client.workflowService.describeNamespace({ namespace: 'default' }),
+  );
+  expect(Number(config?.workflowExecutionRetentionTtl?.seconds)).toBe(365 * 24 * 3600);
+  expect(await using(started[0], isSearchable)).toBe(true);
+});
+
+describe('an existing cluster', () => {
+  const selects = (namespace: string) => ({ pid: null, address: started[0].address, namespace, ui: null });
+
+  test('is selected by variables, and nothing is started', async () => {
+    const client = new TestHome();
+    await operator(started[0], 'namespace', 'create', '--namespace', 'team');
+    const env = { TEMPORAL_ADDRESS: started[0].address, TEMPORAL_NAMESPACE: 'team', TEMPORAL_API_KEY: '' };
+    expect(await client.call(['ensureServer'], env)).toEqual(selects('team'));
+    expect(fs.readdirSync(client.path)).toEqual(['home.json']);
+    expect(await using({ ...started[0], namespace: 'team' }, isSearchable)).toBe(false);
+  });
+
+  test('is selected by a profile', async () => {
+    const client = new TestHome();
+    fs.writeFileSync(client.env.TEMPORAL_CONFIG_FILE!, `[profile.work]\naddress = "${started[0].address}"\n`);
+    expect(await client.call(['ensureServer'], { TEMPORAL_PROFILE: 'work' })).toEqual(selects('default'));
+    expect((await client.call(['findServer'], { TEMPORAL_PROFILE: 'typo' })).refusal).toMatch(/typo/);
+  });
+
+  test('is refused without the namespace', async () => {
+    const env = { TEMPORAL_ADDRESS: started[0].address, TEMPORAL_NAMESPACE: 'typo' };
+    expect((await new TestHome().call(['ensureServer'], env)).refusal).toMatch(/no namespace "typo"/);
+  });
+
+  test('is refused when it does not answer', async () => {
+    const mute = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+    await once(mute, 'listening');
+    const address = `127.0.0.1:${(mute.address() as AddressInfo).port}`;
+    const { refusal } = await new TestHome().call(['ensureServer'], { TEMPORAL_ADDRESS: address });
+    mute.close();
+    expect(refusal).toContain(`${address} cannot be reached`);
+  });
+});
+
+test('a server that cannot start is refused with the end of its log', async () => {
+  const broken = new TestHome();
+  fs.mkdirSync(`${broken.path}/server/temporal.db`, { recursive: true });
+  expect((await broken.call(['ensureServer'])).refusal).toMatch(/did not start[^]*database[^]*server\.log/);
+});
+
+test('after kills of the server and then of its starter, it is back on its ports with its data', async () => {
+  const before = started[2];
+  await using(before, (client) => client.workflow.start('any', { workflowId: 'kept', taskQueue: 'none' }));
+  await operator(before, 'search-attribute', 'remove', '--name', 'TidemillStory', '--yes');
+  await kill(before);
+  expect(await other.call(['findServer'])).toBeNull();
+
+  const starter = other.start(['ensureServer']);
+  await until(
+    () => JSON.parse(fs.readFileSync(`${other.path}/server/server.json`, 'utf8')).identity.pid !== before.pid,
+  );
+  starter.kill('SIGKILL');
+  const after = await other.call(['ensureServer']);
+  expect(after).toEqual({ ...before, pid: expect.any(Number) });
+  const { status } = await using(after, (client) => client.workflow.getHandle('kept').describe());
+  expect(status.name).toBe('RUNNING');
+  await until(() => using(after, isSearchable));
+});
+
+test("down ends this home's server only, and deleting a home ends its own", async () => {
+  const [own, others] = await Promise.all([home, other].map((each) => each.call(['findServer'])));
+  await home.call(['down']);
+  expect([alive(own.pid), alive(others.pid)]).toEqual([false, true]);
+  fs.rmSync(other.path, { recursive: true, maxRetries: 5 });
+  await until(() => !alive(others.pid));
+});
