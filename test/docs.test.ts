@@ -1,7 +1,7 @@
+import MarkdownIt from 'markdown-it';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import MarkdownIt from 'markdown-it';
-import { packageFile } from '../src/home/package.ts';
+import { packageFile } from '../src/system/package-files.ts';
 
 const pages = readdirSync(packageFile('docs'))
   .filter((name) => name.endsWith('.md'))
