@@ -60,6 +60,20 @@ test('QA hears of stubs, dependencies, and new tests only if they pass on the ba
   expect((await proveChange({ ...sample, script: `${TWICE}; ${TEST_TWICE}`, request })).notes).toEqual([]);
 });
 
+test("QA is warned of a check that passes only with the story's new tests", async () => {
+  const floor =
+    '! grep -q twice calc.js || grep -rq twice test || { echo Coverage is below the threshold; exit 1; }';
+  const { rejection, notes } = await proveChange({
+    ...sample,
+    script: `${TWICE}; ${TEST_TWICE}`,
+    checks: [floor],
+  });
+  expect(rejection).toBeUndefined();
+  expect(notes).toEqual([
+    `\`${floor}\` passes only with the tests that the story adds. Make sure that they do nothing but test.`,
+  ]);
+});
+
 test("a failed set-up is the story's fault only if it changed what set-up reads", async () => {
   const scene = { checks: ['true'], settings: { setup: [{ run: 'exit 1' }] } };
   expect(

@@ -38,7 +38,7 @@ async function rejectionWithout(
   if (failure && (await needsItsNewTests(input, toUndo, failure))) {
     const remark = `\`${failure.command}\` passes only with the tests that the story adds`;
     input.evidence.flags.push(remark);
-    input.evidence.notes.push(`${remark}. Make testsAlone that they do nothing but test.`);
+    input.evidence.notes.push(`${remark}. Make sure that they do nothing but test.`);
     return undefined;
   }
   input.evidence.checks.push(...results);
