@@ -1,5 +1,6 @@
 // The pages that the Web UI shows as current details. It renders HTML and images, so all outside text is escaped.
 import type { Ask } from '../domain/run-view.ts';
+import { countLanded } from '../domain/run-view-helpers.ts';
 import { count } from '../domain/text.ts';
 import { webText } from '../domain/web-ui-text.ts';
 import type { ChildRequest, RequestKind } from '../domain/workflow-messages.ts';
@@ -45,14 +46,14 @@ export function waitDetails(want: ChildRequest): string {
 }
 
 function describeProgress({ usage, budget, phase }: RunState, rows: StoryRow[]): string {
-  const landed = rows.filter(({ state }) => state === 'landed').length;
+  const { selected, landed } = countLanded(rows);
   const ceiling = budget.usd === undefined ? '' : ` of ${dollars(budget.usd)}`;
   const cost =
     usage.costUsd === null
       ? 'cost unknown'
       : `${usage.unpricedCalls > 0 ? 'at least ' : ''}${dollars(usage.costUsd)}${ceiling}`;
   return [
-    `**${landed} of ${count(rows.length, 'story', 'stories')} landed**`,
+    `**${landed} of ${count(selected, 'story', 'stories')} landed**`,
     ...(usage.calls > 0 ? [count(usage.calls, 'agent call'), cost] : []),
     ...(phase === 'running' ? [] : [`**${phase}**`]),
   ].join(' · ');

@@ -130,7 +130,7 @@ export async function mergeObjections(step: StepContext, objections: EvidenceFil
 
 export async function writeWaveEvidence(step: StepContext, landed: StoryCommit[]): Promise<EvidenceFile> {
   const share = Math.max(Math.floor(CHUNK_CHARACTERS / landed.length), 2000);
-  const texts = await Promise.all(landed.map((landed) => describeLanded(step, landed, share)));
+  const texts = await Promise.all(landed.map((story) => describeLanded(step, story, share)));
   return step.writeEvidence('wave', texts.join('\n\n'));
 }
 

@@ -14,9 +14,7 @@ export interface RunOptions extends AttachOptions, Omit<RunRequest, 'task'> {
   story?: string[];
   wave?: string[];
   maxStories?: number;
-
   fixBaseline?: boolean;
-
   goal?: string;
   until?: string;
   metric?: string;

@@ -35,9 +35,11 @@ async function watchUntilEnd(dir: string, json: boolean | undefined): Promise<St
       if (reading.kind !== 'live') return reading;
       if (!process.stdout.writable) break;
       await display?.show(reading.status);
+      if (!json) continue;
       const current = statusJson(reading.status);
-      if (json && JSON.stringify(current) !== printed) printJson(current, { compact: true });
-      printed = JSON.stringify(current);
+      const text = JSON.stringify(current);
+      if (text !== printed) printJson(current, { compact: true });
+      printed = text;
     }
     return undefined;
   } finally {

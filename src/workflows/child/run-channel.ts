@@ -101,7 +101,6 @@ export class RunChannel {
       await condition(() => this.outbox.length > 0);
       const reports = this.outbox.splice(0);
       this.sending = true;
-
       await getExternalWorkflowHandle(runId)
         .signal(reportSignal, { epoch, from: owner, reports })
         .catch((error: unknown) => this.fail(error));
