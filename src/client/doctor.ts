@@ -2,6 +2,8 @@ import { Refusal } from '../domain/refusal.ts';
 import type { Task } from '../domain/rules.ts';
 import { SETTINGS_FILE } from '../domain/settings.ts';
 import { count } from '../domain/text.ts';
+import { lockedFilterWarning } from '../repository/git/filters.ts';
+import { signingFaults } from '../repository/git/signing.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
 import { agentsOf, type SettingsReading } from '../settings/index.ts';
 import { unpricedWarnings } from '../settings/rules/agents.ts';
@@ -61,8 +63,15 @@ async function diagnose(dir: string): Promise<Diagnosis[]> {
 async function repositoryFindings(dir: string, reading: SettingsReading): Promise<DiagnosisFields> {
   const root = await findRoot(dir);
   if (!root) throw new Refusal(notARepository(dir));
-  const { base, branch } = await pinBase(root, reading);
-  return { summary: `${root}; work starts from ${base} and lands on ${branch}` };
+  const faults = await signingFaults(root);
+  const pinned = await collecting(faults, () => pinBase(root, reading));
+  if (!pinned) return { faults };
+  const { base, branch, lockedFilters } = pinned;
+  return {
+    summary: `${root}; work starts from ${base} and lands on ${branch}`,
+    warnings: lockedFilters.map(lockedFilterWarning),
+    faults,
+  };
 }
 
 async function settingsFindings(root: string, reading: SettingsReading): Promise<DiagnosisFields> {

@@ -4,6 +4,7 @@ import { passed } from '../domain/evidence.ts';
 import type { Backlog } from '../domain/story.ts';
 import { checksFor, rejectionOf } from '../gates/index.ts';
 import { endJobs } from '../jobs/index.ts';
+import { copySettings } from '../repository/git/clone.ts';
 import { SetupFailure } from '../repository/worktrees/types.ts';
 import type { Project } from '../system/home-layout.ts';
 import { type Delivery, storiesIn } from './build-delivery.ts';
@@ -27,6 +28,8 @@ export async function failureOf(
     [];
   const checks = checksFor(repo.settings, await repo.git.commits.changedPaths(onto, commit), stories);
 
+  // The checkout may have been moved or unlocked since the run.
+  await copySettings(repo.git.clone);
   const holder = `accept-${randomUUID()}`;
   const folder = path.join(commandJobsFolder(repo.project), holder);
   const { worktrees } = repo;

@@ -4,6 +4,7 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { listFolder, readText, removeFolder, writeAtomically } from '../../system/files.ts';
 import { readConfig, renderConfig } from './config.ts';
+import { boundToGitDir } from './filters.ts';
 import { git, gitList, type GitOptions, inGitDir } from './git.ts';
 
 /** The two repositories, and how to run git in each. */
@@ -27,7 +28,7 @@ const OWN_SETTINGS = { 'gc.auto': '0', 'gc.pruneExpire': 'never', 'maintenance.a
 const USER_SETTINGS = 'user.config';
 
 const COPIED_SETTINGS =
-  /^(filter\.|lfs\.|merge\..+\.|merge\.renormalize$|user\.(name|email)$|core\.(autocrlf|eol|symlinks|filemode|attributesfile|excludesfile)$)/;
+  /^(filter\.|lfs\.|diff\..+\.textconv$|merge\..+\.|merge\.renormalize$|user\.(name|email)$|core\.(autocrlf|eol|symlinks|filemode|attributesfile|excludesfile)$)/;
 
 export async function openClone(root: string, folder: string): Promise<Clone> {
   const userGitDir = await git(['rev-parse', '--path-format=absolute', '--git-common-dir'], { cwd: root });
@@ -38,10 +39,14 @@ export async function openClone(root: string, folder: string): Promise<Clone> {
 
 /** Makes the clone treat files as the user's repository does, and share its LFS storage. */
 export async function copySettings({ userGitDir, gitDir, inUser }: Clone): Promise<void> {
-  const listed = await readConfig(inUser, ['--list']);
+  const [listed, checkoutGitDir] = await Promise.all([
+    readConfig(inUser, ['--list']),
+    git(['rev-parse', '--absolute-git-dir'], inUser),
+  ]);
   const settings = new Map(listed.filter(([key]) => COPIED_SETTINGS.test(key)));
   settings.set('lfs.storage', path.resolve(userGitDir, settings.get('lfs.storage') ?? 'lfs'));
-  await writeAtomically(path.join(gitDir, USER_SETTINGS), renderConfig([...settings]));
+  const bound = [...settings].map((setting) => boundToGitDir(setting, checkoutGitDir));
+  await writeAtomically(path.join(gitDir, USER_SETTINGS), renderConfig(bound));
 
   for (const name of ['info/attributes', 'info/exclude']) {
     const text = await readText(path.join(userGitDir, name));

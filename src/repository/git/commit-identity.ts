@@ -46,7 +46,7 @@ export function commitAsTidemill(
 export function userCommitter(clone: Clone): CommitAsUser {
   let known: { identity: Record<string, string>; signs: boolean } | undefined;
   return async ({ tree, parents, message, sign, author }) => {
-    known ??= { identity: await missingIdentity(clone), signs: await signsCommits(clone) };
+    known ??= { identity: await missingIdentity(clone.inUser), signs: await signsCommits(clone.inUser) };
     const signing = sign && known.signs;
     const env = {
       GIT_OBJECT_DIRECTORY: path.join(clone.gitDir, 'objects'),
@@ -70,7 +70,8 @@ export function userCommitter(clone: Clone): CommitAsUser {
   };
 }
 
-async function missingIdentity({ inUser }: Clone): Promise<Record<string, string>> {
+/** The variables that stand in for a name and an address that the user has not set. */
+export async function missingIdentity(inUser: GitOptions): Promise<Record<string, string>> {
   const fallbacks: Record<string, string> = {};
   for (const role of ['AUTHOR', 'COMMITTER']) {
     const identity = await git(['var', `GIT_${role}_IDENT`], { ...inUser, allow: [128] });
@@ -79,7 +80,7 @@ async function missingIdentity({ inUser }: Clone): Promise<Record<string, string
   return fallbacks;
 }
 
-async function signsCommits({ inUser }: Clone): Promise<boolean> {
+export async function signsCommits(inUser: GitOptions): Promise<boolean> {
   return (await git(['config', '--type=bool', '--default=false', 'commit.gpgSign'], inUser)) === 'true';
 }
 

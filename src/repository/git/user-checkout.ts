@@ -1,7 +1,6 @@
 // Questions about the user's checkout.
 import { stat } from 'node:fs/promises';
 import { simpleGit } from 'simple-git';
-import which from 'which';
 import { Refusal } from '../../domain/refusal.ts';
 import { messageOf, safeName } from '../../domain/text.ts';
 import { unlessMissing } from '../../system/files.ts';
@@ -67,31 +66,6 @@ export async function findCommit(root: string, name: string): Promise<string | u
 export async function uncommittedPaths(root: string): Promise<string[]> {
   const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
   return [...new Set((await gitList(args, { cwd: root })).map((entry) => entry.slice('XY '.length)))];
-}
-
-/** Filters, such as `lfs`, without which this commit's files cannot be checked out as they should be. */
-export async function missingFilters(root: string, commit: string): Promise<string[]> {
-  const grep = ['grep', '-h', '--no-color', '--no-line-number', '--no-column', '-F', 'filter=', commit];
-  const rules = await gitList([...grep, '--', ':(glob)**/.gitattributes'], { cwd: root, allow: [1] });
-  const names = rules.flatMap((rule) => /^\s*[^#\s].*\sfilter=(\S+)/.exec(rule)?.[1] ?? []);
-  if (names.length === 0) return [];
-
-  const { all } = await simpleGit(root).listConfig();
-  const setting = (name: string, key: string): string | undefined =>
-    [all[`filter.${name}.${key}`]].flat().at(-1);
-  return [...new Set(names)].filter((name) => {
-    const command = setting(name, 'process') ?? setting(name, 'smudge') ?? setting(name, 'clean');
-    // Git passes over a filter that is not required, but LFS files would then be mere pointers.
-    const required = name === 'lfs' || /^(true|yes|on|1)$/i.test(setting(name, 'required') ?? '');
-    return required && !(command && canStart(command));
-  });
-}
-
-function canStart(command: string): boolean {
-  const [, program] =
-    /^["']?([\w.+-]+|\/[\w./+-]+)["']?(?:\s|$)/.exec(command.replace(/^git lfs\b/, 'git-lfs')) ?? [];
-  // Anything but a plain program is for the shell to judge.
-  return program === undefined || which.sync(program, { nothrow: true }) !== null;
 }
 
 /** Fetches to a ref of our own, so that the user's remote-tracking branches stay as they are. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { constants, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { refuseFailedFilter } from '../git/filters.ts';
 import { git, GitError } from '../git/git.ts';
 import { hashFile, isFolder, lstatOf, parentsOf, remove } from './file-helpers.ts';
 
@@ -62,7 +63,7 @@ export async function resetFiles(checkout: Checkout): Promise<void> {
     if (!(error instanceof GitError)) throw error;
     await remove(checkout.index);
     await remove(checkout.path);
-    await readTree();
+    await readTree().catch(refuseFailedFilter);
   }
 }
 

@@ -27,7 +27,10 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
     commit: string,
     origin: SubmoduleOrigin,
   ): Promise<void> {
-    const index = path.join(worktree.records, `index-${digest(prefix, 8)}`);
+    const facts = await worktree.factsOf(gitDir);
+    // An index vouches for files as they were converted then. Once, say, git-crypt is unlocked, all are written again.
+    const conversion = JSON.stringify([facts.config, facts.files['info/attributes']]);
+    const index = path.join(worktree.records, `index-${digest(prefix + conversion, 8)}`);
     const checkout = { gitDir, index, path: path.resolve(worktree.path, prefix), prefix, commit };
     await resetFiles(checkout);
     const { tracked, untracked } = await listCheckout(checkout);
@@ -41,7 +44,7 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
       [`submodule.${each.name}.url`, each.origin.url ?? ''],
       [`submodule.${each.name}.active`, 'true'],
     ]);
-    await writeOwnGit(checkout, await worktree.factsOf(gitDir), registered);
+    await writeOwnGit(checkout, facts, registered);
     for (const each of submodules)
       await checkOut(
         await storeOf(worktree.folder, each),

@@ -3,7 +3,7 @@ import { type Choice, findBacklogs, loadChosenBacklog, OWN_FORMAT } from '../../
 import type { PinnedRepository, Task } from '../../domain/rules.ts';
 import { formWaves, selectedIds } from '../../domain/story-graph.ts';
 import type { Backlog } from '../../domain/story.ts';
-import { git } from '../../repository/git/git.ts';
+import { git, gitList } from '../../repository/git/git.ts';
 import type { SettingsReading } from '../index.ts';
 
 export interface BacklogChoice extends Choice {
@@ -42,7 +42,13 @@ export async function canTick(
   const env = { GIT_LITERAL_PATHSPECS: '1' };
   const entries = await git(['ls-tree', '-z', baseCommit, '--', ...statusFiles], { cwd: root, env });
   const regularFiles = entries.split('\0').filter((entry) => entry.startsWith('100'));
-  return regularFiles.length === new Set(statusFiles).size;
+  return regularFiles.length === new Set(statusFiles).size && !(await isAnyFiltered(root, statusFiles));
+}
+
+/** A tick edits what is committed, which a filter such as git-crypt has made into something else. */
+async function isAnyFiltered(root: string, files: string[]): Promise<boolean> {
+  const rows = await gitList(['check-attr', 'filter', '--', ...files], { cwd: root });
+  return rows.some((row) => !/: (unspecified|unset)$/.test(row));
 }
 
 function emptyBacklog(name: string): Backlog {

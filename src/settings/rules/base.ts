@@ -1,17 +1,15 @@
 import { type Fault, Refusal } from '../../domain/refusal.ts';
 import type { PinnedRepository } from '../../domain/rules.ts';
+import { type Filter, filtersOf, missingFilterFault } from '../../repository/git/filters.ts';
 import { git, gitBytes } from '../../repository/git/git.ts';
-import {
-  currentBranch,
-  findCommit,
-  missingFilters,
-  resolveBase,
-} from '../../repository/git/user-checkout.ts';
+import { currentBranch, findCommit, resolveBase } from '../../repository/git/user-checkout.ts';
 import type { SettingsReading } from '../index.ts';
 import { type Branches, branchesOf } from './branches.ts';
 import { collecting } from './collect-faults.ts';
 
-export type PinnedBase = Pick<PinnedRepository, 'base' | 'baseCommit' | 'branch'>;
+export interface PinnedBase extends Pick<PinnedRepository, 'base' | 'baseCommit' | 'branch'> {
+  lockedFilters: Filter[];
+}
 
 /** Where a repository's work starts from, and where it lands. */
 export async function pinBase(
@@ -31,9 +29,10 @@ export async function pinBase(
   const baseCommit = await collecting(faults, () => resolveBase(root, branches.base));
   const misnamed = await branchFault(root, branches);
   if (misnamed) faults.push({ ...(settings.branch && placeOf('branch')), ...misnamed });
-  if (baseCommit) faults.push(...(await missingFilters(root, baseCommit)).map(filterFault));
+  const filters = baseCommit ? await filtersOf(root, baseCommit) : [];
+  faults.push(...filters.filter(({ state }) => state === 'missing').map(missingFilterFault));
   if (!baseCommit || faults.length > 0) throw new Refusal(...faults);
-  return { ...branches, baseCommit };
+  return { ...branches, baseCommit, lockedFilters: filters.filter(({ state }) => state === 'locked') };
 }
 
 async function branchFault(root: string, { base, branch }: Branches): Promise<Fault | undefined> {
@@ -55,12 +54,4 @@ async function branchFault(root: string, { base, branch }: Branches): Promise<Fa
   return clash
     ? { cause: `git cannot have a branch "${branch}" beside the branch "${clash}".`, remedy }
     : undefined;
-}
-
-function filterFault(filter: string): Fault {
-  return {
-    cause: `The repository needs the git filter "${filter}", which is not installed.`,
-    remedy:
-      filter === 'lfs' ? 'Install Git LFS, then run `git lfs install`.' : 'Install it and set it up for git.',
-  };
 }

@@ -1,6 +1,7 @@
 import type { Fault } from '../../domain/refusal.ts';
 import type { PinnedRepository } from '../../domain/rules.ts';
 import type { Settings } from '../../domain/settings.ts';
+import { lockedFilterWarning } from '../../repository/git/filters.ts';
 import { gitVersion, OLDEST_GIT } from '../../repository/git/user-checkout.ts';
 import { type Overrides, readSettings, type SettingsReading } from '../index.ts';
 import { missingAgents, withAbsoluteAgents } from './agents.ts';
@@ -10,6 +11,7 @@ import { collecting, NO_GIT } from './collect-faults.ts';
 export interface CheckoutReading extends SettingsReading {
   /** Missing when a fault leaves part of it unknown. */
   repository?: PinnedRepository;
+  warnings: string[];
 }
 
 /** One repository's settings, agents and branches, with every fault among them. */
@@ -17,8 +19,14 @@ export async function readCheckout(root: string, overrides?: Overrides): Promise
   const reading = await readRunnableSettings(root, overrides);
   const { settings, faults, placeOf } = reading;
   if (settings) faults.push(...missingAgents(settings, placeOf));
-  const base = await collecting(faults, () => pinBase(root, reading));
-  return { ...reading, repository: base && settings && { root, ...base, settings } };
+  const pinned = await collecting(faults, () => pinBase(root, reading));
+  if (!pinned || !settings) return { ...reading, warnings: [] };
+
+  const { lockedFilters, ...base } = pinned;
+  // What a story wrote there would be committed unencrypted.
+  const protect = [...settings.protect, ...lockedFilters.flatMap(({ globs }) => globs)];
+  const repository = { root, ...base, settings: { ...settings, protect } };
+  return { ...reading, repository, warnings: lockedFilters.map(lockedFilterWarning) };
 }
 
 export async function readRunnableSettings(root: string, overrides?: Overrides): Promise<SettingsReading> {

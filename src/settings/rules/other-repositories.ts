@@ -2,6 +2,7 @@ import path from 'node:path';
 import { type Fault, Refusal } from '../../domain/refusal.ts';
 import type { PinnedRepository, Rules } from '../../domain/rules.ts';
 import { type Backlog, HOME_REPOSITORY, type Story } from '../../domain/story.ts';
+import { signingFaults } from '../../repository/git/signing.ts';
 import { findRoot } from '../../repository/git/user-checkout.ts';
 import { resolvePath } from './agents.ts';
 import { readCheckout } from './checkout.ts';
@@ -70,6 +71,7 @@ async function pinOther(
   root: string,
 ): Promise<PinnedPrompts & { repository: PinnedRepository }> {
   const { repository, settings, placeOf, faults } = await readCheckout(root);
+  faults.push(...(await signingFaults(root)));
   const prompts = settings && (await collecting(faults, () => pinPrompts(root, settings, placeOf)));
   if (repository && prompts && faults.length === 0) return { repository, ...prompts };
   const placed = (fault: Fault): Fault =>

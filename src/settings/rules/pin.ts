@@ -5,6 +5,7 @@ import type { PinnedRepository, Rules } from '../../domain/rules.ts';
 import { SETTINGS_FILE } from '../../domain/settings.ts';
 import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
 import { count, oneLine } from '../../domain/text.ts';
+import { signingFaults } from '../../repository/git/signing.ts';
 import { findRoot, uncommittedPaths } from '../../repository/git/user-checkout.ts';
 import { unlessMissing } from '../../system/files.ts';
 import { type Project, projectOf } from '../../system/home-layout.ts';
@@ -36,8 +37,9 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
   const root = await findRoot(dir);
   if (!root) throw new Refusal(...faults, ...(await faultsOutsideRepository({ ...options, dir })));
 
-  const { settings, basics, repository, placeOf, faults: found } = await readCheckout(root, { concurrency });
-  faults.push(...found);
+  const checkout = await readCheckout(root, { concurrency });
+  const { settings, basics, repository, placeOf } = checkout;
+  faults.push(...checkout.faults, ...(await signingFaults(root)));
   const prompts = settings && (await collecting(faults, () => pinPrompts(root, settings, placeOf)));
   const backlog = await collecting(faults, () => readBacklog(root, { ...options, dir }, basics));
 
@@ -66,6 +68,7 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
     ]),
   };
   const warnings = [
+    ...checkout.warnings,
     ...(await checkoutWarnings(rules)),
     ...backlogWarnings(rules),
     ...unpricedWarnings(rules.settings),
@@ -110,7 +113,7 @@ function backlogWarnings({ backlog, ticks }: Rules): string[] {
   const own = backlog.warnings.map(({ line, message }) => `${backlog.path}:${line}: ${message}`);
   if (ticks || backlog.statusFiles.length === 0) return own;
   return [
-    `${backlog.path} is not committed, or has uncommitted changes, so landed stories will not be marked done in it. Their commits still record them.`,
+    `${backlog.path} is not committed, has uncommitted changes or passes through a git filter, so landed stories will not be marked done in it. Their commits still record them.`,
     ...own,
   ];
 }

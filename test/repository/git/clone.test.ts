@@ -30,7 +30,7 @@ test('it has no remote, and has the tags and settings that affect files', async 
   expect(inClone('remote')).toBe('');
   expect(inClone('describe', box.id())).toBe('v1');
   expect(inClone('config', 'core.autocrlf')).toBe('input');
-  expect(inClone('config', 'filter.my "own".clean')).toBe('sed "s/\\a/b/" # note');
+  expect(inClone('config', 'filter.my "own".clean')).toContain('; sed "s/\\a/b/" # note');
   expect(inClone('config', 'lfs.storage')).toBe(path.join(box.root, '.git/lfs'));
   expect(inClone('config', '--list')).not.toContain('alias.private');
   expect(fs.readFileSync(path.join(box.repository.clone.gitDir, 'info/exclude'), 'utf8')).toBe('scratch\n');

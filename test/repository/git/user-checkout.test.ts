@@ -3,7 +3,6 @@ import {
   currentBranch,
   findRoot,
   gitVersion,
-  missingFilters,
   resolveBase,
   uncommittedPaths,
 } from '../../../src/repository/git/user-checkout.ts';
@@ -34,15 +33,4 @@ test("a remote base is fetched without moving the user's refs", async () => {
   expect(gitIn(copy, 'rev-parse', 'origin/main')).toBe(first);
   await expect(resolveBase(copy, 'origin/absent')).rejects.toThrow('could not be fetched');
   await expect(resolveBase(copy, '--absent')).rejects.toThrow('not a branch or a commit');
-});
-
-test('a filter is missing when it is required and cannot start', async () => {
-  const box = new TestRepository({
-    'art/.gitattributes': '*.a filter=absent\n*.b filter=present\n*.c filter=optional\n# *.d filter=lfs\n',
-  });
-  for (const [name, program] of Object.entries({ absent: 'no-such-filter-program %f', present: 'cat' })) {
-    box.git('config', `filter.${name}.smudge`, program);
-    box.git('config', `filter.${name}.required`, 'true');
-  }
-  expect(await missingFilters(box.root, box.id('main'))).toEqual(['absent']);
 });

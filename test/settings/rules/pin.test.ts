@@ -178,3 +178,22 @@ test("a command means the current base's project, or else the one that ran last"
   expect(await findProject(root)).toEqual(next);
   expect(await refusalOf(findProject(folderWith()))).toMatch(/not in a git repository/);
 });
+
+test('the files of a locked filter are protected, and a backlog that is filtered gets no ticks', async () => {
+  const root = repository('protect: [LICENSE]\n', {
+    '.gitattributes': 'vault/** filter=git-crypt\nBACKLOG.md filter=tidy\n',
+  });
+  const { rules, warnings } = await pin(root);
+  expect([rules.settings.protect, rules.ticks]).toEqual([['LICENSE', 'vault/**'], false]);
+  expect(warnings).toEqual([
+    expect.stringMatching(/locked.*git-crypt unlock/),
+    expect.stringMatching('git filter'),
+  ]);
+});
+
+test('a key that cannot sign is refused', async () => {
+  const root = repository();
+  git(root, 'config', 'commit.gpgSign', 'true');
+  git(root, 'config', 'gpg.program', 'false');
+  expect(await refusalOf(pin(root))).toMatch('cannot be signed');
+});
