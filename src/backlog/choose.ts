@@ -13,7 +13,7 @@ export interface Choice {
   format?: string | undefined;
 }
 
-/** The backlog that the command line names, or else the settings, or else the only one there is. */
+/** The backlog that the command line names, or else the settings, or else the one that is nearest to `dir`. */
 export async function loadChosenBacklog(
   root: string,
   { dir, file, format }: Choice,
@@ -25,7 +25,7 @@ export async function loadChosenBacklog(
   const isAnother = configured !== undefined && named !== configured;
   return loadBacklog({
     root,
-    file: await fileAt(named ?? root),
+    file: named ? await fileAt(named) : path.join(root, await findBacklog(root, path.resolve(dir))),
     format: format ?? (isAnother ? undefined : settings.format),
     order: settings.order,
   });

@@ -9,9 +9,10 @@ const SEARCH_DEPTH = 5;
 const SKIPPED =
   /^(\.(?!(kiro|taskmaster|beads|ralph|bmad|aesop|amazonq|spec-workflow)$).*|_bmad|node_modules|vendor|third_party|venv|target|dist|build|archived?|templates?|fixtures|testdata|examples?|samples?)$/i;
 
-/** The one backlog below `root`, relative to it. Several are listed, never chosen among. */
-export async function findBacklog(root: string): Promise<string> {
-  const named = await filesWithBacklogNames(root);
+/** The one backlog nearest to `dir` below `root`, relative to `root`. Several are listed, never chosen among. */
+export async function findBacklog(root: string, dir = root): Promise<string> {
+  const near = await findBacklogsNear(root, dir);
+  const named = near.length > 0 ? near : await filesWithBacklogNames(root, '.');
   // With nothing to choose from, loading the file says best what is wrong with it.
   const [first, ...others] = named.length === 1 ? named : await withStories(root, named);
   if (!first)
@@ -27,13 +28,21 @@ export async function findBacklog(root: string): Promise<string> {
   return first;
 }
 
-/** Every file that has both a backlog's name and its shape, nearest first. */
-export async function findBacklogs(root: string): Promise<string[]> {
-  return withStories(root, await filesWithBacklogNames(root));
+/** Every file in this folder of `root` that has both a backlog's name and its shape, nearest first. */
+export async function findBacklogs(root: string, folder = '.'): Promise<string[]> {
+  return withStories(root, await filesWithBacklogNames(root, folder));
 }
 
-async function filesWithBacklogNames(root: string): Promise<string[]> {
-  return (await listFiles(root, '.', SEARCH_DEPTH, SKIPPED))
+/** Those of the first folder that has any, from `dir` up to but without `root`: in a monorepo, its package's. */
+export async function findBacklogsNear(root: string, dir: string): Promise<string[]> {
+  const folder = path.relative(root, dir);
+  if (folder === '' || folder.split(path.sep)[0] === '..') return [];
+  const found = await findBacklogs(root, folder);
+  return found.length > 0 ? found : findBacklogsNear(root, path.dirname(dir));
+}
+
+async function filesWithBacklogNames(root: string, folder: string): Promise<string[]> {
+  return (await listFiles(root, folder, SEARCH_DEPTH, SKIPPED))
     .filter((file) => FORMATS.some(({ found }) => found.test(file)))
     .sort((a, b) => a.split('/').length - b.split('/').length);
 }

@@ -1,5 +1,5 @@
 export { type Choice, loadChosenBacklog } from './choose.ts';
-export { findBacklogs } from './find.ts';
+export { findBacklogs, findBacklogsNear } from './find.ts';
 export { FORMAT_NAMES, OWN_FORMAT } from './formats/index.ts';
 export { loadBacklog } from './load.ts';
 export { renderBacklog, storyFromProposal } from './render.ts';

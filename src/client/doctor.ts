@@ -1,10 +1,13 @@
+import { realpath } from 'node:fs/promises';
 import { Refusal } from '../domain/refusal.ts';
 import type { Task } from '../domain/rules.ts';
-import { SETTINGS_FILE } from '../domain/settings.ts';
+import { DEFAULT_COMMIT_MESSAGE, SETTINGS_FILE } from '../domain/settings.ts';
 import { count } from '../domain/text.ts';
 import { lockedFilterWarning } from '../repository/git/filters.ts';
 import { signingFaults } from '../repository/git/signing.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
+import { commitConventionOf, conventionWarning } from '../settings/detect/commit-convention.ts';
+import { filesOfRepository } from '../settings/detect/repository-files.ts';
 import { agentsOf, type SettingsReading } from '../settings/index.ts';
 import { unpricedWarnings } from '../settings/rules/agents.ts';
 import { readBacklog } from '../settings/rules/backlog.ts';
@@ -56,7 +59,7 @@ async function diagnose(dir: string): Promise<Diagnosis[]> {
     diagnoseTopic('repository', () => repositoryFindings(dir, reading)),
     diagnoseTopic('settings', () => settingsFindings(root, reading)),
     ...agents.map((agent) => diagnoseTopic('agent', () => agentFindings(agent))),
-    diagnoseTopic('backlog', () => backlogFindings(root, reading)),
+    diagnoseTopic('backlog', () => backlogFindings(root, dir, reading)),
   ]);
 }
 
@@ -69,9 +72,15 @@ async function repositoryFindings(dir: string, reading: SettingsReading): Promis
   const { base, branch, lockedFilters } = pinned;
   return {
     summary: `${root}; work starts from ${base} and lands on ${branch}`,
-    warnings: lockedFilters.map(lockedFilterWarning),
+    warnings: [...lockedFilters.map(lockedFilterWarning), ...(await conventionWarnings(root, reading))],
     faults,
   };
+}
+
+async function conventionWarnings(root: string, { settings }: SettingsReading): Promise<string[]> {
+  if (settings?.commitMessage !== DEFAULT_COMMIT_MESSAGE) return [];
+  const convention = await commitConventionOf(root, await filesOfRepository(root));
+  return convention ? [conventionWarning(convention)] : [];
 }
 
 async function settingsFindings(root: string, reading: SettingsReading): Promise<DiagnosisFields> {
@@ -99,8 +108,12 @@ async function settingsFindings(root: string, reading: SettingsReading): Promise
   };
 }
 
-async function backlogFindings(root: string, { basics }: SettingsReading): Promise<DiagnosisFields> {
-  const backlog = await readBacklog(root, { dir: root, task: WHOLE_BACKLOG }, basics);
+async function backlogFindings(
+  root: string,
+  dir: string,
+  { basics }: SettingsReading,
+): Promise<DiagnosisFields> {
+  const backlog = await readBacklog(root, { dir: await realpath(dir), task: WHOLE_BACKLOG }, basics);
   const { path, format, stories, warnings } = backlog;
   const open = stories.filter(({ status }) => status.state === 'open');
   await pinOtherRepositories(root, backlog, new Set(open.map(({ id }) => id)));

@@ -5,18 +5,21 @@ import { Refusal } from '../domain/refusal.ts';
 import { SETTINGS_FILE } from '../domain/settings.ts';
 import { messageOf } from '../domain/text.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
+import { conventionWarning } from '../settings/detect/commit-convention.ts';
 import { detect, type Detected } from '../settings/detect/index.ts';
 import { gitFaults } from '../settings/rules/checkout.ts';
 import { notARepository } from '../settings/rules/collect-faults.ts';
 import {
   DEFAULT_AGENT,
   EXAMPLE_BACKLOG,
-  EXAMPLE_BACKLOG_FILE,
+  exampleBacklogFile,
   starterSettings,
 } from '../settings/starter-files.ts';
 import { hasCode } from '../system/files.ts';
 
 export interface Initialised {
+  kind: 'written';
+  root: string;
   detected: Detected;
   agent: string;
   /** The example backlog's file, if one was written. */
@@ -24,21 +27,25 @@ export interface Initialised {
   warnings: string[];
 }
 
-/** Writes tidemill.yaml from what the repository shows. Gives nothing if it exists already. */
-export async function initProject(dir: string): Promise<Initialised | undefined> {
+export type InitResult = Initialised | { kind: 'exists'; detected: Detected };
+
+/** Writes tidemill.yaml into the repository's root, from what the repository, or the package around `dir`, shows. */
+export async function initProject(dir: string): Promise<InitResult> {
   const faults = await gitFaults();
   if (faults.length > 0) throw new Refusal(...faults);
   const root = await findRoot(dir);
   if (!root) throw new Refusal(notARepository(dir));
 
-  const detected = await detect(root);
-  if (!(await create(root, SETTINGS_FILE, starterSettings(detected)))) return undefined;
-  const hasExample =
-    detected.backlogs.length === 0 && (await create(root, EXAMPLE_BACKLOG_FILE, EXAMPLE_BACKLOG));
+  const detected = await detect(root, dir);
+  if (!(await create(root, SETTINGS_FILE, starterSettings(detected)))) return { kind: 'exists', detected };
+  const example = exampleBacklogFile(detected);
+  const hasExample = detected.backlogs.length === 0 && (await create(root, example, EXAMPLE_BACKLOG));
   return {
+    kind: 'written',
+    root,
     detected,
     agent: detected.agents[0] ?? DEFAULT_AGENT,
-    example: hasExample ? EXAMPLE_BACKLOG_FILE : undefined,
+    example: hasExample ? example : undefined,
     warnings: warnings(detected),
   };
 }
@@ -55,7 +62,7 @@ async function create(root: string, name: string, content: string): Promise<bool
   }
 }
 
-function warnings({ agents, backlogs, checks, hasTests, hookChecks }: Detected): string[] {
+function warnings({ agents, backlogs, checks, hasTests, hookChecks, convention }: Detected): string[] {
   return [
     agents.length === 0 &&
       `No coding agent is on PATH. Install Claude Code, or set agent to another of ${AGENT_NAMES.join(', ')}.`,
@@ -64,5 +71,6 @@ function warnings({ agents, backlogs, checks, hasTests, hookChecks }: Detected):
     checks.length > 0 && !hasTests && 'No tests were found, so the check only compiles.',
     hookChecks.length > 0 &&
       `Tidemill's commits run no hooks. ${SETTINGS_FILE} suggests yours as checks: ${hookChecks.join('; ')}`,
+    convention !== undefined && conventionWarning(convention),
   ].filter((warning) => warning !== false);
 }

@@ -3,6 +3,7 @@ import type { ApprovalGate, BacklogOrder } from './story.ts';
 import type { Budget } from './usage.ts';
 
 export const SETTINGS_FILE = 'tidemill.yaml';
+export const DEFAULT_COMMIT_MESSAGE = '{title}\n\n{summary}';
 export const DEFAULT_WAVE_SIZE = 8;
 
 /** tidemill.yaml with every default and shorthand filled in. Durations are in milliseconds. */

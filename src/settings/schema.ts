@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { FORMAT_NAMES } from '../backlog/formats/index.ts';
 import { ROLES } from '../domain/agent-reply.ts';
-import { DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
+import { DEFAULT_COMMIT_MESSAGE, DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
 import { agent, roles, stages } from './agent-schema.ts';
 import {
   commandValue,
@@ -182,7 +182,7 @@ export const settingsSchema = sectionValue({
       /^(?![\s\S]*\{(?!(?:id|title|summary|backlog)\})\w+\})/,
       'a template over {id}, {title}, {summary} and {backlog}',
     )
-    .default('{title}\n\n{summary}')
+    .default(DEFAULT_COMMIT_MESSAGE)
     .describe('A template over {id}, {title}, {summary} and {backlog}. The trailers are always added.'),
   sweep: oneOf(['never', 'wave', 'run'], { false: 'never', off: 'never', true: 'run' })
     .default('never')

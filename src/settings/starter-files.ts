@@ -1,8 +1,8 @@
+import path from 'node:path';
 import { stringify } from 'yaml';
 import type { Detected } from './detect/index.ts';
 
 export const DEFAULT_AGENT = 'claude';
-export const EXAMPLE_BACKLOG_FILE = 'BACKLOG.md';
 
 export const EXAMPLE_BACKLOG = `# Backlog
 
@@ -19,9 +19,13 @@ Add a short section to the README that tells a new contributor how to set the pr
   - The README names the commands, and they are the ones that the project really uses
 `;
 
+export function exampleBacklogFile({ folder }: Detected): string {
+  return path.posix.join(folder, 'BACKLOG.md');
+}
+
 /** A short, commented tidemill.yaml. */
 export function starterSettings(detected: Detected): string {
-  const { agents, backlogs, setup, copy } = detected;
+  const { agents, setup, copy } = detected;
   const [agent = DEFAULT_AGENT, ...otherAgents] = agents;
   const blocks = [
     ['# `tidemill doctor` checks this file. docs/settings.md in the tidemill package explains every key.'],
@@ -29,7 +33,7 @@ export function starterSettings(detected: Detected): string {
       `# The coding agent.${otherAgents.length > 0 ? ` Also installed: ${otherAgents.join(', ')}.` : ''}`,
       `agent: ${agent}`,
     ],
-    backlogLines(backlogs),
+    backlogLines(detected),
     listLines(
       'Makes a fresh worktree usable. It reruns when a manifest or lockfile changes.',
       'setup',
@@ -41,6 +45,7 @@ export function starterSettings(detected: Detected): string {
       copy,
     ),
     checkLines(detected),
+    conventionLines(detected),
     [
       '# At any of these ceilings the run asks you before it goes on.',
       'budget: { usd: 20, calls: 200, time: 8h }',
@@ -49,8 +54,9 @@ export function starterSettings(detected: Detected): string {
   return `${blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`;
 }
 
-function backlogLines(backlogs: string[]): string[] {
-  if (backlogs.length <= 1) return [`backlog: ${scalar(backlogs[0] ?? EXAMPLE_BACKLOG_FILE)}`];
+function backlogLines(detected: Detected): string[] {
+  const { backlogs } = detected;
+  if (backlogs.length <= 1) return [`backlog: ${scalar(backlogs[0] ?? exampleBacklogFile(detected))}`];
   return [
     '# Several files look like a backlog. Uncomment one.',
     ...backlogs.map((file) => `# backlog: ${scalar(file)}`),
@@ -68,6 +74,14 @@ function checkLines({ checks, hasTests, hookChecks }: Detected): string[] {
     ...lines,
     "  # Your commit hooks run these, and Tidemill's commits run no hooks. Add those that pass today:",
     ...hookChecks.map((check) => `  # - ${scalar(check)}`),
+  ];
+}
+
+function conventionLines({ convention }: Detected): string[] {
+  if (!convention) return [];
+  return [
+    `# ${convention.evidence}. Adapt this, and uncomment it.`,
+    `# commitMessage: ${scalar(convention.template)}`,
   ];
 }
 

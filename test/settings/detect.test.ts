@@ -1,7 +1,8 @@
+import path from 'node:path';
 import { detect } from '../../src/settings/detect/index.ts';
 import { starterSettings } from '../../src/settings/starter-files.ts';
 import { loadSettings } from '../support/settings.ts';
-import { repositoryWith, write } from './test-checkout.ts';
+import { git, repositoryWith, write } from './test-checkout.ts';
 
 const manifest = (fields = {}) =>
   JSON.stringify({ scripts: { test: 'jest' }, devDependencies: {}, ...fields });
@@ -121,4 +122,100 @@ test('.env is copied only when it is there and ignored', async () => {
   expect(await copyOf({ '.env': '', '.gitignore': '.env' })).toEqual(['.env']);
   expect(await copyOf({ '.env': '' })).toEqual([]);
   expect(await copyOf({ '.gitignore': '.env' })).toEqual([]);
+});
+
+const inPackage = (files: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(files).map(([name, text]) => [`apps/a/${name}`, text]));
+const JVM_TEST = { 'src/test/A.java': '' };
+
+test.each([
+  [
+    'its own lockfile',
+    { ...JAVASCRIPT },
+    { ...JAVASCRIPT, 'package-lock.json': '' },
+    ['cd apps/a && npm ci'],
+    'cd apps/a && npm test',
+  ],
+  [
+    'a pnpm workspace',
+    { ...JAVASCRIPT, 'pnpm-workspace.yaml': '', 'pnpm-lock.yaml': '' },
+    JAVASCRIPT,
+    ['pnpm install --frozen-lockfile'],
+    'cd apps/a && pnpm test',
+  ],
+  [
+    'a workspace below the root',
+    { 'apps/package.json': manifest({ workspaces: ['*'] }), 'apps/package-lock.json': '' },
+    JAVASCRIPT,
+    ['cd apps && npm ci'],
+    'cd apps && cd a && npm test',
+  ],
+  [
+    "only its workspace's tests",
+    { 'package.json': manifest({ workspaces: ['apps/*'] }), 'yarn.lock': '' },
+    { 'package.json': '{}' },
+    ['yarn install --frozen-lockfile'],
+    'yarn test',
+  ],
+  [
+    'a uv workspace',
+    { 'pyproject.toml': '[tool.uv.workspace]', 'uv.lock': 'name = "pytest"' },
+    { 'pyproject.toml': '', 'test_a.py': '' },
+    ['cd apps/a && uv sync --locked --all-packages'],
+    'cd apps/a && uv run --no-sync python -m pytest',
+  ],
+  [
+    'a Maven reactor',
+    { 'pom.xml': '<modules>', mvnw: '' },
+    { 'pom.xml': '', ...JVM_TEST },
+    [],
+    './mvnw --batch-mode --projects apps/a --also-make test',
+  ],
+  [
+    'a Gradle build',
+    { 'settings.gradle': '', gradlew: '' },
+    { 'build.gradle': '', ...JVM_TEST },
+    [],
+    './gradlew --no-daemon --project-dir apps/a test',
+  ],
+])('a package with %s gets its own commands', async (_, atRoot, own, setup, check) => {
+  const root = repositoryWith({ ...atRoot, ...inPackage({ ...own, 'lib/code': '' }) });
+  expect(await detect(root, path.join(root, 'apps/a/lib'))).toMatchObject({
+    folder: 'apps/a',
+    setup,
+    checks: [check],
+  });
+});
+
+test("a package without a backlog takes the repository's, and never another package's", async () => {
+  const todo = '- [ ] Do it\n';
+  const root = repositoryWith({ "it's/go.mod": '', 'b/go.mod': '', 'b/TODO.md': todo, 'docs/TODO.md': todo });
+  expect(await detect(root, path.join(root, "it's"))).toMatchObject({
+    backlogs: ['docs/TODO.md'],
+    checks: [String.raw`cd './it'\''s' && go vet ./...`],
+  });
+});
+
+test.each([
+  ['commitlint', { '.commitlintrc.json': '{}' }, [], /^feat: /],
+  ['a hook that it ships', { '.husky/commit-msg': 'npx commitlint --edit' }, [], /^feat: /],
+  ['conventional commits', {}, ['fix: one', 'feat(a)!: two', 'docs: three'], /^feat: /],
+  ['tickets', {}, ['AB-1 One', '[AB-2] Two', 'AB-3: Three'], /^\{id\}/],
+  ['sign-offs', {}, Array<string>(3).fill('One\n\nSigned-off-by: Test'), /Signed-off-by/],
+  ['no rule', {}, ['fix: one', 'Two', 'Three'], /^none$/],
+])('the commit convention of a repository with %s', async (_, files, messages, template) => {
+  const root = repositoryWith(files);
+  for (const message of messages) git(root, 'commit', '--allow-empty', '-m', message);
+  expect((await detect(root)).convention?.template ?? 'none').toMatch(template);
+});
+
+test('installed hooks are read, wherever git looks for them', async () => {
+  const root = repositoryWith({});
+  write(root, { '.git/hooks/pre-commit': 'ruff check .', 'my hooks/commit-msg': 'exit 1' });
+  expect(await detect(root)).toMatchObject({ hookChecks: ['ruff check .'], convention: undefined });
+  git(root, 'config', 'core.hooksPath', 'my hooks');
+  expect(await detect(root)).toMatchObject({
+    hookChecks: [],
+    convention: { evidence: expect.stringMatching('hook') },
+  });
 });

@@ -38,3 +38,23 @@ test('init refuses a folder that is no repository', () => {
     stderr: expect.stringContaining('git init'),
   });
 });
+
+test("in a monorepo's package, init and backlog take that package's, and init names a commit convention", () => {
+  const { tidemill } = machineWith();
+  const root = repositoryWith({
+    'commitlint.config.js': '',
+    'apps/a/Cargo.toml': '',
+    'apps/a/TODO.md': '- [ ] Ebb\n',
+    'apps/b/go.mod': '',
+    'apps/b/TODO.md': '- [ ] Flow\n',
+  });
+  const [a, b] = [path.join(root, 'apps/a'), path.join(root, 'apps/b')];
+  expect(tidemill(b, ['backlog']).stdout).toContain('Flow');
+  expect(tidemill(a, ['init']).stderr).toMatch(/commitlint.*commitMessage/);
+  expect(read(root, 'tidemill.yaml')).toMatch(
+    /^backlog: apps\/a\/TODO.md$[^]*cd apps\/a && cargo test[^]*# commitMessage:/m,
+  );
+  expect(tidemill(root, ['backlog']).stdout).toContain('Ebb');
+  expect(tidemill(root, ['doctor']).stdout).toContain('commitMessage');
+  expect(tidemill(b, ['init']).stdout).toMatch(/left as it is[^]*cd apps\/b && go vet/);
+});

@@ -1,33 +1,44 @@
+import path from 'node:path';
 import { type Initialised, initProject } from '../../client/init.ts';
 import { SETTINGS_FILE } from '../../domain/settings.ts';
 import { print, tell } from '../output.ts';
 
 export async function initCommand({ dir }: { dir: string }): Promise<void> {
-  const written = await initProject(dir);
-  if (!written)
-    return print(`${SETTINGS_FILE} exists already, and is left as it is.\n\nNext: tidemill doctor`);
-  print(summary(written));
-  for (const warning of written.warnings) tell(`Warning: ${warning}`);
-  print(nextSteps(written));
+  const result = await initProject(dir);
+  if (result.kind === 'exists') return print(alreadyThere(result.detected));
+  print(summary(result));
+  for (const warning of result.warnings) tell(`Warning: ${warning}`);
+  print(nextSteps(result));
 }
 
-function summary({ detected, agent, example }: Initialised): string {
-  const { backlogs, ecosystems, setup, checks, copy } = detected;
-  const rows = {
-    agent: [agent],
-    backlog: example ? [`${example} (a new example)`] : backlogs,
-    setup,
-    copy,
-    checks,
-  };
-  const lines = Object.entries(rows).flatMap(([key, values]) =>
-    values.map((value, index) => `  ${(index === 0 ? key : '').padEnd(9)}${value}`),
-  );
+function alreadyThere({ folder, backlogs, setup, copy, checks }: Initialised['detected']): string {
+  const forPackage = [
+    `It is in the repository's root, and serves every package. For ${folder}, it needs:`,
+    ...table({ backlog: backlogs, setup, copy, checks }),
+  ];
   return [
-    `Wrote ${SETTINGS_FILE}${ecosystems.length > 0 ? ` for ${ecosystems.join(' and ')}` : ''}:`,
-    ...lines,
+    `${SETTINGS_FILE} exists already, and is left as it is.`,
+    ...(folder === '.' ? [] : forPackage),
+    '\nNext: tidemill doctor',
+  ].join('\n');
+}
+
+function summary({ root, detected, agent, example }: Initialised): string {
+  const { folder, backlogs, ecosystems, setup, checks, copy } = detected;
+  const [file, place] =
+    folder === '.' ? [SETTINGS_FILE, ''] : [path.join(root, SETTINGS_FILE), ` in ${folder}`];
+  const backlog = example ? [`${example} (a new example)`] : backlogs;
+  return [
+    `Wrote ${file}${ecosystems.length > 0 ? ` for ${ecosystems.join(' and ')}${place}` : ''}:`,
+    ...table({ agent: [agent], backlog, setup, copy, checks }),
     '',
   ].join('\n');
+}
+
+function table(rows: Record<string, string[]>): string[] {
+  return Object.entries(rows).flatMap(([key, values]) =>
+    values.map((value, index) => `  ${(index === 0 ? key : '').padEnd(9)}${value}`),
+  );
 }
 
 function nextSteps({ example }: Initialised): string {

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { parse as parseYaml } from 'yaml';
+import { git, gitList } from '../../repository/git/git.ts';
 import { isMapping } from '../values.ts';
 import { packageJson } from './javascript.ts';
 import { attempt, dig, type RepositoryFiles } from './repository-files.ts';
@@ -12,8 +14,8 @@ const FIXING_SCRIPT = /^(npm|pnpm|yarn|make) (run )?(format|fmt|\S*[:-](fix|writ
  * The lint commands that the repository runs before a commit, over all files and without their fixes:
  * Tidemill's commits run no hooks, and a check must not change files.
  */
-export function hookChecks(repo: RepositoryFiles, installedHook: string): string[] {
-  const scripts = [repo.read('.husky/pre-commit'), repo.read('.githooks/pre-commit'), installedHook];
+export function hookChecks(repo: RepositoryFiles, installed: string): string[] {
+  const scripts = [repo.read('.husky/pre-commit'), repo.read('.githooks/pre-commit'), installed];
   const manifest = packageJson(repo);
   const commands = [
     // A hook that a tool generated only calls that tool, whose own settings are read below.
@@ -33,6 +35,16 @@ export function hookChecks(repo: RepositoryFiles, installedHook: string): string
     ...new Set(checks.map((check) => (check.startsWith('gofmt ') ? 'test -z "$(gofmt -l .)"' : check))),
     ...(repo.has('.pre-commit-config.yaml') ? ['pre-commit run --all-files'] : []),
   ];
+}
+
+/** Where the user's git looks for this hook. `rev-parse --git-path` would answer for Tidemill's, which has none. */
+export async function installedHook(root: string, name: string): Promise<string> {
+  const args = ['config', '-z', '--type=path', '--get-all', 'core.hooksPath'];
+  // The last value is Tidemill's own.
+  const configured = (await gitList(args, { cwd: root })).at(-2);
+  const folder =
+    configured ?? path.join(await git(['rev-parse', '--git-common-dir'], { cwd: root }), 'hooks');
+  return path.join(folder, name);
 }
 
 function lintStaged(repo: RepositoryFiles): string[] {

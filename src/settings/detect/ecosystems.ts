@@ -1,6 +1,6 @@
 import { JAVASCRIPT } from './javascript.ts';
 import { PYTHON } from './python.ts';
-import type { RepositoryFiles } from './repository-files.ts';
+import { filesOfFolder, folderWord, type RepositoryFiles } from './repository-files.ts';
 
 export interface Commands {
   setup: string[];
@@ -16,6 +16,8 @@ export interface Ecosystem {
   language: string;
   marker: (repo: RepositoryFiles) => boolean;
   commands: (repo: RepositoryFiles) => Commands;
+  /** For the package in `folder`, if it is a member of the root's workspace and so depends on the root's tools. */
+  member?: (repo: RepositoryFiles, folder: string) => Commands | undefined;
 }
 
 const JVM_TESTS = /(^|\/)src\/test\//;
@@ -48,22 +50,22 @@ export const ECOSYSTEMS: Ecosystem[] = [
     name: 'Maven',
     language: 'java',
     marker: ({ has }) => has('pom.xml'),
-    commands: ({ has }) => {
-      const maven = `${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode`;
-      return { setup: [], test: has(JVM_TESTS) ? `${maven} test` : undefined, compile: `${maven} compile` };
-    },
+    commands: (repo) => maven(repo, repo),
+    member: (repo, folder) =>
+      repo.read('pom.xml').includes('<modules>')
+        ? maven(repo, filesOfFolder(repo, folder), ` --projects ${folderWord(folder)} --also-make`)
+        : undefined,
   },
   {
     name: 'Gradle',
     language: 'java',
     marker: ({ has }) => has(/^(build|settings)\.gradle(\.kts)?$/),
-    commands: ({ has }) => {
-      const gradle = `${has('gradlew') ? './gradlew' : 'gradle'} --no-daemon`;
-      return {
-        setup: [],
-        test: has(JVM_TESTS) ? `${gradle} test` : undefined,
-        compile: `${gradle} assemble`,
-      };
+    commands: (repo) => gradle(repo, repo),
+    member: (repo, folder) => {
+      const files = filesOfFolder(repo, folder);
+      return files.has(/^settings\.gradle/)
+        ? undefined
+        : gradle(repo, files, ` --project-dir ${folderWord(folder)}`);
     },
   },
   {
@@ -79,3 +81,21 @@ export const ECOSYSTEMS: Ecosystem[] = [
     },
   },
 ];
+
+function maven(root: RepositoryFiles, project: RepositoryFiles, options = ''): Commands {
+  const program = `${root.has('mvnw') ? './mvnw' : 'mvn'} --batch-mode${options}`;
+  return {
+    setup: [],
+    test: project.has(JVM_TESTS) ? `${program} test` : undefined,
+    compile: `${program} compile`,
+  };
+}
+
+function gradle(root: RepositoryFiles, project: RepositoryFiles, options = ''): Commands {
+  const program = `${root.has('gradlew') ? './gradlew' : 'gradle'} --no-daemon${options}`;
+  return {
+    setup: [],
+    test: project.has(JVM_TESTS) ? `${program} test` : undefined,
+    compile: `${program} assemble`,
+  };
+}

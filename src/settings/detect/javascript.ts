@@ -1,33 +1,45 @@
 import type { Commands, Ecosystem } from './ecosystems.ts';
-import { attempt, dig, type RepositoryFiles } from './repository-files.ts';
+import { attempt, dig, filesOfFolder, inFolder, type RepositoryFiles } from './repository-files.ts';
 
-export const JAVASCRIPT: Ecosystem[] = [
+interface Manager extends Pick<Ecosystem, 'name' | 'marker'> {
+  install: (repo: RepositoryFiles) => string;
+}
+
+const NPM_LOCKFILE = /^(package-lock|npm-shrinkwrap)\.json$/;
+
+const MANAGERS: Manager[] = [
   {
     name: 'pnpm',
-    language: 'javascript',
     marker: (repo) => repo.has('pnpm-lock.yaml') || packageManager(repo).startsWith('pnpm@'),
-    commands: (repo) =>
-      scripts(repo, 'pnpm', `pnpm install${repo.has('pnpm-lock.yaml') ? ' --frozen-lockfile' : ''}`),
+    install: ({ has }) => `pnpm install${has('pnpm-lock.yaml') ? ' --frozen-lockfile' : ''}`,
   },
   {
     name: 'yarn',
-    language: 'javascript',
     marker: (repo) => repo.has('yarn.lock') || packageManager(repo).startsWith('yarn@'),
-    commands: (repo) => {
+    install: (repo) => {
       const frozen = isModernYarn(repo) ? ' --immutable' : ' --frozen-lockfile';
-      return scripts(repo, 'yarn', `yarn install${repo.has('yarn.lock') ? frozen : ''}`);
+      return `yarn install${repo.has('yarn.lock') ? frozen : ''}`;
     },
   },
   {
     name: 'npm',
-    language: 'javascript',
     marker: ({ has }) => has('package.json'),
-    commands: (repo) => {
-      const isLocked = repo.has(/^(package-lock|npm-shrinkwrap)\.json$/);
-      return scripts(repo, 'npm', isLocked ? 'npm ci' : 'npm install --no-package-lock');
-    },
+    install: ({ has }) => (has(NPM_LOCKFILE) ? 'npm ci' : 'npm install --no-package-lock'),
   },
 ];
+
+export const JAVASCRIPT: Ecosystem[] = MANAGERS.map(({ name, marker, install }) => ({
+  name,
+  language: 'javascript',
+  marker,
+  commands: (repo) => scripts(repo, name, install(repo)),
+  member: (repo, folder) => {
+    const files = filesOfFolder(repo, folder);
+    const hasOwnLockfile = [NPM_LOCKFILE, 'pnpm-lock.yaml', 'yarn.lock'].some(files.has);
+    if (!isWorkspace(repo) || hasOwnLockfile) return undefined;
+    return { ...inFolder(folder, scripts(files, name, '')), setup: [install(repo)] };
+  },
+}));
 
 export function packageJson({ read }: RepositoryFiles, file = 'package.json'): unknown {
   return attempt((): unknown => JSON.parse(read(file)));
@@ -40,8 +52,7 @@ function packageManager(repo: RepositoryFiles): string {
 function scripts(repo: RepositoryFiles, manager: string, install: string): Commands {
   const manifest = packageJson(repo);
   const script = (name: string): unknown => dig(manifest, 'scripts', name);
-  const isWorkspace = repo.has('pnpm-workspace.yaml') || dig(manifest, 'workspaces') !== undefined;
-  const members = isWorkspace ? repo.files.filter((file) => file.endsWith('/package.json')) : [];
+  const members = isWorkspace(repo) ? repo.files.filter((file) => file.endsWith('/package.json')) : [];
   const membersHaveTests = members.some((file) => hasTestScript(packageJson(repo, file)));
   const membersTest = membersHaveTests ? everyMembersTest(repo, manager) : undefined;
   const build = ['typecheck', 'build'].find(script);
@@ -54,6 +65,10 @@ function scripts(repo: RepositoryFiles, manager: string, install: string): Comma
     test: hasTestScript(manifest) ? `${manager} test` : membersTest,
     compile: build ? `${manager} run ${build}` : plain,
   };
+}
+
+function isWorkspace(repo: RepositoryFiles): boolean {
+  return repo.has('pnpm-workspace.yaml') || dig(packageJson(repo), 'workspaces') !== undefined;
 }
 
 function hasTestScript(manifest: unknown): boolean {

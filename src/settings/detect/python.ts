@@ -1,6 +1,6 @@
 import { parse as parseToml } from 'smol-toml';
 import type { Commands, Ecosystem } from './ecosystems.ts';
-import { attempt, dig, type RepositoryFiles } from './repository-files.ts';
+import { attempt, dig, filesOfFolder, inFolder, type RepositoryFiles } from './repository-files.ts';
 
 const PYTHON_TESTS = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/;
 
@@ -9,12 +9,11 @@ export const PYTHON: Ecosystem[] = [
     name: 'uv',
     language: 'python',
     marker: ({ has }) => has('uv.lock'),
-    commands: (repo) => {
-      const extra = testExtra(repo);
-      const hasPytest = /^name = "pytest"/m.test(repo.read('uv.lock'));
-      const sync = `uv sync --locked${extra ? ` --extra ${extra}` : ''}`;
-      return python(repo, [sync], 'uv run --no-sync python', hasPytest);
-    },
+    commands: (repo) => uv(repo, repo),
+    member: (repo, folder) =>
+      dig(pyproject(repo), 'tool', 'uv', 'workspace')
+        ? inFolder(folder, uv(repo, filesOfFolder(repo, folder), ' --all-packages'))
+        : undefined,
   },
   {
     name: 'Poetry',
@@ -32,6 +31,13 @@ export const PYTHON: Ecosystem[] = [
     commands: (repo) => python(repo, pipSetup(repo), '.venv/bin/python', true),
   },
 ];
+
+function uv(root: RepositoryFiles, project: RepositoryFiles, options = ''): Commands {
+  const extra = testExtra(project);
+  const hasPytest = /^name = "pytest"/m.test(root.read('uv.lock'));
+  const sync = `uv sync --locked${options}${extra ? ` --extra ${extra}` : ''}`;
+  return python(project, [sync], 'uv run --no-sync python', hasPytest);
+}
 
 function python(repo: RepositoryFiles, setup: string[], interpreter: string, hasPytest: boolean): Commands {
   const folder = ['tests', 'test'].find((name) => repo.has(new RegExp(`^${name}/`))) ?? '.';

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { git } from '../../repository/git/git.ts';
+import { quoted } from '../../repository/git/shell-pool.ts';
 import { isMapping } from '../values.ts';
+import type { Commands } from './ecosystems.ts';
 
 /** What a repository shows of itself. Looking runs none of its code. */
 export interface RepositoryFiles {
@@ -24,6 +26,16 @@ export async function filesOfRepository(root: string): Promise<RepositoryFiles> 
 export function filesOfFolder({ files, read }: RepositoryFiles, folder: string): RepositoryFiles {
   const own = files.flatMap((file) => (file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : []));
   return repositoryFilesOf(own, (file) => read(`${folder}/${file}`));
+}
+
+/** The same commands, for a shell that starts in the repository's root. */
+export function inFolder(folder: string, { setup, test, compile }: Commands): Commands {
+  const inside = (command: string): string => `cd ${folderWord(folder)} && ${command}`;
+  return { setup: setup.map(inside), test: test && inside(test), compile: compile && inside(compile) };
+}
+
+export function folderWord(folder: string): string {
+  return /^[\w@][\w@./-]*$/.test(folder) ? folder : quoted(`./${folder}`);
 }
 
 function repositoryFilesOf(files: string[], read: RepositoryFiles['read']): RepositoryFiles {

@@ -1,5 +1,11 @@
 import path from 'node:path';
-import { type Choice, findBacklogs, loadChosenBacklog, OWN_FORMAT } from '../../backlog/index.ts';
+import {
+  type Choice,
+  findBacklogs,
+  findBacklogsNear,
+  loadChosenBacklog,
+  OWN_FORMAT,
+} from '../../backlog/index.ts';
 import type { PinnedRepository, Task } from '../../domain/rules.ts';
 import { formWaves, selectedIds } from '../../domain/story-graph.ts';
 import type { Backlog } from '../../domain/story.ts';
@@ -22,6 +28,19 @@ export async function readBacklog(
   if (task.kind === 'revert' && !choice.file && !settings.backlog && (await findBacklogs(root)).length === 0)
     return emptyBacklog('goal');
   return loadChosenBacklog(root, choice, settings);
+}
+
+/** In one package of a monorepo, the settings may name another package's backlog. */
+export async function passedOverWarnings(
+  root: string,
+  { dir, file, task }: BacklogChoice,
+  taken: Backlog,
+): Promise<string[]> {
+  const near = task.kind === 'backlog' && !file ? await findBacklogsNear(root, dir) : [];
+  if (near.length === 0 || near.includes(taken.path)) return [];
+  return [
+    `tidemill.yaml names ${taken.path}, so ${near.join(', ')} is not run. To run another backlog, name it on the command line, and make sure that \`checks\` cover it.`,
+  ];
 }
 
 /** The ids of the stories that the task is about. */

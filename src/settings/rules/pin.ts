@@ -11,7 +11,7 @@ import { unlessMissing } from '../../system/files.ts';
 import { type Project, projectOf } from '../../system/home-layout.ts';
 import { openHome } from '../../system/home.ts';
 import { missingAgents, unpricedWarnings } from './agents.ts';
-import { type BacklogChoice, canTick, readBacklog, storiesOfTask } from './backlog.ts';
+import { type BacklogChoice, canTick, passedOverWarnings, readBacklog, storiesOfTask } from './backlog.ts';
 import { gitFaults, readCheckout, readRunnableSettings, uncheckedWarnings } from './checkout.ts';
 import { collecting, NO_GIT, notARepository } from './collect-faults.ts';
 import { pinOtherRepositories } from './other-repositories.ts';
@@ -70,6 +70,7 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
   const warnings = [
     ...checkout.warnings,
     ...(await checkoutWarnings(rules)),
+    ...(await passedOverWarnings(root, { ...options, dir }, backlog)),
     ...backlogWarnings(rules),
     ...unpricedWarnings(rules.settings),
   ];

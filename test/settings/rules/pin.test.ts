@@ -197,3 +197,14 @@ test('a key that cannot sign is refused', async () => {
   git(root, 'config', 'gpg.program', 'false');
   expect(await refusalOf(pin(root))).toMatch('cannot be signed');
 });
+
+test("in a package, its backlog is taken, or is said to be passed over for the settings' own", async () => {
+  const root = repository('', { 'apps/a/TODO.md': '- [ ] Ebb\n', 'apps/a/src/TODO.md': 'Only prose.\n' });
+  const dir = path.join(root, 'apps/a/src');
+  expect(await pin(dir)).toMatchObject({
+    rules: { backlog: { path: 'apps/a/TODO.md' }, ticks: true },
+    warnings: [],
+  });
+  write(root, { 'tidemill.yaml': `${SETTINGS}backlog: BACKLOG.md\n` });
+  expect((await pin(dir)).warnings).toEqual([expect.stringMatching('apps/a/TODO.md is not run')]);
+});
