@@ -62,24 +62,33 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
   });
 }
 
+/** One at a time and in this order, since bd succeeds if any one issue closes, and refuses one whose blocker is open. */
 export async function close(file: string, ids: string[], env = process.env): Promise<string[]> {
+  const closed: string[] = [];
+  const openByCause = new Map<string, string[]>();
+  for (const id of ids) {
+    const cause = await whyNotClosed(path.dirname(path.dirname(file)), id, env);
+    if (cause === undefined) closed.push(id);
+    else openByCause.set(cause, [...(openByCause.get(cause) ?? []), id]);
+  }
+  return [
+    ...(closed.length > 0 ? [`Closed in Beads: ${closed.join(', ')}.`] : []),
+    ...[...openByCause].map(
+      ([cause, open]) => `Still open in Beads, because ${cause}. To close: bd close ${open.join(' ')}`,
+    ),
+  ];
+}
+
+async function whyNotClosed(cwd: string, id: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   // Loaded here, since `tidemill backlog` loads every format and would start much later with execa.
   const { execa } = await import('execa');
-  const { failed, code, stderr, shortMessage } = await execa(
-    'bd',
-    ['close', ...ids, '--reason', 'Landed by Tidemill'],
-    {
-      cwd: path.dirname(path.dirname(file)),
-      env,
-      stdin: 'ignore',
-      timeout: CLOSE_TIMEOUT,
-      reject: false,
-    },
-  );
-  if (!failed) return [`Closed in Beads: ${ids.join(', ')}.`];
-  const cause =
-    code === 'ENOENT' ? 'bd is not installed' : `bd failed (${oneLine(stderr || (shortMessage ?? ''))})`;
-  return [`The issues are still open in Beads, because ${cause}. Close them with: bd close ${ids.join(' ')}`];
+  const options = { cwd, env, stdin: 'ignore', timeout: CLOSE_TIMEOUT, reject: false } as const;
+  const args = ['close', id, '--reason', 'Landed by Tidemill'];
+  const { failed, code, stderr, shortMessage } = await execa('bd', args, options);
+  if (code === 'ENOENT') return 'bd is not installed';
+  // Some versions of bd say that they refuse, and still exit with 0.
+  const isRefused = failed || /^(error|cannot)\b/im.test(stderr);
+  return isRefused ? `bd failed (${oneLine(stderr || (shortMessage ?? ''))})` : undefined;
 }
 
 /** Names and addresses, such as `owner`, stay out of the story and so out of prompts. */

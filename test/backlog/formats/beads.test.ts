@@ -47,11 +47,20 @@ test('closes through bd, or says how to', async () => {
   expect(await close(path.join(files.root, file), ['b-2'], environment)).toEqual([
     expect.stringMatching(/not installed.*bd close b-2/),
   ]);
-  fs.writeFileSync(path.join(files.root, 'bd'), '#!/bin/sh\necho "$@" > called\n', { mode: 0o755 });
-  expect(await close(path.join(files.root, file), ['b-2', 'b-3'], environment)).toEqual([
-    'Closed in Beads: b-2, b-3.',
+  const bd = `#!/bin/sh
+    echo "$@" >> called
+    case $2 in
+      b-3) echo 'cannot close b-3: blocked' >&2; exit 1 ;;
+      b-4) echo 'Error closing b-4' >&2 ;;
+      *) echo 'Warning: an old database' >&2 ;;
+    esac`;
+  fs.writeFileSync(path.join(files.root, 'bd'), bd, { mode: 0o755 });
+  expect(await close(path.join(files.root, file), ['b-2', 'b-3', 'b-4', 'b-1'], environment)).toEqual([
+    'Closed in Beads: b-2, b-1.',
+    expect.stringMatching(/^Still open.*blocked.*bd close b-3$/),
+    expect.stringMatching(/^Still open.*bd close b-4$/),
   ]);
-  expect(files.text('called')).toMatch(/^close b-2 b-3 --reason/);
+  expect(files.text('called')).toMatch(/^close b-2 --reason.*\nclose b-3 /);
 });
 
 test('passes over a comment, and names a line that a merge left', async () => {
