@@ -1,7 +1,8 @@
 import { closeOnAccept } from '../backlog/tick.ts';
 import { buildDeliveries, type Delivery, storiesIn } from '../delivery/build-delivery.ts';
 import { openPinned } from '../delivery/open-repositories.ts';
-import { destinationOf, openPullRequest, push, requireGh } from '../delivery/publish.ts';
+import { openPullRequest, push, requireGh } from '../delivery/publish.ts';
+import { destinationOf } from '../delivery/remotes.ts';
 import { failureOf } from '../delivery/run-checks.ts';
 import type { TargetBranch } from '../delivery/target-branch.ts';
 import { refuseOverlap } from '../delivery/uncommitted-work.ts';

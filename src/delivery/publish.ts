@@ -3,36 +3,15 @@ import which from 'which';
 import { Refusal } from '../domain/refusal.ts';
 import { clip, count, escapeMarkdown, oneLine } from '../domain/text.ts';
 import { copyToUser } from '../repository/git/copy-objects.ts';
-import { git, gitList } from '../repository/git/git.ts';
 import { log } from '../repository/git/log.ts';
 import { namesOfCommits } from '../repository/git/replay.ts';
-import { type RemoteBranch, splitRemoteBranch } from '../repository/git/user-checkout.ts';
-import type { OpenRepository } from '../settings/rules/open-repository.ts';
 import { digest } from '../system/files.ts';
 import { type Delivery, storiesIn } from './build-delivery.ts';
+import type { Destination } from './remotes.ts';
 
 const PROCESS_OPTIONS = { stdin: 'ignore', reject: false, timeout: 30 * 60_000 } as const;
 // Within GitHub's limit for a body, and the system's for an argument.
 const LONGEST_BODY = 40_000;
-
-/** The branch that a pull request is for: a remote base, or else the base on the remote to which git would push it. */
-export async function destinationOf({ root, base }: OpenRepository): Promise<RemoteBranch> {
-  const remotes = await gitList(['remote'], { cwd: root });
-  const remoteBase = splitRemoteBranch(base, remotes);
-  if (remoteBase) return remoteBase;
-
-  const keys = [`branch.${base}.pushRemote`, 'remote.pushDefault', `branch.${base}.remote`];
-  const set = await Promise.all(keys.map((key) => git(['config', key], { cwd: root, allow: [1] })));
-  const remote = [...set, 'origin', ...(remotes.length === 1 ? remotes : [])].find((each) =>
-    remotes.includes(each),
-  );
-  if (remote) return { remote, branch: base };
-  throw new Refusal({
-    cause: `There is no remote to push to in ${root}.`,
-    remedy:
-      'Add one with `git remote add origin URL`, or choose one with `git config remote.pushDefault NAME`.',
-  });
-}
 
 export function requireGh(): void {
   if (which.sync('gh', { nothrow: true })) return;
@@ -43,7 +22,7 @@ export function requireGh(): void {
 }
 
 /** Gives the name of the remote branch. It is the user's own push: their credentials and hooks apply, which LFS needs. */
-export async function push(delivery: Delivery, { remote }: RemoteBranch): Promise<string> {
+export async function push(delivery: Delivery, { remote }: Destination): Promise<string> {
   const { repo, commit, onto } = delivery;
   const name = await remoteBranchName(delivery);
   await copyToUser(repo.git.clone, commit, onto);
@@ -53,14 +32,14 @@ export async function push(delivery: Delivery, { remote }: RemoteBranch): Promis
   if (!failed) return name;
   throw new Refusal({
     cause: `The push of ${name} to ${remote} was refused:\n${all}`,
-    remedy: `Nothing was forced, and the stories are still on ${repo.branch}. Put that right, and accept again.`,
+    remedy: `Nothing was forced, and the stories are still on ${repo.branch}. Put that right, or name your fork with \`git config remote.pushDefault NAME\`, and accept again.`,
   });
 }
 
 /** Gives its address. One that is open already has just been updated by the push. */
 export async function openPullRequest(
   delivery: Delivery,
-  { branch: base }: RemoteBranch,
+  destination: Destination,
   head: string,
   report: string,
 ): Promise<string> {
@@ -68,14 +47,28 @@ export async function openPullRequest(
     `This brings in ${escapeMarkdown(namesOfCommits(delivery.branchCommits))}.\n\n${report}`,
     LONGEST_BODY,
   );
-  const args = ['pr', 'create', '--base', base, '--head', head, '--title', titleOf(delivery), '--body', body];
+  const args = [
+    'pr',
+    'create',
+    ...pullRequestTarget(destination, head),
+    '--title',
+    titleOf(delivery),
+    '--body',
+    body,
+  ];
   const { failed, stdout, stderr } = await execa('gh', args, { ...PROCESS_OPTIONS, cwd: delivery.repo.root });
   const address = failed ? /already exists:\s*(\S+)/.exec(stderr)?.[1] : stdout;
   if (address !== undefined) return address;
   throw new Refusal({
     cause: `${head} is pushed, but gh could not open a pull request:\n${stderr}`,
-    remedy: 'Check `gh auth status`, and accept again.',
+    remedy: 'Check `gh auth status`, or choose the repository with `gh repo set-default`, and accept again.',
   });
+}
+
+/** Left to itself, gh prefers the remote `upstream`, and looks there for a branch that only a fork has. */
+export function pullRequestTarget({ repository, base, forkOwner }: Destination, head: string): string[] {
+  const repo = repository ? ['--repo', repository] : [];
+  return [...repo, '--base', base, '--head', forkOwner ? `${forkOwner}:${head}` : head];
 }
 
 /** It stays the same while the branch only grows, and is new once its history is, so no push ever needs force. */

@@ -6,7 +6,7 @@ import { messageOf, safeName } from '../../domain/text.ts';
 import { unlessMissing } from '../../system/files.ts';
 import { git, gitBytes, gitList } from './git.ts';
 
-export interface RemoteBranch {
+interface RemoteBranch {
   remote: string;
   branch: string;
 }
