@@ -1,45 +1,106 @@
+// Whose fault a provider's error is, and how far it reaches.
 import type { AgentFault } from '../domain/agent-reply.ts';
 import type { CallEnding } from '../domain/call-result.ts';
 
-const OVERFLOW =
-  /prompt is too long|context[ _]?(window|length|overflow)|exceeds the maximum number of tokens/i;
+interface Rule {
+  /** `overflow` and `content` are about one story's request. */
+  kind: AgentFault['kind'] | 'overflow' | 'content';
+  statuses?: number[];
+  words: RegExp[];
+  ofModel?: boolean;
+  /** What a server says of a rate limit or of its own trouble may well mention keys, tokens and models. */
+  unlessBusy?: boolean;
+}
 
-/** In order: providers send billing and quota errors under the statuses of other faults. */
-const FAULT_PATTERNS: { kind: AgentFault['kind']; statuses: number[]; words: RegExp }[] = [
+/** In order: providers send most of these under the statuses of others. */
+const RULES: Rule[] = [
+  {
+    kind: 'overflow',
+    unlessBusy: true,
+    words: [/prompt is too long|context[ _]?(window|length|overflow)|exceeds the maximum number of tokens/i],
+  },
+  // Only one model, or its long context, is outside the plan.
+  { kind: 'billing', ofModel: true, words: [/credits (are )?required for/i] },
   {
     kind: 'billing',
     statuses: [402],
-    words: /credit balance|billing_error|insufficient_quota|^Quota exceeded\./i,
+    words: [
+      /credit balance|out of (usage )?credits|out of extra usage|insufficient[ _](quota|credits|balance)/i,
+      /billing_error|^Quota exceeded\.|exceeded your current quota.*platform\.openai/is,
+      /spend(ing)?[ _](cap|limit)|API usage limits|budget has been exceeded/i,
+      /organization has been disabled|To use Codex with your ChatGPT plan/i,
+    ],
   },
-  { kind: 'quota', statuses: [], words: /usage limit|daily quota|exhausted your/i },
+  // A request that is larger than a whole minute's allowance comes as a 429, and no wait helps it.
+  { kind: 'content', statuses: [413], words: [/(request|payload|entity)[ _]too[ _]large/i] },
+  {
+    kind: 'content',
+    unlessBusy: true,
+    words: [
+      /content[ _](filter|policy|management)|usage polic(y|ies)|policy[ _]violation|prohibited_content/i,
+      /\bflagged\b|invalid[ _]prompt|safety (reasons|system)|hook blocked this request/i,
+      /Image poisoning|max_output_tokens$/,
+    ],
+  },
+  {
+    kind: 'model',
+    ofModel: true,
+    unlessBusy: true,
+    words: [
+      /model_not_found|(unknown|unsupported|invalid|no such) model|not_found_error.*\bmodel:/i,
+      /\bmodels?\b\S*( \S+)? (is |was )?(not (supported|found|available)|does not exist|(has been )?deprecated)/i,
+      /access to (the )?model|model identifier is invalid|is not available with the Claude \w+ plan/i,
+    ],
+  },
+  { kind: 'quota', ofModel: true, words: [/usage limit for|(quota|capacity) on this model/i] },
+  { kind: 'quota', words: [/(?<!not your )usage limit|daily quota|exhausted your/i] },
   {
     kind: 'login',
     statuses: [401, 403],
-    words: /api[ _-]?key|authenticat|unauthorized|(log|sign) in again/i,
+    unlessBusy: true,
+    words: [/api[ _-]?key|authenticat|unauthorized|(log|sign) in again|^Missing environment variable/i],
   },
-  { kind: 'rate-limit', statuses: [429], words: /rate[ _]limit|too many requests/i },
+  // Providers count requests and tokens for each model. If this one does not, the next model finds that out.
+  { kind: 'rate-limit', ofModel: true, statuses: [429], words: [/rate[ _]limit|too many requests/i] },
+  { kind: 'transient', ofModel: true, statuses: [529], words: [/overloaded|model is at capacity/i] },
+  { kind: 'refused', statuses: [400, 422], unlessBusy: true, words: [/invalid_request_error/] },
 ];
 
-/** Classifies an error that a CLI reported as an error. Never give it what a model wrote. */
-export function providerError(message: string, status = statusIn(message)): CallEnding {
-  // What a server says of a rate limit or of its own trouble may well mention keys and tokens.
-  const plain = status === 429 || (status ?? 0) >= 500;
-  if (!plain && OVERFLOW.test(message)) return { kind: 'overflow' };
-  const match = FAULT_PATTERNS.find(
-    ({ kind, statuses, words }) =>
-      statuses.includes(status ?? 0) || (words.test(message) && !(plain && kind === 'login')),
+/** Classifies the error with which a CLI gave up. Never give it one that the CLI retries, or what a model wrote. */
+export function providerError(message: string, status = statusIn(message) ?? 0): CallEnding {
+  const isBusy = status === 429 || status >= 500;
+  const rule = RULES.find(
+    ({ statuses, words, unlessBusy }) =>
+      !(isBusy && unlessBusy) && (statuses?.includes(status) || words.some((word) => word.test(message))),
   );
-  // A request that is refused as such, for its model or its options, would be refused again.
-  const refused =
-    (status !== undefined && status < 500 && status !== 408) || message.includes('invalid_request_error');
-  return fault(match?.kind ?? (refused ? 'launch' : 'transient'), message, resetIn(message));
+  const isMisdirected = status >= 400 && status < 500 && status !== 408 && status !== 409;
+  const kind = rule?.kind ?? (isMisdirected ? 'launch' : 'transient');
+  if (kind === 'overflow') return { kind };
+  if (kind === 'content') return refusal(message);
+  return fault(kind, message, { retryAt: resetIn(message), ofModel: rule?.ofModel });
 }
 
-export function fault(kind: AgentFault['kind'], message: string, retryAt?: number): CallEnding<'fault'> {
-  return { kind: 'fault', fault: { kind, message, ...(retryAt === undefined ? {} : { retryAt }) } };
+export function fault(
+  kind: AgentFault['kind'],
+  message: string,
+  details: Pick<AgentFault, 'retryAt' | 'ofModel'> = {},
+): CallEnding<'fault'> {
+  return { kind: 'fault', fault: { kind, message, ...details } };
 }
 
-function statusIn(message: string): number | undefined {
+/** The story's own failure: the provider would take another story's request. */
+export function refusal(message: string): CallEnding<'failed'> {
+  return { kind: 'failed', why: `The provider refused the request: ${message}`, refused: true };
+}
+
+/** Whether the session may hold something that the provider would refuse again. */
+export function isRefusal(ending: CallEnding): boolean {
+  return ending.kind === 'fault'
+    ? ending.fault.kind === 'refused'
+    : ending.kind === 'failed' && ending.refused === true;
+}
+
+export function statusIn(message: string): number | undefined {
   const digits = /(?:^|\bstatus:? |API Error: )([45]\d\d)\b/.exec(message)?.[1];
   return digits ? Number(digits) : undefined;
 }

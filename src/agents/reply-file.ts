@@ -47,7 +47,7 @@ export async function readReplyFile(folder: string): Promise<AgentRecord> {
   const outage = unavailable.safeParse(parsed).data;
   if (!outage) return { spent, outcome: { kind: 'answered', answer: parsed } };
   const { summary, retryAt } = outage;
-  return { spent, outcome: fault(retryAt ? 'rate-limit' : 'transient', summary, retryAt) };
+  return { spent, outcome: fault(retryAt ? 'rate-limit' : 'transient', summary, { retryAt }) };
 }
 
 function unusable(why: string): AgentRecord {

@@ -13,6 +13,7 @@ import { type AgentRecord, maskStrings, readRecord } from './call-record.ts';
 import type { AgentCall, AgentResult } from './call-types.ts';
 import { endingOf } from './classify-ending.ts';
 import { agentEnvironment } from './environment.ts';
+import { isRefusal } from './provider-errors.ts';
 import { readReplyFile } from './reply-file.ts';
 import { pricedUsage } from './usage.ts';
 
@@ -30,10 +31,11 @@ export async function runAgent(call: AgentCall, signal: AbortSignal): Promise<Ag
   const record = maskStrings(unmasked, (text) => withPathsFrom(call.cwd, mask(text, job.secrets)));
   const ending = await endingOf(call, result.ending, record);
   const total = addUsage(call.session?.total ?? NO_USAGE, { ...NO_USAGE, ...record.spent });
+  const isResumable = !record.outcome || !isRefusal(record.outcome);
   return {
     ending,
     usage: usageIn(record, ending, call),
-    ...(record.sessionId ? { session: { id: record.sessionId, total } } : {}),
+    ...(record.sessionId && isResumable ? { session: { id: record.sessionId, total } } : {}),
   };
 }
 
@@ -68,7 +70,8 @@ function conversationInputOf({ readPinned, settings, ...call }: AgentCall): Conv
   return { ...call, agent: { ...call.agent, command: undefined, args: [] }, prompt, prices: settings.prices };
 }
 
-function usageIn({ spent, sessionId }: AgentRecord, ending: CallEnding, call: AgentCall): Usage {
+function usageIn({ spent, sessionId, outcome }: AgentRecord, ending: CallEnding, call: AgentCall): Usage {
+  if (!spent && outcome && isRefusal(outcome)) return { ...NO_USAGE, calls: 1 };
   if (!spent && ending.kind === 'session-lost') return NO_USAGE;
   if (!spent && ending.kind === 'fault') {
     const neverStarted = !sessionId && ['missing', 'launch'].includes(ending.fault.kind);

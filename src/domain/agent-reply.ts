@@ -48,7 +48,7 @@ export interface Reply {
   notes: string[];
 }
 
-/** A call that failed through no fault of the story's, and would for any story with that agent. */
+/** A call that failed for a reason that is not known to be the story's, and so spends no attempt. */
 export interface AgentFault {
   kind:
     | 'transient'
@@ -57,12 +57,17 @@ export interface AgentFault {
     | 'login'
     | 'billing'
     | 'overage'
+    | 'model'
+    /** The provider refuses the request, and does not say whether for its content or for the agent's settings. */
+    | 'refused'
     | 'missing'
     | 'launch'
     | 'unrecorded';
   message: string;
   /** The stated reset, in epoch milliseconds. */
   retryAt?: number;
+  /** Whether the provider's other models may well work. */
+  ofModel?: boolean;
 }
 
 export function isRole(name: string): name is Role {

@@ -13,8 +13,8 @@ type Ending =
   /** Not validated yet. `runAgent` makes it `replied` or `no-verdict`. */
   | { kind: 'answered'; answer: unknown }
   | { kind: 'replied'; reply: Reply }
-  /** The agent's own failure: a non-zero exit, its turn limit, a refusal. */
-  | { kind: 'failed'; why: string }
+  /** The agent's own failure: a non-zero exit, its turn limit, or a request that is `refused` for what it holds. */
+  | { kind: 'failed'; why: string; refused?: boolean }
   | { kind: 'timeout' }
   | { kind: 'overflow' }
   | { kind: 'session-lost' }

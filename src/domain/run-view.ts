@@ -117,6 +117,10 @@ export interface Decision {
 
 export interface PauseView {
   provider: string;
+  /** Set if only the calls to this model wait. */
+  model?: string;
+  /** Set if only this story's calls wait. */
+  story?: string;
   kind: AgentFault['kind'];
   message: string;
   /** When the next call will probe; absent while a person or the probe is awaited. */

@@ -46,8 +46,20 @@ export interface AgentRef {
   key: string;
   /** Agents with the same provider meet its limits together. */
   provider: string;
+  /** A model has limits of its own, too. Absent in a run of the first release. */
+  model?: string;
   /** Whether a call can be stopped at its allowance. */
   cappable: boolean;
+}
+
+/** Stands for the model that a CLI picks when it is told none. */
+export const DEFAULT_MODEL = 'default';
+
+export function modelLabel({
+  provider,
+  model = DEFAULT_MODEL,
+}: Pick<AgentRef, 'provider' | 'model'>): string {
+  return model === DEFAULT_MODEL ? provider : `${provider} (${model})`;
 }
 
 export function panelFor(agents: RoleAgents, role: string): Panel {

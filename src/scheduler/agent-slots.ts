@@ -1,7 +1,7 @@
 // Who gets the free agent slots: children that wait for a turn, and stories that have not started.
 import { pathsOverlap } from '../domain/path-patterns.ts';
 import { reserve } from './budget.ts';
-import { isAvailable, recordCallStart } from './provider-pauses.ts';
+import { isAvailable, recordCallStart, waitsAlone } from './provider-pauses.ts';
 import {
   childNamed,
   grant,
@@ -32,7 +32,9 @@ export function fillSlots(run: RunState): void {
     if (!request) {
       if (!startsAreFutile && mayStart(run, row)) startStory(run, row);
     } else if (mayWrite(run, request) && !grantTurn(run, request, row)) {
-      startsAreFutile ||= row?.state !== 'asking' && request.want.step !== 'judging' && row !== undefined;
+      if (waitsAlone(run, request)) releaseClaim(run, request);
+      else
+        startsAreFutile ||= row?.state !== 'asking' && request.want.step !== 'judging' && row !== undefined;
     }
   }
 }
@@ -53,13 +55,13 @@ function byUrgency(a: Contender, b: Contender): number {
 /** Slot, paths and budget are granted together or not at all. */
 function grantTurn(run: RunState, request: PendingRequest<'turn'>, row: StoryRow | undefined): boolean {
   const { role, actors, repository, step, claim, isAttempt, host } = request.want;
-  const actor = actors.find(({ provider }) => isAvailable(run, provider));
+  const { owner, id } = request;
+  const actor = actors.find((candidate) => isAvailable(run, { actor: candidate, owner }));
   const allowance = actor && reserve(run, { story: row?.id, role, actor });
   if (!actor || !allowance) return false;
 
-  const { owner, id } = request;
   const reserved = { usd: allowance.usd ?? 0, tokens: allowance.tokens ?? 0 };
-  const strikes = recordCallStart(run, actor.provider);
+  const strikes = recordCallStart(run, { actor, owner });
   run.turns.push({ owner, id, story: row?.id, role, actor, reserved, strikes });
   const child = childNamed(run, owner);
   if (child?.kind === 'story' && claim) child.claim = claim;
@@ -84,8 +86,18 @@ function mayWrite(run: RunState, { owner, want }: PendingRequest<'turn'>): boole
   return !holder && hasRoomToWrite(run);
 }
 
+/** As when it asks a person: a model's limit can last for days, and others may need its paths meanwhile. */
+function releaseClaim(run: RunState, { owner }: PendingRequest): void {
+  const child = childNamed(run, owner);
+  if (child?.kind === 'story') child.claim = undefined;
+}
+
 function mayStart(run: RunState, { paths, repository }: StoryRow): boolean {
-  const live = storyChildren(run).filter(({ story }) => storyOf(run, story).state !== 'asking');
+  const paused = requestsFor(run, 'turn').filter((request) => waitsAlone(run, request));
+  const live = storyChildren(run).filter(
+    ({ story, owner }) =>
+      storyOf(run, story).state !== 'asking' && !paused.some((request) => request.owner === owner),
+  );
   if (live.length >= run.policy.concurrency * LIVE_STORIES_PER_SLOT || !hasRoomToWrite(run)) return false;
   if (paths.length === 0) return true;
   // It could plan meanwhile, but for code that is about to change.

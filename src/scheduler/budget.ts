@@ -62,6 +62,11 @@ export function learnCost(run: RunState, call: Call, usage: Usage): void {
   };
 }
 
+/** Whether the agent has made a call without a fault in this run, in any role. */
+export function hasMadeCall(run: RunState, { key }: AgentRef): boolean {
+  return Object.keys(run.dearest).some((kind) => kind.startsWith(`${key} `));
+}
+
 /** Sets the ceiling that a person names, or adds the configured amount again. Gives the reason if it cannot. */
 export function raiseBudget(
   run: RunState,

@@ -2,7 +2,7 @@
 import type { RunState, StoryRow } from './run-state.ts';
 
 /** To change the shape of `RunState`, raise this and add a step to `migrate`. */
-export const STATE_VERSION = 2;
+export const STATE_VERSION = 3;
 
 export type CarriedState = Omit<RunState, 'stories' | 'patches'> & {
   /** The first release wrote none, which means 1. */
@@ -27,6 +27,7 @@ function migrate(carried: CarriedState): CarriedState {
       `This run's state has version ${version}, and this Tidemill reads up to ${STATE_VERSION}. Upgrade Tidemill.`,
     );
   }
+  // Version 3 lets a pause have a narrower scope than its provider. One that names none reads as it did.
   return version < 2
     ? { ...carried, droppedDecisions: 0, stories: carried.stories.map(withBlocker) }
     : carried;

@@ -11,7 +11,7 @@ import type {
 import { actionAsk, openAsk, raiseAsk, withdrawAsks } from './asks.ts';
 import { learnCost, recordUsage } from './budget.ts';
 import { clearMove, endMerge, recordLanding, recordRejection, withdrawFromMerge } from './merges.ts';
-import { recordFault, recordSuccess } from './provider-pauses.ts';
+import { endOutages, recordFault, recordSuccess } from './provider-pauses.ts';
 import { childNamed, type ChildRow, notice, type RunState, type StoryChild } from './run-state.ts';
 import { addStories, isUnstarted, reviseGraph, storyOf, updateStory } from './stories.ts';
 import { addWaves, endWave } from './waves.ts';
@@ -32,6 +32,7 @@ export function forgetRequests(run: RunState, child: ChildRow): void {
     if (holds.kind === 'request') return holds.owner === child.owner;
     return holds.kind === 'budget' && child.kind === 'story' && story === child.story;
   });
+  endOutages(run, ({ owner }) => owner === child.owner);
   if (child.kind === 'story') withdrawFromMerge(run, child.story);
 }
 

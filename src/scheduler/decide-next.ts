@@ -2,6 +2,7 @@ import { fillSlots, readyStories } from './agent-slots.ts';
 import { withdrawAsks } from './asks.ts';
 import { dropOldDecisions } from './decisions.ts';
 import { startMerges } from './merges.ts';
+import { haltWhatIsGivenUp } from './provider-pauses.ts';
 import { halt, requestsFor, type RunState } from './run-state.ts';
 import { expireAsks } from './settle-asks.ts';
 import { startWaves, wakeIdleWaves } from './waves.ts';
@@ -9,6 +10,7 @@ import { startWaves, wakeIdleWaves } from './waves.ts';
 /** Decides everything that may happen next. It depends on the state alone, and performs nothing. */
 export function decideNext(run: RunState): void {
   expireAsks(run);
+  haltWhatIsGivenUp(run);
   dropOldDecisions(run);
   if (run.phase === 'paused') return;
   if (run.windingDown === undefined) {

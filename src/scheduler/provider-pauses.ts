@@ -1,8 +1,19 @@
-// A provider's fault pauses every story that uses it, behind one timer. Then one call probes before the rest follow.
+// A provider's fault pauses every call in its scope, behind one timer. Then one call probes before the rest follow.
 import type { AgentFault } from '../domain/agent-reply.ts';
 import { shortHash } from '../domain/text.ts';
+import { modelLabel } from '../domain/workflow-policy.ts';
 import { raiseAsk, withdrawAsks } from './asks.ts';
-import type { OpenAsk, Outage, RunState, Turn } from './run-state.ts';
+import { type Caller, contains, covers, isSameScope, scopeOf, scopeView } from './pause-scopes.ts';
+import {
+  halt,
+  type OpenAsk,
+  type Outage,
+  type PauseScope,
+  type PendingRequest,
+  requestsFor,
+  type RunState,
+  type Turn,
+} from './run-state.ts';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -23,6 +34,7 @@ const CURABLE: Partial<Record<AgentFault['kind'], Handling>> = {
   transient: { backoff: [2 * SECOND, 5 * MINUTE] },
   'rate-limit': { backoff: [10 * SECOND, 10 * MINUTE] },
   quota: { backoff: [MINUTE, 30 * MINUTE] },
+  refused: { backoff: [4 * SECOND, 16 * SECOND], askAfter: 0 },
   // An upgrade takes the program away for a moment.
   missing: { backoff: [SECOND, 8 * SECOND], askAfter: 2 * MINUTE },
   launch: { backoff: [SECOND, 8 * SECOND], askAfter: 0 },
@@ -36,90 +48,156 @@ const TROUBLE: Record<AgentFault['kind'], string> = {
   login: 'needs you to log in',
   billing: 'has a billing problem',
   overage: 'would go on into paid overage',
+  model: 'does not offer this model',
+  refused: 'refuses the requests',
   missing: 'cannot be found',
   launch: 'does not start',
   unrecorded: 'cannot work without its log',
 };
 
-export function isAvailable(run: RunState, provider: string): boolean {
-  const outage = outageOf(run, provider);
-  if (!outage) return true;
-  const { wait } = outage;
-  if (wait.for === 'person') return false;
-  // A probe can end without reaching the provider, as when its story is skipped. The next call takes its place.
+export function isAvailable(run: RunState, caller: Caller): boolean {
+  return outagesOver(run, caller).every((outage) => letsCallStart(run, outage));
+}
+
+/** Whether it waits for something that most other stories can do without. */
+export function waitsAlone(run: RunState, { owner, want }: PendingRequest<'turn'>): boolean {
+  const usual = run.policy.repositories[want.repository]?.cast.usual;
+  if (run.outages.length === 0 || !usual || !run.patches.includes('scoped-pauses')) return false;
   return (
-    wait.until <= run.now || (wait.for === 'probe' && !run.turns.some((turn) => isProbeOf(turn, outage)))
+    want.actors.every((actor) => !isAvailable(run, { actor, owner })) &&
+    outagesOver(run, { actor: usual, owner }).every((outage) => outage.owner !== undefined) &&
+    want.actors.some((actor) => outagesOver(run, { actor, owner }).some((outage) => sparesMost(run, outage)))
   );
 }
 
-/** Notes that a call starts, and gives the provider's count of faults so far. */
-export function recordCallStart(run: RunState, provider: string): number {
-  const outage = outageOf(run, provider);
-  if (!outage) return 0;
-  const { wait } = outage;
-  // While the laptop slept or the run was paused, nobody saw whether the provider was down.
-  if (wait.for === 'reset') outage.since += run.now - wait.until;
-  if (wait.for === 'reset' || !run.turns.some((turn) => isProbeOf(turn, outage)))
-    outage.wait = { for: 'probe', until: run.now + PROBE };
-  return outage.strikes;
+/** Notes that a call starts, and gives the count of the faults in its way so far. */
+export function recordCallStart(run: RunState, caller: Caller): number {
+  for (const outage of outagesOver(run, caller)) {
+    const { wait } = outage;
+    // While the laptop slept or the run was paused, nobody saw whether the provider was down.
+    if (wait.for === 'reset') outage.since += run.now - wait.until;
+    if (wait.for === 'reset' || !hasProbe(run, outage))
+      outage.wait = { for: 'probe', until: run.now + PROBE };
+  }
+  return strikesOver(run, caller);
 }
 
 export function recordSuccess(run: RunState, turn: Turn): void {
-  const outage = run.outages.find((other) => isProbeOf(turn, other));
-  if (!outage) return;
-  run.outages = run.outages.filter((other) => other !== outage);
-  withdrawAsks(run, isAbout(outage.provider));
+  endOutages(run, (outage) => isProbeOf(run, turn, outage));
 }
 
 export function recordFault(run: RunState, turn: Turn, fault: AgentFault): void {
-  const { provider } = turn.actor;
-  const earlier = outageOf(run, provider);
+  const scope = scopeOf(run, turn, fault);
+  const earlier = outageOf(run, scope);
   if (earlier?.wait.for === 'person') return;
-  const isRepeat = earlier !== undefined && !isProbeOf(turn, earlier);
+  const isRepeat = earlier !== undefined && !isProbeOf(run, turn, earlier);
   // A fault of a call that began earlier may lengthen a wait, and never shortens it.
   const known = earlier?.wait.for === 'reset' ? earlier.wait.until : run.now;
   if (isRepeat && CURABLE[fault.kind] && (fault.retryAt ?? 0) <= known) return;
 
+  // One ask about the agent takes the place of one for each story.
+  if (fault.kind === 'refused' && scope.owner === undefined)
+    endOutages(run, (other) => other.owner !== undefined && contains(scope, other));
   const strikes = (earlier?.strikes ?? 0) + (isRepeat ? 0 : 1);
   const since = earlier?.since ?? run.now;
-  const outage: Outage = { provider, fault, since, strikes, wait: waitAfter(run, fault, strikes, since) };
+  const outage: Outage = { ...scope, fault, since, strikes, wait: waitAfter(run, fault, strikes, since) };
   run.outages = [...run.outages.filter((other) => other !== earlier), outage];
 
-  const text = `${provider} ${TROUBLE[fault.kind]}: ${fault.message}`;
-  if (outage.wait.for === 'person' || fault.kind === 'overage') {
-    if (fault.kind === earlier?.fault.kind && run.asks.some(isAbout(provider))) return;
-    withdrawAsks(run, isAbout(provider));
+  const view = scopeView(run, scope);
+  const text = `${modelLabel(view)} ${TROUBLE[fault.kind]}: ${fault.message}`;
+  if (outage.wait.for === 'person' || !CURABLE[fault.kind]) {
+    if (fault.kind === earlier?.fault.kind && run.asks.some(isAbout(scope))) return;
+    withdrawAsks(run, isAbout(scope));
     const goOn = fault.kind === 'overage' ? 'go on, and pay for it' : 'try again, once you have put it right';
-    const choices = { approve: goOn, answer: goOn, reject: 'start no more calls, and end the run' };
-    raiseAsk(run, { kind: 'provider', text, choices }, { kind: 'provider', provider });
-  } else if (earlier) withdrawAsks(run, isAbout(provider));
+    const reject = sparesMost(run, scope)
+      ? 'give up on what waits for it'
+      : 'start no more calls, and end the run';
+    const choices = { approve: goOn, answer: goOn, reject };
+    raiseAsk(run, { kind: 'provider', text, choices }, { kind: 'provider', ...scope }, view.story);
+  } else if (earlier) withdrawAsks(run, isAbout(scope));
   else run.effects.push({ type: 'notify', event: 'pause', text });
 }
 
 /** A person says that it is worth another try. */
-export function retryProvider(run: RunState, provider: string): void {
-  const outage = outageOf(run, provider);
+export function retryProvider(run: RunState, scope: PauseScope): void {
+  const outage = outageOf(run, scope);
   if (!outage) return;
-  if (outage.fault.kind === 'overage') run.overage.push(provider);
+  if (outage.fault.kind === 'overage') run.overage.push(scope.provider);
   outage.since = run.now;
   outage.wait = { for: 'reset', until: run.now };
-  withdrawAsks(run, isAbout(provider));
+  withdrawAsks(run, isAbout(scope));
+}
+
+/** Nobody will put it right. That ends the run, unless most stories can do without what is paused. */
+export function giveUpOnProvider(run: RunState, scope: PauseScope, reason: string): void {
+  const outage = outageOf(run, scope);
+  if (outage && sparesMost(run, scope)) outage.givenUp = reason;
+  else run.windingDown ??= reason;
+}
+
+/** The pause ends with those that it halts, so that a story that comes later, or is retried, tries for itself. */
+export function haltWhatIsGivenUp(run: RunState): void {
+  for (const outage of run.outages) {
+    if (outage.givenUp === undefined) continue;
+    const waiting = requestsFor(run, 'turn').filter(({ owner, want }) =>
+      want.actors.every((actor) => covers(outage, { actor, owner })),
+    );
+    for (const request of waiting) halt(run, request, outage.givenUp);
+    if (waiting.length > 0) endOutages(run, (other) => other === outage);
+  }
+}
+
+export function endOutages(run: RunState, matches: (outage: Outage) => boolean): void {
+  const ended = run.outages.filter(matches);
+  run.outages = run.outages.filter((outage) => !ended.includes(outage));
+  for (const outage of ended) withdrawAsks(run, isAbout(outage));
+}
+
+function letsCallStart(run: RunState, outage: Outage): boolean {
+  const { wait } = outage;
+  if (wait.for === 'person') return false;
+  // A probe can end without reaching the provider, as when its story is skipped. The next call takes its place.
+  return wait.until <= run.now || (wait.for === 'probe' && !hasProbe(run, outage));
+}
+
+/** Whether it holds only one story or wave, or only the `stronger` agent. */
+function sparesMost(run: RunState, scope: PauseScope): boolean {
+  if (scope.owner !== undefined) return true;
+  return (
+    run.patches.includes('scoped-pauses') &&
+    Object.values(run.policy.repositories).every(({ cast: { usual, roles, stronger } }) => {
+      const others = [usual, ...Object.values(roles).flatMap((panel) => panel?.members ?? [])];
+      return (
+        stronger !== undefined && contains(scope, stronger) && !others.some((agent) => contains(scope, agent))
+      );
+    })
+  );
+}
+
+function hasProbe(run: RunState, outage: Outage): boolean {
+  return run.turns.some((turn) => isProbeOf(run, turn, outage));
 }
 
 /** A call that began before the last fault says nothing about the provider now. */
-function isProbeOf({ actor, strikes }: Turn, outage: Outage): boolean {
-  return actor.provider === outage.provider && strikes === outage.strikes;
+function isProbeOf(run: RunState, turn: Turn, outage: Outage): boolean {
+  return covers(outage, turn) && turn.strikes === strikesOver(run, turn);
 }
 
-function isAbout(provider: string): (ask: OpenAsk) => boolean {
-  return ({ holds }) => holds.kind === 'provider' && holds.provider === provider;
+function strikesOver(run: RunState, caller: Caller): number {
+  return outagesOver(run, caller).reduce((sum, { strikes }) => sum + strikes, 0);
+}
+
+function isAbout(scope: PauseScope): (ask: OpenAsk) => boolean {
+  return ({ holds }) => holds.kind === 'provider' && isSameScope(holds, scope);
 }
 
 function waitAfter(run: RunState, fault: AgentFault, strikes: number, since: number): Outage['wait'] {
   const handling = CURABLE[fault.kind];
   const stated = (fault.retryAt ?? 0) > run.now ? fault.retryAt : undefined;
-  // Overage is asked about, but it also ends by itself when the subscription's limit resets.
-  if (fault.kind === 'overage' && stated !== undefined) return { for: 'reset', until: stated };
+  // Overage and a spend cap are asked about, but they also end by themselves when the limit resets.
+  const resets =
+    fault.kind === 'overage' || (fault.kind === 'billing' && run.patches.includes('scoped-pauses'));
+  if (resets && stated !== undefined) return { for: 'reset', until: stated };
   if (!handling) return { for: 'person' };
   const outlasted = run.now - since >= (handling.askAfter ?? run.policy.outage);
   if (outlasted && strikes >= FEWEST_FAULTS) return { for: 'person' };
@@ -133,6 +211,10 @@ function waitAfter(run: RunState, fault: AgentFault, strikes: number, since: num
   };
 }
 
-function outageOf(run: RunState, provider: string): Outage | undefined {
-  return run.outages.find((outage) => outage.provider === provider);
+function outageOf(run: RunState, scope: PauseScope): Outage | undefined {
+  return run.outages.find((outage) => isSameScope(outage, scope));
+}
+
+function outagesOver(run: RunState, caller: Caller): Outage[] {
+  return run.outages.filter((outage) => covers(outage, caller));
 }

@@ -154,17 +154,26 @@ export interface Turn {
   /** The agent that makes the call. */
   actor: AgentRef;
   reserved: { usd: number; tokens: number };
-  /** The provider's count of faults when it began, which tells a new fault from a repeat of a known one. */
+  /** The count of the faults in its way when it began, which tells a new fault from a repeat of a known one. */
   strikes: number;
 }
 
-export interface Outage {
+/** The calls that a pause holds back. */
+export interface PauseScope {
   provider: string;
+  model?: string;
+  /** A story's or a wave's workflow. */
+  owner?: string;
+}
+
+export interface Outage extends PauseScope {
   fault: AgentFault;
   since: number;
   /** How many faults in a row the provider has had. */
   strikes: number;
   wait: { for: 'reset' | 'probe'; until: number } | { for: 'person' };
+  /** Why what waits for it is halted, once its ask is rejected or has expired. */
+  givenUp?: string;
 }
 
 export type Measure = keyof Budget;
@@ -173,7 +182,7 @@ export type OpenAsk = Readonly<
   Ask & {
     holds:
       | { kind: 'request'; owner: string; id: number }
-      | { kind: 'provider'; provider: string }
+      | ({ kind: 'provider' } & PauseScope)
       | { kind: 'budget'; measure: Measure }
       | { kind: 'nothing' };
   }

@@ -3,6 +3,7 @@ import type { Ask, PauseView, RunView, StoryView, WaveView } from '../domain/run
 import { oneLine } from '../domain/text.ts';
 import { childId } from '../domain/workflow-messages.ts';
 import { withdrawAsks } from './asks.ts';
+import { scopeView } from './pause-scopes.ts';
 import {
   notice,
   type OpenAsk,
@@ -46,7 +47,7 @@ export function finalView(run: RunState): RunView {
 export function runSummary(run: RunState): RunSummary {
   const { epoch, rules, phase, startedAt, tips, usage, budget } = run;
   const children = run.children.map(({ owner }) => childId(run.runId, epoch, owner));
-  const pauses = run.outages.flatMap((outage) => pauseView(outage, run.now));
+  const pauses = run.outages.flatMap((outage) => pauseView(run, outage));
   return {
     version: 1,
     epoch,
@@ -79,8 +80,9 @@ export function askView({ holds, ...ask }: OpenAsk): Ask {
   return ask;
 }
 
-function pauseView({ provider, fault, wait }: Outage, now: number): PauseView[] {
-  if (wait.for === 'probe' && wait.until <= now) return [];
+function pauseView(run: RunState, outage: Outage): PauseView[] {
+  const { fault, wait } = outage;
+  if (wait.for === 'probe' && wait.until <= run.now) return [];
   const until = wait.for === 'reset' ? wait.until : undefined;
-  return [{ provider, kind: fault.kind, message: fault.message, until }];
+  return [{ ...scopeView(run, outage), kind: fault.kind, message: fault.message, until }];
 }

@@ -3,7 +3,7 @@ import { oneLine } from '../domain/text.ts';
 import { withdrawAsks } from './asks.ts';
 import { raiseBudget } from './budget.ts';
 import { recordDecision } from './decisions.ts';
-import { retryProvider } from './provider-pauses.ts';
+import { giveUpOnProvider, retryProvider } from './provider-pauses.ts';
 import { grant, halt, type OpenAsk, requestsFor, type RunState } from './run-state.ts';
 import { childOfStory } from './stories.ts';
 
@@ -44,7 +44,7 @@ function carryOut(run: RunState, ask: OpenAsk, { verb, text }: AskDecision): str
     if (request) grant(run, request, { verb, text });
   } else if (holds.kind === 'nothing') run.effects.push({ type: 'confirm-action', id: ask.id });
   else if (!agreed) giveUp(run, ask, verb);
-  else if (holds.kind === 'provider') retryProvider(run, holds.provider);
+  else if (holds.kind === 'provider') retryProvider(run, holds);
   else return raiseBudget(run, holds.measure, ask.story, verb === 'answer' ? text : undefined);
   return undefined;
 }
@@ -54,6 +54,7 @@ function giveUp(run: RunState, ask: OpenAsk, verb: AskDecision['verb']): void {
     `${verb === 'expired' ? 'Nobody settled' : 'Given up on request'}: ${ask.text}`,
     400,
   );
+  if (ask.holds.kind === 'provider') return giveUpOnProvider(run, ask.holds, reason);
   if (ask.story === undefined) {
     run.windingDown ??= reason;
     return;

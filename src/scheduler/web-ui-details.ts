@@ -4,6 +4,7 @@ import { countLanded } from '../domain/run-view-helpers.ts';
 import { count } from '../domain/text.ts';
 import { webText } from '../domain/web-ui-text.ts';
 import type { ChildRequest, RequestKind } from '../domain/workflow-messages.ts';
+import { modelLabel } from '../domain/workflow-policy.ts';
 import { describeAmount } from './budget-amounts.ts';
 import type { RunState, StoryRow } from './run-state.ts';
 import { hasEnded, isUnstarted } from './stories.ts';
@@ -29,9 +30,9 @@ export function runDetails(run: RunState): string {
     describeProgress(run, rows),
     ...asks.slice(0, MOST_ASKS).map(describeAsk),
     ...andMore(asks.length - MOST_ASKS),
-    ...run.outages.map(({ provider, fault, wait }) => {
+    ...run.outages.map(({ fault, wait, ...scope }) => {
       const until = wait.for === 'reset' ? ` until ${new Date(wait.until).toISOString()}` : '';
-      return `**Waiting for ${webText(provider)}${until}:** ${webText(fault.message)}`;
+      return `**Waiting for ${webText(modelLabel(scope))}${until}:** ${webText(fault.message)}`;
     }),
     ...(rows.length > 0 ? [tableOf(rows)] : []),
     ...andMore(rows.length - MOST_ROWS),

@@ -84,6 +84,23 @@ test('reports an option that it does not know as a fault of the launch', async (
   expect(usage.calls).toBe(0);
 });
 
+test.each([
+  [413, 'Too many bytes', { kind: 'failed' }],
+  [404, 'model: claude-none', { fault: { kind: 'model', ofModel: true } }],
+  [400, 'You have reached your specified API usage limits.', { fault: { kind: 'billing' } }],
+  [400, 'The gateway says no.', { fault: { kind: 'refused' } }],
+])('classifies %i "%s"', async (status, message, ending) => {
+  const { bench, model } = await openCli('claude');
+  model.play([{ status, message }]);
+  expect((await bench.call()).ending).toMatchObject(ending);
+});
+
+test('is left to recover from a 401', async () => {
+  const { bench, model } = await openCli('claude');
+  model.play([{ status: 401 }, { reply: OK }]);
+  expect((await bench.call()).ending.kind).toBe('replied');
+});
+
 describe('on a subscription', () => {
   const reset = Math.floor(Date.now() / 1000) + 3600;
   const atLimit = {
@@ -105,6 +122,17 @@ describe('on a subscription', () => {
     expect((await bench.call()).ending).toMatchObject({ fault: { kind: 'quota', retryAt: reset * 1000 } });
     delete process.env.ANTHROPIC_BASE_URL;
     expect((await inspectAgent(bench.agent)).login).toBe('subscription');
+  });
+
+  test.each([
+    ['seven_day', { kind: 'quota', ofModel: false }],
+    ['seven_day_opus', { kind: 'quota', ofModel: true }],
+    ['overage', { kind: 'billing' }],
+  ])('tells what the limit %s covers', async (claim, fault) => {
+    const { bench, model } = await subscribe();
+    const headers = { ...atLimit, 'anthropic-ratelimit-unified-representative-claim': claim };
+    model.play([{ status: 429, headers }]);
+    expect((await bench.call()).ending).toMatchObject({ fault });
   });
 
   test('goes on into paid overage only when that is allowed', async () => {

@@ -21,6 +21,22 @@ test('is given its model and effort, and a cost from prices', async () => {
   expect(usage).toMatchObject({ costUsd: 0.3, unpricedCalls: 0 });
 });
 
+test.each([
+  [413, 'Too many bytes', { kind: 'failed' }],
+  [400, "The 'gpt-x' model is not supported with this account.", { fault: { kind: 'model' } }],
+  [400, 'The gateway says no.', { fault: { kind: 'refused' } }],
+])('classifies %i "%s"', async (status, message, ending) => {
+  const { bench, model } = await openCli('codex');
+  model.play([{ status, message }]);
+  expect((await bench.call()).ending).toMatchObject(ending);
+});
+
+test.each([401, 403])('is left to recover from a %i', async (status) => {
+  const { bench, model } = await openCli('codex');
+  model.play([{ status, message: 'Not this way' }, { reply: OK }]);
+  expect((await bench.call()).ending.kind).toBe('replied');
+});
+
 test("keeps its gateway's key from checks", async () => {
   const { bench } = await openCli('codex');
   expect(agentKeyNames([bench.agent], process.env)).toEqual(['SCRIPTED_API_KEY']);

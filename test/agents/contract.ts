@@ -99,6 +99,19 @@ export function describeContract(name: CliName, instructionsFile: string) {
       expect(usage).toMatchObject({ calls: 1, unpricedCalls: 0 });
     });
 
+    test("takes a filtered request for the story's failure, but first gives up a session that it resumed", async () => {
+      const { bench, model } = await openCli(name);
+      const { session } = await bench.call();
+      model.play([{ status: 400, message: 'Output blocked by content filtering policy' }]);
+      const [resumed, fresh] = [await bench.call({ session }), await bench.call()];
+      expect(resumed).toMatchObject({ ending: { kind: 'session-lost' }, usage: { calls: 1 } });
+      expect(fresh.ending).toMatchObject({
+        kind: 'failed',
+        why: expect.stringContaining('content filtering'),
+      });
+      expect([resumed.session, fresh.session]).toEqual([undefined, undefined]);
+    });
+
     test('outlives its watcher, stops with no process left, and can be resumed', async () => {
       const { bench, model } = await openCli(name);
       const sleeper = `sleep ${randomInt(1e8, 1e9)}`;

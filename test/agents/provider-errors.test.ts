@@ -11,9 +11,46 @@ test.each([
   ['Quota exceeded. Check your plan.', 'billing'],
   ['503 The authentication service is down', 'transient'],
   ['Connection failed: 127.0.0.1:401', 'transient'],
-  ['404 No such model', 'launch'],
+  ['Your workspace is out of credits. Add credits to continue.', 'billing'],
+  ['You hit your spend cap set in your workspace.', 'billing'],
+  ['Your API project has reached its spend limit.', 'billing'],
+  ['API Error: 400 You have reached your specified API usage limits.', 'billing'],
+  ['API Error: 400 This organization has been disabled.', 'billing'],
+  ['You’ve hit your usage limit. Visit the settings to purchase more credits', 'quota'],
+  ['429 You exceeded your current quota. Please retry in 30s.', 'rate-limit'],
+  ['429 Server is temporarily limiting requests (not your usage limit)', 'rate-limit'],
+  ['Missing environment variable: `GATEWAY_KEY`.', 'login'],
+  ['404 No such model', 'model'],
+  ["The 'gpt-x' model is not supported when using Codex with a ChatGPT account.", 'model'],
+  ['The model `gpt-x` does not exist or you do not have access to it.', 'model'],
+  ["403 You don't have access to the model with the specified model ID.", 'model'],
+  ['503 The model is not available right now', 'transient'],
+  ['404 Not Found', 'launch'],
+  ['400 messages.1: Invalid `signature` in `thinking` block', 'refused'],
 ])('%s is %s', (message, kind) => {
   expect(providerError(message)).toMatchObject({ fault: { kind, message } });
+});
+
+test.each([
+  ['You’ve hit your usage limit for GPT-Spark. Switch to another model now', true],
+  ['429 You have exhausted your daily quota on this model.', true],
+  ['Selected model is at capacity. Please try a different model.', true],
+  ['429 Usage credits required for 1M context', true],
+  ['You’ve hit your usage limit.', undefined],
+  ['500 Internal server error', undefined],
+])('%s is only about one model: %s', (message, ofModel) => {
+  expect(providerError(message)).toMatchObject({ fault: { ofModel } });
+});
+
+test.each([
+  'API Error: 400 Output blocked by content filtering policy',
+  'This request has been flagged for possible cybersecurity risk.',
+  'stream disconnected before completion: Incomplete response returned, reason: content_filter',
+  '403 Your input was flagged by moderation',
+  'unexpected status 413 Payload Too Large',
+  '429 Request too large for gpt-5 on tokens per min (TPM): Limit 30000, Requested 50000.',
+])("%s is the story's failure", (message) => {
+  expect(providerError(message)).toMatchObject({ kind: 'failed', why: expect.stringContaining(message) });
 });
 
 test.each([

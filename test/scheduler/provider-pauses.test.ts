@@ -14,14 +14,19 @@ import { runSummary } from '../../src/scheduler/run-view.ts';
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 
+const callerOf = (provider: string) => ({
+  actor: { key: provider, provider, cappable: false },
+  owner: 'story-S1',
+});
+
 /** A run with one provider, whose calls the test starts and ends. */
 function provider(epoch = 'epoch') {
   const identity = { runId: 'run', epoch, rules: 'rules', searchable: false };
-  const run = newRun(identity, { budget: { story: {} }, outage: HOUR } as Policy, {}, 0);
+  const run = newRun(identity, { budget: { story: {} }, outage: HOUR, repositories: {} } as Policy, {}, 0);
   const drop = (turn: Turn) => void (run.turns = run.turns.filter((other) => other !== turn));
   const call = () => {
-    expect(isAvailable(run, 'acme')).toBe(true);
-    const turn = { actor: { provider: 'acme' }, strikes: recordCallStart(run, 'acme') } as Turn;
+    expect(isAvailable(run, callerOf('acme'))).toBe(true);
+    const turn = { ...callerOf('acme'), strikes: recordCallStart(run, callerOf('acme')) } as Turn;
     run.turns.push(turn);
     return turn;
   };
@@ -43,14 +48,14 @@ function provider(epoch = 'epoch') {
     }
     return waits;
   };
-  return { run, call, drop, fail, succeed, until, outlast, isOpen: () => isAvailable(run, 'acme') };
+  return { run, call, drop, fail, succeed, until, outlast, isOpen: () => isAvailable(run, callerOf('acme')) };
 }
 
 test('a limit holds its provider until the stated reset, and then one call probes before the rest follow', () => {
   const { run, call, fail, succeed, until, isOpen } = provider();
   fail(call(), 'quota', 5 * HOUR);
   expect(until()).toBe(5 * HOUR);
-  expect(isAvailable(run, 'another')).toBe(true);
+  expect(isAvailable(run, callerOf('another'))).toBe(true);
   run.now = 5 * HOUR - 1;
   expect(isOpen()).toBe(false);
 
@@ -121,7 +126,7 @@ test('a missing program is waited for longer than an upgrade takes, and a full d
   expect(provider().outlast('unrecorded')).toHaveLength(2);
 });
 
-test.each(['login', 'billing', 'overage'] as const)(
+test.each(['login', 'billing', 'overage', 'model'] as const)(
   '%s raises one ask, and its answer lets one call probe',
   (kind) => {
     const { run, call, fail, isOpen } = provider();
@@ -130,7 +135,7 @@ test.each(['login', 'billing', 'overage'] as const)(
     expect(run.asks).toMatchObject([{ kind: 'provider', story: undefined }]);
     expect(isOpen()).toBe(false);
 
-    retryProvider(run, 'acme');
+    retryProvider(run, { provider: 'acme' });
     call();
     expect(isOpen()).toBe(false);
     expect(run.asks).toEqual([]);

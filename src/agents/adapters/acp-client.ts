@@ -12,7 +12,7 @@ import {
 import { type Readable, Writable } from 'node:stream';
 import type { CallEnding } from '../../domain/call-result.ts';
 import type { AgentChannel } from '../adapter.ts';
-import { fault, providerError } from '../provider-errors.ts';
+import { fault, providerError, refusal } from '../provider-errors.ts';
 import { askForReply } from '../text-reply.ts';
 import { AcpTurns } from './acp-turns.ts';
 
@@ -21,7 +21,7 @@ const HARMLESS_TOOLS = ['read', 'search', 'think'];
 
 const STOPS: Partial<Record<StopReason, CallEnding>> = {
   cancelled: { kind: 'interrupted' },
-  refusal: { kind: 'failed', why: 'The model refused the task.' },
+  refusal: refusal('The model declined the task.'),
   max_tokens: { kind: 'failed', why: 'The model reached its limit of tokens.' },
   max_turn_requests: { kind: 'failed', why: 'The agent reached its limit of turns.' },
 };

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { CallEnding } from '../../domain/call-result.ts';
 import type { AgentChannel } from '../adapter.ts';
 import { readEvents } from '../json-events.ts';
-import { fault, providerError } from '../provider-errors.ts';
+import { fault, providerError, refusal } from '../provider-errors.ts';
 import { gainSince, reportedDollars, type ReportedUsage, sumOf, tokenCount } from '../usage.ts';
 import { describeTool } from './shared.ts';
 
@@ -75,6 +75,7 @@ const claudeEvent = z.discriminatedUnion('type', [
     type: z.literal('rate_limit_event'),
     rate_limit_info: z.object({
       status: word,
+      rateLimitType: word,
       resetsAt: z.number().nullish(),
       isUsingOverage: z.boolean().nullish(),
     }),
@@ -85,8 +86,21 @@ const claudeEvent = z.discriminatedUnion('type', [
 /** What earlier events told about a failure, which the result leaves out. */
 interface FailureDetails {
   error?: string;
-  limit?: { resetsAt?: number };
+  limit?: PlanLimit;
 }
+
+interface PlanLimit {
+  type: string;
+  retryAt?: number;
+}
+
+/** For an error that came with no status: in a stream, or before any request. */
+const STATUS_OF_ERROR: Partial<Record<string, number>> = {
+  invalid_request: 400,
+  authentication_failed: 401,
+  oauth_org_not_allowed: 403,
+  rate_limit: 429,
+};
 
 export async function followClaude(channel: AgentChannel): Promise<CallEnding | undefined> {
   const counter = new UsageCounter(channel);
@@ -101,9 +115,7 @@ export async function followClaude(channel: AgentChannel): Promise<CallEnding | 
           began = true;
           channel.began(event.session_id);
         }
-        if (event.subtype !== 'api_retry') break;
-        if (event.error === 'authentication_failed') return fault('login', 'The provider refused the login.');
-        channel.noticed(`Retrying after ${event.error}`);
+        if (event.subtype === 'api_retry') channel.noticed(`Retrying after ${event.error}`);
         break;
       case 'assistant':
         details.error = event.error;
@@ -118,11 +130,13 @@ export async function followClaude(channel: AgentChannel): Promise<CallEnding | 
         counter.count(event.event.usage);
         break;
       case 'rate_limit_event': {
-        const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
+        const { status, rateLimitType: type, resetsAt, isUsingOverage } = event.rate_limit_info;
         const retryAt = resetsAt ? resetsAt * 1000 : undefined;
         if (isUsingOverage && !channel.call.overageAllowed)
-          return fault('overage', 'The subscription is at its limit, and further use is charged.', retryAt);
-        details.limit = status === 'rejected' && !isUsingOverage ? { resetsAt: retryAt } : undefined;
+          return fault('overage', 'The subscription is at its limit, and further use is charged.', {
+            retryAt,
+          });
+        details.limit = status === 'rejected' && !isUsingOverage ? { type, retryAt } : undefined;
         break;
       }
       case 'result':
@@ -141,7 +155,7 @@ function report(channel: AgentChannel, blocks: z.output<typeof content>): void {
   }
 }
 
-function outcomeOf(event: z.output<typeof result>, { error, limit }: FailureDetails): CallEnding {
+function outcomeOf(event: z.output<typeof result>, { error = '', limit }: FailureDetails): CallEnding {
   const message = event.result || event.errors.join('\n') || event.subtype;
   if (event.terminal_reason.startsWith('aborted')) return { kind: 'interrupted' };
   if (!event.is_error) return { kind: 'answered', answer: event.structured_output };
@@ -150,12 +164,18 @@ function outcomeOf(event: z.output<typeof result>, { error, limit }: FailureDeta
   if (event.terminal_reason === 'prompt_too_long') return { kind: 'overflow' };
   if (event.subtype === 'error_max_budget_usd') return { kind: 'capped' };
   if (event.subtype === 'error_max_structured_output_retries') return { kind: 'answered', answer: undefined };
-  if (event.subtype !== 'success' || event.stop_reason === 'refusal' || error === 'max_output_tokens')
-    return { kind: 'failed', why: message };
-  if (error === 'authentication_failed') return fault('login', message);
+  if (event.stop_reason === 'refusal' || event.terminal_reason === 'image_error') return refusal(message);
+  if (event.subtype !== 'success' || error === 'max_output_tokens') return { kind: 'failed', why: message };
   if (error === 'billing_error') return fault('billing', message);
-  if (limit) return fault('quota', message, limit.resetsAt);
-  return providerError(message, event.api_error_status ?? (error === 'rate_limit' ? 429 : undefined));
+  if (error === 'model_not_found') return fault('model', message, { ofModel: true });
+  if (limit?.type) return limitReached(message, limit);
+  return providerError(message, event.api_error_status ?? STATUS_OF_ERROR[error]);
+}
+
+/** The types are `five_hour`, `seven_day`, `seven_day_opus` and the like, and `overage` for paid use beyond those. */
+function limitReached(message: string, { type, retryAt }: PlanLimit): CallEnding {
+  if (type === 'overage') return fault('billing', message, { retryAt });
+  return fault('quota', message, { retryAt, ofModel: type.startsWith('seven_day_') });
 }
 
 /** Counts each message once, although several events repeat its usage, until the result gives the exact sum. */

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { CallEnding } from '../../domain/call-result.ts';
 import type { Adapter, AgentChannel, Login } from '../adapter.ts';
 import { readEvents } from '../json-events.ts';
-import { providerError } from '../provider-errors.ts';
+import { providerError, statusIn } from '../provider-errors.ts';
 import { replySchema } from '../reply-schema.ts';
 import { answerIn } from '../text-reply.ts';
 import { gainSince, type ReportedUsage, tokenCount } from '../usage.ts';
@@ -12,6 +12,9 @@ import { option } from './shared.ts';
 
 /** Codex sleeps silently for as long as a 429 asks it to, which can be hours. */
 const RATE_LIMIT_WAIT_MS = 20_000;
+/** Codex's own words for trouble that passes. */
+const PASSING =
+  /^(stream disconnected|Connection failed|Error while reading|rate limit exceeded|internal error)|timed out|high demand|capacity|try again/i;
 
 export const codex: Adapter = {
   program: 'codex',
@@ -99,11 +102,9 @@ async function followCodex(channel: AgentChannel): Promise<CallEnding | undefine
         channel.said(lastMessage);
         break;
       case 'error': {
-        // Runs that recover have these too.
+        // Codex may still recover: it retries, renews its token, and falls back from WebSockets to HTTP.
         const outcome = providerError(event.message);
-        const kind = outcome.kind === 'fault' && outcome.fault.kind;
-        if (kind === 'login') return outcome;
-        if (kind === 'rate-limit') channel.giveUpAfter(RATE_LIMIT_WAIT_MS, outcome);
+        if (isLongWait(outcome)) channel.giveUpAfter(RATE_LIMIT_WAIT_MS, outcome);
         channel.noticed(event.message);
         break;
       }
@@ -111,11 +112,21 @@ async function followCodex(channel: AgentChannel): Promise<CallEnding | undefine
         if (event.usage) channel.spent(gainSince(session?.total, event.usage));
         return { kind: 'answered', answer: answerIn(lastMessage, prompt) };
       case 'turn.failed':
-        return providerError(event.error.message);
+        return failureOf(event.error.message);
     }
   }
   // On a signal it exits with 1 and no last event.
   return began ? { kind: 'interrupted' } : undefined;
+}
+
+function isLongWait(outcome: CallEnding): boolean {
+  if (outcome.kind !== 'fault' || outcome.fault.kind !== 'rate-limit') return false;
+  return (outcome.fault.retryAt ?? Infinity) > Date.now() + RATE_LIMIT_WAIT_MS;
+}
+
+/** Of a 400, Codex passes on only the provider's words. */
+function failureOf(message: string): CallEnding {
+  return providerError(message, statusIn(message) ?? (PASSING.test(message) ? undefined : 400));
 }
 
 function describeItem({ type, command, changes }: z.output<typeof item>): string {

@@ -1,6 +1,7 @@
 import type { Ask, PauseView, RunView, StoryView } from '../../domain/run-view.ts';
 import type { OptionalStep } from '../../domain/settings.ts';
 import { count, oneLine } from '../../domain/text.ts';
+import { modelLabel } from '../../domain/workflow-policy.ts';
 import { settlingCommand } from '../../scheduler/asks.ts';
 import type { Project } from '../../system/home-layout.ts';
 import type { Server } from '../../temporal/server.ts';
@@ -41,9 +42,10 @@ export function reasonOf(story: StoryView, view: RunView): string | undefined {
   return awaited.length > 0 ? `after ${awaited.join(', ')}` : undefined;
 }
 
-export function describePause({ provider, kind, message, until }: PauseView): string {
+export function describePause({ story, kind, message, until, ...agent }: PauseView): string {
+  const calls = story === undefined ? 'Calls' : `The calls of ${story}`;
   const awaited = until === undefined ? 'until it answers again' : `until ${formatTime(until)}`;
-  return `Calls to ${provider} wait ${awaited} (${kind}): ${oneLine(message)}`;
+  return `${calls} to ${modelLabel(agent)} wait ${awaited} (${kind}): ${oneLine(message)}`;
 }
 
 export function gatesNotRun({ rules, view }: Status): string[] {

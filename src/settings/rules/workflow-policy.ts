@@ -1,7 +1,14 @@
 import { describeAgent } from '../../agents/index.ts';
 import type { Rules } from '../../domain/rules.ts';
 import type { AgentSettings, PanelSettings, Settings } from '../../domain/settings.ts';
-import type { AgentRef, Panel, Policy, RepositoryPolicy, RoleAgents } from '../../domain/workflow-policy.ts';
+import {
+  type AgentRef,
+  DEFAULT_MODEL,
+  type Panel,
+  type Policy,
+  type RepositoryPolicy,
+  type RoleAgents,
+} from '../../domain/workflow-policy.ts';
 import { digest } from '../../system/files.ts';
 import { agentsOf } from '../index.ts';
 
@@ -65,7 +72,12 @@ function panelOf(settings: Settings, { members, quorum, confirm }: PanelSettings
 
 function agentRefOf(settings: Settings, agent: AgentSettings): AgentRef {
   const { provider, abilities } = describeAgent(agent);
-  return { key: keyOf(settings, agent), provider, cappable: abilities.capsCost };
+  return {
+    key: keyOf(settings, agent),
+    provider,
+    model: agent.model ?? DEFAULT_MODEL,
+    cappable: abilities.capsCost,
+  };
 }
 
 /** A command's paths differ from machine to machine, so the agent's place in the settings stands for it. */

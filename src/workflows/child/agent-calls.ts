@@ -128,9 +128,9 @@ function takeTurn(child: Child, call: Call, options: TurnOptions): Promise<CallR
   });
 }
 
-/** In order of preference: the run picks the first whose provider is available. */
+/** In order of preference: the run picks the first that is not paused. */
 function withFallback({ fallback }: RoleAgents, agent: AgentRef): AgentRef[] {
-  return fallback && fallback.provider !== agent.provider ? [agent, fallback] : [agent];
+  return fallback && fallback.key !== agent.key ? [agent, fallback] : [agent];
 }
 
 async function askFor(child: Child, { from, question, text }: CallEnding<'question'>): Promise<void> {
