@@ -8,6 +8,7 @@ import type { Backlog, Story, TickableBacklog } from '../domain/story.ts';
 import type { StoryKey } from '../repository/git/commit-message.ts';
 import { inferredOrder } from '../repository/records/inferred-orders.ts';
 import { pendingStories } from '../repository/records/pending-stories.ts';
+import { readDependencies } from '../repository/records/proposed-dependencies.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
 
 /** The user's backlogs as they are now, by the path that commits name them by. One that cannot be read is left out. */
@@ -43,7 +44,7 @@ function asLanded(story: Story, pinned: Backlog | undefined): Story {
   return { ...story, hash: landed.hash, dependsOn: landed.dependsOn };
 }
 
-/** These stories and all that they need: by their backlog, an inferred order or a goal's plan, and their parts. */
+/** These stories and all that they need: by their backlog, an inferred order or an agent's proposal, and their parts. */
 export async function withDependencies(
   ids: string[],
   { git: { records }, branch }: OpenRepository,
@@ -52,11 +53,14 @@ export async function withDependencies(
 ): Promise<Set<string>> {
   if (ids.length === 0) return new Set();
   const orders = await Promise.all(backlogs.map((backlog) => inferredOrder(records, backlog)));
+  const proposed = await readDependencies(records);
+  // A goal that an earlier release planned has its dependencies only here.
   const made = await pendingStories(records, branch);
   const nodes: GraphNode[] = [
     ...backlogs.flatMap(({ stories }) => stories),
     ...orders.flatMap((order) => order ?? []),
     ...made.filter(({ backlog }) => landed.some((story) => story.backlog === backlog)),
+    ...landed.map((story) => ({ id: story.id, dependsOn: proposed(story) })),
   ];
   const needs = (id: string): string[] => {
     const wholes = landed.filter((story) => story.id === id);

@@ -5,7 +5,7 @@ import { NO_USAGE } from '../domain/usage.ts';
 import type { StoryCommit, StoryOutline } from '../domain/workflow-messages.ts';
 import { childInput, known, type RunState, type StoryChild, type StoryRow } from './run-state.ts';
 
-const ENDED_UNLANDED: StoryState[] = ['parked', 'skipped', 'excluded', 'reverted'];
+const GIVEN_UP: StoryState[] = ['parked', 'skipped', 'excluded'];
 
 const MOST_DEPENDENCIES = 12;
 
@@ -29,7 +29,7 @@ export function addStories(run: RunState, wave: string, outlines: StoryOutline[]
 export function reviseGraph(run: RunState): void {
   const rows = [...run.stories.values()];
   const chains = chainLengths(rows);
-  const deadEnds = rows.filter((row) => ENDED_UNLANDED.includes(row.state) || isHeldBack(row));
+  const deadEnds = rows.filter((row) => GIVEN_UP.includes(row.state) || isHeldBack(row));
   const blockers = dependantsOf(run, deadEnds);
   for (const row of rows) {
     if (!isUnstarted(row) || isHeldBack(row)) continue;
@@ -56,7 +56,8 @@ export function dependantsOf(run: RunState, roots: StoryRow[]): Map<string, stri
 }
 
 export function isReady(run: RunState, row: StoryRow): boolean {
-  return row.state === 'waiting' && row.dependsOn.every((id) => run.stories.get(id)?.state === 'landed');
+  const done = row.occasion === 'revert' ? 'reverted' : 'landed';
+  return row.state === 'waiting' && row.dependsOn.every((id) => run.stories.get(id)?.state === done);
 }
 
 export function isUnstarted({ state }: StoryRow): boolean {
@@ -64,7 +65,7 @@ export function isUnstarted({ state }: StoryRow): boolean {
 }
 
 export function hasEnded({ state }: Pick<StoryRow, 'state'>): boolean {
-  return state === 'landed' || state === 'blocked' || ENDED_UNLANDED.includes(state);
+  return state === 'landed' || state === 'reverted' || state === 'blocked' || GIVEN_UP.includes(state);
 }
 
 export function startStory(run: RunState, row: StoryRow): void {

@@ -37,7 +37,10 @@ test('deferred work is kept across runs, holds a story back, and is swept once',
 
   project.script({
     'sweep decompose 1': 'reply question "Is the okapi clean?"',
-    'sweep decompose 2': propose({ D1: { closes: [zebra] } }, { resolved: [okapi] }),
+    'sweep decompose 2': propose(
+      { D0: {}, D1: { closes: [zebra], dependsOn: ['D0'] } },
+      { resolved: [okapi] },
+    ),
   });
   await project.tidemill(['sweep', '--detach']);
   await project.tidemill(['answer', (await project.ask()).id, 'Spotless']);
@@ -46,6 +49,7 @@ test('deferred work is kept across runs, holds a story back, and is swept once',
   expect(project.prompt('sweep', 'decompose', 2)).not.toContain('yak');
   expect(project.landed().at(-1)).toBe('D1');
   expect((await project.tidemill(['sweep'])).stdout).toContain('Nothing to sweep');
+  expect((await project.tidemill(['accept', 'D1'])).stdout).toContain('Accepted D0, D1 into');
 });
 
 test('a setting sweeps within the run, and notes reach later stories and runs until they are pruned', async () => {

@@ -117,4 +117,14 @@ test('a stuck story is split, its dependant waits for the parts, and a red wave 
     new Set(['no 42 in S1.a.txt S1.b.txt S2.txt']),
   );
   expect((await project.tidemill(['accept', 'S1'])).stdout).toContain('Accepted S1.a, S1.b, S1 into');
+
+  await project.tidemill(['revert', 'S1']);
+  const reverted = project.git(
+    'log',
+    '-3',
+    '--format=%(trailers:key=Tidemill-Revert,valueonly)',
+    'tidemill/main',
+  );
+  expect(reverted.split(/\s+/)).toEqual(['S1.a', 'S1.b', 'S1', '']);
+  expect(project.git('ls-tree', '-r', '--name-only', 'tidemill/main')).not.toContain('S1.');
 });

@@ -114,7 +114,10 @@ function heldBack(
     if (!closer)
       return {
         ...outline,
-        settled: { state: 'blocked', reason: `Held back by ledger entry ${entry}: run \`tidemill sweep\`` },
+        settled: {
+          state: 'blocked',
+          reason: `Held back by ledger entry ${entry}: \`tidemill sweep\` or \`tidemill ledger --close ${entry}\` closes it, and the next run takes the story up`,
+        },
       };
     outline.dependsOn = [...outline.dependsOn, closer.id];
   }

@@ -113,16 +113,22 @@ async function selectForRevert(run: RunFiles, history: LandedStories, id: string
     backlog: landed.backlog,
     hash: landed.hash,
   };
-  await run.saveStories([story]);
+  const parts = history.unreverted().filter((part) => isPartOf(part, landed));
+  // Newest first and one after another, since each may build on those that landed before it.
+  const reverts = [story, ...parts.toReversed().map(placeholderStory)];
+  await run.saveStories(reverts);
+  const outlines = reverts.map((each, index): StoryOutline => {
+    const newer = reverts[index - 1];
+    return { ...outlineOf(each), dependsOn: newer ? [newer.id] : [], occasion: 'revert' };
+  });
 
   const dependants = allDependants(stories, id);
-  const parts = history.unreverted().flatMap((part) => (isPartOf(part, landed) ? part.id : []));
   return {
-    waves: [waveOutline('revert', [{ ...outlineOf(story), dependsOn: [], occasion: 'revert' }])],
+    waves: [waveOutline('revert', outlines)],
     notices: [
       dependants.length > 0 && `These depend on ${id}, and stay as they are: ${dependants.join(', ')}.`,
       parts.length > 0 &&
-        `${id} was delivered in parts, which stay until you revert each: ${parts.join(', ')}.`,
+        `${id} was delivered in parts, which are reverted too: ${parts.map((part) => part.id).join(', ')}.`,
     ].filter((notice) => notice !== false),
   };
 }

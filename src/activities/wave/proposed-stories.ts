@@ -9,6 +9,7 @@ import type { EvidenceFile, StoryOutline } from '../../domain/workflow-messages.
 import { backlogOfGoal, SWEEP_BACKLOG } from '../../repository/records/generated-backlogs.ts';
 import { closeEntries, openEntries } from '../../repository/records/ledger.ts';
 import { addPending } from '../../repository/records/pending-stories.ts';
+import { keepDependencies } from '../../repository/records/proposed-dependencies.ts';
 import { goalOf, keepGoalBacklog } from '../goal-backlog.ts';
 import type { RunFiles } from '../run-files.ts';
 import type { StepContext } from '../step.ts';
@@ -27,9 +28,10 @@ export async function addProposed(
   const stories = await step.once('stories', () => storiesFrom(run, origin, reply));
   await run.saveStories(stories);
   const seeds = stories.map(outlineOf);
+  const records = await run.records();
+  await keepDependencies(records, stories);
   if (origin.breakdown === 'split') return { seeds };
 
-  const records = await run.records();
   await addPending(records, run.project.branch, stories);
   const planned = count(stories.length, 'story', 'stories');
   if (origin.breakdown === 'goal') {

@@ -1,3 +1,4 @@
+import { shellWord } from '../../client/report/format-values.ts';
 import { guideStory, pauseRun, resumeRun, skipStory, stopRun, type StoryAdvice } from '../../client/steer.ts';
 import { print } from '../output.ts';
 import { signalText } from '../views/signal-results.ts';
@@ -14,7 +15,12 @@ export async function guideCommand({ dir, story, text, now }: SteerOptions): Pro
 export async function skipCommand({ dir, story, text }: SteerOptions): Promise<void> {
   const { result, blocked } = await skipStory(dir, { story, text });
   const consequence = blocked.length > 0 ? `That blocks ${blocked.join(', ')}.` : 'No other story needs it.';
-  print(signalText(result, `${story} is skipped, until you retry it. ${consequence}`));
+  print(
+    signalText(
+      result,
+      `${story} is skipped, in later runs too, until \`tidemill retry ${shellWord(story)}\`. ${consequence}`,
+    ),
+  );
 }
 
 export async function pauseCommand({ dir }: { dir: string }): Promise<void> {
