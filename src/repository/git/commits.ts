@@ -1,15 +1,10 @@
-import { mkdtemp } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import { removeFolder, writeAtomically } from '../../system/files.ts';
 import { commitAsTidemill } from './commit-identity.ts';
 import { changedFiles, DIFF, readablePatch } from './diff.ts';
 import { git, gitBytes, gitList, type GitOptions } from './git.ts';
+import { mergeByAttributes, type Merged } from './merge-by-attributes.ts';
 import { memoise } from './object-cache.ts';
 import { openTrees } from './trees.ts';
 import type { Commits } from './types.ts';
-
-type Merged = Awaited<ReturnType<Commits['replay']>>;
 
 export function openCommits(where: GitOptions): Commits {
   const headerOf = memoise({ size: 512 }, (commit: string) => readHeader(where, commit));
@@ -38,7 +33,8 @@ export function openCommits(where: GitOptions): Commits {
       const sides = await Promise.all([childOf(base, onto), childOf(base, work)]);
       const merged = await merge(where, sides);
       if (merged.conflicts.length === 0) return merged;
-      return (await mergeByAttributes(where, commits, onto, sides)) ?? merged;
+      const again = (inFolder: GitOptions): Promise<Merged> => merge(inFolder, sides);
+      return (await mergeByAttributes(where, commits, { base, ours: onto, theirs: work }, again)) ?? merged;
     },
   );
 
@@ -92,25 +88,4 @@ async function merge(where: GitOptions, [ours, theirs]: [string, string]): Promi
   if (code === 0 || conflicts.length > 0) return { tree, conflicts };
   // A conflict between renamed folders belongs to no one file.
   return { tree, conflicts: await gitList([...DIFF, '-z', '--name-only', ours, tree], where) };
-}
-
-/** Git reads `merge=union` and the like only from a worktree, so this gives it one with just those files. */
-async function mergeByAttributes(
-  where: GitOptions,
-  commits: Commits,
-  onto: string,
-  sides: [string, string],
-): Promise<Merged | undefined> {
-  const files = (await commits.listFiles(onto)).filter(
-    (file) => path.basename(file.path) === '.gitattributes',
-  );
-  if (files.length === 0) return undefined;
-  const folder = await mkdtemp(path.join(tmpdir(), 'tidemill-attributes-'));
-  try {
-    for (const file of files.filter((each) => !each.path.split('/').includes('..')))
-      await writeAtomically(path.join(folder, file.path), (await commits.readFile(onto, file.path)) ?? '');
-    return await merge({ cwd: folder, env: { ...where.env, GIT_WORK_TREE: folder } }, sides);
-  } finally {
-    await removeFolder(folder);
-  }
 }

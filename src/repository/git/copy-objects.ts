@@ -1,9 +1,10 @@
 // Moves objects between the two repositories. Fetch and push would list every ref each time, would need
 // the history that a partial clone lacks, and would run the user's hooks.
 import path from 'node:path';
+import { Refusal } from '../../domain/refusal.ts';
 import { readText, writeAtomically } from '../../system/files.ts';
 import { type Clone, copySettings } from './clone.ts';
-import { git, gitList, gitPipe, lines } from './git.ts';
+import { git, GitError, gitList, gitPipe, lines } from './git.ts';
 import { readRefs, updateRefs } from './refs.ts';
 
 const MIRRORED = ['refs/heads/', 'refs/tags/'];
@@ -68,6 +69,12 @@ async function completeFiles(clone: Clone, commit: string): Promise<void> {
   await gitPipe(
     [['pack-objects', '--quiet', '--stdout'], { ...clone.inUser, input: lines(missing) }],
     [['index-pack', '--stdin'], clone.inClone],
-  );
+  ).catch((error: unknown) => {
+    if (!(error instanceof GitError && error.message.includes('promisor remote'))) throw error;
+    throw new Refusal({
+      cause: `${clone.root} is a partial clone, and the files that it lacks could not be fetched.\n${error.message}`,
+      remedy: 'Make sure that `git fetch` works there without asking for a password, and try again.',
+    });
+  });
   await completeFiles(clone, commit);
 }

@@ -61,7 +61,10 @@ export function lockedFilterWarning({ name, globs }: Filter): string {
 
 /** Throws the error of a checkout again: as a refusal with a remedy, if a filter failed. */
 export function refuseFailedFilter(error: unknown): never {
-  const said = messageOf(error).replace(/^git \S+ failed: /, '');
+  // Git repeats the filter's command, with all that `boundToGitDir` put before it.
+  const said = messageOf(error)
+    .replace(/^git \S+ failed: /, '')
+    .replace(/^error: external filter .*\n/gm, '');
   const [, file, name] = /^fatal: (.+): smudge filter (\S+) failed$/m.exec(said) ?? [];
   if (!file || !name) throw error;
   if (name === 'lfs')

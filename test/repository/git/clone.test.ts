@@ -85,6 +85,15 @@ test.each([['--depth=1'], ['--filter=blob:none'], ['--depth=1 --filter=tree:0']]
   },
 );
 
+test('a partial clone that cannot reach its remote is refused', async () => {
+  const box = new TestRepository({ 'far/away': 'not fetched\n' });
+  box.git('config', 'uploadpack.allowFilter', 'true');
+  box.git('clone', '-q', '--filter=blob:none', '--sparse', pathToFileURL(box.root).href, '../thin');
+  fs.rmSync(box.root, { recursive: true });
+  box.root = path.join(box.top, 'thin');
+  await expect(box.start()).rejects.toThrow(/is a partial clone[^]*git fetch/);
+});
+
 test('with the home deleted, landed stories and saved work are still there', async () => {
   const box = await TestRepository.started();
   const tip = await box.land('S1');

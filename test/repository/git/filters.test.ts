@@ -38,6 +38,28 @@ test('with git-crypt, an agent reads and writes plain text, and only encrypted t
   expect(read(other.path, 'vault/token')).toBe('the harbour of the northern fleet\nlantern\n');
 });
 
+test('changes to different lines of an encrypted file merge, and stay encrypted', async () => {
+  const sample = await sampleProject(`${ENCRYPTED}; seq 9 > vault/token`);
+  const { base, repository } = sample;
+  const { commits } = repository;
+  async function edited(line: number, text: string): Promise<string> {
+    const worktree = await sample.prepared();
+    sh(worktree.path, `seq 9 | sed s/${line}/${text}/ > vault/token`);
+    return commits.commit(await worktree.snapshot(), base, text);
+  }
+  const onto = await edited(1, 'one');
+  const { tree, conflicts } = await commits.replay({ base, commit: await edited(9, 'nine') }, onto);
+  expect([conflicts, String(await commits.readFile(tree, 'vault/token'))]).toEqual([
+    [],
+    expect.stringMatching(/^\0GITCRYPT/),
+  ]);
+  const merged = await sample.prepared('run/other', await commits.commit(tree, onto, 'Merged'));
+  expect(read(merged.path, 'vault/token')).toMatch(/^one\n2[^]*8\nnine\n$/);
+
+  const clash = await commits.replay({ base, commit: await edited(1, 'uno') }, onto);
+  expect(clash.conflicts).toEqual(['vault/token']);
+});
+
 test('a worktree follows git-crypt as it is locked and unlocked, and a lost key is refused', async () => {
   const sample = await sampleProject(ENCRYPTED);
   sh(sample.root, 'git-crypt lock');
