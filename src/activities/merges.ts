@@ -3,6 +3,7 @@ import type { FiledStory } from '../domain/story.ts';
 import { fenced, oneLine } from '../domain/text.ts';
 import type { Landing, MergeCandidate, MergeRejection } from '../domain/workflow-messages.ts';
 import { checksFor, rejectionOf, ruleOutMissingProgram } from '../gates/index.ts';
+import { describeUse } from '../repository/git/branch-in-use.ts';
 import { advanceBranch } from '../repository/git/move-branch.ts';
 import { stack } from '../repository/git/stack-stories.ts';
 import type { Candidate } from '../repository/git/types.ts';
@@ -77,10 +78,8 @@ export async function moveBranch(
   const stories = await step.run.stories(landing.stories.map(({ id }) => id));
   const move = await advanceBranch(repo.git, from, landing.tip, stories);
   if (move.kind === 'checked-out') {
-    return {
-      kind: 'checked-out',
-      text: `${repo.branch} is checked out in ${move.worktree}, so nothing can land on it. Switch to another branch there.`,
-    };
+    const { state, remedy } = describeUse(move);
+    return { kind: 'checked-out', text: `${repo.branch} is ${state}, so nothing can land on it. ${remedy}` };
   }
   const warnings = move.setAside ? [describeSetAside(repo, move.setAside)] : [];
   const records = await step.run.records();

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { StepId } from '../domain/agent-call.ts';
 import type { Rules } from '../domain/rules.ts';
@@ -9,6 +10,8 @@ import { type OpenRepository, openUnderRules } from '../settings/rules/open-repo
 import { loadRules } from '../settings/rules/stored-rules.ts';
 import { readJson, readJsonFiles, readText, writeJson } from '../system/files.ts';
 import { type Project, runFolder, storiesFolder } from '../system/home-layout.ts';
+import { readProject } from '../system/projects.ts';
+import { isInPlace } from '../system/repository-id.ts';
 import { RunningSteps } from './running-steps.ts';
 
 export type RunRef = Pick<StepId, 'rules' | 'epoch'>;
@@ -20,15 +23,23 @@ export class OpenRuns {
   private readonly runs = new Map<string, RunFiles>();
 
   constructor(
-    readonly project: Project,
-    private readonly open: RepositoryOpener = ({ rules }, name) => openUnderRules(project, rules, name),
+    public project: Project,
+    private readonly open: RepositoryOpener = (run, name) => openUnderRules(run.project, run.rules, name),
   ) {}
 
   async run({ rules, epoch }: RunRef): Promise<RunFiles> {
     const known = this.runs.get(epoch);
-    if (known) return known;
-    const loaded = await loadRules(this.project, rules);
-    const run = this.runs.get(epoch) ?? new RunFiles(this.project, { rules, epoch }, loaded, this.open);
+    if (known && (await known.isInPlace())) return known;
+    // Any command that is given in a repository that has moved notes where it is now.
+    this.project = (await readProject(this.project.folder)) ?? this.project;
+    const loaded = new RunFiles(
+      this.project,
+      { rules, epoch },
+      await loadRules(this.project, rules),
+      this.open,
+    );
+    const meanwhile = this.runs.get(epoch);
+    const run = meanwhile && meanwhile !== known ? meanwhile : loaded;
     this.runs.set(epoch, run);
     return run;
   }
@@ -41,6 +52,7 @@ export class OpenRuns {
 /** One run's rules, repositories, stories and evidence files. */
 export class RunFiles {
   readonly folder: string;
+  private readonly root: string;
   private readonly repos = new Map<string, Promise<OpenRepository>>();
   private readonly pinned: Map<string, FiledStory>;
 
@@ -51,12 +63,23 @@ export class RunFiles {
     private readonly open: RepositoryOpener,
   ) {
     this.folder = runFolder(project, ref.epoch);
+    this.root = rules.repositories[HOME_REPOSITORY]?.root ?? project.root;
     this.pinned = new Map(
       rules.backlog.stories.map((story) => [story.id, { ...story, backlog: rules.backlog.path }]),
     );
   }
 
-  repository(name = HOME_REPOSITORY): Promise<OpenRepository> {
+  /** Whether the user's repository is where the rules say. */
+  async isInPlace(): Promise<boolean> {
+    const { repository } = this.project;
+    return existsSync(this.root) && (!repository || (await isInPlace(repository)));
+  }
+
+  async repository(name = HOME_REPOSITORY): Promise<OpenRepository> {
+    if (!(await this.isInPlace()))
+      throw new Error(
+        `The repository is no longer at ${this.root}. If you moved it, run \`tidemill run\` in its new place.`,
+      );
     const repo = this.repos.get(name) ?? this.open(this, name);
     this.repos.set(name, repo);
     repo.catch(() => this.repos.delete(name));

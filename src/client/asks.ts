@@ -8,10 +8,10 @@ import { askView } from '../scheduler/run-view.ts';
 import { writeJson } from '../system/files.ts';
 import { finalViewFile, type Project } from '../system/home-layout.ts';
 import { findProject, type Where } from './runs/find-project.ts';
-import { findRun } from './runs/find-run.ts';
+import { describeRun, findRun } from './runs/find-run.ts';
 import { refuseInsideJob } from './runs/inside-job.ts';
 import { newSignal, sender, type SignalResult, signalRun } from './runs/send-signal.ts';
-import { isAnsweredUnread } from './runs/unread-signals.ts';
+import { firstUnreadAnswer } from './runs/unread-signals.ts';
 
 export interface Settling {
   ask: string;
@@ -49,15 +49,27 @@ export async function settleOpenAsk(where: Where, { ask: id, verb, text }: Settl
     await writeJson(finalViewFile(project, run.view.epoch), amended);
     return { ask, result: { kind: 'taken' } };
   }
-  if (await isAnsweredUnread(run, ask)) {
-    throw new Refusal({
-      cause: `Ask ${id} is settled already, by a signal that no worker has read yet.`,
-      remedy: '`tidemill run` starts a worker, and the run goes on.',
-    });
-  }
-  const result = await signalRun(run, newSignal(verb, { ask: id, text }));
+  if (await firstUnreadAnswer(run, ask)) throw settledUnread(id);
+  const signal = newSignal(verb, { ask: id, text });
+  const result = await signalRun(run, signal);
+  if (result.kind === 'taken') return { ask, result };
+
+  // Others may have answered at the same moment. The history is read first, since a worker may read it meanwhile.
+  const unread = result.kind === 'stored' ? await firstUnreadAnswer(run, ask) : undefined;
+  const view = (await describeRun(run.link))?.view;
+  const decision = view?.decisions.findLast((each) => each.ask === id);
+  if (decision?.request === signal.request) return { ask, result: { kind: 'taken' } };
+  if (decision) throw notOpen(id, view);
   if (result.kind === 'ignored') throw new Refusal({ cause: result.why });
+  if (unread && unread.request !== signal.request) throw settledUnread(id);
   return { ask, result };
+}
+
+function settledUnread(id: string): Refusal {
+  return new Refusal({
+    cause: `Ask ${id} is settled already, by a signal that no worker has read yet.`,
+    remedy: '`tidemill run` starts a worker, and the run goes on.',
+  });
 }
 
 /** An action outlives its run. With no run live, the repository's records know whether it is still owed. */
@@ -70,8 +82,11 @@ function notOpen(id: string, view: RunView | undefined): Refusal {
   const decision = view?.decisions.findLast(({ ask }) => ask === id);
   const fate = decision?.verb === 'expired' ? 'has expired' : `is settled already, by ${decision?.by ?? ''}`;
   const open = view?.asks.map((ask) => ask.id) ?? [];
+  const unlisted = view?.droppedDecisions
+    ? ' It may be among the oldest settled ones, which are not listed.'
+    : '';
   return new Refusal({
-    cause: decision ? `Ask ${id} ${fate}.` : `There is no open ask "${oneLine(id)}".`,
+    cause: decision ? `Ask ${id} ${fate}.` : `There is no open ask "${oneLine(id)}".${unlisted}`,
     remedy:
       open.length > 0 ? `Open now: ${open.join(', ')}. \`tidemill status\` shows them.` : 'No ask is open.',
   });

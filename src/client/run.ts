@@ -15,6 +15,7 @@ import { collecting } from '../settings/rules/collect-faults.ts';
 import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
 import { readText } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
+import { claimBranch } from './runs/claim-branch.ts';
 import type { RunConnection, Say } from './runs/connection.ts';
 import { findProject } from './runs/find-project.ts';
 import { describeRun, findRun, type LiveRun } from './runs/find-run.ts';
@@ -136,7 +137,8 @@ async function start(
 }
 
 async function join(run: LiveRun, task: Task): Promise<RunStart> {
-  const { link, view } = run;
+  const { view } = run;
+  const link = await claimBranch(run.link);
   if (task.kind === 'sweep' || task.kind === 'revert') {
     throw new Refusal({
       cause: `A run is live on ${link.project.branch}, and \`${task.kind}\` is a run of its own.`,

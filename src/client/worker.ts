@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { chooseRemote } from '../activities/machines/choose-remote.ts';
-import { openHome, rememberProject } from '../system/home.ts';
+import { openHome } from '../system/home.ts';
 import { packageFile } from '../system/package-files.ts';
+import { rememberProject } from '../system/projects.ts';
 import { ensureServer } from '../temporal/server.ts';
 import type { WorkerArguments } from '../temporal/worker-lease.ts';
 import { workerEnvironment } from '../temporal/worker-process.ts';
@@ -17,10 +18,9 @@ export async function serveProject(where: Where, say: Say): Promise<void> {
   await findRun(project);
   const server = await ensureServer(await openHome());
   const { remote, remarks } = await chooseRemote(project.root, server);
-  await rememberProject(project);
   say(`Worker for ${project.root} (${project.branch}), on Temporal at ${server.address}`);
   for (const remark of remarks) say(remark);
-  await runInThisProcess({ project, server, foreground: true, remote });
+  await runInThisProcess({ project: await rememberProject(project), server, foreground: true, remote });
 }
 
 /** With no process in between, a service manager's signals and limits reach the worker itself. */

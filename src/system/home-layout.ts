@@ -2,19 +2,27 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { safeName } from '../domain/text.ts';
 import { digest } from './files.ts';
+import type { RepositoryIdentity } from './repository-id.ts';
 
 /** A repository and an integration branch. It has at most one live run, and one worker on this machine. */
 export interface Project {
   home: string;
+  /** The checkout that it is seen from. */
   root: string;
+  /** The checkout that it was made for, if that is another. */
+  firstRoot?: string;
+  /** Absent until it has started a run. The first release stored none. */
+  repository?: RepositoryIdentity;
   branch: string;
   /** The run's workflow id, which is why Temporal refuses a second run. */
   workflowId: string;
   folder: string;
 }
 
-export function projectOf(home: string, root: string, branch: string): Project {
-  const name = `${safeName(path.basename(root))}-${digest(`${hostname()}\0${root}\0${branch}`, 6)}`;
+/** Names a new project. `namesakes` counts the repositories that were at this path before. */
+export function projectOf(home: string, root: string, branch: string, namesakes = 0): Project {
+  const key = [hostname(), root, branch, ...(namesakes > 0 ? [namesakes] : [])].join('\0');
+  const name = `${safeName(path.basename(root))}-${digest(key, 6)}`;
   const workflowId = `${name}:${branch}`;
   return { home, root, branch, workflowId, folder: path.join(home, 'projects', name) };
 }
@@ -27,9 +35,9 @@ export function rulesFile(project: Project, rules: string): string {
   return path.join(rulesFolder(project), `${safeName(rules)}.json`);
 }
 
-/** Holds the private clone, its worktrees and its check results. */
-export function repositoryFolder(project: Project, root: string): string {
-  return path.join(project.folder, 'repositories', digest(root, 8));
+/** Holds the private clone, its worktrees and its check results. `otherRoot` names one of the run's other repositories. */
+export function repositoryFolder(project: Project, otherRoot?: string): string {
+  return path.join(project.folder, 'repositories', digest(otherRoot ?? project.firstRoot ?? project.root, 8));
 }
 
 export function runsFolder(project: Project): string {

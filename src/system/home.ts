@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { messageOf } from '../domain/text.ts';
-import { createAtomically, listFolder, readJson, readText, writeJson } from './files.ts';
+import { createAtomically, listFolder, readJson, readText } from './files.ts';
 import type { Project } from './home-layout.ts';
 
 interface HomeRecord {
@@ -36,23 +36,9 @@ export async function taskQueueOf(project: Project): Promise<string> {
   return `tidemill-${hostId}-${path.basename(project.folder)}`;
 }
 
-export function rememberProject(project: Project): Promise<void> {
-  return writeJson(projectFile(project.folder), project);
-}
-
-export async function listProjects(home: string): Promise<Project[]> {
-  const folders = await listProjectFolders(home);
-  const projects = await Promise.all(folders.map((folder) => readJson<Project>(projectFile(folder))));
-  return projects.filter((project) => project !== undefined);
-}
-
 export async function listProjectFolders(home: string): Promise<string[]> {
   const folder = path.join(home, 'projects');
   return (await listFolder(folder)).sort().map((name) => path.join(folder, name));
-}
-
-function projectFile(folder: string): string {
-  return path.join(folder, 'project.json');
 }
 
 async function openRecord(home: string): Promise<HomeRecord> {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pinRules } from '../../src/settings/rules/pin.ts';
 import { saveRules } from '../../src/settings/rules/stored-rules.ts';
 import { repositoryFolder } from '../../src/system/home-layout.ts';
-import { rememberProject } from '../../src/system/home.ts';
+import { rememberProject } from '../../src/system/projects.ts';
 import { type Files, TestRepository } from '../repository/git/test-repository.ts';
 
 /** A project as a run leaves it, with these stories landed. */
@@ -20,7 +20,7 @@ export async function projectWith(landed: string[], files: Files = {}, settings 
   const { project, rules } = await pinRules({ dir: box.root, task } as never);
   await saveRules(project, rules);
   await rememberProject(project);
-  box.folder = repositoryFolder(project, box.root);
+  box.folder = repositoryFolder(project);
   await box.start();
   for (const id of landed) await box.land(id);
   return { box, project, dir: box.root };

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { projectOf } from '../../src/system/home-layout.ts';
-import { listProjects, rememberProject, taskQueueOf } from '../../src/system/home.ts';
+import { taskQueueOf } from '../../src/system/home.ts';
 import { removeHomes, TestHome } from '../temporal/support.ts';
 
 afterEach(removeHomes);
@@ -42,11 +42,4 @@ test('a task queue is stable, and belongs to one home and one project', async ()
   ]);
   expect(again).toBe(first);
   expect(others).not.toContain(first);
-});
-
-test('projects are remembered', async () => {
-  const home = new TestHome().path;
-  const projects = ['/a', '/b'].map((root) => projectOf(home, root, 'tidemill/main'));
-  await Promise.all(projects.map(rememberProject));
-  expect(await listProjects(home)).toEqual(projects);
 });

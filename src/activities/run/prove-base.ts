@@ -3,6 +3,7 @@ import { type CheckResult, passed } from '../../domain/evidence.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { type FiledStory, HOME_REPOSITORY, newStory } from '../../domain/story.ts';
 import { fenced, oneLine } from '../../domain/text.ts';
+import { describeUse } from '../../repository/git/branch-in-use.ts';
 import { readProvenTip, resetBranch } from '../../repository/git/move-branch.ts';
 import { startPoints } from '../../repository/git/start-points.ts';
 import type { StartPoint } from '../../repository/git/types.ts';
@@ -77,9 +78,10 @@ async function tryStart(step: RepositoryStep, start: StartPoint, name: string): 
 async function moveTo(repo: OpenRepository, { commit, notices }: StartPoint): Promise<ProvenBase> {
   const move = await resetBranch(repo.git, commit);
   if (move.kind === 'moved') return { tip: commit, notices };
+  const { state, remedy } = describeUse(move);
   throw new Refusal({
-    cause: `${repo.branch} has to move, and it is checked out in ${move.worktree}.`,
-    remedy: `Run \`git switch ${repo.base}\` there, and then run again.`,
+    cause: `${repo.branch} has to move, and it is ${state}.`,
+    remedy: move.during ? remedy : `Run \`git switch ${repo.base}\` there, and then run again.`,
   });
 }
 

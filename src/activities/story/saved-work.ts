@@ -166,7 +166,7 @@ async function readAgain({ run }: StepContext, id: string): Promise<void> {
   const { story: before, repo } = await run.story(id);
   const { path: file, format, order } = run.rules.backlog;
   if (before.backlog !== file || run.rules.task.kind !== 'backlog') return;
-  const { stories } = await loadBacklog({ root: run.project.root, file, format, order });
+  const { stories } = await loadBacklog({ root: (await run.repository()).root, file, format, order });
   const today = stories.find((story) => story.id === id);
   if (!today || today.hash === before.hash) return;
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { StepRecord } from '../../domain/evidence.ts';
+import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { git, GitError } from '../../repository/git/git.ts';
 import { repositoryFolder } from '../../system/home-layout.ts';
 import type { Status } from './read-status.ts';
@@ -12,7 +13,7 @@ export async function readDiff(
   span: Span,
   flags: string[],
 ): Promise<string | undefined> {
-  const root = rules?.repositories[span.repository]?.root ?? project.root;
+  const root = span.repository === HOME_REPOSITORY ? undefined : rules?.repositories[span.repository]?.root;
   const gitDir = path.join(repositoryFolder(project, root), 'clone.git');
   const args = ['--git-dir', gitDir, 'diff', '--no-color', '--no-ext-diff', '--no-textconv', ...flags];
   try {

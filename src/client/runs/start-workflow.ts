@@ -9,10 +9,11 @@ import { saveRules } from '../../settings/rules/stored-rules.ts';
 import { withLock } from '../../system/file-lock.ts';
 import { createAtomically } from '../../system/files.ts';
 import { finalViewFile, type Project } from '../../system/home-layout.ts';
-import { rememberProject, taskQueueOf } from '../../system/home.ts';
+import { taskQueueOf } from '../../system/home.ts';
 import { pollUntil } from '../../system/poll.ts';
 import { isSearchable } from '../../temporal/connection.ts';
 import { ensureWorker } from '../../temporal/worker-process.ts';
+import { claimBranch } from './claim-branch.ts';
 import { callTemporal, onWorkflow, openConnection, type RunConnection, type Say } from './connection.ts';
 import { describeRun, type LiveRun } from './find-run.ts';
 import { hasWorker, isForeign } from './has-worker.ts';
@@ -31,8 +32,7 @@ const REPLAY_MS = { perStory: 20, most: 120_000 };
 
 /** Starts a run under these rules, with a worker that has the caller's environment and version. */
 export async function startWorkflow(project: Project, rules: Rules, say: Say): Promise<Started> {
-  const link = await openConnection(project);
-  await rememberProject(project);
+  const link = await claimBranch(await openConnection(project));
   for (;;) {
     const outcome = await withLock(path.join(project.folder, 'start'), async () => {
       const last = await describeRun(link);

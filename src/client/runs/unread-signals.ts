@@ -6,8 +6,11 @@ import type { LiveRun } from './find-run.ts';
 
 const PAGE_SIZE = 200;
 
-/** Whether a signal that settles the ask is in the run's history already, waiting for a worker to read it. */
-export async function isAnsweredUnread({ link }: LiveRun, ask: Ask): Promise<boolean> {
+/** Of the signals that settle the ask and wait for a worker to read them, the first, which is the one that will count. */
+export async function firstUnreadAnswer(
+  { link }: LiveRun,
+  ask: Ask,
+): Promise<{ request?: string } | undefined> {
   const { server, project } = link;
   const { history } = await callTemporal(link, ({ workflowService }) =>
     workflowService.getWorkflowExecutionHistoryReverse({
@@ -19,10 +22,12 @@ export async function isAnsweredUnread({ link }: LiveRun, ask: Ask): Promise<boo
   const newestFirst = history?.events ?? [];
   const lastRead = newestFirst.findIndex((event) => event.workflowTaskCompletedEventAttributes);
   const unread = lastRead === -1 ? newestFirst : newestFirst.slice(0, lastRead);
-  return unread.some(({ workflowExecutionSignaledEventAttributes: signal }) => {
+  const answers = unread.flatMap(({ workflowExecutionSignaledEventAttributes: signal }) => {
     const name = signal?.signalName ?? '';
-    if (!Object.hasOwn(ask.choices, name)) return false;
+    if (!Object.hasOwn(ask.choices, name)) return [];
     const payload = parseJson(Buffer.from(signal?.input?.payloads?.[0]?.data ?? []).toString());
-    return SIGNALS[name as Settlement].safeParse(payload).data?.ask === ask.id;
+    const { data } = SIGNALS[name as Settlement].safeParse(payload);
+    return data?.ask === ask.id ? [data] : [];
   });
+  return answers.at(-1);
 }

@@ -6,6 +6,7 @@ import { listFolder, readText, removeFolder, writeAtomically } from '../../syste
 import { readConfig, renderConfig } from './config.ts';
 import { boundToGitDir } from './filters.ts';
 import { git, gitList, type GitOptions, inGitDir } from './git.ts';
+import { commonDirOf } from './user-checkout.ts';
 
 /** The two repositories, and how to run git in each. */
 export interface Clone {
@@ -31,7 +32,7 @@ const COPIED_SETTINGS =
   /^(filter\.|lfs\.|diff\..+\.textconv$|merge\..+\.|merge\.renormalize$|user\.(name|email)$|core\.(autocrlf|eol|symlinks|filemode|attributesfile|excludesfile)$)/;
 
 export async function openClone(root: string, folder: string): Promise<Clone> {
-  const userGitDir = await git(['rev-parse', '--path-format=absolute', '--git-common-dir'], { cwd: root });
+  const userGitDir = await commonDirOf(root);
   const clone = cloneAt(root, userGitDir, path.resolve(folder, 'clone.git'));
   if (!existsSync(clone.gitDir)) await create(clone);
   return clone;

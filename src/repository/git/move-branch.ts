@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { FiledStory } from '../../domain/story.ts';
 import { readText } from '../../system/files.ts';
+import { operationOn } from './branch-in-use.ts';
 import { copyToClone, copyToUser } from './copy-objects.ts';
 import { gitList } from './git.ts';
 import { isAncestor } from './log.ts';
@@ -80,7 +81,10 @@ async function move(repository: Repository, { from, to, setAside, also }: MoveRe
   ]);
   const { id: branch, worktree } = now.get(refs.branch) ?? {};
   const proven = now.get(refs.proven)?.id;
-  if (branch !== to && worktree && existsSync(worktree)) return { kind: 'checked-out', worktree };
+  if (branch !== to) {
+    const use = worktree && existsSync(worktree) ? { worktree } : await operationOn(clone, refs.branch);
+    if (use) return { kind: 'checked-out', ...use };
+  }
 
   const isIn = (commit: string, tip: string | undefined): Promise<boolean> | false =>
     tip !== undefined && isAncestor(clone.inBoth, commit, tip);

@@ -1,5 +1,6 @@
 import type { Change, Work } from '../../domain/code-change.ts';
 import type { FiledStory } from '../../domain/story.ts';
+import type { BranchInUse } from './branch-in-use.ts';
 import type { Clone } from './clone.ts';
 import type { CommitAsUser } from './commit-identity.ts';
 import type { StoryKey } from './commit-message.ts';
@@ -69,7 +70,7 @@ export interface StartPoint {
 
 export type Move =
   /** `setAside` is the ref that now holds what someone else had put on the branch. */
-  { kind: 'moved'; setAside?: string } | { kind: 'checked-out'; worktree: string };
+  { kind: 'moved'; setAside?: string } | ({ kind: 'checked-out' } & BranchInUse);
 
 /** Small text files that last across runs, in the history of one ref in the user's repository. */
 export interface Records {

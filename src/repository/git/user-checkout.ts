@@ -32,6 +32,11 @@ export async function findRoot(dir: string): Promise<string | undefined> {
   }
 }
 
+/** The git folder that all of the repository's worktrees share. */
+export function commonDirOf(root: string): Promise<string> {
+  return git(['rev-parse', '--path-format=absolute', '--git-common-dir'], { cwd: root });
+}
+
 /** Undefined when HEAD is detached. */
 export async function currentBranch(root: string): Promise<string | undefined> {
   return (await git(['branch', '--show-current'], { cwd: root })) || undefined;

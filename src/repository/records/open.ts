@@ -5,5 +5,5 @@ import type { Records } from '../git/types.ts';
 /** For commands, which need neither a run nor settings to read them. */
 export async function recordsOf(project: Project): Promise<Records> {
   const { root, branch } = project;
-  return (await openRepository(root, repositoryFolder(project, root), branch)).records;
+  return (await openRepository(root, repositoryFolder(project), branch)).records;
 }

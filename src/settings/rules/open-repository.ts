@@ -41,7 +41,7 @@ export async function openUnderRules(
       : new Map<string, Buffer>();
   const statusFiles = backlog?.statusFiles.filter((file) => !/^(\/|\.\.\/)/.test(file)) ?? [];
 
-  const folder = repositoryFolder(project, root);
+  const folder = repositoryFolder(project, name === HOME_REPOSITORY ? undefined : root);
   const git = await openRepository(root, folder, branch);
   const withheld = agentKeyNames(agentsOf(settings), process.env);
   const environment = commandEnvironment({ checkout: root, withheld });

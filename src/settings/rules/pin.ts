@@ -6,10 +6,11 @@ import { SETTINGS_FILE } from '../../domain/settings.ts';
 import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
 import { count, oneLine } from '../../domain/text.ts';
 import { signingFaults } from '../../repository/git/signing.ts';
-import { findRoot, uncommittedPaths } from '../../repository/git/user-checkout.ts';
+import { commonDirOf, findRoot, uncommittedPaths } from '../../repository/git/user-checkout.ts';
 import { unlessMissing } from '../../system/files.ts';
-import { type Project, projectOf } from '../../system/home-layout.ts';
+import type { Project } from '../../system/home-layout.ts';
 import { openHome } from '../../system/home.ts';
+import { projectFor } from '../../system/projects.ts';
 import { missingAgents, unpricedWarnings } from './agents.ts';
 import { type BacklogChoice, canTick, passedOverWarnings, readBacklog, storiesOfTask } from './backlog.ts';
 import { gitFaults, readCheckout, readRunnableSettings, uncheckedWarnings } from './checkout.ts';
@@ -74,7 +75,11 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
     ...backlogWarnings(rules),
     ...unpricedWarnings(rules.settings),
   ];
-  return { project: projectOf(home, root, repository.branch), rules, warnings };
+  return {
+    project: await projectFor(home, { root, gitDir: await commonDirOf(root) }, repository.branch),
+    rules,
+    warnings,
+  };
 }
 
 /** What can still be found out with no repository to ask. */

@@ -2,8 +2,11 @@ import { chmod, mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
+import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { digest, readJson, writeAtomically } from '../../system/files.ts';
 import { type Project, rulesFile } from '../../system/home-layout.ts';
+import { locateCheckout } from '../../system/repository-id.ts';
+import { moveRules } from './move-rules.ts';
 
 export const RULES_VERSION = 1;
 
@@ -19,6 +22,7 @@ export async function saveRules(project: Project, rules: Rules): Promise<string>
   return id;
 }
 
+/** If the checkout that they were pinned in has moved or gone, they name the project's in its place. */
 export async function loadRules(project: Project, id: string): Promise<Rules> {
   const file = rulesFile(project, id);
   const stored = await readJson<{ version: number }>(file).catch((error: unknown) => {
@@ -33,7 +37,15 @@ export async function loadRules(project: Project, id: string): Promise<Rules> {
     const cause = `A newer Tidemill started this run: its rules have format ${stored.version}, and this one reads ${RULES_VERSION}.`;
     throw new Refusal({ file, cause, remedy: 'Upgrade Tidemill.' });
   }
-  return stored as Rules;
+  const rules = stored as Rules;
+  const { root = project.root } = rules.repositories[HOME_REPOSITORY] ?? {};
+  const isThere = root === project.root || (await isCheckoutOf(project, root));
+  return isThere ? rules : moveRules(rules, project.root);
+}
+
+async function isCheckoutOf(project: Project, root: string): Promise<boolean> {
+  const [ours, found] = await Promise.all([locateCheckout(project.root), locateCheckout(root)]);
+  return found?.root === root && found.gitDir === ours?.gitDir;
 }
 
 /** The absolute paths of the files that have changed or gone since the rules were read from them. */

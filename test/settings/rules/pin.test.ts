@@ -4,7 +4,7 @@ import { findProject } from '../../../src/client/runs/find-project.ts';
 import { pinRules } from '../../../src/settings/rules/pin.ts';
 import { changedSources, loadRules, saveRules } from '../../../src/settings/rules/stored-rules.ts';
 import { rulesFile } from '../../../src/system/home-layout.ts';
-import { rememberProject } from '../../../src/system/home.ts';
+import { rememberProject } from '../../../src/system/projects.ts';
 import { folderWith, git, refusalOf, repositoryWith, write } from '../test-checkout.ts';
 
 const SETTINGS = 'agent: { command: [sh] }\nchecks: [true]\n';
