@@ -3,6 +3,7 @@ import { Runtime } from '@temporalio/worker';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { OwnerRef } from '../domain/agent-call.ts';
+import { withUsage } from '../domain/machine-fault.ts';
 import { messageOf } from '../domain/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { endJobs } from '../jobs/index.ts';
@@ -27,14 +28,14 @@ export async function closeWorkflow(openRuns: OpenRuns, { owner, ...ref }: Owner
   // The workflow, the termination watcher and a new run may all come to close the same one.
   return openRuns.running.take(folder, async () => {
     await Promise.all([endJobs(folder), openRuns.running.close(folder)]);
-    let usage = NO_USAGE;
-    for (const step of await stepsOf(run, owner)) {
-      await despiteKilledGit(() => finishCall(step));
-      const record = await step.recordOf(step.id.number);
-      if (record?.kind === 'call' && record.usage) usage = addUsage(usage, record.usage);
+    const steps = await stepsOf(run, owner);
+    try {
+      for (const step of steps) await despiteKilledGit(() => finishCall(step));
+      for (const { worktrees } of await run.repositories()) await worktrees.release(`${ref.epoch}/${owner}`);
+    } catch (error) {
+      throw withUsage(error, await usageOf(steps));
     }
-    for (const { worktrees } of await run.repositories()) await worktrees.release(`${ref.epoch}/${owner}`);
-    return usage;
+    return usageOf(steps);
   });
 }
 
@@ -83,6 +84,13 @@ async function saveWhatIsLeft(run: RunFiles): Promise<void> {
       });
     }
   }
+}
+
+async function usageOf(steps: StepContext[]): Promise<Usage> {
+  const records = await Promise.all(steps.map((step) => step.recordOf(step.id.number)));
+  return records
+    .flatMap((record) => (record?.kind === 'call' && record.usage ? [record.usage] : []))
+    .reduce(addUsage, NO_USAGE);
 }
 
 async function ownersIn(project: Project, epoch: string): Promise<string[]> {

@@ -4,6 +4,7 @@ import type { RunView } from '../domain/run-view.ts';
 import { confirmAction } from '../repository/records/manual-actions.ts';
 import { callAgent, interruptCall } from './calls/call-agent.ts';
 import { closeAbandonedRuns, closeWorkflow, markOpen } from './clean-up.ts';
+import { isOutageOver } from './machine-outages.ts';
 import { moveBranch, proveBatch } from './merges.ts';
 import { type Notification, sendNotifications } from './notify.ts';
 import type { OpenRuns, RunRef } from './run-files.ts';
@@ -16,7 +17,8 @@ import { addRequestedFix, settleFixes } from './wave/fix-stories.ts';
 import { applyOrder, writeBacklogEvidence } from './wave/infer-order.ts';
 import { measureGoal } from './wave/measure-goal.ts';
 import { addProposed, readLedger, writeProposalEvidence } from './wave/proposed-stories.ts';
-import { checkWave, chunkReview, fileFindings, mergeObjections, writeWaveEvidence } from './wave/reviews.ts';
+import { chunkReview, fileFindings, mergeObjections, writeWaveEvidence } from './wave/reviews.ts';
+import { checkWave } from './wave/wave-checks.ts';
 
 export type Activities = ReturnType<typeof createActivities>;
 /** For calling one of them by its name. */
@@ -60,6 +62,7 @@ export function createActivities(openRuns: OpenRuns) {
     confirmAction: (ref: RunRef, id: string) =>
       withHeartbeat(async () => confirmAction(await (await openRuns.run(ref)).records(), id)),
 
+    isOutageOver: step(isOutageOver),
     callAgent: step(callAgent),
     interruptCall: (call: StepId) => withHeartbeat(() => interruptCall(openRuns, call)),
 

@@ -1,17 +1,17 @@
-import { type CheckResult, passed, type Rejection } from '../domain/evidence.ts';
+import type { CheckResult, Rejection } from '../domain/evidence.ts';
 import type { FiledStory } from '../domain/story.ts';
-import { fenced, oneLine } from '../domain/text.ts';
+import { oneLine } from '../domain/text.ts';
 import type { Landing, MergeCandidate, MergeRejection } from '../domain/workflow-messages.ts';
-import { checksFor, rejectionOf, ruleOutMissingProgram } from '../gates/index.ts';
+import { checkChange } from '../gates/blame.ts';
+import { checksFor, rejectionOfFailure } from '../gates/index.ts';
 import { describeUse } from '../repository/git/branch-in-use.ts';
 import { advanceBranch } from '../repository/git/move-branch.ts';
 import { stack } from '../repository/git/stack-stories.ts';
 import type { Candidate } from '../repository/git/types.ts';
 import { closeEntries, closerOf, reopenEntries } from '../repository/records/ledger.ts';
-import { setupInputsChanged } from '../repository/worktrees/index.ts';
-import { SetupFailure } from '../repository/worktrees/types.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
 import { runAfterHooks } from './hooks.ts';
+import { checksPassedBefore } from './run/prove-base.ts';
 import { masked, RepositoryStep, type StepContext } from './step.ts';
 
 const MOST_CONFLICTS = 50;
@@ -120,22 +120,8 @@ async function checkStack(
   stories: FiledStory[],
 ): Promise<{ checks: CheckResult[]; rejection?: Rejection }> {
   const { git, settings } = step.repo;
-  const changed = await git.commits.changedPaths(base, commit);
-  try {
-    const commands = checksFor(settings, changed, stories);
-    const checks = await step.check('checks', { lane: 'merge', commit, base, checks: commands });
-    const red = checks.find((check) => !passed(check));
-    if (!red) return { checks };
-    await ruleOutMissingProgram(red, settings, (same) =>
-      step.check('without', { lane: 'merge', commit: base, base, checks: same }),
-    );
-    return { checks, rejection: rejectionOf(red) };
-  } catch (error) {
-    if (!(error instanceof SetupFailure) || !setupInputsChanged(settings, changed)) throw error;
-    const summary = `\`${oneLine(error.command, 120)}\` (set-up) failed`;
-    return {
-      checks: [],
-      rejection: { kind: 'setup', summary, detail: `${summary}:\n\n${fenced(error.output)}` },
-    };
-  }
+  const checks = checksFor(settings, await git.commits.changedPaths(base, commit), stories);
+  const runner = step.runner('merge', base, checksPassedBefore(step, stories));
+  const { results, failure } = await checkChange(runner, 'checks', commit, checks);
+  return { checks: results, rejection: failure && rejectionOfFailure(failure) };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { StepId } from '../domain/agent-call.ts';
+import { MachineFault } from '../domain/machine-fault.ts';
 import type { Rules } from '../domain/rules.ts';
 import { type FiledStory, HOME_REPOSITORY } from '../domain/story.ts';
 import { safeName } from '../domain/text.ts';
@@ -76,10 +77,10 @@ export class RunFiles {
   }
 
   async repository(name = HOME_REPOSITORY): Promise<OpenRepository> {
-    if (!(await this.isInPlace()))
-      throw new Error(
-        `The repository is no longer at ${this.root}. If you moved it, run \`tidemill run\` in its new place.`,
-      );
+    if (!(await this.isInPlace())) {
+      const message = `The repository is no longer at ${this.root}. If you moved it, run \`tidemill run\` in its new place.`;
+      throw new MachineFault(message, { outage: { kind: 'repository-missing' } });
+    }
     const repo = this.repos.get(name) ?? this.open(this, name);
     this.repos.set(name, repo);
     repo.catch(() => this.repos.delete(name));

@@ -4,9 +4,11 @@ import path from 'node:path';
 import pRetry from 'p-retry';
 import type { StepId } from '../domain/agent-call.ts';
 import type { CheckResult, ProofRecord, Rejection, StepRecord } from '../domain/evidence.ts';
+import { MachineFault } from '../domain/machine-fault.ts';
 import type { RejectionSummary } from '../domain/repair-policy.ts';
 import { clip, messageOf, oneLine } from '../domain/text.ts';
 import type { EvidenceFile } from '../domain/workflow-messages.ts';
+import type { CheckRunner } from '../gates/blame.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { GitKilled } from '../repository/git/git.ts';
 import type { CheckCommand, CheckRequest, JobScope } from '../repository/worktrees/types.ts';
@@ -42,8 +44,11 @@ export async function withHeartbeat<Result>(work: (signal: AbortSignal) => Promi
   } catch (error) {
     // The worker is shutting down, or Temporal has given this attempt up: the next one attaches.
     if (activity.cancellationSignal.aborted) throw activity.cancellationSignal.reason;
+    // On another machine, one activity takes the step of another.
+    if (error instanceof ApplicationFailure) throw error;
     activity.log.warn('A step failed', { error });
-    throw ApplicationFailure.nonRetryable(clip(masked(messageOf(error)), 1500), 'MachineFault');
+    const details = error instanceof MachineFault ? [error.details] : [];
+    throw ApplicationFailure.nonRetryable(clip(masked(messageOf(error)), 1500), 'MachineFault', ...details);
   } finally {
     clearInterval(timer);
   }
@@ -151,6 +156,11 @@ export class RepositoryStep extends StepContext {
 
   check(name: string, request: Omit<CheckRequest, 'holder' | 'scope'>): Promise<CheckResult[]> {
     return this.repo.worktrees.check({ ...request, holder: this.holders.step, scope: this.scope(name) });
+  }
+
+  runner(lane: CheckRequest['lane'], base: string, passedOnBase: CheckRunner['passedOnBase']): CheckRunner {
+    const check: CheckRunner['check'] = (name, request) => this.check(name, { ...request, lane, base });
+    return { repository: this.repo.name, base, passedOnBase, check };
   }
 
   recordProof(

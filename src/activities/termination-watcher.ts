@@ -4,6 +4,7 @@ import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { Runtime } from '@temporalio/worker';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MachineFault } from '../domain/machine-fault.ts';
 import { type RunSummary, summaryInMemo } from '../domain/run-memo.ts';
 import { type ChildReports, isLiveStatus, ownerOf } from '../domain/workflow-messages.ts';
 import { unlessGone } from '../temporal/connection.ts';
@@ -70,7 +71,9 @@ export class TerminationWatcher {
     if (status === 'RUNNING' || status === 'COMPLETED' || (status === undefined && !isDeleted)) return;
 
     const from = ownerOf(id);
-    const usage = await closeWorkflow(this.openRuns, { rules, epoch, owner: from }).catch(() => undefined);
+    const usage = await closeWorkflow(this.openRuns, { rules, epoch, owner: from }).catch((error: unknown) =>
+      error instanceof MachineFault ? error.details.usage : undefined,
+    );
     const end = status === 'FAILED' ? 'failed' : `was ${status?.toLowerCase() ?? 'deleted'}`;
     const outcome = { kind: 'cut-off', reason: `Its workflow ${end}` } as const;
     const reports: ChildReports = { epoch, from, reports: [{ type: 'ended', outcome, usage }] };

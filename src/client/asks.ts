@@ -1,5 +1,5 @@
 import { Refusal } from '../domain/refusal.ts';
-import type { Ask, RunView, Settlement } from '../domain/run-view.ts';
+import { type Ask, type RunView, type Settlement, WITHDRAWN } from '../domain/run-view.ts';
 import { oneLine } from '../domain/text.ts';
 import { actions, confirmAction } from '../repository/records/manual-actions.ts';
 import { recordsOf } from '../repository/records/open.ts';
@@ -32,7 +32,7 @@ export async function settleOpenAsk(where: Where, { ask: id, verb, text }: Settl
   const ask = run?.live
     ? run.view.asks.find((open) => open.id === id)
     : run && (await findAction(project, id));
-  if (!run || !ask) throw notOpen(id, run?.view);
+  if (!run || !ask) return unlessTooLate(id, verb, run?.view);
   if (!Object.hasOwn(ask.choices, verb)) {
     const offered = Object.entries(ask.choices).map(([name, effect]) => `\`${name}\` (${effect})`);
     throw new Refusal({
@@ -59,10 +59,24 @@ export async function settleOpenAsk(where: Where, { ask: id, verb, text }: Settl
   const view = (await describeRun(run.link))?.view;
   const decision = view?.decisions.findLast((each) => each.ask === id);
   if (decision?.request === signal.request) return { ask, result: { kind: 'taken' } };
-  if (decision) throw notOpen(id, view);
+  if (decision) return unlessTooLate(id, verb, view);
   if (result.kind === 'ignored') throw new Refusal({ cause: result.why });
   if (unread && unread.request !== signal.request) throw settledUnread(id);
   return { ask, result };
+}
+
+/** Whoever mends the machine and then says so is not at fault if Tidemill has noticed first. */
+function unlessTooLate(id: string, verb: Settlement, view: RunView | undefined): Settled {
+  const decision = view?.decisions.findLast(({ ask }) => ask === id);
+  if (decision?.verb !== WITHDRAWN || verb === 'reject') throw notOpen(id, view);
+  const ask: Ask = { id, kind: 'machine', text: decision.about ?? '', choices: {}, raisedAt: decision.at };
+  return {
+    ask,
+    result: {
+      kind: 'ignored',
+      why: `Ask ${id} was withdrawn: the machine works again, and the run has gone on.`,
+    },
+  };
 }
 
 function settledUnread(id: string): Refusal {

@@ -101,10 +101,13 @@ export interface Ask extends Question {
   expiresAt?: number;
 }
 
+/** The `verb` of a decision that Tidemill made, when the cause of an ask had gone. */
+export const WITHDRAWN = 'withdrawn';
+
 export interface Decision {
   at: number;
   by: string;
-  /** A signal's name, or `expired`. */
+  /** A signal's name, `expired` or `withdrawn`. */
   verb: string;
   ask?: string;
   story?: string;

@@ -124,7 +124,11 @@ export interface RequestTypes {
       overageAllowed: boolean;
     };
   };
-  ask: { want: { question: Question }; grant: { verb: Settlement | 'expired'; text?: string } };
+  /** All who name the same `outage` share one ask. */
+  ask: {
+    want: { question: Question; outage?: string };
+    grant: { verb: Settlement | 'expired'; text?: string };
+  };
   /** `bounce` is set if the merge sends the story back. */
   landing: { want: { submission: MergeCandidate }; grant: { tip: string; bounce?: MergeRejection } };
   /** Refused if one of its stories has been withdrawn meanwhile. */
@@ -173,6 +177,7 @@ export type ChildReport =
   | { type: 'landed'; landing: Landing }
   | { type: 'bounced'; story: string; bounce: MergeRejection }
   | { type: 'action'; id: string; text: string }
+  | { type: 'outage-over'; outage: string }
   | { type: 'notice'; kind: 'warning' | 'info'; text: string }
   /** `usage` is its whole usage, given when a call may have been cut off unreported. */
   | { type: 'ended'; outcome: ChildOutcome; usage?: Usage };

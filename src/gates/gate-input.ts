@@ -1,11 +1,11 @@
 import type { Change, ChangedFile, Work } from '../domain/code-change.ts';
-import type { Gate, Rejection } from '../domain/evidence.ts';
-import { type CheckResult, passed } from '../domain/evidence.ts';
+import type { CheckResult, Gate, Rejection } from '../domain/evidence.ts';
 import { normalisePath, pathMatcher } from '../domain/path-patterns.ts';
 import type { Settings } from '../domain/settings.ts';
 import type { Story } from '../domain/story.ts';
 import type { Commits } from '../repository/git/types.ts';
-import { type CheckCommand, SetupFailure } from '../repository/worktrees/types.ts';
+import type { CheckCommand } from '../repository/worktrees/types.ts';
+import type { CheckRunner } from './blame.ts';
 import type { TestChange } from './test-changes/find-changes.ts';
 
 export interface ProofRequest {
@@ -26,8 +26,7 @@ export interface ProofRequest {
   /** Whether QA will read the notes. Runs that only make notes are left out if not. */
   wantsNotes: boolean;
   commits: Commits;
-  /** Runs commands in a clean worktree. `name` keeps one run's jobs apart from another's. Throws `SetupFailure`. */
-  check(name: string, commit: string, checks: CheckCommand[]): Promise<CheckResult[]>;
+  runner: CheckRunner;
 }
 
 export interface Proof {
@@ -60,26 +59,4 @@ export function allowedBy({ allow, paths }: Story): (path: string) => boolean {
 
 export function presentFiles({ files }: Change): ChangedFile[] {
   return files.filter(({ status }) => status !== 'deleted');
-}
-
-export interface CommandResults {
-  results: CheckResult[];
-  failure?: Pick<CheckResult, 'command' | 'output'> & { during: 'set-up' | 'check' };
-}
-
-/** Runs commands on a commit that a gate put together. If its set-up fails, the machine is not to blame. */
-export async function runOnCommit(
-  input: GateInput,
-  name: string,
-  commit: string,
-  checks: CheckCommand[],
-): Promise<CommandResults> {
-  try {
-    const results = await input.check(name, commit, checks);
-    const red = results.find((result) => !passed(result));
-    return { results, failure: red && { ...red, during: 'check' } };
-  } catch (error) {
-    if (!(error instanceof SetupFailure)) throw error;
-    return { results: [], failure: { command: error.command, output: error.output, during: 'set-up' } };
-  }
 }

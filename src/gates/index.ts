@@ -16,7 +16,7 @@ import type { GateInput, Proof, ProofRequest } from './gate-input.ts';
 import { flagsFor, notesFor } from './notes-for-qa.ts';
 import { findTestChanges } from './test-changes/find-changes.ts';
 
-export { checksFor, rejectionOf, ruleOutMissingProgram } from './select-checks.ts';
+export { checksFor, rejectionOf, rejectionOfFailure } from './select-checks.ts';
 
 type Verdict = Rejection | undefined;
 

@@ -1,6 +1,7 @@
 import type { ChangedFile } from '../domain/code-change.ts';
 import { oneLine } from '../domain/text.ts';
-import { type GateInput, runOnCommit } from './gate-input.ts';
+import { runOnCommit } from './blame.ts';
+import type { GateInput } from './gate-input.ts';
 import { isLockfile, isManifest } from './manifests.ts';
 import { without } from './multiset.ts';
 import { inline } from './rejections.ts';
@@ -78,7 +79,7 @@ async function passingOnBase(input: GateInput): Promise<string[]> {
   if (added.length === 0) return [];
   const purpose = 'new tests on the base';
   const checks = configured.map((check) => ({ ...check, retries: 0, artefacts: [], purpose }));
-  const { failure } = await runOnCommit(input, 'new-tests', await withStoryTests(input), checks);
+  const { failure } = await runOnCommit(input.runner, 'new-tests', await withStoryTests(input), checks);
   return failure ? [] : added.map(({ path, name }) => `${path}: "${name}"`);
 }
 

@@ -4,6 +4,7 @@ import type { Settings } from '../domain/settings.ts';
 import type { Story } from '../domain/story.ts';
 import { oneLine } from '../domain/text.ts';
 import type { CheckCommand } from '../repository/worktrees/types.ts';
+import type { CommandFailure } from './blame.ts';
 import { outputBlock } from './rejections.ts';
 
 /** The settings' checks that these paths call for, and then the stories' own, each command once. */
@@ -60,21 +61,10 @@ export function rejectionOf({ command, verdict, purpose, output }: CheckResult):
   return { kind: 'check', summary, detail: `${summary}. ${remedy}\n\n${outputBlock(output)}` };
 }
 
-/**
- * Each of the settings' checks could start when the run began. If one no longer can, even without the change,
- * the fault is the machine's, and this throws.
- */
-export async function ruleOutMissingProgram(
-  { command, verdict, output }: CheckResult,
-  settings: Settings,
-  checkBase: (checks: CheckCommand[]) => Promise<CheckResult[]>,
-): Promise<void> {
-  const position = settings.checks.findIndex(({ run }) => run === command);
-  if (verdict !== 'cannot-start' || position < 0) return;
-  // An earlier check may build the program.
-  const checks = settings.checks
-    .slice(0, position + 1)
-    .map(({ paths, ...check }) => ({ ...check, artefacts: [], uncached: true }));
-  if ((await checkBase(checks)).some((result) => result.verdict === 'cannot-start'))
-    throw new Error(`The check \`${command}\` cannot start, with or without the change.\n${output}`);
+export function rejectionOfFailure(failure: CommandFailure): Rejection {
+  if (failure.during === 'check') return rejectionOf(failure);
+  const summary = `\`${oneLine(failure.command, 120)}\` (set-up) failed`;
+  const remedy =
+    'Set-up fails with the change, and works without it. Make it work in a clean checkout, and keep each lockfile in step with its manifest.';
+  return { kind: 'setup', summary, detail: `${summary}. ${remedy}\n\n${outputBlock(failure.output)}` };
 }

@@ -1,4 +1,4 @@
-import type { Question, Settlement } from '../domain/run-view.ts';
+import type { Ask, Question, Settlement } from '../domain/run-view.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import type { OpenAsk, RunState } from './run-state.ts';
 import { childOfStory, storyOf, updateStory } from './stories.ts';
@@ -6,18 +6,10 @@ import { childOfStory, storyOf, updateStory } from './stories.ts';
 const LONGEST_TEXT = 2000;
 
 export function raiseAsk(run: RunState, question: Question, holds: OpenAsk['holds'], story?: string): void {
-  const { askTimeout } = run.policy;
-  const ask: OpenAsk = {
-    ...question,
-    text: clip(question.text, LONGEST_TEXT),
-    // The epoch keeps an answer that was meant for an earlier run from opening this one's ask.
-    id: `${run.epoch.slice(-4)}-${++run.counts.asks}`,
-    story,
-    holds,
-    raisedAt: run.now,
-    expiresAt: askTimeout === undefined ? undefined : run.now + askTimeout,
-  };
-  openAsk(run, ask);
+  const shared = holds.kind === 'request' ? askAbout(run, holds.outage) : undefined;
+  const ask = { ...(shared ?? newAsk(run, question)), story, holds, raisedAt: run.now };
+  if (shared) run.asks.push(ask);
+  else openAsk(run, ask);
   if (story === undefined) return;
   const { state, resumes } = storyOf(run, story);
   updateStory(run, story, {
@@ -27,6 +19,18 @@ export function raiseAsk(run: RunState, question: Question, holds: OpenAsk['hold
   });
   const child = childOfStory(run, story);
   if (child) child.claim = undefined;
+}
+
+export function askAbout(run: RunState, outage: string | undefined): OpenAsk | undefined {
+  return outage === undefined
+    ? undefined
+    : run.asks.find(({ holds }) => holds.kind === 'request' && holds.outage === outage);
+}
+
+/** The asks as people see them: one that several wait for is listed once. */
+export function listedAsks({ asks }: RunState): OpenAsk[] {
+  const seen = new Set<string>();
+  return asks.filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
 export function actionAsk(action: { id: string; story: string; text: string; raisedAt: number }): OpenAsk {
@@ -63,4 +67,15 @@ export function withdrawAsks(run: RunState, matches: (ask: OpenAsk) => boolean):
     updateStory(run, story, { waited: waited + run.now - raisedAt, resumes: undefined });
     if (state === 'asking') updateStory(run, story, { state: resumes, reason: undefined });
   }
+}
+
+function newAsk(run: RunState, question: Question): Omit<Ask, 'raisedAt'> {
+  const { askTimeout } = run.policy;
+  return {
+    ...question,
+    text: clip(question.text, LONGEST_TEXT),
+    // The epoch keeps an answer that was meant for an earlier run from opening this one's ask.
+    id: `${run.epoch.slice(-4)}-${++run.counts.asks}`,
+    expiresAt: askTimeout === undefined ? undefined : run.now + askTimeout,
+  };
 }

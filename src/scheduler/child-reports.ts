@@ -13,6 +13,7 @@ import { learnCost, recordUsage } from './budget.ts';
 import { clearMove, endMerge, recordLanding, recordRejection, withdrawFromMerge } from './merges.ts';
 import { endOutages, recordFault, recordSuccess } from './provider-pauses.ts';
 import { childNamed, type ChildRow, notice, type RunState, type StoryChild } from './run-state.ts';
+import { endOutageAsk } from './settle-asks.ts';
 import { addStories, isUnstarted, reviseGraph, storyOf, updateStory } from './stories.ts';
 import { addWaves, endWave } from './waves.ts';
 
@@ -60,6 +61,8 @@ function applyReport(run: RunState, child: ChildRow, report: ChildReport): void 
       if (story !== undefined)
         openAsk(run, actionAsk({ id: report.id, text: report.text, story, raisedAt: run.now }));
       return;
+    case 'outage-over':
+      return endOutageAsk(run, report.outage);
     case 'notice':
       return notice(run, report.kind, report.text);
     case 'ended':
@@ -72,7 +75,8 @@ function applyRequest(run: RunState, child: ChildRow, { id, want }: ReportOf<'wa
   if (child.kind === 'story' && child.fate) return;
   const { owner, story } = child;
   run.requests.push({ owner, id, want });
-  if (want.kind === 'ask') raiseAsk(run, want.question, { kind: 'request', owner, id }, story);
+  if (want.kind === 'ask')
+    raiseAsk(run, want.question, { kind: 'request', owner, id, outage: want.outage }, story);
   else if (want.kind === 'move' && child.kind === 'merge') clearMove(run, child, { owner, id, want });
   else if (want.kind === 'landing' && story !== undefined) updateStory(run, story, { state: 'merging' });
 }

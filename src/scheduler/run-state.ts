@@ -181,8 +181,9 @@ export type Measure = keyof Budget;
 export type OpenAsk = Readonly<
   Ask & {
     holds:
-      | { kind: 'request'; owner: string; id: number }
       | ({ kind: 'provider' } & PauseScope)
+      /** Each request that waits for one outage has an entry, and those entries have one ask id. */
+      | { kind: 'request'; owner: string; id: number; outage?: string }
       | { kind: 'budget'; measure: Measure }
       | { kind: 'nothing' };
   }

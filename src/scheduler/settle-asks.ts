@@ -1,6 +1,7 @@
-import type { Settlement } from '../domain/run-view.ts';
+import { type Settlement, WITHDRAWN } from '../domain/run-view.ts';
 import { oneLine } from '../domain/text.ts';
-import { withdrawAsks } from './asks.ts';
+import type { Grant } from '../domain/workflow-messages.ts';
+import { askAbout, listedAsks, withdrawAsks } from './asks.ts';
 import { raiseBudget } from './budget.ts';
 import { recordDecision } from './decisions.ts';
 import { giveUpOnProvider, retryProvider } from './provider-pauses.ts';
@@ -30,19 +31,40 @@ export function settleAsk(run: RunState, ask: OpenAsk, decision: AskDecision): s
 
 /** An ask that expires is never an approval. */
 export function expireAsks(run: RunState): void {
-  for (const ask of run.asks) {
+  for (const ask of listedAsks(run)) {
     if (ask.expiresAt !== undefined && ask.expiresAt <= run.now)
       settleAsk(run, ask, { verb: 'expired', by: 'timeout' });
+  }
+}
+
+/** Nobody has to answer an ask whose cause has gone. */
+export function endOutageAsk(run: RunState, outage: string): void {
+  const ask = askAbout(run, outage);
+  if (!ask) return;
+  grantRequests(run, ask, { verb: 'approve' });
+  withdrawAsks(run, ({ id }) => id === ask.id);
+  recordDecision(run, {
+    by: 'Tidemill',
+    verb: WITHDRAWN,
+    ask: ask.id,
+    about: oneLine(ask.text),
+    text: 'The machine works again.',
+  });
+}
+
+function grantRequests(run: RunState, ask: OpenAsk, given: Grant<'ask'>): void {
+  for (const { holds } of run.asks.filter(({ id }) => id === ask.id)) {
+    if (holds.kind !== 'request') continue;
+    const request = requestsFor(run, 'ask').find(({ owner, id }) => owner === holds.owner && id === holds.id);
+    if (request) grant(run, request, given);
   }
 }
 
 function carryOut(run: RunState, ask: OpenAsk, { verb, text }: AskDecision): string | undefined {
   const { holds } = ask;
   const agreed = verb === 'approve' || verb === 'answer';
-  if (holds.kind === 'request') {
-    const request = requestsFor(run, 'ask').find(({ owner, id }) => owner === holds.owner && id === holds.id);
-    if (request) grant(run, request, { verb, text });
-  } else if (holds.kind === 'nothing') run.effects.push({ type: 'confirm-action', id: ask.id });
+  if (holds.kind === 'request') grantRequests(run, ask, { verb, text });
+  else if (holds.kind === 'nothing') run.effects.push({ type: 'confirm-action', id: ask.id });
   else if (!agreed) giveUp(run, ask, verb);
   else if (holds.kind === 'provider') retryProvider(run, holds);
   else return raiseBudget(run, holds.measure, ask.story, verb === 'answer' ? text : undefined);

@@ -5,6 +5,7 @@ import { count } from '../domain/text.ts';
 import { webText } from '../domain/web-ui-text.ts';
 import type { ChildRequest, RequestKind } from '../domain/workflow-messages.ts';
 import { modelLabel } from '../domain/workflow-policy.ts';
+import { listedAsks } from './asks.ts';
 import { describeAmount } from './budget-amounts.ts';
 import type { RunState, StoryRow } from './run-state.ts';
 import { hasEnded, isUnstarted } from './stories.ts';
@@ -25,7 +26,7 @@ const WAITS: Record<Exclude<RequestKind, 'ask'>, string> = {
 export function runDetails(run: RunState): string {
   const rows = [...run.stories.values()].filter(({ selected }) => selected);
   // Actions hold nothing up, so they must not push an ask that does off the page.
-  const asks = run.asks.toSorted((a, b) => Number(a.kind === 'action') - Number(b.kind === 'action'));
+  const asks = listedAsks(run).toSorted((a, b) => Number(a.kind === 'action') - Number(b.kind === 'action'));
   return [
     describeProgress(run, rows),
     ...asks.slice(0, MOST_ASKS).map(describeAsk),

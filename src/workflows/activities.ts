@@ -1,5 +1,17 @@
-import { ActivityCancellationType, type ActivityOptions, proxyActivities } from '@temporalio/workflow';
+import {
+  ActivityCancellationType,
+  ActivityFailure,
+  type ActivityOptions,
+  ApplicationFailure,
+  proxyActivities,
+  rootCause,
+  TimeoutFailure,
+} from '@temporalio/workflow';
 import type { WorkerActivities } from '../activities/machines/index.ts';
+import type { FaultDetails } from '../domain/machine-fault.ts';
+
+/** A step that stalls or kills its worker would do so each time. */
+const MOST_ATTEMPTS = 10;
 
 /**
  * Temporal retries an activity only when its worker is lost, which costs nothing: the retry attaches to the same
@@ -10,9 +22,22 @@ export function activities(summary: string, options: ActivityOptions = {}): Work
     summary: summary.slice(0, 120),
     startToCloseTimeout: '365 days',
     heartbeatTimeout: '5s',
-    retry: { initialInterval: '200ms', maximumInterval: '1s' },
+    retry: { initialInterval: '200ms', maximumInterval: '1s', maximumAttempts: MOST_ATTEMPTS },
     // A cancelled workflow ends its own jobs, and need not wait for their watchers to hear of it.
     cancellationType: ActivityCancellationType.TRY_CANCEL,
     ...options,
   });
+}
+
+export function causeOf(error: unknown): string {
+  if (!(error instanceof ActivityFailure)) return String(error);
+  const isSilent = error.cause instanceof TimeoutFailure && error.cause.timeoutType === 'HEARTBEAT';
+  return isSilent
+    ? `Its worker died or stopped answering ${MOST_ATTEMPTS} times. \`tidemill doctor --bundle\` collects the worker's log.`
+    : (rootCause(error) ?? String(error));
+}
+
+export function faultDetailsOf(error: unknown): FaultDetails {
+  const cause = error instanceof ActivityFailure ? error.cause : undefined;
+  return (cause instanceof ApplicationFailure && (cause.details?.[0] as FaultDetails | undefined)) || {};
 }

@@ -19,6 +19,8 @@ export interface Scene extends Partial<Omit<Case, 'story'>> {
   story?: Partial<Story>;
   settings?: Partial<Settings>;
   request?: Partial<ProofRequest>;
+  /** Whether the checks count as having passed on the base, so that a red one is tried there too. */
+  baseIsProven?: boolean;
   /** Scripts for the story's first version and for what landed meanwhile. `script` then resolves on the latter. */
   conflict?: { earlier: string; landed: string };
 }
@@ -73,10 +75,19 @@ async function proveIn(home: string, scene: Scene) {
     beforeConflict: earlier ? { base: start, commit: earlier } : undefined,
     wantsNotes: false,
     commits: repository.commits,
-    check(name, commit, checks) {
-      runs.push(name);
-      const scope = { folder: path.join(home, 'jobs', name), tries: 0, signal: new AbortController().signal };
-      return worktrees.check({ holder: `story/${name}`, scope, lane: 'story', commit, base, checks });
+    runner: {
+      repository: '.',
+      base,
+      passedOnBase: scene.baseIsProven ? settings.checks : [],
+      check(name, request) {
+        runs.push(name);
+        const scope = {
+          folder: path.join(home, 'jobs', name),
+          tries: 0,
+          signal: new AbortController().signal,
+        };
+        return worktrees.check({ ...request, holder: `story/${name}`, scope, lane: 'story', base });
+      },
     },
     ...scene.request,
   });

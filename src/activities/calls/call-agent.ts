@@ -4,12 +4,14 @@ import { runAgent } from '../../agents/index.ts';
 import type { CallRequest, StepId } from '../../domain/agent-call.ts';
 import { replyShapeOf } from '../../domain/agent-reply.ts';
 import type { CallResult } from '../../domain/call-result.ts';
+import { withUsage } from '../../domain/machine-fault.ts';
+import type { Usage } from '../../domain/usage.ts';
 import { endJobs } from '../../jobs/index.ts';
 import type { Worktree } from '../../repository/worktrees/types.ts';
 import { agentOf } from '../../settings/rules/workflow-policy.ts';
 import { type HookEvent, runAfterHooks } from '../hooks.ts';
 import type { OpenRuns } from '../run-files.ts';
-import { RepositoryStep, type StepContext, stepFolder } from '../step.ts';
+import { despiteKilledGit, RepositoryStep, type StepContext, stepFolder } from '../step.ts';
 import { concludeCall, concludePreempted } from './conclude-call.ts';
 import { placeIn, prepareCall, type PreparedCall, worktreeFor } from './prepare-call.ts';
 
@@ -26,9 +28,16 @@ export async function callAgent(context: StepContext, request: CallRequest): Pro
     const prepared = await step.once(PREPARED, () => prepareCall(step, worktree, request));
     if (prepared.preempted) return concludePreempted(step, prepared, prepared.preempted);
     const agentResult = await watchAgent(step, worktree, prepared);
-    const event = afterAgentEvent(prepared, agentResult);
-    const warnings = await runAfterHooks(step, event, placeIn(worktree, prepared.base));
-    return { ...(await concludeCall(step, worktree, prepared, agentResult)), warnings };
+    const { usage } = agentResult;
+    return counting(usage, async () => {
+      await step.record({ ...prepared.record, usage });
+      const warnings = await runAfterHooks(
+        step,
+        afterAgentEvent(prepared, agentResult),
+        placeIn(worktree, prepared.base),
+      );
+      return { ...(await concludeCall(step, worktree, prepared, agentResult)), warnings };
+    });
   });
   if (!request.writes) await step.repo.worktrees.release(step.holders.step);
   return result;
@@ -46,6 +55,15 @@ export function isUnfinishedCall(step: StepContext): boolean {
 
 export async function interruptCall(openRuns: OpenRuns, step: StepId): Promise<void> {
   await endJobs(path.join(stepFolder(await openRuns.run(step), step), AGENT_FOLDER));
+}
+
+/** The call has been paid for, whatever fails after it. */
+async function counting(usage: Usage, conclude: () => Promise<CallResult>): Promise<CallResult> {
+  try {
+    return await despiteKilledGit(conclude);
+  } catch (error) {
+    throw withUsage(error, usage);
+  }
 }
 
 async function watchAgent(

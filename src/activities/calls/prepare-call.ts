@@ -4,7 +4,7 @@ import type { CallRequest } from '../../domain/agent-call.ts';
 import type { CallRecord, Rejection } from '../../domain/evidence.ts';
 import { pathMatcher } from '../../domain/path-patterns.ts';
 import type { EvidenceFile } from '../../domain/workflow-messages.ts';
-import { setupInputsChanged } from '../../repository/worktrees/index.ts';
+import { outageOn, ruleOutMachine } from '../../gates/blame.ts';
 import { SetupFailure, type Worktree } from '../../repository/worktrees/types.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { agentOf } from '../../settings/rules/workflow-policy.ts';
@@ -94,10 +94,13 @@ async function prepareWorktree(
   try {
     await worktree.prepare(checkedOut, base, step.scope('prepare'));
   } catch (error) {
+    if (!(error instanceof SetupFailure)) throw error;
+    const runner = step.runner('story', base, []);
+    const { command, output } = error;
+    const failure = { during: 'set-up', command, output } as const;
+    if (checkedOut === base) throw outageOn(runner, failure);
     // If the story broke the set-up, the agent is needed all the more, and the files are in place.
-    const { git, settings } = step.repo;
-    const changed = error instanceof SetupFailure ? await git.commits.changedPaths(base, checkedOut) : [];
-    if (!setupInputsChanged(settings, changed)) throw error;
+    await ruleOutMachine(runner, 'set-up', failure, []);
   }
 }
 

@@ -1,6 +1,7 @@
 import { tickable } from '../../backlog/tick.ts';
 import { type CheckResult, passed } from '../../domain/evidence.ts';
 import { Refusal } from '../../domain/refusal.ts';
+import type { Settings } from '../../domain/settings.ts';
 import { type FiledStory, HOME_REPOSITORY, newStory } from '../../domain/story.ts';
 import { fenced, oneLine } from '../../domain/text.ts';
 import { describeUse } from '../../repository/git/branch-in-use.ts';
@@ -53,6 +54,13 @@ export async function proveBase(step: RepositoryStep, position: number): Promise
   if (start && mayRepair && isRepairable)
     return { ...(await moveTo(repo, start)), repair: repairOf(repo, start, red, position) };
   throw await refusalOf(repo, tried.at(-1));
+}
+
+/** The checks that the base of these stories is known to have passed. A repair and a revert may start from a red one. */
+export function checksPassedBefore({ run, repo }: RepositoryStep, stories: FiledStory[]): Settings['checks'] {
+  const mayBeRed =
+    run.rules.task.kind === 'revert' || stories.some(({ backlog }) => backlog === BASELINE_BACKLOG);
+  return mayBeRed ? [] : repo.settings.checks;
 }
 
 async function tryStart(step: RepositoryStep, start: StartPoint, name: string): Promise<Tried> {

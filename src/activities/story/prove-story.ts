@@ -11,6 +11,7 @@ import { reachOf } from '../../gates/test-changes/files-run-by-commands.ts';
 import { stack } from '../../repository/git/stack-stories.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { runHooks } from '../hooks.ts';
+import { checksPassedBefore } from '../run/prove-base.ts';
 import { masked, RepositoryStep, type StepContext } from '../step.ts';
 
 export interface StoryWork {
@@ -45,7 +46,7 @@ export async function proveStory(
     pinnedFiles: [...pinnedFilesOf(step), ...(await judgingScriptsOf(step, work.base))],
     wantsNotes: settings.steps.includes('qa'),
     commits: git.commits,
-    check: (name, commit, checks) => step.check(name, { lane: 'story', commit, base: work.base, checks }),
+    runner: step.runner('story', work.base, checksPassedBefore(step, [story])),
   });
   await step.recordProof({ of: 'story', story: id, attempt, base: work.base, commit: work.commit, ...proof });
   const findings = bullets([...proof.checks.map(describeCheck), ...proof.notes]);

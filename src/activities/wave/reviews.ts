@@ -1,27 +1,23 @@
 import type { Finding } from '../../domain/agent-reply.ts';
 import type { Work } from '../../domain/code-change.ts';
-import { passed } from '../../domain/evidence.ts';
-import { bullets, fenced, oneLine } from '../../domain/text.ts';
+import { bullets, fenced } from '../../domain/text.ts';
 import type { EvidenceFile, StoryCommit } from '../../domain/workflow-messages.ts';
-import { checksFor, rejectionOf } from '../../gates/index.ts';
-import { FIX_BACKLOG } from '../../repository/records/generated-backlogs.ts';
 import { defer, findingKey } from '../../repository/records/ledger.ts';
 import { reviewed, storyKey } from '../../repository/records/reviewed-stories.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
-import { LandedStories } from '../landed-stories.ts';
 import type { StepContext } from '../step.ts';
 import { describeCriteria, documentsOf } from '../story-markdown.ts';
 import { fileFixes, fixesFor, type FixStories } from './fix-stories.ts';
 
 /** What a wave has landed in one repository since it was last looked at. */
-interface Scope {
+export interface WaveScope {
   wave: string;
   repository: string;
   tip: string;
   stories: StoryCommit[];
 }
 
-interface Review extends Scope {
+interface Review extends WaveScope {
   /** The steps that hold the reviewers' replies. */
   replies: number[];
   confirmation?: number;
@@ -37,45 +33,11 @@ interface Chunk {
 
 const CHUNK_CHARACTERS = 150_000;
 
-/** A red wave check becomes a fix story, which that same check decides. */
-export async function checkWave(context: StepContext, scope: Scope): Promise<FixStories> {
-  const { wave, repository, tip } = scope;
-  const repo = await context.run.repository(repository);
-  const step = context.in(repo);
-  const base = await baseOf(repo, scope.stories);
-  const changed = await repo.git.commits.changedPaths(base, tip);
-  const commands = checksFor({ ...repo.settings, checks: repo.settings.waveChecks }, changed, []);
-  const checks = await step.check('checks', {
-    lane: 'story',
-    commit: tip,
-    base,
-    checks: commands,
-    all: true,
-  });
-  await step.recordProof({ of: 'wave', wave, base, commit: tip, checks });
-  const red = checks.filter((check) => !passed(check));
-  const missing = red.find(({ verdict }) => verdict === 'cannot-start');
-  // Wave checks are not tried on the base, so this may be a slip in the settings, which no agent can mend.
-  if (missing)
-    throw new Error(`The wave check \`${missing.command}\` cannot start: ${oneLine(missing.output)}`);
-  const beingFixed = red.length > 0 ? await step.once('in-hand', () => checksBeingFixed(step, scope)) : [];
-  const fixes = red
-    .filter(({ command }) => !beingFixed.includes(command))
-    .map((check) => {
-      const { summary, detail } = rejectionOf(check);
-      return {
-        title: `Make the wave check pass: ${check.command}`,
-        body: detail,
-        criteria: [{ text: `No longer: ${summary}`, check: check.command }],
-      };
-    });
-  const findings = await fileFixes(step, repository, fixes);
-  if (!repo.settings.steps.includes('review')) await recordReview(step, scope);
-  return findings;
-}
-
 /** Lays out the stories with their diffs, in as few pieces as a reviewer can take in. */
-export async function chunkReview(step: StepContext, { repository, tip, stories }: Scope): Promise<Chunk[]> {
+export async function chunkReview(
+  step: StepContext,
+  { repository, tip, stories }: WaveScope,
+): Promise<Chunk[]> {
   const repo = await step.run.repository(repository);
   const groups: { stories: StoryCommit[]; text: string }[] = [];
   const texts = await Promise.all(stories.map((landed) => describeLanded(step, landed, CHUNK_CHARACTERS)));
@@ -93,7 +55,7 @@ export async function chunkReview(step: StepContext, { repository, tip, stories 
         `review-${index + 1}`,
         `${group.text}\n\n${await specsOf(step, group.stories)}`,
       ),
-      work: { base: await baseOf(repo, stories), commit: tip },
+      work: { base: await baseOfWave(repo, stories), commit: tip },
       stories: group.stories,
     })),
   );
@@ -134,19 +96,9 @@ export async function writeWaveEvidence(step: StepContext, landed: StoryCommit[]
   return step.writeEvidence('wave', texts.join('\n\n'));
 }
 
-async function recordReview({ run }: StepContext, { stories }: Scope): Promise<void> {
+export async function recordReview({ run }: StepContext, { stories }: WaveScope): Promise<void> {
   const keys = (await run.stories(stories.map(({ id }) => id))).map(storyKey);
   await reviewed.update(await run.records(), 'Record a review', (known) => [...new Set([...known, ...keys])]);
-}
-
-/** Waves overlap, so another may have met the same red check. A second fix would find nothing to change. */
-async function checksBeingFixed({ run }: StepContext, { repository, tip }: Scope): Promise<string[]> {
-  const history = await LandedStories.read(run, { [repository]: tip });
-  return (await run.addedStories())
-    .filter(
-      (story) => story.backlog === FIX_BACKLOG && story.repository === repository && !history.holds(story),
-    )
-    .flatMap(({ criteria }) => criteria.flatMap(({ check }) => check ?? []));
 }
 
 async function blockingIn(step: StepContext, steps: number[]): Promise<Finding[]> {
@@ -189,6 +141,6 @@ async function specsOf({ run }: StepContext, landed: StoryCommit[]): Promise<str
     .join('\n\n');
 }
 
-function baseOf({ git }: OpenRepository, stories: StoryCommit[]): Promise<string> {
+export function baseOfWave({ git }: OpenRepository, stories: StoryCommit[]): Promise<string> {
   return git.commits.before(stories.map(({ commit }) => commit));
 }

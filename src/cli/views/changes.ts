@@ -1,6 +1,6 @@
 import { shortCommit } from '../../client/report/format-values.ts';
 import { describePause } from '../../client/report/summaries.ts';
-import type { Decision, RunView, StoryView } from '../../domain/run-view.ts';
+import { type Decision, type RunView, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { added } from '../../domain/run-view-helpers.ts';
 
@@ -33,5 +33,6 @@ function describeStory({ id, state, attempts, reason, commit }: StoryView): stri
 
 function describeDecision({ by, verb, ask, story }: Decision): string {
   if (verb === 'expired') return `Ask ${ask ?? ''} expired`;
+  if (verb === WITHDRAWN) return `Ask ${ask ?? ''} was withdrawn: the machine works again`;
   return `${by}: ${verb} ${ask ?? story ?? ''}`;
 }

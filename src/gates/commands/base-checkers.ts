@@ -1,6 +1,7 @@
 import type { Rejection } from '../../domain/evidence.ts';
 import { storyCommand } from '../select-checks.ts';
-import { type GateInput, runOnCommit } from '../gate-input.ts';
+import { runOnCommit } from '../blame.ts';
+import type { GateInput } from '../gate-input.ts';
 import { commandBlock, rejectTests } from '../rejections.ts';
 import type { TestChange } from '../test-changes/find-changes.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
@@ -19,7 +20,7 @@ export async function baseCheckers(input: GateInput): Promise<Rejection | undefi
 
   const commands = ownCommands.map((run) => storyCommand(settings, run, "with the base's tests"));
   const commit = await withBaseTests(input, edited);
-  const { results, failure } = await runOnCommit(input, 'base-judges', commit, commands);
+  const { results, failure } = await runOnCommit(input.runner, 'base-judges', commit, commands);
   evidence.checks.push(...results);
   if (!failure) return undefined;
   return rejectTests(input, {

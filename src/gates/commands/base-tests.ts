@@ -1,5 +1,6 @@
 import type { Rejection } from '../../domain/evidence.ts';
-import { type CommandResults, type GateInput, runOnCommit } from '../gate-input.ts';
+import { type CommandFailure, type CommandResults, ruleOutMachine, runOnCommit } from '../blame.ts';
+import type { GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
 import { commandBlock, rejectTests } from '../rejections.ts';
 import { changesToUndo } from '../test-changes/changes-to-undo.ts';
@@ -43,6 +44,7 @@ async function rejectionWithout(
   }
   input.evidence.checks.push(...results);
   if (!failure) return undefined;
+  await ruleOutMachine(input.runner, name, failure, input.configured);
   return rejectTests(input, {
     problem: `With the base's versions of these files, ${failure.during === 'check' ? 'the checks fail' : 'set-up fails'}`,
     instances: toUndo.map(({ path, status }) => `${path} (${status})`),
@@ -54,14 +56,14 @@ async function tryWithout(input: GateInput, name: string, undone: TestChange[]):
   if (undone.length === 0) return { results: [] };
   const purpose = "with the base's tests";
   const checks = input.configured.map((check) => ({ ...check, purpose, artefacts: [] }));
-  return runOnCommit(input, name, await withBaseTests(input, undone), checks);
+  return runOnCommit(input.runner, name, await withBaseTests(input, undone), checks);
 }
 
 /** A project's first tests, and a floor on coverage, make a check fail for want of new tests alone. */
 async function needsItsNewTests(
   input: GateInput,
   toUndo: TestChange[],
-  failure: NonNullable<CommandResults['failure']>,
+  failure: CommandFailure,
 ): Promise<boolean> {
   const { baseFiles, work, configured } = input;
   const isAddition = ({ role, status, removed }: TestChange): boolean =>
@@ -77,7 +79,10 @@ async function needsItsNewTests(
     if (!(await tryWithout(input, 'first-tests', edits)).failure) return true;
     // A check that never passed has no standard to lower.
     const same = configured.filter(({ run }) => run === failure.command);
-    return same.length > 0 && (await runOnCommit(input, 'base', work.base, same)).failure?.during === 'check';
+    return (
+      same.length > 0 &&
+      (await runOnCommit(input.runner, 'base', work.base, same)).failure?.during === 'check'
+    );
   }
   if (!COVERAGE_SHORTFALL.test(failure.output)) return false;
   const others = toUndo.filter((file) => !isAddition(file));

@@ -1,6 +1,7 @@
 import { type Rejection, REPRODUCE_ON_BASE } from '../../domain/evidence.ts';
 import { storyCommand } from '../select-checks.ts';
-import { type GateInput, presentFiles, runOnCommit } from '../gate-input.ts';
+import { checkChange } from '../blame.ts';
+import { type GateInput, presentFiles } from '../gate-input.ts';
 import { commandBlock, outputBlock, rejectionFor } from '../rejections.ts';
 import { reachOf } from '../test-changes/files-run-by-commands.ts';
 import { withStoryTests } from '../test-changes/swap-tests.ts';
@@ -11,7 +12,7 @@ export async function reproduce(input: GateInput): Promise<Rejection | undefined
   if (story.reproduce.length === 0) return undefined;
 
   const commands = story.reproduce.map((run) => storyCommand(settings, run, 'Reproduce, with the change'));
-  const fixed = await runOnCommit(input, 'reproduce', stacked, commands);
+  const fixed = await checkChange(input.runner, 'reproduce', stacked, commands);
   evidence.checks.push(...fixed.results);
   if (fixed.failure)
     return rejectionFor('reproduce', {
@@ -27,7 +28,9 @@ export async function reproduce(input: GateInput): Promise<Rejection | undefined
   const unfixed = await withStoryTests(input, await newScripts(input));
   for (const [index, command] of commands.entries()) {
     const check = { ...command, retries: 0, purpose: REPRODUCE_ON_BASE };
-    const { results, failure } = await runOnCommit(input, `reproduce-base-${index + 1}`, unfixed, [check]);
+    const { results, failure } = await checkChange(input.runner, `reproduce-base-${index + 1}`, unfixed, [
+      check,
+    ]);
     evidence.checks.push(...results);
     if (failure?.during === 'set-up')
       return rejectionFor('reproduce', {

@@ -10,7 +10,6 @@ import type { LeasedWorktree, Worktree, WorktreeContext, Worktrees } from './typ
 
 export { ignoredFilesLacking } from './copied-files.ts';
 export { listWorktrees, removeFreeWorktrees, sizeOf } from './maintenance.ts';
-export { setupInputsChanged } from './setup-inputs.ts';
 
 export function openWorktrees(options: Omit<WorktreeContext, 'factsOf'>): Worktrees {
   const facts = new Map<string, CloneFacts>();

@@ -21,16 +21,19 @@ export function prepare(worktree: LeasedWorktree, target: PrepareRequest): Promi
     // The files must not be reset under a set-up job that an earlier call started for this very request.
     const plan =
       state.pending?.request === request ? state.pending.plan : await clear(worktree, state, target);
-    if (plan.runsSetup) await runSetup(worktree, state, { ...target, request, plan });
-    else state.made = [...new Set([...state.made, ...plan.copied])];
+    const failure = plan.runsSetup
+      ? await runSetup(worktree, state, { ...target, request, plan })
+      : undefined;
+    if (!plan.runsSetup) state.made = [...new Set([...state.made, ...plan.copied])];
 
     const stamp = stampOf(worktree.path, plan.copied);
     const editedBySetup = stamp !== plan.stamp || (state.copies?.editedBySetup ?? false);
     state.copies = { content: plan.content, stamp, editedBySetup };
     for (const checkout of state.checkouts)
       await hideFromGit(checkout, await worktree.factsOf(checkout.gitDir), state.made);
-    state.prepared = { id: randomUUID(), request: requestOf(target) };
+    state.prepared = { id: randomUUID(), request: failure ? undefined : requestOf(target) };
     await saveState(worktree, state);
+    if (failure) throw failure;
     return state;
   };
   return withMutex(worktree.records, work, target.scope.signal);
@@ -44,7 +47,7 @@ export function requestOf({ commit, scope }: PrepareRequest): string {
 async function clear(
   worktree: LeasedWorktree,
   state: WorktreeState,
-  { commit, base, scope }: PrepareRequest,
+  { commit, base, scope, setUpAgain }: PrepareRequest,
 ): Promise<SetupPlan> {
   const { settings, repository } = worktree;
   await abandonSetup(worktree, state);
@@ -62,6 +65,7 @@ async function clear(
   const current = fingerprints.filter((each, position) => state.steps[position]?.fingerprint === each);
   const copiesTouched = state.copies?.stamp !== stampOf(worktree.path, copied);
   const holds =
+    !setUpAgain &&
     !state.pending &&
     (current.length > 0 || fingerprints.length === 0) &&
     state.steps.length === fingerprints.length &&

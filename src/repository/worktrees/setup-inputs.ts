@@ -23,11 +23,6 @@ const MANIFESTS = {
 const NAMES = Object.values(MANIFESTS).join(' ').replaceAll('.', '\\.').replaceAll('*', '[^/]*');
 const MANIFEST = new RegExp(`(^|/)(${NAMES.replaceAll(' ', '|')})$`);
 
-/** Whether a change to these paths makes a set-up command run again. */
-export function setupInputsChanged({ setup }: Pick<Settings, 'setup'>, paths: string[]): boolean {
-  return setup.some((command) => paths.some(inputsOf(command)));
-}
-
 /** For each set-up command, a digest of the command and its inputs. */
 export function fingerprintsOf({ setup }: Settings, files: { path: string; blob: string }[]): string[] {
   return setup.map((command, position) => {

@@ -22,12 +22,28 @@ interface SetupRequest extends PrepareRequest {
   plan: SetupPlan;
 }
 
-/** Runs the commands that have not succeeded here with these inputs, and records what they made. */
+/** Runs the commands that have not succeeded here with these inputs. What they made is recorded, also if one fails. */
 export async function runSetup(
   worktree: LeasedWorktree,
   state: WorktreeState,
   setup: SetupRequest,
-): Promise<void> {
+): Promise<SetupFailure | undefined> {
+  const failure = await runCommands(worktree, state, setup);
+  const { modified, untracked } = await differencesInAll(state.checkouts);
+  if (modified.length > 0) for (const checkout of state.checkouts) await resetFiles(checkout);
+  // A service goes on writing in its folders, and would not survive losing the new files.
+  const hasServices = state.teardown !== undefined || state.steps.some(({ serving }) => serving);
+  const made = await expandParents(worktree.path, untracked, setup.plan.copied);
+  state.made = hasServices ? made : await expandSmallFolders(worktree.path, made);
+  if (!failure) state.pending = undefined;
+  return failure;
+}
+
+async function runCommands(
+  worktree: LeasedWorktree,
+  state: WorktreeState,
+  setup: SetupRequest,
+): Promise<SetupFailure | undefined> {
   const { scope, base, request, plan } = setup;
   for (const [position, { run }] of worktree.settings.setup.entries()) {
     const fingerprint = plan.fingerprints[position] ?? '';
@@ -45,18 +61,11 @@ export async function runSetup(
     const { ending, job } = await runToTheEnd(worktree, { run, base, folder, keepsChildren: true }, scope);
     if (!succeeded(ending)) {
       const output = await excerptOfJob(job, worktree.path);
-      throw new SetupFailure(run, `${output}\n${describeEnding(ending)}`.trim());
+      return new SetupFailure(run, `${output}\n${describeEnding(ending)}`.trim());
     }
     state.steps[position] = { fingerprint, folder, serving: (await hasChildren(job)) ? job : undefined };
   }
-
-  const { modified, untracked } = await differencesInAll(state.checkouts);
-  if (modified.length > 0) for (const checkout of state.checkouts) await resetFiles(checkout);
-  // A service goes on writing in its folders, and would not survive losing the new files.
-  const hasServices = state.teardown !== undefined || state.steps.some(({ serving }) => serving);
-  const made = await expandParents(worktree.path, untracked, plan.copied);
-  state.made = hasServices ? made : await expandSmallFolders(worktree.path, made);
-  state.pending = undefined;
+  return undefined;
 }
 
 /** Whether what set-up made is still there, and what it started still runs. */

@@ -37,7 +37,6 @@ export interface JobScope {
   signal: AbortSignal;
 }
 
-/** Set-up failed. That is the machine's fault, unless the story changed what set-up reads. */
 export class SetupFailure extends Error {
   override name = 'SetupFailure';
 
@@ -55,7 +54,10 @@ export interface Worktree {
   variables: Record<string, string>;
   /** What any job needs to work in it. */
   access: JobAccess;
-  /** Makes it a clean checkout of the commit, with `copy` and `setup` done. It discards whatever was there. */
+  /**
+   * Makes it a clean checkout of the commit, with `copy` and `setup` done. It discards whatever was there.
+   * If set-up fails it throws, but the files are in place and can be worked on.
+   */
   prepare(commit: string, base: string, scope: JobScope): Promise<void>;
   /** Stores its files as a tree, without ignored, copied and set-up's own files, whatever the agent did to git. */
   snapshot(): Promise<string>;
@@ -81,6 +83,8 @@ export interface PrepareRequest {
   /** For `TIDEMILL_BASE`. */
   base: string;
   scope: JobScope;
+  /** Sets the worktree up from scratch, even if its set-up still holds. */
+  setUpAgain?: boolean;
 }
 
 export interface CheckRequest extends PrepareRequest {

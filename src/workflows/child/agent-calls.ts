@@ -5,6 +5,7 @@ import type { RejectionSummary } from '../../domain/repair-policy.ts';
 import type { StoryStep } from '../../domain/run-view.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
 import { agentFor, type AgentRef, type RoleAgents } from '../../domain/workflow-policy.ts';
+import { faultDetailsOf } from '../activities.ts';
 import type { Child } from './child.ts';
 
 interface TurnOptions {
@@ -91,6 +92,8 @@ function takeTurn(child: Child, call: Call, options: TurnOptions): Promise<CallR
   const { role, repository, writes, attempt } = call;
   const { agents, agent = agentFor(agents, role), step: storyStep, claim } = options;
   const what = call.subject.kind === 'story' && attempt > 0 ? `${role}, attempt ${attempt}` : role;
+  // A step that fails after its call is taken again, and gives the same usage again.
+  let reported = NO_USAGE;
   return child.takeStep(what, async (activities, step) => {
     const want = {
       kind: 'turn',
@@ -114,16 +117,22 @@ function takeTurn(child: Child, call: Call, options: TurnOptions): Promise<CallR
     };
     child.run.interrupters.add(interrupt);
     let result: CallResult | undefined;
+    let used = reported;
     try {
       result = await activities.callAgent(step, { ...call, turn, said: child.said });
       for (const text of result.warnings ?? []) child.run.warn(text);
+      used = result.usage;
       return { ...result, guided };
+    } catch (error) {
+      used = faultDetailsOf(error).usage ?? used;
+      throw error;
     } finally {
       child.run.interrupters.delete(interrupt);
       const fault = result?.ending.kind === 'fault' ? result.ending.fault : undefined;
       // A cancelled call keeps its slot and its share of the budget until the workflow ends and says what it used.
       if (result ?? !CancellationScope.current().consideredCancelled)
-        child.run.tell({ type: 'spent', turn: id, usage: result?.usage ?? NO_USAGE, fault });
+        child.run.tell({ type: 'spent', turn: id, usage: reported.calls > 0 ? NO_USAGE : used, fault });
+      reported = used;
     }
   });
 }

@@ -3,7 +3,6 @@ import {
   CancellationScope,
   CancelledFailure,
   isCancellation,
-  rootCause,
   sleep,
 } from '@temporalio/workflow';
 import type { Activities, AnyStep } from '../../activities/index.ts';
@@ -12,12 +11,15 @@ import type { Question, Settlement } from '../../domain/run-view.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
 import type { ChildInput, ChildOutcome, Grant } from '../../domain/workflow-messages.ts';
-import { activities } from '../activities.ts';
+import { activities, causeOf, faultDetailsOf } from '../activities.ts';
 import { setStateAttributes } from '../search-attributes.ts';
-import { chooseMachine, MachineLost, type OtherMachineClient } from './other-machine.ts';
+import { waitOutOutage } from './machine-outages.ts';
+import { chooseMachine, ignoreFailure, MachineLost, type OtherMachineClient } from './other-machine.ts';
 import { Halted, RunChannel } from './run-channel.ts';
 
 const MACHINE_BACKOFF = ['1s', '2s', '4s'] as const;
+/** An outage that comes back each time that it seems over is left to a person. */
+const MOST_RELAPSES = 5;
 const MOST_REMARKS = 20;
 
 /** The activities as a child calls them: it fills in their first argument, the step's id. */
@@ -83,23 +85,34 @@ export class Child {
     const number = ++this.steps;
     const summary = `${this.name} · ${what}`;
     const where = this.machine ? `, on ${this.machine.name}` : '';
-    for (let tries = 0; ; tries++) {
+    for (let tries = 0, relapses = 0; ; tries++) {
       try {
-        const step = { ...this.id, number, tries };
-        return await take(this.machine?.activities(summary) ?? activities(summary), step);
+        return await take(this.activities(summary), { ...this.id, number, tries });
       } catch (error) {
         if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
+        const { outage } = faultDetailsOf(error);
         const backoff = MACHINE_BACKOFF[tries % (MACHINE_BACKOFF.length + 1)];
-        if (backoff) await sleep(backoff, { summary: `${summary}: try again` });
+        if (outage && relapses < MOST_RELAPSES) {
+          if ((await waitOutOutage(this, outage, causeOf(error))) === 'over') relapses++;
+        } else if (backoff) await sleep(backoff, { summary: `${summary}: try again` });
         else await this.askToFix(`${this.name} cannot go on (${what}${where}): ${causeOf(error)}`);
       }
     }
   }
 
+  /** Takes a step that it can do without, once. */
+  tryStep<Result>(
+    what: string,
+    take: (activities: Activities, step: StepId) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    const step = { ...this.id, number: ++this.steps, tries: 0 };
+    return take(this.activities(`${this.name} · ${what}`), step).catch(ignoreFailure);
+  }
+
   /** Waits for a person. An ask that expires halts the workflow: it is never an approval. */
-  async ask(question: Question): Promise<Grant<'ask'> & { verb: Settlement }> {
+  async ask(question: Question, outage?: string): Promise<Grant<'ask'> & { verb: Settlement }> {
     this.show('asking');
-    const { verb, text } = await this.run.request({ kind: 'ask', question });
+    const { verb, text } = await this.run.request({ kind: 'ask', question, outage });
     if (verb === 'expired') throw new Halted(`Nobody settled: ${question.text}`);
     this.show('running');
     if (text)
@@ -110,11 +123,9 @@ export class Child {
   }
 
   /** Asks, and halts if the person rejects. */
-  async askOrHalt(question: Question): Promise<Grant<'ask'>> {
-    const decision = await this.ask({
-      ...question,
-      choices: { ...question.choices, reject: `give up on ${this.name}` },
-    });
+  async askOrHalt(question: Question, outage?: string): Promise<Grant<'ask'>> {
+    const { reject = `give up on ${this.name}` } = question.choices;
+    const decision = await this.ask({ ...question, choices: { ...question.choices, reject } }, outage);
     if (decision.verb === 'reject')
       throw new Halted(`Given up on request: ${decision.text ?? question.text}`);
     return decision;
@@ -142,18 +153,19 @@ export class Child {
     await this.run.flush();
   }
 
+  private activities(summary: string): Activities {
+    return this.machine?.activities(summary) ?? activities(summary);
+  }
+
   private async close(): Promise<Usage | undefined> {
     const summary = `${this.name} · end its jobs and save its work`;
-    const warn = (error: unknown): undefined => {
+    const warn = (error: unknown): Usage | undefined => {
       this.run.warn(`${this.name} was not cleaned up: ${causeOf(error)}`);
+      return faultDetailsOf(error).usage;
     };
     await this.machine?.leave(summary).catch(warn);
     return activities(summary).closeChild(this.id).catch(warn);
   }
-}
-
-export function causeOf(error: unknown): string {
-  return (error instanceof ActivityFailure ? rootCause(error) : undefined) ?? String(error);
 }
 
 function outcomeOfError(error: unknown, { said }: Child): ChildOutcome {

@@ -143,7 +143,7 @@ function isTimeout(error: unknown): boolean {
   return error instanceof ActivityFailure && error.cause instanceof TimeoutFailure;
 }
 
-function ignoreFailure(error: unknown): undefined {
+export function ignoreFailure(error: unknown): undefined {
   if (isCancellation(error)) throw error;
   return undefined;
 }

@@ -1,6 +1,7 @@
 import type { MetricGauge } from '@temporalio/common';
 import { metricMeter, workflowInfo } from '@temporalio/workflow';
 import { countLanded } from '../../domain/run-view-helpers.ts';
+import { listedAsks } from '../../scheduler/asks.ts';
 import { requestsFor, type RunState } from '../../scheduler/run-state.ts';
 
 const GAUGES: Record<string, [description: string, read: (run: RunState) => number | null]> = {
@@ -11,7 +12,7 @@ const GAUGES: Record<string, [description: string, read: (run: RunState) => numb
     'Stories that this run has landed',
     (run) => countLanded([...run.stories.values()]).landed,
   ],
-  asks_open: ['Asks that wait for a person', (run) => run.asks.length],
+  asks_open: ['Asks that wait for a person', (run) => listedAsks(run).length],
   agent_calls: ['Agent calls that this run has made', (run) => run.usage.calls],
   cost_usd: ['What this run has cost, as far as agents report it', (run) => run.usage.costUsd],
 };

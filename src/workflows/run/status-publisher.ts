@@ -1,6 +1,7 @@
 import { setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import { type ListName, packStory, PAGE_SIZE, pageKey, type RunSummary } from '../../domain/run-memo.ts';
 import type { RunView } from '../../domain/run-view.ts';
+import { listedAsks } from '../../scheduler/asks.ts';
 import type { RunState } from '../../scheduler/run-state.ts';
 import { askView, runSummary, storyView, waveView } from '../../scheduler/run-view.ts';
 import { runDetails } from '../../scheduler/web-ui-details.ts';
@@ -23,7 +24,7 @@ export class StatusPublisher {
   show(run: RunState): void {
     this.stageList('stories', [...run.stories.values()], (row) => packStory(storyView(row)));
     this.stageList('waves', run.waves, waveView);
-    this.stageList('asks', run.asks, askView);
+    this.stageList('asks', listedAsks(run), askView);
     this.stageList('decisions', run.decisions);
     this.stageList('notices', run.notices);
     this.publish(runSummary(run), run.asks.length > 0);

@@ -1,5 +1,5 @@
 import { interruptJobs } from '../../../src/jobs/index.ts';
-import { setupInputsChanged } from '../../../src/repository/worktrees/index.ts';
+import { inputsOf } from '../../../src/repository/worktrees/setup-inputs.ts';
 import { SetupFailure } from '../../../src/repository/worktrees/types.ts';
 import { identify } from '../../../src/system/process-identity.ts';
 import { until } from '../../support/until.ts';
@@ -104,5 +104,5 @@ test.each([
   ['docs/my-package.json', false],
   ['src/index.js', false],
 ])('whether %s is an input by default: %s', (file, expected) => {
-  expect(setupInputsChanged({ setup: [{ run: 'install' }] }, [file])).toBe(expected);
+  expect(inputsOf({ run: 'install' })(file)).toBe(expected);
 });

@@ -1,0 +1,136 @@
+// Tells a change's failure from the machine's. The base has passed, so if it now fails alike, the machine has changed.
+import { type CheckResult, passed } from '../domain/evidence.ts';
+import { MachineFault } from '../domain/machine-fault.ts';
+import type { Settings } from '../domain/settings.ts';
+import { oneLine } from '../domain/text.ts';
+import { type CheckCommand, type CheckRequest, SetupFailure } from '../repository/worktrees/types.ts';
+
+export interface CheckRunner {
+  repository: string;
+  /** What the change was made on. */
+  base: string;
+  /** The settings' checks that are known to have passed there. */
+  passedOnBase: Settings['checks'];
+  /** Runs commands in a clean worktree. `name` keeps one run's jobs apart from another's. Throws `SetupFailure`. */
+  check(
+    name: string,
+    request: Pick<CheckRequest, 'commit' | 'checks' | 'setUpAgain'>,
+  ): Promise<CheckResult[]>;
+}
+
+export interface CommandResults {
+  results: CheckResult[];
+  failure?: CommandFailure;
+}
+
+export type CommandFailure =
+  ({ during: 'check' } & CheckResult) | { during: 'set-up'; command: string; output: string };
+
+/** The story's output has more in it, such as its own tests, and each run has names and numbers of its own. */
+const SHARED_WORDS = 2 / 3;
+const SHOWN_OUTPUT = 800;
+const NOTHING: CheckCommand = {
+  run: 'true',
+  timeout: 60_000,
+  retries: 0,
+  exclusive: false,
+  artefacts: [],
+  uncached: true,
+};
+
+/** Gives only a failure that is the change's own. For the machine's, it throws. */
+export async function checkChange(
+  runner: CheckRunner,
+  name: string,
+  commit: string,
+  checks: CheckCommand[],
+): Promise<CommandResults> {
+  const attempt = async (label: string): Promise<CommandResults> => {
+    const outcome = await runOnCommit(runner, label, commit, checks);
+    if (outcome.failure) await ruleOutMachine(runner, label, outcome.failure, checks);
+    return outcome;
+  };
+  const first = await attempt(name);
+  // Set-up has no `retries`, and its registry may have been away for a moment.
+  return first.failure?.during === 'set-up' ? attempt(`${name}-again`) : first;
+}
+
+/** Runs commands on a commit, and blames nobody. */
+export async function runOnCommit(
+  runner: Pick<CheckRunner, 'check'>,
+  name: string,
+  commit: string,
+  checks: CheckCommand[],
+  setUpAgain = false,
+): Promise<CommandResults> {
+  try {
+    const results = await runner.check(name, { commit, checks, setUpAgain });
+    const red = results.find((result) => !passed(result));
+    return { results, failure: red && { ...red, during: 'check' } };
+  } catch (error) {
+    if (!(error instanceof SetupFailure)) throw error;
+    return { results: [], failure: { command: error.command, output: error.output, during: 'set-up' } };
+  }
+}
+
+/** Throws if the base fails in the same way. `ran` are the commands among which the failure came. */
+export async function ruleOutMachine(
+  runner: CheckRunner,
+  name: string,
+  failure: CommandFailure,
+  ran: CheckCommand[],
+): Promise<void> {
+  const known = ran
+    .map(({ run }) => run)
+    .filter((run) => runner.passedOnBase.some((check) => check.run === run));
+  // An earlier check may build what the failed one needs.
+  const checks = failure.during === 'check' ? known.slice(0, known.indexOf(failure.command) + 1) : [];
+  if (failure.during === 'check' && checks.length === 0) return;
+  const onBase = await failureOnBase(runner, `${name}-on-base`, checks);
+  if (onBase && (onBase.during === 'set-up' || failsAlike(failure, onBase)))
+    throw outageOn(runner, onBase, checks);
+}
+
+/** Runs the last of these checks on the base again, whatever the cache says. With none, it does that for set-up. */
+export async function failureOnBase(
+  runner: CheckRunner,
+  name: string,
+  commands: string[],
+): Promise<CommandFailure | undefined> {
+  const checks = commands
+    .flatMap((run) => runner.passedOnBase.find((check) => check.run === run) ?? [])
+    .map(({ paths, ...check }, index, all): CheckCommand => ({
+      ...check,
+      retries: Math.max(check.retries, 1),
+      artefacts: [],
+      uncached: index === all.length - 1,
+    }));
+  const setUpOnly = checks.length === 0;
+  return (await runOnCommit(runner, name, runner.base, setUpOnly ? [NOTHING] : checks, setUpOnly)).failure;
+}
+
+export function outageOn(
+  { repository, base }: Pick<CheckRunner, 'repository' | 'base'>,
+  failure: CommandFailure,
+  checks: string[] = [],
+): MachineFault {
+  const what = failure.during === 'set-up' ? 'The set-up command' : 'The check';
+  const how = failure.during === 'check' && failure.verdict === 'cannot-start' ? 'cannot start' : 'fails';
+  return new MachineFault(
+    `${what} \`${oneLine(failure.command, 120)}\` ${how} on ${base.slice(0, 10)}, which has passed before, so no story is to blame.\n${failure.output.slice(-SHOWN_OUTPUT)}`,
+    { outage: { kind: 'base-fails', repository, base, checks } },
+  );
+}
+
+export function failsAlike(change: CommandFailure, base: CheckResult): boolean {
+  if (change.during !== 'check' || change.verdict !== base.verdict) return false;
+  if (base.verdict === 'cannot-start') return true;
+  if (change.command !== base.command) return false;
+  const [ours, theirs] = [wordsIn(change.output), wordsIn(base.output)];
+  const shared = [...theirs].filter((word) => ours.has(word));
+  return base.verdict !== 'red' || shared.length >= theirs.size * SHARED_WORDS;
+}
+
+function wordsIn(output: string): Set<string> {
+  return new Set(output.match(/[\p{L}\d]+/gu)?.filter((word) => !/\d/.test(word)));
+}
