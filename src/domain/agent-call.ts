@@ -56,6 +56,8 @@ export interface Call {
   resume?: number;
   /** Why the same thing is being asked again. */
   reminder?: string;
+  /** The agent has been told what was left out of its work, and finds its folder as it left it. */
+  inPlace?: boolean;
   /** A person has settled what a `before-agent` hook asked. */
   hookSettled?: boolean;
 }

@@ -32,6 +32,8 @@ type Ending =
   | { kind: 'question'; from: 'agent' | 'hook'; question: string; text: EvidenceFile }
   /** The work goes back for repair, or a hook has blocked the call. */
   | { kind: 'setback'; setback: RejectionSummary }
+  /** Some of what a writer left is not part of its work. It gets one more call, with `note`, to put that right. */
+  | { kind: 'omissions'; note: string }
   /** Files that the approved plan names have changed, so no agent was called. */
   | { kind: 'stale-plan' }
   /** For `overflow` and `session-lost`. */
@@ -60,6 +62,6 @@ export interface CallResult<Kind extends WorkflowKind = WorkflowKind> {
   work?: WorkSnapshot;
   /** Whether a later call can go on with its session. */
   resumable: boolean;
-  /** Of `after-agent` hooks that failed. */
+  /** Of `after-agent` hooks that failed, and of what was left out of the work. */
   warnings?: string[];
 }

@@ -73,6 +73,8 @@ export interface CallRecord extends RecordOfStep {
   /** How it ended: `replied`, `no-verdict`, `timeout` and so on. */
   ending?: string;
   reply?: Reply;
+  /** What the report points out: what was left out of the work. */
+  flags?: string[];
   usage?: Usage;
 }
 

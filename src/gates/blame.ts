@@ -45,14 +45,14 @@ export async function checkChange(
   commit: string,
   checks: CheckCommand[],
 ): Promise<CommandResults> {
-  const attempt = async (label: string): Promise<CommandResults> => {
-    const outcome = await runOnCommit(runner, label, commit, checks);
+  const attempt = async (label: string, setUpAgain: boolean): Promise<CommandResults> => {
+    const outcome = await runOnCommit(runner, label, commit, checks, setUpAgain);
     if (outcome.failure) await ruleOutMachine(runner, label, outcome.failure, checks);
     return outcome;
   };
-  const first = await attempt(name);
+  const first = await attempt(name, false);
   // Set-up has no `retries`, and its registry may have been away for a moment.
-  return first.failure?.during === 'set-up' ? attempt(`${name}-again`) : first;
+  return first.failure?.during === 'set-up' ? attempt(`${name}-again`, true) : first;
 }
 
 /** Runs commands on a commit, and blames nobody. */

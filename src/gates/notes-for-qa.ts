@@ -84,9 +84,10 @@ async function passingOnBase(input: GateInput): Promise<string[]> {
 }
 
 function linesMatching(files: ChangedFile[], pattern: RegExp): string[] {
-  return files.flatMap(({ path, added, removed }) =>
-    added
-      .filter(({ text }) => pattern.test(text) && !removed.includes(text))
-      .map(({ line }) => `${path}:${line}`),
-  );
+  return files.flatMap(({ path, added, removed }) => {
+    const old = new Set(removed);
+    return added
+      .filter(({ text }) => pattern.test(text) && !old.has(text))
+      .map(({ line }) => `${path}:${line}`);
+  });
 }

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { encodeNames } from './file-names.ts';
 
 /** Readers see the old content or the new, never a part. */
 export function writeAtomically(file: string, content: string | Buffer): Promise<void> {
@@ -54,7 +55,7 @@ export async function folderEntries(folder: string): Promise<fs.Dirent[]> {
 }
 
 export function removeFolder(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  return rm(encodeNames(folder), { recursive: true, force: true, maxRetries: 3 });
 }
 
 export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {

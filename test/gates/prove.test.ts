@@ -1,6 +1,5 @@
 import { newStory } from '../../src/domain/story.ts';
 import { checksFor } from '../../src/gates/index.ts';
-import { SetupFailure } from '../../src/repository/worktrees/types.ts';
 import { BREAK, sample, TEST_TWICE, TWICE } from './cases/javascript.ts';
 import { proveChange } from './prove-change.ts';
 
@@ -74,33 +73,46 @@ test("QA is warned of a check that passes only with the story's new tests", asyn
   ]);
 });
 
-test("a failed set-up is the story's fault only if it changed what set-up reads", async () => {
-  const scene = { checks: ['true'], settings: { setup: [{ run: 'exit 1' }] } };
-  expect(
-    (
-      await proveChange({
-        ...scene,
-        files: sample.files,
-        checks: ['npm test'],
-        script: 'echo [] > package.json',
-      })
-    ).rejection?.kind,
-  ).toBe('setup');
-  await expect(proveChange({ ...scene, script: 'touch a.js' })).rejects.toThrow(SetupFailure);
+test("a failed set-up is the story's fault only if it works without the change", async () => {
+  const scene = { checks: ['true'], script: 'touch broken' };
+  const own = await proveChange({ ...scene, settings: { setup: [{ run: 'test ! -e broken' }] } });
+  expect(own.rejection?.kind).toBe('setup');
+  await expect(proveChange({ ...scene, settings: { setup: [{ run: 'exit 1' }] } })).rejects.toMatchObject({
+    details: { outage: { kind: 'base-fails', checks: [] } },
+  });
+});
+
+test('a set-up that fails only once is the fault of nobody', async () => {
+  const settings = { setup: [{ run: '! mkdir ../../failed-once' }] };
+  expect((await proveChange({ checks: ['true'], settings, script: 'touch a.js' })).rejection).toBeUndefined();
 });
 
 test("a check that cannot start is the story's fault only if it starts without the change", async () => {
-  const scene = { files: { 'tool.sh': 'true\n' }, checks: ['test -e tool.sh || exit 127'] };
+  const scene = {
+    baseIsProven: true,
+    files: { 'tool.sh': 'true\n' },
+    checks: ['test -e tool.sh || exit 127'],
+  };
   expect((await proveChange({ ...scene, script: 'rm tool.sh' })).rejection?.summary).toMatch(
     /could not start/,
   );
-  await expect(proveChange({ checks: ['no-such-program'], script: 'touch a.js' })).rejects.toThrow(
-    /cannot start, with or without the change/,
+  await expect(proveChange({ ...scene, checks: ['no-such-program'], script: 'touch a.js' })).rejects.toThrow(
+    /cannot start on \w+, which has passed before/,
   );
 });
 
+test("a red check is the machine's fault only if the base is red in the same way", async () => {
+  const check =
+    'test -e own && echo "expected three rows" && exit 1; ls; echo "connect ECONNREFUSED port $$"; exit 1';
+  const scene = { baseIsProven: true, checks: ['true', check] };
+  await expect(proveChange({ ...scene, script: 'touch new.js' })).rejects.toMatchObject({
+    details: { outage: { kind: 'base-fails', checks: scene.checks } },
+  });
+  expect((await proveChange({ ...scene, script: 'touch own' })).rejection?.kind).toBe('check');
+});
+
 test("a set-up that fails only with the base's tests is a matter for a person", async () => {
-  const settings = { setup: [{ run: 'test -e conftest.py', inputs: ['*.py'] }] };
-  const { rejection } = await proveChange({ checks: ['true'], settings, script: 'touch conftest.py' });
+  const settings = { setup: [{ run: 'test -e conftest.py || test ! -e a.py', inputs: ['*.py'] }] };
+  const { rejection } = await proveChange({ checks: ['true'], settings, script: 'touch conftest.py a.py' });
   expect(rejection?.kind).toBe('tests');
 });

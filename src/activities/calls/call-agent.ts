@@ -36,7 +36,8 @@ export async function callAgent(context: StepContext, request: CallRequest): Pro
         afterAgentEvent(prepared, agentResult),
         placeIn(worktree, prepared.base),
       );
-      return { ...(await concludeCall(step, worktree, prepared, agentResult)), warnings };
+      const concluded = await concludeCall(step, worktree, prepared, agentResult);
+      return { ...concluded, warnings: [...warnings, ...(concluded.warnings ?? [])] };
     });
   });
   if (!request.writes) await step.repo.worktrees.release(step.holders.step);

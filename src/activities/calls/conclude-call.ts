@@ -19,15 +19,17 @@ export async function concludeCall(
 ): Promise<CallResult> {
   const { order: request, record } = prepared;
   const { usage } = agentResult;
-  const tree = await worktree.snapshot();
   const given = agentResult.ending.kind === 'replied' ? agentResult.ending.reply : undefined;
-  const work = request.writes ? await saveWork(step, prepared, tree, given) : undefined;
-  const ending = request.writes
+  const saved = request.writes ? await saveWork(step, worktree, prepared, given) : undefined;
+  const { work, flags = [] } = saved ?? {};
+  const ending = saved
     ? agentResult.ending
-    : await voidIfChanged(step.repo, prepared, tree, agentResult.ending);
+    : await voidIfChanged(step.repo, worktree, prepared, agentResult.ending);
   const reply = ending.kind === 'replied' ? await effectiveReply(step.run, request, ending.reply) : undefined;
-  const rejection = request.writes ? rejectionOfEnding(ending) : undefined;
-  const result = await forWorkflow(step, prepared, reply ? { kind: 'replied', reply } : ending, rejection);
+  const rejection = saved && (rejectionOfEnding(ending) ?? saved.rejection);
+  const result: CallEnding<WorkflowKind> = saved?.note
+    ? { kind: 'omissions', note: saved.note }
+    : await forWorkflow(step, prepared, reply ? { kind: 'replied', reply } : ending, rejection);
 
   const session =
     ending.kind === 'overflow' || ending.kind === 'session-lost' ? undefined : agentResult.session;
@@ -41,11 +43,13 @@ export async function concludeCall(
     endedAt: Date.now(),
     ending: result.kind === 'no-verdict' ? result.kind : ending.kind,
     reply,
+    flags,
     rejection,
     usage,
   });
   const resumable = session !== undefined;
-  return { step: step.id.number, usage, commit: record.commit, ending: result, work, resumable };
+  const warnings = flags.map((flag) => `${request.subject.id}: ${flag}`);
+  return { step: step.id.number, usage, commit: record.commit, ending: result, work, resumable, warnings };
 }
 
 /** Says why no agent was called. */
@@ -74,17 +78,14 @@ export async function concludePreempted(
 /** New files are harmless, since nothing that a reader leaves is kept. */
 async function voidIfChanged(
   { git: { commits } }: OpenRepository,
+  worktree: Worktree,
   { checkedOut }: PreparedCall,
-  tree: string,
   ending: CallEnding,
 ): Promise<CallEnding> {
-  if (ending.kind !== 'replied' || tree === (await commits.treeOf(checkedOut))) return ending;
-  const { files } = await commits.change(
-    checkedOut,
-    await commits.commit(tree, checkedOut, 'What a read-only role left\n'),
-  );
-  const changed = files.filter(({ status }) => status !== 'added').map((file) => file.path);
-  if (changed.length === 0) return ending;
+  if (ending.kind !== 'replied') return ending;
+  const tree = await worktree.snapshotTracked();
+  if (tree === (await commits.treeOf(checkedOut))) return ending;
+  const changed = await commits.changedPaths(checkedOut, tree);
   return {
     kind: 'no-verdict',
     why: `its role is read-only, and it changed ${changed.slice(0, 5).join(', ')}`,

@@ -66,7 +66,7 @@ export async function prepareCall(
   const prepared: PreparedCall = { order: request, subject, base, checkedOut, record };
   if (await isPlanStale(repo, request)) return { ...prepared, preempted: { by: 'stale-plan' } };
 
-  await prepareWorktree(step, worktree, prepared);
+  if (!request.inPlace || !(await worktree.isPrepared())) await prepareWorktree(step, worktree, prepared);
   const event = { event: 'before-agent', role, story: about.id, attempt } as const;
   const hooks = await runHooks(step, event, placeIn(worktree, base));
   if (hooks.rejection) return { ...prepared, preempted: { by: 'hook', rejection: hooks.rejection } };

@@ -1,13 +1,58 @@
 import type { WorkSnapshot } from '../../domain/agent-call.ts';
 import type { Reply } from '../../domain/agent-reply.ts';
 import type { Work } from '../../domain/code-change.ts';
+import type { Rejection } from '../../domain/evidence.ts';
+import { adviceOn, describeOmission, isKept } from '../../domain/omissions.ts';
+import { allowedBy } from '../../gates/gate-input.ts';
 import type { WorkNotes } from '../../repository/git/saved-work.ts';
+import type { Worktree } from '../../repository/worktrees/types.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
-import type { RepositoryStep } from '../step.ts';
+import { masked, type RepositoryStep } from '../step.ts';
 import type { PreparedCall } from './prepare-call.ts';
 
-/** Commits what a writing call left, however it ended, with all that a later run needs to take it up. */
+export interface SavedCall {
+  work: WorkSnapshot;
+  /** Set if the agent is to be told what was left out, before its work goes on. */
+  note?: string;
+  /** Set if the work cannot go on without what was left out. */
+  rejection?: Rejection;
+  /** For the report. */
+  flags: string[];
+}
+
+const AGAIN =
+  'Your folder is as you left it. Put this right, and then reply as before, for the whole of your work.';
+
+/** Commits what a writing call left, however it ended. Of what is not taken, first the agent is told, and then the report. */
 export async function saveWork(
+  step: RepositoryStep,
+  worktree: Worktree,
+  prepared: PreparedCall,
+  reply?: Reply,
+): Promise<SavedCall> {
+  const { order: request } = prepared;
+  const { story } = await step.run.story(request.subject.id);
+  const { tree, omissions, leftOut } = await worktree.takeWork(allowedBy(story));
+  const refs = await step.repo.git.savedWork.keepAll(story, leftOut);
+
+  const isDone = reply?.outcome === 'ok';
+  const isFirstTime = isDone && omissions.length > 0 && !request.inPlace;
+  const unstorable = omissions.find(({ kind }) => kind === 'unstorable');
+  const work = await commitWork(step, prepared, tree, isFirstTime || unstorable ? undefined : reply);
+  const advice = masked(adviceOn(omissions));
+  if (isFirstTime) return { work, note: `${advice}\n\n${AGAIN}`, flags: [] };
+
+  const kept = leftOut.length > 0 ? ` It is kept under ${refs}` : '';
+  const flags = omissions.map((each) =>
+    masked(`Left out of attempt ${request.attempt}: ${describeOmission(each)}.${isKept(each) ? kept : ''}`),
+  );
+  if (!isDone || !unstorable) return { work, flags };
+  const summary = `The agent left ${describeOmission(unstorable)}`;
+  return { work, flags, rejection: { kind: 'agent', summary, detail: advice } };
+}
+
+/** Saves it with all that a later run needs to take it up. */
+async function commitWork(
   { run, repo }: RepositoryStep,
   { order: request, base }: PreparedCall,
   snapshot: string,

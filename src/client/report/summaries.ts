@@ -71,7 +71,7 @@ export function cautions({ view }: Status, steps: StoredStep[]): string[] {
   const all = [
     ...failedWaves.map(({ name, reason }) => `Wave ${name} failed: ${reason ?? 'no reason was given'}`),
     ...flaky.map(({ command }) => `Flaky check, which passed only on a retry: ${command}`),
-    ...proofs.flatMap(({ story, flags }) => flags.map((flag) => (story ? `${story}: ${flag}` : flag))),
+    ...steps.flatMap(({ story, flags = [] }) => flags.map((flag) => (story ? `${story}: ${flag}` : flag))),
     ...view.notices.filter(({ kind }) => kind === 'warning').map(({ text }) => text),
   ];
   return [...new Set(all)];

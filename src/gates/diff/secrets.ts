@@ -52,7 +52,7 @@ export async function secrets({ change, settings }: GateInput): Promise<Rejectio
 
 /** One NUL byte, or a line in .gitattributes, makes git show no lines for a file. */
 async function addedLines(change: Change, file: ChangedFile, limit: number): Promise<ChangedFile['added']> {
-  if (file.added.length > 0 || file.removed.length > 0) return file.added;
+  if (file.bytes === 0 || file.added.length > 0 || file.removed.length > 0) return file.added;
   const linesOf = (bytes?: Buffer): string[] =>
     bytes?.toString('latin1', 0, limit).replaceAll('\0', '').split('\n') ?? [];
   const before = new Set(linesOf(await change.before(file.path)));

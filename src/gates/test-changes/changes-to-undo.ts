@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import type { ChangedFile } from '../../domain/code-change.ts';
 import type { GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
 import { isNamedAsTest, roleOf } from './file-roles.ts';
@@ -10,12 +9,12 @@ const DEFINITION = /(?:\b(?:def|function|fn|func|class|const|void)\s+|\bexports\
 /** The changes that must be undone to see whether the code passes without their help. */
 export async function changesToUndo(input: GateInput): Promise<TestChange[]> {
   const { testChanges, change } = input;
-  const apart = [...newPackages(input), ...(await movedFolders(input))];
+  const apart = new Set([...newPackages(input), ...(await movedFolders(input))]);
   const needed = new Set([...neededHelpers(input), ...extendedHelpers(input)]);
   const toUndo: TestChange[] = [];
   for (const file of testChanges) {
     const { path, permission, mixed } = file;
-    if (permission || needed.has(path) || apart.some((folder) => path.startsWith(`${folder}/`))) continue;
+    if (permission || needed.has(path) || foldersAbove(path).some((folder) => apart.has(folder))) continue;
     // A Rust crate does not compile without a module that it declares.
     if (file.status === 'added' && /(^|\/)src\/.*\.rs$/.test(path)) continue;
     if (mixed === undefined || mixed !== ((await change.after(path))?.toString() ?? '')) toUndo.push(file);
@@ -25,25 +24,19 @@ export async function changesToUndo(input: GateInput): Promise<TestChange[]> {
 
 /** A new package has no old tests to weaken, and its test script would fail without its new ones. */
 function newPackages({ change, baseFiles }: GateInput): string[] {
-  return change.files
-    .filter(({ path, status }) => status === 'added' && isManifest(path))
-    .map(({ path }) => posix.dirname(path))
-    .filter((folder) => folder !== '.' && !roleOf(`${folder}/file`))
-    .filter((folder) => ![...baseFiles].some((path) => path.startsWith(`${folder}/`)))
-    .filter(
-      (folder) =>
-        !change.files.some(
-          ({ path, status }) => status === 'deleted' && movedInto(folder, path, change.files),
-        ),
-    );
-}
-
-function movedInto(folder: string, oldPath: string, files: ChangedFile[]): boolean {
-  const name = `/${posix.basename(oldPath)}`;
-  return (
-    roleOf(oldPath) === 'test' &&
-    files.some(({ path }) => path.startsWith(`${folder}/`) && path.endsWith(name))
+  const manifests = change.files.filter(({ path, status }) => status === 'added' && isManifest(path));
+  if (manifests.length === 0) return [];
+  const goneTests = change.files.filter(
+    ({ path, status }) => status === 'deleted' && roleOf(path) === 'test',
   );
+  const goneNames = new Set(goneTests.map(({ path }) => posix.basename(path)));
+  const movedTests = change.files
+    .map(({ path }) => path)
+    .filter((path) => goneNames.has(posix.basename(path)));
+  const notNew = new Set([...baseFiles, ...movedTests].flatMap(foldersAbove));
+  return manifests
+    .map(({ path }) => posix.dirname(path))
+    .filter((folder) => folder !== '.' && !roleOf(`${folder}/file`) && !notNew.has(folder));
 }
 
 /** Both ends of a folder that moved whole, code and unchanged tests together. Its tests work only where it is now. */
@@ -69,7 +62,7 @@ async function movedFolders({ change, baseFiles, testChanges, commits, work }: G
   });
 }
 
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === '.' ? [] : [folder, ...foldersAbove(folder)];
 }
@@ -83,16 +76,21 @@ function neededHelpers({ change, testChanges }: GateInput): Set<string> {
   const related = new Set(testChanges.map(({ path }) => path));
   const code = change.files.filter(({ path }) => !related.has(path));
   const users = [...code, ...testChanges.filter(({ permission }) => permission)];
+  const byName = new Map<string, TestChange[]>();
+  for (const helper of helpers) {
+    const name = posix.parse(helper.path).name.replace(/\..*/, '');
+    const namesakes = byName.get(name) ?? [];
+    namesakes.push(helper);
+    byName.set(name, namesakes);
+  }
   const needed = new Set<string>();
   for (const user of users) {
     const lines = user.added
       .map(({ text }) => text)
       .filter((text) => !/^\s*(\/\/|#(?!include)|\*)/.test(text));
     const words = new Set(lines.flatMap((text) => text.split(/[^\w-]+/)));
-    for (const helper of helpers) {
-      const { name, dir } = posix.parse(helper.path);
-      const named =
-        words.has(name.replace(/\..*/, '')) && (related.has(user.path) || words.has(posix.basename(dir)));
+    for (const helper of [...words].flatMap((word) => byName.get(word) ?? [])) {
+      const named = related.has(user.path) || words.has(posix.basename(posix.dirname(helper.path)));
       if (!named || needed.has(helper.path)) continue;
       needed.add(helper.path);
       users.push(helper);

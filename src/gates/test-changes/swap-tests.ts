@@ -1,4 +1,5 @@
 import type { GateInput } from '../gate-input.ts';
+import { foldersAbove } from './changes-to-undo.ts';
 import type { TestChange } from './find-changes.ts';
 import { withInlineTests } from './inline-rust.ts';
 
@@ -7,9 +8,8 @@ export async function withBaseTests(input: GateInput, undone: TestChange[]): Pro
   const { commits, stacked, work, change } = input;
   const whole = undone.filter(({ mixed }) => mixed === undefined).map(({ path }) => path);
   // A file or link that took a folder's place has to go too.
-  const inTheWay = change.files
-    .map(({ path }) => path)
-    .filter((path) => whole.some((file) => file.startsWith(`${path}/`)));
+  const folders = new Set(whole.flatMap(foldersAbove));
+  const inTheWay = change.files.map(({ path }) => path).filter((path) => folders.has(path));
   const tree = await commits.restore(stacked, work.base, [...new Set([...inTheWay, ...whole])]);
   const contents = undone.flatMap(({ path, mixed }) =>
     mixed === undefined ? [] : [[path, Buffer.from(mixed)] as const],

@@ -79,12 +79,25 @@ export class SavedWork {
     });
   }
 
+  /** Keeps commits that are not the story's work beside its attempts. Gives the folder of those refs. */
+  async keepAll(story: FiledStory, commits: string[]): Promise<string> {
+    for (const commit of commits)
+      await copyToUser(this.clone, commit, await readRef(this.clone.inUser, this.refs.proven));
+    if (commits.length > 0)
+      await this.refs.update([...new Set(commits)].map((commit) => this.keep(story, commit)));
+    return this.attemptsFolder(story);
+  }
+
+  private attemptsFolder(story: FiledStory): string {
+    return `${this.refs.attempts}${storyRefName(story)}/`;
+  }
+
   private workRef(story: FiledStory): string {
     return this.refs.work + storyRefName(story);
   }
 
   private keep(story: FiledStory, commit: string): RefUpdate {
-    return { ref: `${this.refs.attempts}${storyRefName(story)}/${shortId(commit)}`, to: commit };
+    return { ref: this.attemptsFolder(story) + shortId(commit), to: commit };
   }
 }
 

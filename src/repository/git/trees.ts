@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+import { encodeNames } from '../../system/file-names.ts';
 import { git, gitBytes, type GitOptions } from './git.ts';
 import { memoise } from './object-cache.ts';
 import type { Commits } from './types.ts';
@@ -21,6 +23,8 @@ export function openTrees(where: GitOptions): Pick<Commits, 'readFile' | 'overla
   );
 
   async function entryAt(treeish: string, [name = '', ...rest]: string[]): Promise<TreeEntry | undefined> {
+    // Thousands of answers from memory would otherwise keep every timer waiting, the heartbeat's among them.
+    await setImmediate();
     const entry = (await entriesOf(treeish)).get(name);
     if (rest.length === 0) return entry;
     return entry?.type === 'tree' ? entryAt(entry.id, rest) : undefined;
@@ -30,8 +34,11 @@ export function openTrees(where: GitOptions): Pick<Commits, 'readFile' | 'overla
     const entries = new Map(treeish ? await entriesOf(treeish) : []);
     const below = new Map<string, Edit[]>();
     for (const [[name = '', ...rest], entry] of edits) {
-      if (rest.length > 0) below.set(name, [...(below.get(name) ?? []), [rest, entry]]);
-      else if (entry) entries.set(name, entry);
+      if (rest.length > 0) {
+        const inner = below.get(name) ?? [];
+        inner.push([rest, entry]);
+        below.set(name, inner);
+      } else if (entry) entries.set(name, entry);
       else entries.delete(name);
     }
     for (const [name, inner] of below) {
@@ -71,7 +78,7 @@ export function openTrees(where: GitOptions): Pick<Commits, 'readFile' | 'overla
 
 // Names are held as latin1, a character to a byte, so that those that are not UTF-8 come through unchanged.
 function segments(path: string): string[] {
-  return Buffer.from(path).toString('latin1').split('/');
+  return Buffer.from(encodeNames(path)).toString('latin1').split('/');
 }
 
 async function readTree(where: GitOptions, treeish: string): Promise<Map<string, TreeEntry>> {

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { constants, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { decodeNames, encodeNames } from '../../system/file-names.ts';
 import { refuseFailedFilter } from '../git/filters.ts';
-import { git, GitError } from '../git/git.ts';
+import { gitBytes, GitError } from '../git/git.ts';
 import { hashFile, isFolder, lstatOf, parentsOf, remove } from './file-helpers.ts';
 
 /** A commit's files as Tidemill's own git commands see them: through nothing that is inside the worktree. */
@@ -36,14 +37,23 @@ const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'ignoreStat', 'untrackedCac
   .concat("'submodule.recurse=false'")
   .join(' ');
 
-export function gitIn(checkout: Checkout, args: string[], input?: string): Promise<string> {
+export async function gitIn(checkout: Checkout, args: string[], input?: string): Promise<string> {
+  return (await runGitIn(checkout, args, input)).output;
+}
+
+export async function runGitIn(
+  checkout: Checkout,
+  args: string[],
+  input = '',
+): Promise<{ output: string; warnings: string }> {
   const env = {
     GIT_DIR: checkout.gitDir,
     GIT_WORK_TREE: checkout.path,
     GIT_INDEX_FILE: checkout.index,
     GIT_CONFIG_PARAMETERS: PLAIN_INDEX,
   };
-  return git(args, { cwd: checkout.path, env, input });
+  const { stdout, stderr } = await gitBytes(args, { cwd: checkout.path, env, input: encodeNames(input) });
+  return { output: decodeNames(stdout).replace(/\n$/, ''), warnings: stderr.toString() };
 }
 
 /** Makes the tracked files those of the commit. What cannot be put right in place is made again. */
@@ -77,12 +87,21 @@ export interface Differences {
   untracked: string[];
 }
 
+interface Unreadable {
+  /** Folders that git could not look into. */
+  unreadable: string[];
+}
+
 /** How the files differ from the index. What a submodule's own `.git` says does not count. */
-export async function differencesIn(checkout: Checkout, options: string[]): Promise<Differences> {
-  const { tracked, untracked } = await listFiles(checkout, ['--modified', ...options], 'C');
+export async function differencesIn(
+  checkout: Checkout,
+  options: string[],
+): Promise<Differences & Unreadable> {
+  const { tracked, untracked, unreadable } = await listFiles(checkout, ['--modified', ...options], 'C');
   const modified: string[] = [];
-  for (const entry of tracked) if (!(await isUntouched(checkout, entry))) modified.push(entry.path);
-  return { modified, untracked };
+  for (const entry of tracked)
+    if (!(await isUntouched(checkout, entry).catch(() => false))) modified.push(entry.path);
+  return { modified, untracked, unreadable };
 }
 
 /** The same over a worktree's submodules too, with folders that hold no tracked file as one entry. */
@@ -124,11 +143,24 @@ function parseEntry(line: string): TrackedFile {
 }
 
 /** `tag` chooses among the tracked files: git marks each with `H`, and the changed ones with `C` too. */
-async function listFiles(checkout: Checkout, options: string[], tag: 'H' | 'C'): Promise<Listing> {
-  const lines = (await gitIn(checkout, ['ls-files', '-z', '-t', '--others', '--stage', ...options])).split(
-    '\0',
+async function listFiles(
+  checkout: Checkout,
+  options: string[],
+  tag: 'H' | 'C',
+): Promise<Listing & Unreadable> {
+  const { output, warnings } = await runGitIn(checkout, [
+    'ls-files',
+    '-z',
+    '-t',
+    '--others',
+    '--stage',
+    ...options,
+  ]);
+  const lines = output.split('\0');
+  const unreadable = [...warnings.matchAll(/could not open directory '(.+)': /g)].map(
+    ([, folder = '']) => folder,
   );
   const withTag = (wanted: string): string[] =>
     lines.filter((line) => line.startsWith(wanted)).map((line) => line.slice(2));
-  return { tracked: withTag(tag).map(parseEntry), untracked: withTag('?') };
+  return { tracked: withTag(tag).map(parseEntry), untracked: withTag('?'), unreadable };
 }

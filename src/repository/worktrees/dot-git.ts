@@ -21,6 +21,8 @@ const OWN_CONFIG: ConfigEntry[] = [
   ['core.repositoryformatversion', '1'],
   ['core.bare', 'false'],
   ['core.fsmonitor', 'false'],
+  // The reflogs tell which commits an agent has made.
+  ['core.logallrefupdates', 'true'],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
   ['user.name', 'Tidemill'],
@@ -32,7 +34,7 @@ const OWN_CONFIG: ConfigEntry[] = [
 
 /**
  * Gives the checkout a new, small repository that borrows the clone's objects. A linked worktree would share
- * its stash, config and branches with the others. Tidemill itself never reads this one.
+ * its stash, config and branches with the others. Tidemill never runs git in this one.
  */
 export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: ConfigEntry[]): Promise<void> {
   const folder = path.join(checkout.path, '.git');

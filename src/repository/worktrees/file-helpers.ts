@@ -3,6 +3,7 @@ import { createReadStream, lstatSync, type Stats } from 'node:fs';
 import { chmod, stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { encodeNames } from '../../system/file-names.ts';
 import { folderEntries, hasCode, removeFolder, unlessMissing } from '../../system/files.ts';
 
 /** Matches the paths that the globs name, and everything inside a folder that they name. */
@@ -31,7 +32,7 @@ export async function remove(target: string): Promise<void> {
 }
 
 export async function hashFile(hash: Hash, file: string): Promise<string> {
-  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  for await (const chunk of createReadStream(encodeNames(file))) hash.update(chunk as Buffer);
   return hash.digest('hex');
 }
 
@@ -43,7 +44,7 @@ export function isFolder(target: string): boolean {
 /** Synchronous, since that is several times faster for thousands of paths. */
 export function lstatOf(target: string): Stats | undefined {
   try {
-    return lstatSync(target, { throwIfNoEntry: false });
+    return lstatSync(encodeNames(target), { throwIfNoEntry: false });
   } catch (error) {
     if (hasCode(error, 'ENOTDIR')) return undefined;
     throw error;

@@ -1,11 +1,14 @@
 import { accessTo } from './run-command.ts';
 import { type CloneFacts, readCloneFacts } from './dot-git.ts';
+import { isFolder } from './file-helpers.ts';
 import { variablesOf } from './locations.ts';
 import { tearDownFree } from './maintenance.ts';
 import { leaseForAgent, release } from './pool.ts';
 import { prepare } from './prepare.ts';
 import { runChecks } from './run-checks.ts';
-import { snapshot } from './snapshot.ts';
+import { snapshotTracked } from './snapshot.ts';
+import { readState } from './state.ts';
+import { takeWork } from './take-work.ts';
 import type { LeasedWorktree, Worktree, WorktreeContext, Worktrees } from './types.ts';
 
 export { ignoredFilesLacking } from './copied-files.ts';
@@ -37,6 +40,8 @@ function worktreeOf(worktree: LeasedWorktree): Worktree {
     async prepare(commit, base, scope) {
       await prepare(worktree, { commit, base, scope });
     },
-    snapshot: () => snapshot(worktree),
+    isPrepared: async () => (await readState(worktree)).prepared !== undefined && isFolder(worktree.path),
+    snapshotTracked: () => snapshotTracked(worktree),
+    takeWork: (isWanted) => takeWork(worktree, isWanted),
   };
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { digest } from '../../system/files.ts';
 import type { ConfigEntry } from '../git/config.ts';
+import { undoCaseRenames } from './case-renames.ts';
 import {
   type Checkout,
   listCheckout,
@@ -34,6 +35,7 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
     const checkout = { gitDir, index, path: path.resolve(worktree.path, prefix), prefix, commit };
     await resetFiles(checkout);
     const { tracked, untracked } = await listCheckout(checkout);
+    await undoCaseRenames(checkout, tracked);
     await removeNestedRepositories(checkout, tracked);
     all.checkouts.push(checkout);
     all.tracked = all.tracked.concat(tracked.map((file) => ({ ...file, path: prefix + file.path })));

@@ -32,6 +32,10 @@ export function fingerprintsOf({ setup }: Settings, files: { path: string; blob:
   });
 }
 
+export function isPackageFile(path: string): boolean {
+  return MANIFEST.test(path);
+}
+
 export function inputsOf({ inputs }: Settings['setup'][number]): (path: string) => boolean {
-  return inputs ? matcherOf(inputs) : (path) => MANIFEST.test(path);
+  return inputs ? matcherOf(inputs) : isPackageFile;
 }

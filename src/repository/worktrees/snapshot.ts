@@ -1,54 +1,115 @@
-import { randomUUID } from 'node:crypto';
-import { link, rm } from 'node:fs/promises';
-import path from 'node:path';
-import { type Checkout, differencesIn, gitIn } from './checkout.ts';
-import { isFolder, matcherOf, parentsOf } from './file-helpers.ts';
+// Stores a worktree's files as a tree in the clone.
+import { type Omission, omissionIfAny } from '../../domain/omissions.ts';
+import { filesAddedByAgent, isCopyOfRepository } from './agent-git.ts';
+import { type Checkout, gitIn } from './checkout.ts';
+import { dependencyFoldersAmong } from './dependency-folders.ts';
+import { isFolder, lstatOf, matcherOf, parentsOf } from './file-helpers.ts';
+import { listIgnored } from './ignored-files.ts';
+import { stageChanges, stageFiles, withSpareIndex } from './stage-files.ts';
 import { readState } from './state.ts';
 import type { LeasedWorktree } from './types.ts';
 import { notAmong } from './untracked-files.ts';
 
+export interface SnapshotRules {
+  /** Whether an untracked file, by its path in the worktree, is someone's own: no tool's, and not made by set-up. */
+  isOwn: (file: string) => boolean;
+  /** Whether the story asks for this folder, even if it holds dependencies. */
+  isWanted: (folder: string) => boolean;
+}
+
+export interface Snapshot {
+  tree: string;
+  omissions: Omission[];
+  /** Nested worktrees and clones of the repository itself. */
+  copies: string[];
+  /** What ignore rules hide. */
+  ignored: string[];
+}
+
 // Running the tests leaves these behind. Once tracked, they would make every later check change tracked files.
 const CACHES = ['**/__pycache__', '**/.{pytest,mypy,ruff}_cache', '**/.DS_Store'];
 
-/** Stores the worktree's files as a tree in the clone. */
-export async function snapshot(worktree: LeasedWorktree): Promise<string> {
+/** The worktree's checkouts, its own first, and the rules for their files. */
+export async function openForSnapshot(
+  worktree: LeasedWorktree,
+  isWanted: SnapshotRules['isWanted'] = () => false,
+): Promise<{ checkouts: [Checkout, ...Checkout[]]; rules: SnapshotRules }> {
   const { checkouts, made, prepared } = await readState(worktree);
-  const [original] = checkouts;
-  if (!original || !prepared) throw new Error(`The worktree ${worktree.path} has not been prepared.`);
-  // A missing worktree is not a wish to delete every file.
-  if (!isFolder(worktree.path)) return worktree.repository.commits.treeOf(original.commit);
-
+  const [own, ...submodules] = checkouts;
+  if (!own || !prepared) throw new Error(`The worktree ${worktree.path} has not been prepared.`);
   const [isToolFile, isNew] = [matcherOf([...worktree.toolFiles, ...CACHES]), notAmong(made)];
-  // git replaces an index and never writes into it, so a second name is as good as a copy.
-  const checkout = { ...original, index: path.join(worktree.records, `snapshot-${randomUUID()}`) };
-  await link(original.index, checkout.index);
-  try {
-    await stage(checkout, (file) => isNew(file) && !isToolFile(file.replace(/\/$/, '')));
-    return await gitIn(checkout, ['write-tree']);
-  } finally {
-    await rm(checkout.index, { force: true });
+  const isOwn = (file: string): boolean => isNew(file) && !isToolFile(file.replace(/\/$/, ''));
+  return { checkouts: [own, ...submodules], rules: { isOwn, isWanted } };
+}
+
+/** For a role that only reads: the tracked files as they are now. */
+export async function snapshotTracked(worktree: LeasedWorktree): Promise<string> {
+  const [original] = (await openForSnapshot(worktree)).checkouts;
+  if (!isFolder(original.path)) return worktree.repository.commits.treeOf(original.commit);
+  return withSpareIndex(original, async (checkout) => {
+    await stageChanges(checkout, () => []);
+    return gitIn(checkout, ['write-tree']);
+  });
+}
+
+export function snapshot(
+  worktree: LeasedWorktree,
+  original: Checkout,
+  rules: SnapshotRules,
+): Promise<Snapshot> {
+  return withSpareIndex(original, async (checkout) => {
+    const chooser = new WorkChooser(worktree, checkout, rules);
+    const unstorable = await stageChanges(checkout, (untracked) => chooser.choose(untracked));
+    const ignored = (await listIgnored(checkout)).filter(rules.isOwn);
+    const forced =
+      ignored.length > 0 ? forcedAmong(checkout, ignored, await filesAddedByAgent(checkout)) : [];
+    // `git add -Af` takes ignored dependencies too, and nobody needs to hear of those.
+    unstorable.push(
+      ...(await stageFiles(checkout, await new WorkChooser(worktree, checkout, rules).choose(forced))),
+    );
+    return {
+      tree: await gitIn(checkout, ['write-tree']),
+      omissions: [
+        ...omissionIfAny('unstorable', unstorable.filter(rules.isOwn)),
+        ...omissionIfAny('dependencies', [...chooser.dependencies]),
+      ],
+      copies: [...chooser.copies],
+      ignored,
+    };
+  });
+}
+
+/** Sorts untracked files into work and the rest, and remembers the rest. */
+class WorkChooser {
+  readonly copies = new Set<string>();
+  readonly dependencies = new Set<string>();
+
+  constructor(
+    private readonly worktree: LeasedWorktree,
+    private readonly checkout: Checkout,
+    private readonly rules: SnapshotRules,
+  ) {}
+
+  async choose(untracked: string[]): Promise<string[]> {
+    const own = untracked.filter(this.rules.isOwn);
+    for (const folder of dependencyFoldersAmong(own))
+      if (!this.rules.isWanted(folder) && !(await this.isTracked(folder))) this.dependencies.add(folder);
+    const files = own.filter((file) => !parentsOf(file).some((folder) => this.dependencies.has(folder)));
+    for (const folder of files.filter((file) => file.endsWith('/')))
+      if (await isCopyOfRepository(this.checkout, folder)) this.copies.add(folder);
+    return files.filter((file) => !this.copies.has(file));
+  }
+
+  /** Some projects commit their dependencies. */
+  private async isTracked(folder: string): Promise<boolean> {
+    const files = await this.worktree.repository.commits.listFiles(this.checkout.commit);
+    return files.some((file) => file.path.startsWith(`${folder}/`));
   }
 }
 
-async function stage(checkout: Checkout, isWork: (file: string) => boolean): Promise<void> {
-  const { modified, untracked } = await differencesIn(checkout, ['--exclude-standard']);
-  const added = untracked.filter(isWork);
-  const repositories = added.filter((file) => file.endsWith('/'));
-  if (repositories.length > 0) {
-    await trackPlaceholdersIn(checkout, repositories);
-    return stage(checkout, isWork);
-  }
-  // Where a file or a link has taken a folder's place, adding it removes what the folder held.
-  const replacements = new Set(added);
-  const changed = modified.filter((file) => !parentsOf(file).some((parent) => replacements.has(parent)));
-  const files = [...changed, ...added].join('\0');
-  if (files)
-    await gitIn(checkout, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], files);
-}
-
-/** git looks inside a nested repository only if it tracks a file there. The placeholder is then found to be deleted. */
-async function trackPlaceholdersIn(checkout: Checkout, folders: string[]): Promise<void> {
-  const blob = await gitIn(checkout, ['hash-object', '--stdin'], '');
-  const entries = folders.map((folder) => `100644 ${blob}\t${folder}${randomUUID()}\0`);
-  await gitIn(checkout, ['update-index', '-z', '--index-info'], entries.join(''));
+function forcedAmong(checkout: Checkout, ignored: string[], added: string[]): string[] {
+  const entries = new Set(ignored);
+  return added
+    .filter((file) => entries.has(file) || parentsOf(file).some((folder) => entries.has(`${folder}/`)))
+    .filter((file) => lstatOf(`${checkout.path}/${file}`)?.isDirectory() === false);
 }

@@ -1,4 +1,5 @@
 import type { CheckResult } from '../../domain/evidence.ts';
+import type { Omission } from '../../domain/omissions.ts';
 import type { Check, Settings } from '../../domain/settings.ts';
 import type { JobAccess } from '../../jobs/job.ts';
 import type { Repository } from '../git/types.ts';
@@ -59,8 +60,19 @@ export interface Worktree {
    * If set-up fails it throws, but the files are in place and can be worked on.
    */
   prepare(commit: string, base: string, scope: JobScope): Promise<void>;
-  /** Stores its files as a tree, without ignored, copied and set-up's own files, whatever the agent did to git. */
-  snapshot(): Promise<string>;
+  /** Whether it still has the files that its holder left there. */
+  isPrepared(): Promise<boolean>;
+  /** Stores its tracked files as a tree. */
+  snapshotTracked(): Promise<string>;
+  /** Stores its files, without copied and set-up's own ones. `isWanted` lets a folder of dependencies count too. */
+  takeWork(isWanted?: (folder: string) => boolean): Promise<TakenWork>;
+}
+
+export interface TakenWork {
+  tree: string;
+  omissions: Omission[];
+  /** Commits in the clone that hold what the tree does not: omitted files, and all that the agent committed. */
+  leftOut: string[];
 }
 
 /**

@@ -1,5 +1,6 @@
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { folderEntries } from '../../system/files.ts';
+import { decodeNames, encodeNames } from '../../system/file-names.ts';
 import { parentsOf } from './file-helpers.ts';
 
 // Up to this many entries, a folder that set-up made is known file by file, so that additions to it are noticed.
@@ -58,7 +59,21 @@ function isInWholeFolder(file: string, made: Set<string>): boolean {
   return parentsOf(file).some((parent) => made.has(`${parent}/`));
 }
 
+/** The files in a listed path. Gives nothing if it has more entries than `most`. */
+export async function filesIn(root: string, listed: string, most: number): Promise<string[] | undefined> {
+  const waiting = [listed];
+  for (const next of waiting) {
+    if (next.endsWith('/')) waiting.push(...(await childrenOf(root, next)).slice(0, most));
+    if (waiting.length > most) return undefined;
+  }
+  return waiting.filter((each) => !each.endsWith('/'));
+}
+
+/** A folder that cannot be read counts as empty, as it does for git. */
 async function childrenOf(root: string, folder: string): Promise<string[]> {
-  const entries = await folderEntries(path.join(root, folder));
-  return entries.map((entry) => `${folder}${entry.name}${entry.isDirectory() ? '/' : ''}`);
+  const options = { withFileTypes: true, encoding: 'latin1' } as const;
+  const entries = await readdir(encodeNames(path.join(root, folder)), options).catch(() => []);
+  return entries.map(
+    (entry) => `${folder}${decodeNames(Buffer.from(entry.name, 'latin1'))}${entry.isDirectory() ? '/' : ''}`,
+  );
 }

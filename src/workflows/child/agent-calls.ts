@@ -67,6 +67,9 @@ export async function callUntilDone(
         await askFor(child, ending);
         call.hookSettled ||= ending.from === 'hook';
         break;
+      case 'omissions':
+        call = { ...call, reminder: ending.note, inPlace: true };
+        break;
       case 'no-verdict':
         if (reminders++ === MOST_REMINDERS) return { ...result, work, ending };
         // A judge starts afresh, since its session may have seen files that it had changed.

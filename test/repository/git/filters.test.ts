@@ -28,7 +28,7 @@ test('with git-crypt, an agent reads and writes plain text, and only encrypted t
   const edit = 'echo lantern >> vault/token; echo anchor > vault/new; git add -A; git diff HEAD';
   expect(sh(worktree.path, edit)).toMatch(/ fleet\n\+lantern/);
 
-  const tree = await worktree.snapshot();
+  const tree = (await worktree.takeWork()).tree;
   for (const file of ['vault/token', 'vault/new'])
     expect(String(await sample.repository.commits.readFile(tree, file))).toMatch(/^\0GITCRYPT\0/);
   const other = await sample.prepared(
@@ -87,7 +87,9 @@ test.each([
   const worktree = await sample.prepared();
   expect(read(worktree.path, 'a.txt')).toBe('one\n');
   sh(worktree.path, 'echo two > a.txt');
-  expect(String(await sample.repository.commits.readFile(await worktree.snapshot(), 'a.txt'))).toBe('gjb\n');
+  expect(String(await sample.repository.commits.readFile((await worktree.takeWork()).tree, 'a.txt'))).toBe(
+    'gjb\n',
+  );
 });
 
 test("an LFS file that is not downloaded comes from the user's remote", async () => {

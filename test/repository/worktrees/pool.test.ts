@@ -23,7 +23,7 @@ test('a holder keeps its worktree until it, or a holder above it, is released', 
   const next = await restarted.lease('run/S2', leased[1].path);
   expect(next.path).toBe(leased[1].path);
   // Until it is prepared, it holds another story's files.
-  await expect(next.snapshot()).rejects.toThrow('has not been prepared');
+  await expect(next.takeWork()).rejects.toThrow('has not been prepared');
 });
 
 test('slots and ports are unique across the repositories of a home', async () => {

@@ -16,7 +16,9 @@ test('a worktree is as usable as a fresh clone', async () => {
   expect(sh(worktree.path, 'git describe')).toMatch(/^v1-2-g/);
   expect(sh(worktree.path, `git diff --name-only ${sample.base}`)).toBe('c.txt');
   sh(worktree.path, 'echo abc > new.rot');
-  expect(sh(sample.repository.clone.gitDir, `git show ${await worktree.snapshot()}:new.rot`)).toBe('nop');
+  expect(sh(sample.repository.clone.gitDir, `git show ${(await worktree.takeWork()).tree}:new.rot`)).toBe(
+    'nop',
+  );
 });
 
 test('a push fails, even to an address that is spelt out', async () => {
@@ -42,7 +44,7 @@ test('submodules come from the checkout when it has them, and else from their re
   expect(sh(worktree.path, read)).toBe('lib\ninner\nother');
   expect(sh(worktree.path, 'git submodule update --init --recursive; git status --porcelain')).toBe('');
   sh(worktree.path, 'cd other; echo edit > other.txt; git commit -qam edit; touch stray');
-  expect(await worktree.snapshot()).toBe(await sample.repository.commits.treeOf(sample.base));
+  expect((await worktree.takeWork()).tree).toBe(await sample.repository.commits.treeOf(sample.base));
   await sample.prepared();
   expect(sh(worktree.path, `${read}; git status --porcelain`)).toBe('lib\ninner\nother');
 });
@@ -105,7 +107,7 @@ test('copied files are brought, renewed and never committed', async () => {
 
   expect(sh(worktree.path, read)).toBe('env\ncommitted\nkey\nlocal');
   sh(worktree.path, 'echo edited > .env; rm keys/dev; touch apps/web/page.js');
-  expect(sample.filesOf(await worktree.snapshot())).toEqual([
+  expect(sample.filesOf((await worktree.takeWork()).tree)).toEqual([
     '.env.example',
     '.gitignore',
     'a.txt',

@@ -37,7 +37,7 @@ test("set-up's files stay, but are no part of the work", async () => {
   const worktree = await sample.prepared();
   expect(sh(worktree.path, 'cat a.txt; git status --porcelain')).toBe('one');
   sh(worktree.path, 'touch node_modules/added data/work');
-  expect(sample.filesOf(await worktree.snapshot())).toEqual(['a.txt', 'data/work']);
+  expect(sample.filesOf((await worktree.takeWork()).tree)).toEqual(['a.txt', 'data/work']);
 
   await sample.worktrees.release('run');
   await sample.worktrees.tearDown(sample.scope());

@@ -3,12 +3,12 @@ import { sampleProject, sh } from './sample.ts';
 const EDIT = 'echo two > a.txt; rm src/old.txt; echo new > src/new.txt; touch out.log';
 const PROJECT = 'echo "*.log" > .gitignore; mkdir src; echo old > src/old.txt';
 
-test('nothing that an agent does to git changes the snapshot', async () => {
+test("an agent's commits, git settings and tools do not change the snapshot", async () => {
   const sample = await sampleProject(PROJECT);
   const trees = [];
   for (const script of [
     EDIT,
-    `git checkout -qb mine; ${EDIT}; git add -Af; git commit -qm mine`,
+    `git checkout -qb mine; ${EDIT}; git add -A; git commit -qm mine`,
     `git update-index --assume-unchanged a.txt; echo new.txt >> .git/info/exclude; ${EDIT}`,
     `${EDIT}; touch .git/index.lock; git config core.worktree /nowhere`,
     `${EDIT}; rm -rf .git; git init -q src`,
@@ -17,7 +17,7 @@ test('nothing that an agent does to git changes the snapshot', async () => {
   ]) {
     const worktree = await sample.prepared();
     sh(worktree.path, script);
-    trees.push(await worktree.snapshot());
+    trees.push((await worktree.takeWork()).tree);
   }
   expect(new Set(trees).size).toBe(1);
   expect(sample.filesOf(trees[0])).toEqual(['.gitignore', 'a.txt', 'src/new.txt']);
@@ -31,14 +31,14 @@ test('a snapshot holds the files of nested repositories, and follows changes of 
   sh(worktree.path, 'rm a.txt; mkdir a.txt; touch a.txt/inside; rm -r src; ln -s lib src');
 
   const files = ['.gitignore', 'a.txt/inside', 'app/inner/part', 'app/main', 'lib/old.txt', 'src'];
-  expect(sample.filesOf(await worktree.snapshot())).toEqual(files);
+  expect(sample.filesOf((await worktree.takeWork()).tree)).toEqual(files);
 });
 
 test('a worktree that was deleted does not count as deleting every file', async () => {
   const sample = await sampleProject();
   const worktree = await sample.prepared();
   sh(sample.folder, 'rm -rf worktrees');
-  expect(sample.filesOf(await worktree.snapshot())).toEqual(['a.txt']);
+  expect(sample.filesOf((await worktree.takeWork()).tree)).toEqual(['a.txt']);
 });
 
 test('a file that was committed against its attributes is neither work nor dirt', async () => {
@@ -46,7 +46,7 @@ test('a file that was committed against its attributes is neither work nor dirt'
   const commit = await sample.commit({ '.gitattributes': '*.bat text eol=lf\n', 'run.bat': 'echo\r\n' });
   const worktree = await sample.prepared('run/story', commit);
   sh(worktree.path, 'touch run.bat');
-  expect(await worktree.snapshot()).toBe(await sample.repository.commits.treeOf(commit));
+  expect((await worktree.takeWork()).tree).toBe(await sample.repository.commits.treeOf(commit));
   const results = await sample.worktrees.check(
     sample.request(['touch run.bat', 'chmod +x run.bat'], { commit }),
   );
@@ -62,5 +62,5 @@ test('work beside a copied file counts, even where set-up keeps its folders whol
   sh(sample.root, 'mkdir config; touch config/.env');
   const worktree = await sample.prepared();
   expect(sh(worktree.path, 'touch config/app.js; git status --porcelain -uall')).toBe('?? config/app.js');
-  expect(sample.filesOf(await worktree.snapshot())).toEqual(['a.txt', 'config/app.js']);
+  expect(sample.filesOf((await worktree.takeWork()).tree)).toEqual(['a.txt', 'config/app.js']);
 });

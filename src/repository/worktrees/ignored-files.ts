@@ -1,0 +1,76 @@
+// Tells the ignored files that an agent may have meant as work from what building and testing leave behind.
+import path from 'node:path';
+import { type Checkout, gitIn } from './checkout.ts';
+import { lstatOf, parentsOf } from './file-helpers.ts';
+import { isPackageFile } from './setup-inputs.ts';
+import { filesIn } from './untracked-files.ts';
+
+/** Nobody writes more than this by hand into a folder that git ignores. */
+const MOST_WRITTEN = 50;
+
+const ALWAYS_OUTPUT =
+  /(^|\/)(node_modules|bower_components|\.?venv|site-packages|_build|htmlcov|DerivedData|Pods|CMakeFiles|cmake-build-[^/]*|[^/]*\.(egg-info|dSYM)|\.[^/]*(cache|tox|nox|gradle|next|nuxt|turbo|yarn|pnpm-store|nyc_output|svelte-kit|hypothesis|build|bundle|terraform|dart_tool|idea|vscode))\//;
+/** Output at the top of a package. Further down, such a folder may well hold source files. */
+const OUTPUT_FOLDER =
+  /^(dist|build|out|output|target|bin|obj|coverage|vendor|deps|te?mp|\.te?mp|logs?|reports?|test-results|playwright-report|generated|\.?scratch)$/;
+const OUTPUT_FILE =
+  /\.(log|out|tmp|bak|orig|rej|swp|pid|lock|cache|o|a|d|so|dylib|dll|exe|class|jar|whl|tgz|py[co]|beam|prof|lcov|map|d\.[cm]?ts|tsbuildinfo|test|db|sqlite3?)$|~$|(^|\/)(\.env(\.\w+)?\.local|\.env|\.coverage[^/]*|\.\w*cache|(coverage|junit)[^/]*\.(xml|json|txt)|[\w-]*-lock\.\w+)$/;
+const TEST_DATA = /(^|\/)(_*fixtures?_*|test[_-]?data)\//;
+const COMPILED_FROM = /\.([cm]?tsx?|jsx|coffee|s[ac]ss|less|c|cc|cpp|pyx|proto|po|elm|res|vue|svelte)$/;
+
+/** What ignore rules hide. A folder that is ignored whole is one entry, which ends in a slash. */
+export async function listIgnored(checkout: Checkout): Promise<string[]> {
+  const options = ['--others', '--ignored', '--exclude-standard', '--directory', '--no-empty-directory'];
+  const entries = (await gitIn(checkout, ['ls-files', '-z', ...options])).split('\0').filter(Boolean);
+  const holdsOthers = new Set(entries.flatMap(parentsOf).map((parent) => `${parent}/`));
+  return entries.filter((entry) => !holdsOthers.has(entry));
+}
+
+interface Surroundings {
+  /** The files of the story's tree. */
+  sources: () => Promise<string[]>;
+  /** The user's checkout. What is there too was made by the same build. */
+  userRoot: string;
+}
+
+/** The files in these entries that look as if someone wrote them. */
+export async function handWrittenAmong(
+  root: string,
+  entries: string[],
+  { sources, userRoot }: Surroundings,
+): Promise<string[]> {
+  const doubtful = entries.filter((entry) => !isOutput(entry) && !lstatOf(path.join(root, entry, '.git')));
+  if (doubtful.length === 0) return [];
+  const known = await sources();
+  const packages = new Set(['.', ...known.filter(isPackageFile).map((file) => path.posix.dirname(file))]);
+  const compiled = new Set(known.filter((file) => COMPILED_FROM.test(file)).map(stemOf));
+  const tracked = new Set(known);
+  const isBuilt = (file: string): boolean =>
+    isOutput(file) ||
+    (compiled.has(stemOf(file)) && !COMPILED_FROM.test(file)) ||
+    tracked.has(file.replace(/^[^/]+\//, 'src/')) ||
+    isProgram(path.join(root, file)) ||
+    lstatOf(path.join(userRoot, file)) !== undefined;
+
+  const written: string[] = [];
+  for (const entry of doubtful) {
+    const { dir, base } = path.posix.parse(entry);
+    if (entry.endsWith('/') && OUTPUT_FOLDER.test(base) && packages.has(dir || '.')) continue;
+    const files = await filesIn(root, entry, MOST_WRITTEN);
+    written.push(...(files ?? []).filter((file) => !tracked.has(file) && !isBuilt(file)));
+  }
+  return written;
+}
+
+function isOutput(entry: string): boolean {
+  return ALWAYS_OUTPUT.test(entry) || (OUTPUT_FILE.test(entry) && !TEST_DATA.test(entry));
+}
+
+/** A compiler's executable has no extension. */
+function isProgram(file: string): boolean {
+  return path.extname(file) === '' && ((lstatOf(file)?.mode ?? 0) & 0o100) !== 0;
+}
+
+function stemOf(file: string): string {
+  return path.posix.basename(file).replace(/(?<=.)\..*/, '');
+}
