@@ -41,7 +41,7 @@ export async function proveBatch(
   const step = context.in(repo);
   const candidates = await Promise.all(submissions.map((candidate) => candidateOf(step, candidate)));
   const stacking = { commitMessage: repo.settings.commitMessage, tick: repo.tick, sign: true };
-  const results = await step.once('stacked', () => stack(repo.git, tip, candidates, stacking));
+  const results = await step.oncePerTry('stacked', () => stack(repo.git, tip, candidates, stacking));
 
   const stacked: (Candidate & { commit: string })[] = [];
   const conflicts: BatchResult['conflicts'] = [];

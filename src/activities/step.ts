@@ -102,6 +102,11 @@ export class StepContext {
     return value;
   }
 
+  /** For a result that the fault may have spoilt, such as a commit that only the clone had. */
+  oncePerTry<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    return this.once(path.basename(this.scope(name).folder), work);
+  }
+
   /** Whether `once` has kept something under this name. */
   has(name: string): boolean {
     return existsSync(path.join(this.folder, `${name}.json`));

@@ -36,7 +36,7 @@ export async function proveStory(
   const { story, repo } = await context.run.story(id);
   const step = context.in(repo);
   const { settings, git } = repo;
-  const stacked = await step.once('stacked', () => stackAlone(repo, story, work));
+  const stacked = await step.oncePerTry('stacked', () => stackAlone(repo, story, work));
   const proof = await prove({
     ...request,
     story,
@@ -63,7 +63,7 @@ export async function runMergeHook(
   const { story, repo } = await context.run.story(id);
   const step = context.in(repo);
   const { base } = work;
-  const commit = await step.once('stacked', () => stackAlone(repo, story, work));
+  const commit = await step.oncePerTry('stacked', () => stackAlone(repo, story, work));
   const event = { event: 'before-merge', story: id, title: story.title, attempt, base, commit } as const;
   const { rejection, ask } = await runHooks(step, event, { commit, base, lane: 'story' });
   if (!rejection) return ask ? { kind: 'ask', question: clip(masked(ask), 1500) } : { kind: 'passed' };

@@ -25,6 +25,9 @@ const DRAFT = 'clone.draft-';
 // Commits that no ref holds yet must outlive a `git gc` that an agent runs.
 const OWN_SETTINGS = { 'gc.auto': '0', 'gc.pruneExpire': 'never', 'maintenance.auto': 'false' };
 
+// By default git does not flush new objects and refs, and those in the user's repository are the lasting record.
+const FLUSHED = { GIT_CONFIG_PARAMETERS: "'core.fsync=committed,reference'" };
+
 /** The file, inside the clone, that its configuration includes. */
 const USER_SETTINGS = 'user.config';
 
@@ -34,7 +37,8 @@ const COPIED_SETTINGS =
 export async function openClone(root: string, folder: string): Promise<Clone> {
   const userGitDir = await commonDirOf(root);
   const clone = cloneAt(root, userGitDir, path.resolve(folder, 'clone.git'));
-  if (!existsSync(clone.gitDir)) await create(clone);
+  // The settings name the user's git folder, which may have moved.
+  await (existsSync(clone.gitDir) ? copySettings(clone) : create(clone));
   return clone;
 }
 
@@ -61,21 +65,31 @@ function cloneAt(root: string, userGitDir: string, gitDir: string): Clone {
   const userObjects = JSON.stringify(path.join(userGitDir, 'objects'));
   const inClone = inGitDir(gitDir);
   const inBoth = { ...inClone, env: { ...inClone.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: userObjects } };
-  return { root, userGitDir, gitDir, inUser: { cwd: root }, inClone, inBoth };
+  return { root, userGitDir, gitDir, inUser: { cwd: root, env: FLUSHED }, inClone, inBoth };
 }
 
-/** Builds it under another name, so that it is there whole or not at all. */
-async function create(clone: Clone): Promise<void> {
-  const folder = path.dirname(clone.gitDir);
-  const draft = cloneAt(clone.root, clone.userGitDir, path.join(folder, DRAFT + randomUUID()));
+/** Makes a clone under another name, and removes whatever `use` leaves of it. */
+export async function withNewClone(clone: Clone, use: (draft: Clone) => Promise<void>): Promise<void> {
+  const draft = cloneAt(
+    clone.root,
+    clone.userGitDir,
+    path.join(path.dirname(clone.gitDir), DRAFT + randomUUID()),
+  );
   try {
     await mkdir(draft.gitDir, { recursive: true });
     await fill(draft);
-    await rename(draft.gitDir, clone.gitDir);
-  } catch (error) {
+    await use(draft);
+  } finally {
     await removeFolder(draft.gitDir);
-    if (!existsSync(clone.gitDir)) throw error;
   }
+}
+
+/** It is there whole or not at all. */
+async function create(clone: Clone): Promise<void> {
+  const folder = path.dirname(clone.gitDir);
+  await withNewClone(clone, (draft) => rename(draft.gitDir, clone.gitDir)).catch((error: unknown) => {
+    if (!existsSync(clone.gitDir)) throw error;
+  });
   const drafts = (await listFolder(folder)).filter((name) => name.startsWith(DRAFT));
   await Promise.allSettled(drafts.map((name) => removeFolder(path.join(folder, name))));
 }

@@ -27,6 +27,13 @@ const LIMITS = { timeoutMs: 30 * 60_000, maxBytes: 512 * 1024 * 1024 };
 const LARGEST_SHELL_INPUT = 256 * 1024;
 const MAY_PROMPT = new Set(['clone', 'fetch', 'push', 'ls-remote', 'submodule', '-S']);
 
+const DAMAGE =
+  /object file .* is empty|is corrupt|inflate: |bad (tree |commit )?object|bad packed|not a (tree object|git repository)|(unable to|could not|failed to) (read|unpack) (tree|sha1|object|[0-9a-f]{40})|line in .*packed-refs|bad config line|reference broken|packfile .* (cannot|does not match)|far too short/i;
+const STILL_DAMAGED =
+  'Rebuilding the private clone did not help. Run `git fsck` in your repository and mend what it finds; then `tidemill run --restart` goes on from the saved work.';
+
+const repairs = new Map<string, () => Promise<void>>();
+
 // Nothing depends on the user's hooks, and nothing is left running in the background.
 const NEUTRAL_CONFIG = [
   'core.hooksPath=/dev/null',
@@ -65,11 +72,18 @@ export async function gitList(args: string[], options: GitOptions): Promise<stri
 }
 
 /** simple-git is not used here, since it adds 50 ms to every command that prints nothing. */
-export async function gitBytes(args: string[], options: GitOptions): Promise<ShellOutput> {
-  const running = suitsShell(args, options)
-    ? runInShell(lineOf(args, options), LIMITS)
-    : runDirectly(args, options);
-  return outputOf(args, running, options.allow);
+export function gitBytes(args: string[], options: GitOptions): Promise<ShellOutput> {
+  return repairing([options], () => {
+    const running = suitsShell(args, options)
+      ? runInShell(lineOf(args, options), LIMITS)
+      : runDirectly(args, options);
+    return outputOf(args, running, options.allow);
+  });
+}
+
+/** A command that finds this repository damaged has it repaired, and runs once more. */
+export function repairWhenDamaged(gitDir: string, repair: () => Promise<void>): void {
+  repairs.set(gitDir, repair);
 }
 
 /** Streams one command's output into another, however large it is. The second must refuse output that is cut short. */
@@ -77,7 +91,7 @@ export async function gitPipe(from: [string[], GitOptions], to: [string[], GitOp
   // A pipe has the exit code of its last command, which would hide that the first was killed.
   const pipe = `{ (${lineOf(...from)}); echo $? >&3; } | (${lineOf(...to)}) >/dev/null`;
   const line = `first=$({ ${pipe}; } 3>&1); last=$?; case $first in ''|${OUTSIDE_SIGNAL_CODES.join('|')}) exit 137; esac; exit $last`;
-  await outputOf(to[0], runInShell(line, LIMITS));
+  await repairing([from[1], to[1]], () => outputOf(to[0], runInShell(line, LIMITS)));
 }
 
 /** For a bare repository, which git may refuse to find from its folder alone. */
@@ -92,6 +106,23 @@ export function literalPathspecs(paths: string[]): string[] {
 
 export function lines(items: string[]): string {
   return items.map((item) => `${item}\n`).join('');
+}
+
+async function repairing(places: GitOptions[], run: () => Promise<ShellOutput>): Promise<ShellOutput> {
+  const repair = places.map(({ env }) => repairs.get(env?.GIT_DIR ?? '')).find(Boolean);
+  const isDamage = (error: unknown): error is GitError =>
+    error instanceof GitError && DAMAGE.test(error.message);
+  try {
+    return await run();
+  } catch (error) {
+    if (!repair || !isDamage(error)) throw error;
+  }
+  return repair()
+    .then(run)
+    .catch((error: unknown) => {
+      if (!isDamage(error)) throw error;
+      throw new GitError(`${error.message}\n${STILL_DAMAGED}`);
+    });
 }
 
 async function outputOf(

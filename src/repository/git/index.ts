@@ -2,6 +2,7 @@ import { openClone } from './clone.ts';
 import { userCommitter } from './commit-identity.ts';
 import { openCommits } from './commits.ts';
 import { openRecords } from './records-ref.ts';
+import { keepSound } from './repair-clone.ts';
 import { SavedWork } from './saved-work.ts';
 import type { Repository } from './types.ts';
 import { openUserRefs } from './user-refs.ts';
@@ -10,6 +11,7 @@ import { openUserRefs } from './user-refs.ts';
 export async function openRepository(root: string, folder: string, branch: string): Promise<Repository> {
   const clone = await openClone(root, folder);
   const refs = await openUserRefs(clone, branch);
+  await keepSound(clone, refs.proven);
   const commits = openCommits(clone.inClone);
   return {
     clone,

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { GitError } from '../git/git.ts';
 import { applyCaseRenames } from './case-renames.ts';
 import { type Checkout, differencesIn, gitIn, runGitIn } from './checkout.ts';
-import { parentsOf } from './file-helpers.ts';
+import { lstatOf, parentsOf } from './file-helpers.ts';
 
 /** Chooses the work among the untracked paths. One that ends in a slash is a nested repository. */
 export type WorkFilter = (untracked: string[]) => string[] | Promise<string[]>;
@@ -24,9 +24,10 @@ export async function withSpareIndex<T>(
     ...original,
     index: path.join(path.dirname(original.index), `snapshot-${randomUUID()}`),
   };
-  // git replaces an index and never writes into it, so a second name is as good as a copy.
-  await link(original.index, checkout.index);
+  const isWhole = (lstatOf(original.index)?.size ?? 0) > 0;
   try {
+    // git replaces an index and never writes into it, so a second name is as good as a copy. A power cut may empty it.
+    await (isWhole ? link(original.index, checkout.index) : gitIn(checkout, ['read-tree', checkout.commit]));
     return await work(checkout);
   } finally {
     await rm(checkout.index, { force: true });

@@ -149,3 +149,9 @@ test('after a failed set-up, the work is taken without what set-up had made', as
   expect(sh(worktree.path, 'touch mended; cat a.txt')).toBe('one');
   expect(sample.filesOf((await worktree.takeWork()).tree)).toEqual(['a.txt', 'mended']);
 });
+
+test('the work is taken after a power cut has emptied the index', async () => {
+  const { sample, worktree } = await after('touch new.txt');
+  sh(sample.folder, 'for index in pool/*/index-*; do : > $index; done');
+  expect(sample.filesOf((await worktree.takeWork()).tree)).toEqual(['.gitignore', 'a.txt', 'new.txt']);
+});
