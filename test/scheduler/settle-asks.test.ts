@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { SIGNALS } from '../../src/domain/user-signals.ts';
+import { listedAsks } from '../../src/scheduler/asks.ts';
 import { runDetails } from '../../src/scheduler/web-ui-details.ts';
 import { TestRun } from './test-run.ts';
 
@@ -113,4 +114,34 @@ test("the Web UI's page keeps outside text as text, and stays small for a large 
   expect(page).toContain(`{"ask":"${id}"}`);
   expect(page).not.toMatch(/<img|!\[a\]|^# Big/m);
   expect(Buffer.byteLength(page)).toBeLessThan(20_000);
+});
+
+describe('stories that wait for one outage', () => {
+  function waiting() {
+    const play = new TestRun({ stories: 3 });
+    const question = { kind: 'machine', text: 'The base fails', choices: { approve: 'try again' } };
+    const requests = ['S1', 'S2', 'S3'].map((story) =>
+      play.want(story, { kind: 'ask', question, outage: 'database' }),
+    );
+    return { play, requests, id: listedAsks(play.run)[0].id };
+  }
+
+  test('share one ask and one notification, which outlast the story that raised them', () => {
+    const { play, requests, id } = waiting();
+    play.signal('skip', { story: 'S1' });
+    expect(listedAsks(play.run)).toMatchObject([{ id, story: 'S2' }]);
+    expect(play.run.effects.filter(({ type }) => type === 'notify')).toHaveLength(1);
+    play.signal('approve', { ask: id });
+    expect(requests.map((request) => play.granted(request)?.verb)).toEqual([undefined, 'approve', 'approve']);
+  });
+
+  test('all go on once one of them finds it over', () => {
+    const { play, requests, id } = waiting();
+    play.report('S2', { type: 'outage-over', outage: 'another' });
+    expect(play.row('S3').state).toBe('asking');
+    play.report('S2', { type: 'outage-over', outage: 'database' });
+    expect(requests.filter((request) => !play.granted(request))).toEqual([]);
+    expect(play.row('S3').state).not.toBe('asking');
+    expect(play.run).toMatchObject({ asks: [], decisions: [{ verb: 'withdrawn', ask: id }] });
+  });
 });

@@ -94,6 +94,27 @@ describe('advance', () => {
     expect(await readProvenTip(box.repository)).toBe(from);
   });
 
+  test.each([
+    ['rebase', ['-c', 'sequence.editor=echo break >', 'rebase', '-i', 'main', BRANCH], ['rebase', '--abort']],
+    ['bisect', ['bisect', 'start', BRANCH, 'main'], ['bisect', 'reset']],
+  ])('waits for a %s of the branch in any worktree', async (during, start, end) => {
+    const box = await TestRepository.started();
+    await box.land('S1');
+    await box.land('S2');
+    const [from, to] = [box.id(), await box.stacked('S3')];
+    const worktree = path.join(box.top, 'look');
+    box.git('worktree', 'add', '-q', worktree, BRANCH);
+    box.git('-C', worktree, ...start);
+    expect(await advanceBranch(box.repository, from, to, [])).toEqual({
+      kind: 'checked-out',
+      worktree,
+      during,
+    });
+    box.git('-C', worktree, ...end);
+    box.git('-C', worktree, 'switch', '-q', '--detach');
+    expect(await advanceBranch(box.repository, from, to, [])).toEqual({ kind: 'moved' });
+  });
+
   test('names the branch that is in the way of its own', async () => {
     const box = new TestRepository();
     box.git('branch', 'tidemill');
