@@ -10,13 +10,17 @@ export async function editFile(
   if (!bytes) return new Map();
   const text = decodeText(bytes, file);
   const edits = await editsFor(text);
+  return new Map(edits.length > 0 ? [[file, encodeLike(bytes, withEdits(text, edits))]] : []);
+}
+
+export function withEdits(text: string, edits: Edit[]): string {
   let copied = 0;
   let result = '';
   for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
     result += text.slice(copied, edit.start) + edit.text;
     copied = edit.end;
   }
-  return new Map(edits.length > 0 ? [[file, encodeLike(bytes, result + text.slice(copied))]] : []);
+  return result + text.slice(copied);
 }
 
 export function insertion(offset: number, text: string): Edit {

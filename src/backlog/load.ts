@@ -7,11 +7,12 @@ import {
   renameRepeats,
   setAsideBrokenDependencies,
 } from './dependencies.ts';
-import { detectFormat, FORMAT_NAMES, formatNamed, OWN_FORMAT } from './formats/index.ts';
+import { detectFormat, type Format, FORMAT_NAMES, formatNamed } from './formats/index.ts';
 import { Notes } from './reader-types.ts';
 import { openSource } from './open-files.ts';
 
 const MAX_FAULTS = 1000;
+const FORMS = 'a heading "## ID — Title", such as "## S1 — Add export", or a box "- [ ] Add export"';
 
 export interface BacklogRequest {
   root: string;
@@ -30,14 +31,14 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
     ? formatNamed(request.format)
     : detectFormat(source, path.resolve(request.root, request.file));
   if (!format) {
-    const remedy = `Check that it is the right file, or name its format: ${FORMAT_NAMES.join(', ')}.`;
+    const remedy = `Write each story as ${FORMS}, or name the file's format: ${FORMAT_NAMES.join(', ')}.`;
     throw refusal([{ cause: 'This file has no stories in any known format.', remedy }]);
   }
 
   const notes = new Notes();
   const entries = await format.reader.read(source, notes);
   const stories = entries.map(({ story }) => story);
-  if (stories.length === 0) throw refusal(noStories(format.name, notes));
+  if (stories.length === 0) throw refusal(noStories(format, notes));
   const faults = [...notes.faults, ...(format.strict ? dependencyFaults(stories) : [])];
   if (faults.length > 0) throw refusal(faults.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
 
@@ -58,11 +59,11 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
 }
 
 /** The warnings tend to say why: an unclosed fence, or headings without ids. */
-function noStories(format: string, { warnings }: Notes): Fault[] {
+function noStories({ name, form }: Format, { warnings }: Notes): Fault[] {
   return [
     {
-      cause: `This file has no stories (read as ${format}).`,
-      remedy: `Add one${format === OWN_FORMAT ? ' as "## ID — Title"' : ''}, or name another file or format.`,
+      cause: `This file has no stories (read as ${name}).`,
+      remedy: `Add one as ${form}, or name another file or format.`,
     },
     ...warnings.slice(0, 5).map(({ line, message }) => ({ line, cause: message })),
   ];

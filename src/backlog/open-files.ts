@@ -3,9 +3,9 @@ import { readdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { readTextFile } from '../system/text-file.ts';
+import { LIMITS, MAX_BYTES, refuseOver } from './limits.ts';
 import type { Source } from './reader-types.ts';
 
-const MAX_BYTES = 10 * 2 ** 20;
 /** Outside a repository, the project starts where a planning tool's own folder does. */
 const TOOL_FOLDER = /\/(_bmad-output|\.kiro|\.taskmaster|\.beads|openspec|docs\/sprint-artifacts)\/.*$/;
 const NEVER_LISTED = /^(\.git|node_modules)$/;
@@ -73,8 +73,10 @@ export async function listFiles(
 
 async function readWhole(file: string, name: string): Promise<string> {
   const text = await readTextFile(file, name, MAX_BYTES);
-  if (text !== undefined) return text;
-  throw new Refusal({ file: name, cause: 'There is no such file.', remedy: 'Check its path.' });
+  if (text === undefined)
+    throw new Refusal({ file: name, cause: 'There is no such file.', remedy: 'Check its path.' });
+  refuseOver('lines', text.split(/\r\n|\r|\n/, LIMITS.lines + 1).length, name);
+  return text;
 }
 
 /** Where a file really is, relative to `folder`; undefined when it is missing or elsewhere. */

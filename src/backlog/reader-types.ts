@@ -1,12 +1,13 @@
-import { type Fault, Refusal } from '../domain/refusal.ts';
-import type { Backlog, Story } from '../domain/story.ts';
-
-const MAX_OPEN_STORIES = 5000;
+import type { Fault } from '../domain/refusal.ts';
+import type { Backlog, Story, StoryStatus } from '../domain/story.ts';
+import { refuseOver } from './limits.ts';
 
 /** What a format must provide. Its line in formats/index.ts says how it is found and recognised. */
 export interface Reader {
   read(source: Source, notes: Notes): BacklogEntry[] | Promise<BacklogEntry[]>;
-  /** Replaces the usual way, which is to read the whole file again and use the entry's `mark`. */
+  /** Replaces the usual way to find a story for a tick, which is by its id among all that `read` gives. */
+  locate?(source: Source): (story: Story) => BacklogEntry | undefined;
+  /** For a format whose statuses are in other files than the backlog. */
   mark?(request: MarkRequest): Promise<Map<string, Buffer>>;
   /** For a format that only its own tool may write. Resolves to notices for the user. */
   close?(file: string, ids: string[]): Promise<string[]>;
@@ -36,8 +37,11 @@ export interface BacklogEntry {
   ordering?: 'stated' | 'parallel' | undefined;
   /** Lower comes earlier in the file's order, whatever its position. */
   rank?: number;
-  /** The edits of the backlog's text that make an unfinished story done, or a done one open again. */
-  mark?(done: boolean): Edit[];
+  /**
+   * The edits of the backlog's text that make an unfinished story done, or a done one open again.
+   * `ticked` are the ids of the stories that have been ticked since the text was read.
+   */
+  mark?(done: boolean, ticked: ReadonlySet<string>): Edit[];
 }
 
 /** Offsets in a text; `end` is exclusive. */
@@ -65,13 +69,13 @@ export class Notes {
   /** Status files other than the backlog, relative to its folder. */
   readonly statusFiles: string[] = [];
 
+  private stories = 0;
   private openStories = 0;
 
-  /** Refuses as soon as the limit is passed, so that the rest of a huge file is not worked through. */
-  countOpenStory(): void {
-    if (++this.openStories <= MAX_OPEN_STORIES) return;
-    const cause = `The backlog has more than ${MAX_OPEN_STORIES.toLocaleString('en')} open stories, which is the limit.`;
-    throw new Refusal({ cause, remedy: 'Split it into several files.' });
+  /** Refuses as soon as a limit is passed, so that the rest of a huge file is not worked through. */
+  countStory({ state }: StoryStatus): void {
+    refuseOver('stories', ++this.stories);
+    if (state === 'open') refuseOver('open stories', ++this.openStories);
   }
 
   warn(line: number, message: string): void {

@@ -1,22 +1,25 @@
 import type { ProposedStory } from '../domain/agent-reply.ts';
 import { HOME_REPOSITORY, newStory, type Story } from '../domain/story.ts';
-import { oneLine, withoutControls } from '../domain/text.ts';
-import { storyInSection } from './formats/tidemill.ts';
+import { clip, oneLine, withoutControls } from '../domain/text.ts';
+import { storyFrom } from './formats/tidemill.ts';
+import { hintsInDetails } from './hints/details.ts';
+import { hintsInTitle } from './hints/titles.ts';
+import { Notes } from './reader-types.ts';
 import { slugOf } from './story-ids.ts';
 import { parseMarkdown } from './syntax/markdown.ts';
-import { storySections } from './syntax/story-headings.ts';
+import { writtenStories } from './syntax/written-stories.ts';
 import { codeSpan, writeBody, writeCriterion } from './syntax/label-values.ts';
 
 /** A BACKLOG.md that reads back as these stories. No title, body or criterion can come back as a label or check. */
 export function renderBacklog(title: string, stories: Story[]): string {
-  return [`# ${oneLine(title).replaceAll(':', '\\:')}\n`, ...stories.map(renderStory)].join('\n');
+  return [`# ${inertTitle(oneLine(title)).replaceAll(':', '\\:')}\n`, ...stories.map(renderStory)].join('\n');
 }
 
 /** An agent's proposal as the story that `renderBacklog` would bring back, hash included. */
 export function storyFromProposal(proposed: ProposedStory): Story {
   const draft = newStory({
     id: usableId(proposed.id),
-    title: oneLine(proposed.title) || usableId(proposed.id),
+    title: inertTitle(oneLine(proposed.title)) || usableId(proposed.id),
     hash: '',
     body: withoutControls(proposed.body),
     criteria: proposed.criteria.map((text) => ({ text: oneLine(text, Infinity) })).filter(({ text }) => text),
@@ -24,10 +27,14 @@ export function storyFromProposal(proposed: ProposedStory): Story {
     paths: proposed.paths.map((glob) => oneLine(glob, Infinity)).filter(Boolean),
     closes: proposed.closes.map(usableId),
   });
-  const markdown = parseMarkdown(renderStory(draft));
-  const [section] = storySections(markdown);
-  if (!section) throw new Error(`The story ${draft.id} does not read back`);
-  return { ...storyInSection(markdown, section).story, lines: draft.lines };
+  const [written] = writtenStories(parseMarkdown(renderStory(draft)), new Notes());
+  if (!written) throw new Error(`The story ${draft.id} does not read back`);
+  return { ...storyFrom(written), lines: draft.lines };
+}
+
+/** As code, a title such as "Show jobs (blocked)" says nothing about the story's status. */
+function inertTitle(title: string): string {
+  return hintsInTitle(title, 0).length > 0 ? codeSpan(clip(title, 150)) : title;
 }
 
 function renderStory(story: Story): string {
@@ -59,7 +66,8 @@ function renderStory(story: Story): string {
   ];
   // A closing `#` is not part of a heading, so a title that ends in one gets another.
   const title = oneLine(story.title).replace(/#$/, '# #');
-  return `${[`## ${story.id} — ${title}`, writeBody(story.body), list.join('\n')].filter(Boolean).join('\n\n')}\n`;
+  const body = writeBody(story.body, hintsInDetails(parseMarkdown(story.body).lines).length > 0);
+  return `${[`## ${story.id} — ${title}`, body, list.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }
 
 function usableId(id: string): string {

@@ -11,7 +11,7 @@ const BOX_MARK = /\[[ xX~/?!>-]?\]/g;
 
 /** A story whose hash covers its title, body and criteria, without their boxes' marks or their layout. */
 export function storyWithHash(notes: Notes, fields: StoryFields): Story {
-  if (fields.status?.state === 'open') notes.countOpenStory();
+  if (fields.status) notes.countStory(fields.status);
   const { title, body = '', criteria = [], dependsOn = [] } = fields;
   const words = [title, body, ...criteria.flatMap(({ text, check }) => [text, check ?? ''])];
   return newStory({

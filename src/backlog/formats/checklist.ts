@@ -1,4 +1,7 @@
 import type { StoryStatus } from '../../domain/story.ts';
+import { clip } from '../../domain/text.ts';
+import { boxHintsOf, finderOfBoxes, leaveOutTasks } from '../hints/boxes.ts';
+import { applyHints } from '../hints/hint.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { excluded, plainWords } from '../status-words.ts';
 import { idFromText, occurrences, storyWithHash } from '../story-ids.ts';
@@ -10,14 +13,23 @@ import {
   ticker,
   warnOfStrayBoxes,
 } from '../syntax/checkboxes.ts';
-import { between, parseMarkdown, pathTo, textOf, withoutEmphasis } from '../syntax/markdown.ts';
+import {
+  between,
+  type Markdown,
+  parseMarkdown,
+  pathTo,
+  textOf,
+  withoutEmphasis,
+} from '../syntax/markdown.ts';
+import { warnOfUnreadItems } from '../syntax/unread-items.ts';
 
-/** Headings under which an empty box is not wanted now. */
-const NOT_NOW =
-  /^(in progress|doing|in review|blocked|on hold|icebox|someday( maybe)?|deferred|optional|future( enhancements)?|nice to have|done|completed|won'?t (do|fix)|cancell?ed|out of scope|(status )?legend|key)$/;
+const TASK_HEADING = /^(?:(?:Task|Story) #?|\p{Lu}{2,12}-)\d/u;
 const LEGEND = /^(to ?do|not (yet )?(started|done)|pending|open|incomplete)( tasks?)?$/;
 /** As in "Launch (3/5)". It changes as other items are ticked, so it is no part of an id. */
 const TALLY = /[([]\d+ ?(\/ ?\d+|%)?( done| completed?)?[)\]]/gi;
+
+/** Every item repeats its headings, so their length must be bounded. */
+const LONGEST_HEADING = 500;
 
 export function read(source: Source, notes: Notes): BacklogEntry[] {
   const markdown = parseMarkdown(source.text, notes);
@@ -27,7 +39,7 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
   const items = outermost(markdown, boxes).filter(({ box, last }) => box.text || last > box.line.number);
   const entries = items.map(({ box, last, nested }, position) => {
     const headings = pathTo(box.heading).filter(({ line }) => line !== box.line);
-    const place = headings.map(({ text }) => withoutEmphasis(text.replace(TALLY, '')));
+    const place = headings.map(({ text }) => withoutEmphasis(clip(text, LONGEST_HEADING).replace(TALLY, '')));
     const details = textOf(between(markdown, box.line.number + 1, last));
     const title = withoutEmphasis(box.text);
     const story = storyWithHash(notes, {
@@ -39,18 +51,35 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
       criteria: [box, ...nested].flatMap(({ text }) => (text ? { text: withoutEmphasis(text) } : [])),
       priority: position,
       lines: [box.line.number, last],
-      status: statusUnder(place, box),
+      status: statusOf(box),
     });
-    return { story, mark: (done: boolean) => tick([box], done) };
+    return { story, box, nested, mark: (done: boolean) => tick([box], done) };
   });
+  const hints = boxHintsOf(markdown, boxes);
+  const find = finderOfBoxes(entries.map(({ box, story }) => [box, story.id]));
+  for (const { story, box, nested } of entries.filter(({ story }) => story.status.state !== 'done')) {
+    applyHints(story, hints.of(box), 'box', find, notes);
+    leaveOutTasks(story, hints.setAside(nested), notes);
+  }
+  warnOfUnreadItems(markdown, { stories: entries.map(({ story }) => story), boxes }, '"- [ ] Title"', notes);
+  warnOfTasksWithoutBoxes(markdown, boxes, notes);
   warnOfStrayBoxes(markdown, boxes, entries, notes);
   return entries;
 }
 
-function statusUnder(headings: string[], box: Box): StoryStatus {
+function warnOfTasksWithoutBoxes({ headings }: Markdown, boxes: Box[], notes: Notes): void {
+  const withBoxes = new Set(boxes.flatMap(({ heading }) => pathTo(heading)));
+  for (const heading of headings)
+    if (TASK_HEADING.test(heading.text) && !withBoxes.has(heading))
+      notes.warn(
+        heading.line.number,
+        'There is no box under this heading, so it is not built. Add "- [ ] Title".',
+      );
+}
+
+function statusOf(box: Box): StoryStatus {
   const status = statusOfBoxes([box]);
-  if (status.state !== 'open') return status;
-  if (LEGEND.test(plainWords(box.text))) return excluded('it only explains the marks');
-  const heading = headings.find((text) => NOT_NOW.test(plainWords(text.replace(/\([^()]*\)/g, ''))));
-  return heading ? excluded(`it is listed under "${heading}"`) : status;
+  return status.state === 'open' && LEGEND.test(plainWords(box.text))
+    ? excluded('it only explains the marks')
+    : status;
 }

@@ -24,6 +24,8 @@ export interface Format {
   order: 'file' | 'any';
   /** Whether a repeated id or a broken dependency refuses the backlog, or only sets the story aside. */
   strict?: true;
+  /** How to write a story, for a refusal. It completes "Add one as". */
+  form: string;
   reader: Reader;
 }
 
@@ -36,6 +38,7 @@ export const FORMATS: Format[] = [
     found: /(^|\/)\.beads\/issues\.jsonl$/,
     looks: ({ name, text }) => /\.jsonl$/i.test(name) || /^\s*\{.*\}\r?\n\{.*"issue_type"/.test(text),
     order: 'any',
+    form: 'an issue with `bd create`, and export the issues',
     reader: beads,
   },
   {
@@ -44,6 +47,7 @@ export const FORMATS: Format[] = [
     looks: json(/^(?=[^]*"slug"\s*:)[^]*"(prompt|ownsFiles|testCmd)"\s*:/i),
     order: 'any',
     strict: true,
+    form: '{"items": [{"slug": "export", "prompt": "Add export"}]}',
     reader: aesop,
   },
   {
@@ -56,6 +60,7 @@ export const FORMATS: Format[] = [
       /^\s*\[[^]*"(acceptance_?criteria|steps)"\s*:/i,
     ),
     order: 'file',
+    form: '{"userStories": [{"id": "S1", "title": "Add export", "passes": false}]}',
     reader: ralph,
   },
   {
@@ -64,6 +69,7 @@ export const FORMATS: Format[] = [
     home: /\/tasks\/tasks\.json$/,
     looks: json(/"tasks"\s*:\s*\[/i),
     order: 'any',
+    form: '{"tasks": [{"id": 1, "title": "Add export", "status": "pending"}]}',
     reader: taskmaster,
   },
   {
@@ -72,6 +78,7 @@ export const FORMATS: Format[] = [
     home: /\/sprint[-_]status\.ya?ml$/i,
     looks: ({ name, text }) => !/\.md$/i.test(name) && /^["']?development[_ -]status["']? ?:/im.test(text),
     order: 'file',
+    form: '"1-1-add-export: backlog" under "development_status:"',
     reader: bmadSprint,
   },
   {
@@ -80,6 +87,7 @@ export const FORMATS: Format[] = [
     looks: ({ name, text }) => /\.ya?ml$/i.test(name) && /\bid["']? ?:/i.test(text),
     order: 'file',
     strict: true,
+    form: '"- { id: 1, title: Add export }"',
     reader: bmadStories,
   },
   {
@@ -88,6 +96,7 @@ export const FORMATS: Format[] = [
     looks: hasStorySections,
     order: 'any',
     strict: true,
+    form: 'a heading "## ID — Title", such as "## S1 — Add export"',
     reader: tidemill,
   },
   {
@@ -96,6 +105,7 @@ export const FORMATS: Format[] = [
     home: /(?<!\.kiro)\/specs\/\d{3}-[^/]+\/tasks\.md$/,
     looks: ({ text }) => /\] \**T\d{3}/.test(text) && /^#+ .{0,9}Phase/im.test(text),
     order: 'file',
+    form: '"- [ ] T001 Add export" under "## Phase 1: Title"',
     reader: speckit,
   },
   {
@@ -105,6 +115,7 @@ export const FORMATS: Format[] = [
     looks: ({ text }) =>
       /\] \d+\. /.test(text) && /_(Requirements|Depends):|^[-*] \[.\]\*? \d+\.\d/m.test(text),
     order: 'file',
+    form: '"- [ ] 1. Add export"',
     reader: kiro,
   },
   {
@@ -113,6 +124,7 @@ export const FORMATS: Format[] = [
     home: /\/openspec\/changes\/.+\/tasks\.md$/i,
     looks: ({ text }) => /^## \d+\. /m.test(text) && /\] \d+\.\d+ /.test(text),
     order: 'file',
+    form: '"- [ ] 1.1 Add export" under "## 1. Title"',
     reader: openspec,
   },
   {
@@ -120,6 +132,7 @@ export const FORMATS: Format[] = [
     found: /(^|\/)(todo|tasks|@?fix_plan)\.md$/i,
     looks: ({ name, text }) => !/\.(json|ya?ml)$/i.test(name) && /\[[ xX~-]?\]/.test(text),
     order: 'any',
+    form: '"- [ ] Add export"',
     reader: checklist,
   },
 ];

@@ -1,3 +1,5 @@
+import { boxHintsOf, leaveOutTasks } from '../hints/boxes.ts';
+import { applyHints, finderOf } from '../hints/hint.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { excluded } from '../status-words.ts';
 import { idFromText, occurrences, storyWithHash } from '../story-ids.ts';
@@ -19,6 +21,7 @@ import {
   textOf,
   withoutEmphasis,
 } from '../syntax/markdown.ts';
+import { warnOfUnreadItems } from '../syntax/unread-items.ts';
 import { wavesIn } from './kiro-waves.ts';
 
 interface Task {
@@ -52,6 +55,8 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
   const tasks = tasksOf(markdown, boxes);
   const textOfTask = ({ box, last }: Task): string => textOf(between(markdown, box.line.number, last));
   const dependenciesOf = dependencyReader(tasks, wavesIn(markdown, source, notes), notes);
+  const hints = boxHintsOf(markdown, boxes);
+  const find = finderOf(tasks.map(({ id, required }) => [id, required.at(-1)?.id ?? id]));
   const entries = tasks
     .filter(({ required }) => required.length === 0)
     .map((task): BacklogEntry => {
@@ -73,13 +78,30 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
         lines: [opener.line.number, task.last],
         status: isLeftOut ? excluded('it is optional') : statusOfBoxes([box]),
       });
+      // Kiro has its own way to state dependencies.
+      const said = [...hints.of(box), ...(parent ? hints.of(parent.box) : [])].filter(
+        ({ meaning }) => meaning !== 'dependency',
+      );
+      applyHints(story, said, 'box', find, notes);
+      const setAside = hints.setAside(story.status.state === 'open' ? task.steps : []);
+      leaveOutTasks(story, setAside, notes);
       return {
         story,
         ordering: dependsOn ? 'stated' : /\(P\)/.test(box.text) ? 'parallel' : undefined,
-        mark: (done) => tick(boxesToMark(task, done), done),
+        mark: (done, ticked) =>
+          tick(
+            boxesToMark(task, done, ticked).filter((each) => !setAside.has(each)),
+            done,
+          ),
       };
     });
   warnOfStrayBoxes(markdown, boxes, entries, notes);
+  warnOfUnreadItems(
+    markdown,
+    { stories: entries.map(({ story }) => story), boxes },
+    '"- [ ] 1. Title"',
+    notes,
+  );
   return entries;
 }
 
@@ -113,10 +135,12 @@ function tasksOf(markdown: Markdown, boxes: Box[]): Task[] {
 }
 
 /** A parent is ticked with its last required child, and cleared with any. */
-function boxesToMark(task: Task, done: boolean): Box[] {
+function boxesToMark(task: Task, done: boolean, ticked: ReadonlySet<string>): Box[] {
   const { parent, box, steps } = task;
   const own = [box, ...steps.filter(({ optional }) => !optional)];
-  const isLast = parent?.required.every((child) => child === task || isTicked(child.box));
+  const isLast = parent?.required.every(
+    (child) => child === task || isTicked(child.box) || ticked.has(child.id),
+  );
   return parent && !box.optional && (isLast || !done) ? [parent.box, ...parent.steps, ...own] : own;
 }
 

@@ -1,8 +1,10 @@
+import { boxHintsOf } from '../hints/boxes.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { plainWords } from '../status-words.ts';
 import { boxesOf, ticker, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
 import { between, listEntriesOf, parseMarkdown, withoutEmphasis } from '../syntax/markdown.ts';
 import { sectionsOf, sectionStory } from '../syntax/sections.ts';
+import { warnOfUnreadItems } from '../syntax/unread-items.ts';
 
 export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
   const { beside } = source;
@@ -14,14 +16,21 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
   const markdown = parseMarkdown(source.text, notes);
   const boxes = boxesOf(markdown);
   const tick = ticker(boxes);
-  const entries = sectionsOf(markdown, boxes).map((section) => ({
-    story: { ...sectionStory(markdown, section, notes), context, checklist },
-    mark: (done: boolean) => tick(section.boxes, done),
-  }));
+  const hints = boxHintsOf(markdown, boxes);
+  const entries = sectionsOf(markdown, boxes).map((section) => {
+    const { story, tasks } = sectionStory(markdown, section, hints, notes);
+    return { story: { ...story, context, checklist }, mark: (done: boolean) => tick(tasks, done) };
+  });
   // The decisions concern the whole change. They are asked once, by the story that the others wait for.
   const first = entries.find(({ story }) => story.status.state === 'open')?.story;
   if (first) first.questions = openDecisions(notes.documents[beside('decisions.md')] ?? '');
   warnOfStrayBoxes(markdown, boxes, entries, notes);
+  warnOfUnreadItems(
+    markdown,
+    { stories: entries.map(({ story }) => story), boxes },
+    '"- [ ] 1.1 Title"',
+    notes,
+  );
   return entries;
 }
 

@@ -1,4 +1,5 @@
 import type { Story } from '../../domain/story.ts';
+import { boxHintsOf } from '../hints/boxes.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { type Box, boxesOf, outermost, ticker, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
 import {
@@ -10,6 +11,7 @@ import {
   withoutEmphasis,
 } from '../syntax/markdown.ts';
 import { type Section, sectionsOf, sectionStory } from '../syntax/sections.ts';
+import { warnOfUnreadItems } from '../syntax/unread-items.ts';
 
 const TASK_ID = /^[*_~`[]{0,3}T-?(\d+)/;
 const FINISHED_WITHOUT_BOX = /^\s*[-*+]\s+✅\s*([*`]{0,2}T\d.*)/;
@@ -28,18 +30,25 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
 
   const boxes = boxesOf(markdown);
   const tick = ticker(boxes, 'X');
+  const hints = boxHintsOf(markdown, boxes);
   const phases = withTestsJoined(phasesOf(markdown, boxes)).map((phase) => {
-    const story = sectionStory(markdown, phase, notes);
+    const { story, tasks } = sectionStory(markdown, phase, hints, notes);
     const tests = [...phase.body.matchAll(/^\*\*Independent Test[^:\n]{0,20}:(.+)/gim)];
     const userStories = new Set([...phase.body.matchAll(/\[US(\d+)\]/g)].map(([, number]) => number));
-    story.criteria.push(...tests.map(([, text = '']) => ({ text: withoutEmphasis(text) })));
+    story.criteria = story.criteria.concat(tests.map(([, text = '']) => ({ text: withoutEmphasis(text) })));
     story.checklist = [...userStories].flatMap((number) => scenarios.get(number) ?? []);
     story.context = context;
-    const rewritable = phase.boxes.filter(({ start }) => start >= 0);
+    const rewritable = tasks.filter(({ start }) => start >= 0);
     return { story, tasks: phase.boxes, mark: (done: boolean) => tick(rewritable, done) };
   });
   addStatedDependencies(phases);
   warnOfStrayBoxes(markdown, boxes, phases, notes);
+  warnOfUnreadItems(
+    markdown,
+    { stories: phases.map(({ story }) => story), boxes },
+    '"- [ ] T001 Title"',
+    notes,
+  );
   return phases;
 }
 

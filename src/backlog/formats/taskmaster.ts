@@ -1,5 +1,5 @@
-import { editFile } from '../edit.ts';
-import { type BacklogEntry, type Edit, type MarkRequest, Notes, type Source } from '../reader-types.ts';
+import type { Story } from '../../domain/story.ts';
+import { type BacklogEntry, type Edit, Notes, type Source } from '../reader-types.ts';
 import { priorityOf, statusFromWords } from '../status-words.ts';
 import { idFromText, storyWithHash } from '../story-ids.ts';
 import { parseJsonTree, setField } from '../syntax/json.ts';
@@ -28,18 +28,16 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
 }
 
 /** Ids repeat from tag to tag, and the active one may have changed, so a task with the same text goes first. */
-export async function mark({ backlog, story, done, read }: MarkRequest): Promise<Map<string, Buffer>> {
-  return editFile(backlog.path, await read(backlog.path), (text) => {
-    const tags = [...tagsIn(parseJsonTree(text, backlog.path)).values()];
-    const id = story.id.replace(/~\d+$/, '');
-    const tasks = tags
-      .flatMap((tag) => itemsIn(tag, 'tasks'))
-      .filter((task) => task.fields && idOf(task).normalize() === id);
-    const same = tasks.filter((task) => entryOf(task, new Notes()).story.hash === story.hash);
-    const [task] = same.length > 0 || tags.length > 1 ? same : tasks;
-    const meant = same.find(({ lines }) => lines[0] === story.lines[0]) ?? task;
-    return meant ? editsFor(meant, done) : [];
-  });
+export function locate({ name, text }: Source): (story: Story) => BacklogEntry | undefined {
+  const tags = [...tagsIn(parseJsonTree(text, name)).values()];
+  const entries = tags.flatMap((tag) => entriesIn(tag, new Notes()));
+  return ({ id, hash, lines }) => {
+    const bareId = id.replace(/~\d+$/, '');
+    const named = entries.filter(({ story }) => story.id === bareId);
+    const same = named.filter(({ story }) => story.hash === hash);
+    const [first] = same.length > 0 || tags.length > 1 ? same : named;
+    return same.find(({ story }) => story.lines[0] === lines[0]) ?? first;
+  };
 }
 
 /** A tag is a value with tasks. A legacy file is one itself. */
@@ -76,7 +74,7 @@ function entryOf(task: Node, notes: Notes): BacklogEntry {
     lines: task.lines,
     status: statusFromWords(textIn(task, 'status'), WORDS, lineOf('status'), notes),
   });
-  return { story, ordering: 'stated' };
+  return { story, ordering: 'stated', mark: (done) => editsFor(task, done) };
 }
 
 function idOf(task: Node): string {
@@ -86,7 +84,6 @@ function idOf(task: Node): string {
 /** Subtasks follow their task, except those that someone has dropped or put off. */
 function editsFor(task: Node, done: boolean): Edit[] {
   const isDone = (node: Node): boolean => WORDS.done.test(textIn(node, 'status').toLowerCase());
-  if (isDone(task) === done) return [];
   const subtasks = itemsIn(task, 'subtasks').filter(
     (subtask) => !/^(|cancelled|deferred)$/i.test(textIn(subtask, 'status')) && isDone(subtask) !== done,
   );

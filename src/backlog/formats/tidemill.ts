@@ -1,84 +1,74 @@
 // BACKLOG.md, in Tidemill's words or in task-harbor's.
 import { type ApprovalGate, type Criterion, HOME_REPOSITORY, type Story } from '../../domain/story.ts';
-import { editFile } from '../edit.ts';
-import { type BacklogEntry, type MarkRequest, Notes, type Source, type TextSpan } from '../reader-types.ts';
+import { applyHints, finderOf, STORY_NOUN } from '../hints/hint.ts';
+import { hintsOfStory } from '../hints/stories.ts';
+import { surroundingsOf } from '../hints/surroundings.ts';
+import { type BacklogEntry, Notes, type Source } from '../reader-types.ts';
 import { excluded, OPEN, priorityOf, riskOf } from '../status-words.ts';
 import { storyWithHash } from '../story-ids.ts';
-import { boxesOf, isTicked, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
-import { type Label, type LabelName, labelsIn, valuesOf } from '../syntax/labels.ts';
+import { boxesOf, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
+import { type Label, type LabelName, PLAN_FILE, valuesOf } from '../syntax/labels.ts';
 import { lineEndOf } from '../syntax/lines.ts';
-import { between, type Heading, type Markdown, parseMarkdown, textOf } from '../syntax/markdown.ts';
+import { parseMarkdown } from '../syntax/markdown.ts';
 import { setStatus, statusIn } from '../syntax/status-label.ts';
-import { likelySpanOf, type StorySection, storySections } from '../syntax/story-headings.ts';
-import { bodyOf, commandsOf, criterionOf, hasUnquotedCheck, idsOf, listOf } from '../syntax/label-values.ts';
+import { commandsOf, criterionOf, hasUnquotedCheck, idsOf, listOf } from '../syntax/label-values.ts';
+import { warnOfUnreadItems } from '../syntax/unread-items.ts';
+import { type WrittenStory, writtenStories } from '../syntax/written-stories.ts';
 import { applyContracts } from './task-harbor.ts';
-
-interface Located {
-  story: Story;
-  labels: Label[];
-  markdown: Markdown;
-  heading: Heading;
-  /** Where `markdown` starts in the file. */
-  offset: number;
-}
 
 const GATES: ApprovalGate[] = ['plan', 'merge', 'wave'];
 const HARBOR_STATUS =
   /Status[:*`_ ]{1,9}(UNPLANNED|PLANNING|PLAN_REVIEW|READY|IMPLEMENTING|QA|CODE_REVIEW|COMPLETE\b)/;
-const PLAN_FILE = /[^\s`([\]]{1,300}\.(md|markdown|txt|rst)\b/i;
+const STRUCK_CRITERION = /^~~[^~]+~~(?!\s*\p{L})/u;
 
 export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
   const markdown = parseMarkdown(source.text, notes);
-  const stories: Story[] = [];
-  for (const section of storySections(markdown, notes)) {
-    const { story, labels } = storyInSection(markdown, section, notes);
-    await addPlan(story, labels, source, notes);
-    stories.push(story);
-    // A story that someone has ticked off by hand must not be done twice.
-    const hasStatus = labels.some(({ name }) => name === 'status');
-    if (!hasStatus && story.status.state === 'open' && looksFinished(markdown, section))
-      story.status = excluded('it is ticked off, but has no "Status: done"');
+  const found = writtenStories(markdown, notes).map((written) => ({
+    written,
+    story: storyFrom(written, notes),
+  }));
+  const stories = found.map(({ story }) => story);
+  const around = surroundingsOf(markdown, new Set(found.flatMap(({ written }) => written.heading ?? [])));
+  const find = finderOf([
+    ...stories.map(({ id }): [string, string] => [id, id]),
+    ...stories.map(({ id, title }): [string, string] => [title, id]),
+  ]);
+  matchIds(stories);
+  for (const { story, written } of found) {
+    const hints = story.status.state === 'done' ? [] : hintsOfStory(markdown, written, around);
+    const hasStatus = written.labels.some(({ name }) => name === 'status');
+    applyHints(story, hints, hasStatus ? 'label' : 'none', find, notes);
+    await addPlan(story, written.labels, source, notes);
   }
-  matchLetterCase(stories);
   await applyContracts(stories, source, notes);
+  for (const story of stories) story.criteria = withoutStruck(story);
+
   // Landing sets the status and leaves a story's own boxes alone, so only those outside stories are stray.
-  const allOpen = stories.map(({ lines }) => ({ story: { lines, status: OPEN } }));
-  warnOfStrayBoxes(markdown, boxesOf(markdown), allOpen, notes);
-  return stories.map((story) => ({ story, ordering: story.dependsOn.length > 0 ? 'stated' : undefined }));
+  const boxes = boxesOf(markdown);
+  const allOpen = stories.map(({ lines }) => ({ lines, status: OPEN }));
+  warnOfStrayBoxes(
+    markdown,
+    boxes,
+    allOpen.map((story) => ({ story })),
+    notes,
+  );
+  const alsoRead = found.flatMap(({ written }) => written.labels.map(({ line }) => line));
+  warnOfUnreadItems(markdown, { stories: allOpen, boxes, alsoRead }, '"## ID — Title"', notes);
+
+  const [finished, open] = HARBOR_STATUS.test(source.text) ? ['COMPLETE', 'UNPLANNED'] : ['done', 'todo'];
+  const lineEnd = lineEndOf(source.text);
+  return found.map(({ story, written: { heading, labels } }) => ({
+    story,
+    ordering: story.dependsOn.length > 0 ? 'stated' : undefined,
+    mark: (done) => setStatus(markdown, heading, labels, { done, word: done ? finished : open, lineEnd }),
+  }));
 }
 
-export async function mark({ backlog, story, done, read }: MarkRequest): Promise<Map<string, Buffer>> {
-  return editFile(backlog.path, await read(backlog.path), (text) => {
-    const found = locate(story, text);
-    if (!found || (statusIn(found.labels, new Notes()).state === 'done') === done) return [];
-    const { markdown, heading, labels, offset } = found;
-    const [finished, open] = HARBOR_STATUS.test(text) ? ['COMPLETE', 'UNPLANNED'] : ['done', 'todo'];
-    const edit = setStatus(markdown, heading, labels, done ? finished : open, lineEndOf(text));
-    return [{ ...edit, start: edit.start + offset, end: edit.end + offset }];
-  });
-}
-
-/** A run ticks a long backlog thousands of times, so an excerpt is parsed instead if it reads as the story. */
-function locate({ id, hash }: Story, text: string): Located | undefined {
-  const within = ({ start, end }: TextSpan): Located | undefined => {
-    const markdown = parseMarkdown(text.slice(start, end));
-    const section = storySections(markdown).find((each) => each.id.normalize() === id);
-    return (
-      section && { ...storyInSection(markdown, section), markdown, heading: section.heading, offset: start }
-    );
-  };
-  const excerpt = likelySpanOf(id, text);
-  const near = excerpt && within(excerpt);
-  const isSame = near?.story.hash === hash && !near.markdown.lines.some(({ doubtful }) => doubtful);
-  return isSame ? near : within({ start: 0, end: text.length });
-}
-
-export function storyInSection(
-  markdown: Markdown,
-  { id, title, heading, last }: StorySection,
+/** What its labels say, without its hints. */
+export function storyFrom(
+  { id, title, body, labels, lines, hasOwnId }: WrittenStory,
   notes = new Notes(),
-): { story: Story; labels: Label[] } {
-  const labels = labelsIn(markdown, heading.first, last, notes);
+): Story {
   const values = (name: LabelName): { line: number; text: string }[] =>
     labels.flatMap((label) => (label.name === name ? valuesOf(label) : []));
   const all = (name: LabelName, split: (text: string) => string[]): string[] => [
@@ -86,18 +76,17 @@ export function storyInSection(
   ];
   const one = (name: LabelName): [text: string, line: number] => {
     const [value] = values(name);
-    return [value?.text.replace(/^[*`]{1,2}|[*`]{1,2}$/g, '') ?? '', value?.line ?? heading.line.number];
+    return [value?.text.replace(/^[*`]{1,2}|[*`]{1,2}$/g, '') ?? '', value?.line ?? lines[0]];
   };
-  const labelLines = new Set(labels.filter(isConsumed).flatMap(({ line, nested }) => [line, ...nested]));
   const [epic] = one('epic');
   const [blockedReason] = one('blockedReason');
   const status = statusIn(labels, notes);
-  const story = storyWithHash(notes, {
+  return storyWithHash(notes, {
     id,
     title,
-    body: bodyOf(textOf(between(markdown, heading.first, last).filter((line) => !labelLines.has(line)))),
+    body,
     criteria: values('criteria').map((value) => criterionIn(value, notes)),
-    dependsOn: all('dependencies', idsOf),
+    dependsOn: hasOwnId ? all('dependencies', idsOf) : [],
     priority: priorityOf(...one('priority'), notes),
     risk: riskOf(...one('risk'), notes),
     paths: all('paths', listOf),
@@ -108,22 +97,15 @@ export function storyInSection(
     repository: one('repository')[0] || HOME_REPOSITORY,
     closes: all('closes', idsOf),
     heldBy: all('heldBy', idsOf),
-    lines: [heading.line.number, last],
+    lines,
     status:
       blockedReason && status.state !== 'done' ? excluded(`it is blocked: ${blockedReason}`, false) : status,
   });
-  return { story, labels };
 }
 
-function looksFinished(markdown: Markdown, { heading, last }: StorySection): boolean {
-  const boxes = boxesOf({ lines: between(markdown, heading.first, last), headings: [] });
-  return /^✅|✅$/.test(heading.text) || (boxes.length > 0 && boxes.every(isTicked));
-}
-
-/** A plan written in place, or a risk in the author's own words, is also text for the agent. */
-function isConsumed({ name, value }: Label): boolean {
-  if (name === 'plan') return PLAN_FILE.test(value) || /^([-—–]|none)$/i.test(value);
-  return name !== 'risk' || !value.includes(' ');
+function withoutStruck({ criteria, title }: Story): Criterion[] {
+  const kept = criteria.filter(({ text }) => !STRUCK_CRITERION.test(text));
+  return kept.length > 0 ? kept : [{ text: title }];
 }
 
 function criterionIn({ line, text }: { line: number; text: string }, notes: Notes): Criterion {
@@ -143,7 +125,7 @@ function gatesIn({ line, text }: { line: number; text: string }, notes: Notes): 
 
 async function addPlan(story: Story, labels: Label[], source: Source, notes: Notes): Promise<void> {
   const label = labels.find(({ name }) => name === 'plan');
-  const file = label && PLAN_FILE.exec(label.value)?.[0];
+  const file = label && PLAN_FILE.exec(label.value.slice(0, 1000))?.[0];
   if (!file || story.status.state === 'done') return;
   const plan = (await source.read(`${source.folders[0]}/${file}`)) ?? (await source.read(file));
   if (plan?.trim()) story.plan = plan;
@@ -151,12 +133,13 @@ async function addPlan(story: Story, labels: Label[], source: Source, notes: Not
     notes.warn(label.line.number, `The plan ${file} is missing or empty, so ${story.id} is planned afresh.`);
 }
 
-/** `exp-1` means `EXP-1`, unless both exist. */
-function matchLetterCase(stories: Story[]): void {
+/** `exp-1` means `EXP-1`, unless both exist, and `Task #2` means `2`. */
+function matchIds(stories: Story[]): void {
   const spellings = new Map(stories.map(({ id }) => [id.toLowerCase(), id]));
   const ids = new Set(stories.map(({ id }) => id));
   for (const story of stories)
-    story.dependsOn = story.dependsOn.map((id) =>
-      ids.has(id) ? id : (spellings.get(id.toLowerCase()) ?? id),
-    );
+    story.dependsOn = story.dependsOn.flatMap((id) => {
+      if (ids.has(id)) return id;
+      return spellings.get(id.toLowerCase().replace(/^#/, '')) ?? (STORY_NOUN.test(id) ? [] : id);
+    });
 }

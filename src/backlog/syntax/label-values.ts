@@ -55,7 +55,7 @@ export function writeCriterion({ text, check }: Criterion): string {
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/(check[*_]{0,2})(\\*:)/gi, '$1\\$2')
-    .replace(/^(?=```|~~~|[[\\-])/, '\\');
+    .replace(/^(?=```|~~|[[\\-])/, '\\');
   return check ? `${inert} Check: ${codeSpan(check)}` : inert;
 }
 
@@ -65,13 +65,13 @@ export function codeSpan(text: string): string {
   return `${ticks}${space}${text.replace(/[\r\n\u2028\u2029]+/g, ' ')}${space}${ticks}`;
 }
 
-/** A body with lines that could pass for labels, headings, boxes or fences is written as a quotation. */
-export function writeBody(body: string): string {
+/** A body with lines that could pass for labels, headings, boxes, fences or hints is written as a quotation. */
+export function writeBody(body: string, hasHints: boolean): string {
   const lines = body.trim().split(/\r\n|\r|\n/);
   const isPlain = lines.every(
-    (line) => !/^[^\p{L}]*(#|```|~~~|<!--|>|\[|[=-]\s*$)|^.{0,40}[:：]|criteria/iu.test(line),
+    (line) => !/^[^\p{L}]*(#|```|~~~|<!--|>|\[|\||[=-]\s*$)|^.{0,40}[:：]|criteria/iu.test(line),
   );
-  return (isPlain ? lines : lines.map((line) => `> ${line}`.trimEnd())).join('\n');
+  return (isPlain && !hasHints ? lines : lines.map((line) => `> ${line}`.trimEnd())).join('\n');
 }
 
 export function bodyOf(written: string): string {

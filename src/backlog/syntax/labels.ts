@@ -27,18 +27,29 @@ export type LabelName = keyof typeof SPELLINGS;
 export interface Label {
   name: LabelName;
   line: MarkdownLine;
-  /** The rest of its line, and the offset at which that starts. */
+  /** Its line up to the next label, and the offset at which that starts. */
   value: string;
   start: number;
   /** The lines below it that belong to it. */
   nested: MarkdownLine[];
+  /** Whether its line is also text for the agent, and so part of the story's hash. */
+  staysInBody: boolean;
 }
+
+type LabelInLine = Omit<Label, 'nested'>;
 
 const NAMES = new Map(
   Object.entries(SPELLINGS).flatMap(([name, words]) => words.map((word) => [word, name as LabelName])),
 );
 const LABEL =
   /^\s*(?:(?:[-*+•]|\d{1,9}[.)])\s+)?([*_]{0,2})([A-Za-z][A-Za-z _-]{1,24})[*_]{0,2}\s?[:：](?:\1(?![^\s\w`]))?\s*/;
+/** A further label on a line: after a bar or a dot, in bold, or else after any punctuation. */
+const NEXT_LABEL =
+  /(?:([|·•] {0,9}|\s(?=\*\*|__))|[,;—–] {0,9}|\s[-/] | {2})([*_]{0,2})([A-Za-z][A-Za-z _-]{1,24})[*_]{0,2}\s?[:：]\2?(?:\s{1,9}|$)/g;
+/** Their values are prose or commands, in which anything may stand. */
+const TAKES_WHOLE_LINE: LabelName[] = ['criteria', 'reproduce', 'blockedReason'];
+const LONGEST_LINE_OF_LABELS = 1000;
+export const PLAN_FILE = /[^\s`([\]]{1,300}\.(md|markdown|txt|rst)\b/i;
 const CRITERIA_HEADING = /^ {0,3}(#{3,6} +|\*\*)acceptance criteria[:*\s]*$/i;
 const EMPTY = /^([-—–]*|none\.?|n\/a)$/i;
 
@@ -48,15 +59,19 @@ export function labelsIn(markdown: Markdown, first: number, last: number, notes?
   let next = first;
   for (const line of between(markdown, first, last)) {
     if (line.number < next || line.hidden || line.indent === Infinity) continue;
-    const label = labelAt(line, notes);
-    const isItem = BULLET.test(line.text);
-    const nested = isItem ? itemAt(markdown, line, last).slice(1) : [];
-    if (label?.name === 'status') labels.push({ ...label, nested: [] });
-    else if (label) {
-      const list = label.value || nested.length > 0 ? nested : listAfter(markdown, label, last);
+    const first = labelAt(line, notes);
+    const onLine = labelsOnLine(line, first);
+    const label = onLine.pop();
+    const nested = BULLET.test(line.text) ? itemAt(markdown, line, last).slice(1) : [];
+    for (const earlier of onLine) labels.push({ ...earlier, nested: [] });
+    if (!first || first.name === 'status') {
+      if (label) labels.push({ ...label, nested: [] });
+      if (!first) next = line.number + nested.length + 1;
+    } else if (label) {
+      const list = first.value || nested.length > 0 ? nested : listAfter(markdown, first, last);
       labels.push({ ...label, nested: list });
       next = line.number + list.length + 1;
-    } else next = line.number + nested.length + 1;
+    }
   }
   return labels;
 }
@@ -69,14 +84,52 @@ export function valuesOf(label: Label): { line: number; text: string }[] {
   );
 }
 
-function labelAt(line: MarkdownLine, notes?: Notes): Omit<Label, 'nested'> | undefined {
-  if (CRITERIA_HEADING.test(line.text)) return { name: 'criteria', line, value: '', start: line.start };
+export function labelNamed(written: string): LabelName | undefined {
+  return NAMES.get(plainWords(written));
+}
+
+/** As in `**Size:** S · **Status:** done`. `first` is the label that the line starts with. */
+function labelsOnLine(line: MarkdownLine, first: LabelInLine | undefined): LabelInLine[] {
+  const labels = first ? [first] : [];
+  const from = first ? first.start - line.start : LABEL.exec(line.text)?.[0].length;
+  if (from === undefined || line.text.length > LONGEST_LINE_OF_LABELS) return labels;
+  const withoutCode = line.text.replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, (code) =>
+    '`'.repeat(code.length),
+  );
+  let open = first;
+  for (const { 0: whole, 1: strong, 2: emphasis, 3: written = '', index } of withoutCode.matchAll(
+    NEXT_LABEL,
+  )) {
+    const name = labelNamed(written);
+    if (open && TAKES_WHOLE_LINE.includes(open.name)) break;
+    if (index < from - 1 || !(strong || emphasis || (first && name)) || name === 'criteria') continue;
+    if (open)
+      labels.splice(-1, 1, { ...open, value: line.text.slice(open.start - line.start, index).trim() });
+    const end = index + whole.length;
+    const staysInBody = first?.staysInBody ?? true;
+    open = name && { name, line, value: line.text.slice(end).trim(), start: line.start + end, staysInBody };
+    if (open) labels.push(open);
+  }
+  return labels;
+}
+
+/** A plan written in place, or a risk in the author's own words, is also text for the agent. */
+function isAlsoText(name: LabelName, value: string): boolean {
+  if (name === 'plan')
+    return !PLAN_FILE.test(value.slice(0, LONGEST_LINE_OF_LABELS)) && !/^([-—–]|none)$/i.test(value);
+  return name === 'risk' && value.includes(' ');
+}
+
+function labelAt(line: MarkdownLine, notes?: Notes): LabelInLine | undefined {
+  if (CRITERIA_HEADING.test(line.text))
+    return { name: 'criteria', line, value: '', start: line.start, staysInBody: false };
   const [whole, emphasis, written = ''] = LABEL.exec(line.text) ?? [];
   if (!whole) return undefined;
   const word = plainWords(written);
   const name = NAMES.get(word);
+  const value = line.text.slice(whole.length).trim();
   if (name)
-    return { name, line, value: line.text.slice(whole.length).trim(), start: line.start + whole.length };
+    return { name, line, value, start: line.start + whole.length, staysInBody: isAlsoText(name, value) };
   if (notes && (emphasis || BULLET.test(line.text))) {
     const nearest = closest(word, [...NAMES.keys()]);
     if (distance(word, nearest) <= (nearest.length > 5 ? 2 : 1) && word[0] === nearest[0])
@@ -89,7 +142,7 @@ function labelAt(line: MarkdownLine, notes?: Notes): Omit<Label, 'nested'> | und
 }
 
 /** A list that follows its label without being indented under it. It ends at prose or at the next label. */
-function listAfter(markdown: Markdown, label: Omit<Label, 'nested'>, last: number): MarkdownLine[] {
+function listAfter(markdown: Markdown, label: LabelInLine, last: number): MarkdownLine[] {
   if (BULLET.test(label.line.text) && label.name !== 'criteria') return [];
   let end = label.line.number;
   for (let line = markdown.lines[end]; line && end < last; line = markdown.lines[end]) {

@@ -2,6 +2,7 @@
 // So the parser sees each line without its indentation, and finds only headings, fences and comments.
 // What a list item owns follows from indentation alone.
 import MarkdownIt, { type StateBlock, type Token } from 'markdown-it';
+import { withoutControls } from '../../domain/text.ts';
 import type { Notes } from '../reader-types.ts';
 import { type Line, linesOf } from './lines.ts';
 
@@ -48,7 +49,7 @@ export function parseMarkdown(text: string, notes?: Notes): Markdown {
     doubtful: false,
   }));
   const tokens: Token[] = [];
-  const flat = lines.map((line) => line.text.replace(BEFORE_BLOCK, '')).join('\n');
+  const flat = lines.map((line) => uncoloured(line.text).replace(BEFORE_BLOCK, '')).join('\n');
   parser.block.parse(flat.replaceAll('#\u00a0', '# '), parser, {}, tokens);
 
   const markdown: Markdown = { lines, headings: [] };
@@ -123,6 +124,11 @@ export function pathTo(heading: Heading | undefined): Heading[] {
 
 export function withoutEmphasis(text: string): string {
   return text.replace(/\*\*|~~/g, '').trim();
+}
+
+/** A heading that was copied from a terminal is wrapped in its colour codes. */
+function uncoloured(text: string): string {
+  return text.startsWith('\u001b') ? withoutControls(text) : text;
 }
 
 function indentOf(text: string): number {

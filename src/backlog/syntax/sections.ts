@@ -1,8 +1,10 @@
 // OpenSpec and Spec Kit both make a story of each section of a tasks.md.
 import type { Story } from '../../domain/story.ts';
+import { type BoxHints, leaveOutTasks } from '../hints/boxes.ts';
 import type { Notes } from '../reader-types.ts';
+import { excluded } from '../status-words.ts';
 import { idFromText, occurrences, slugOf, storyWithHash } from '../story-ids.ts';
-import { type Box, outermost, statusOfBoxes } from './checkboxes.ts';
+import { type Box, isTicked, outermost, statusOfBoxes } from './checkboxes.ts';
 import {
   between,
   type Heading,
@@ -52,15 +54,31 @@ export function sectionsOf(markdown: Markdown, boxes: Box[]): Section[] {
   });
 }
 
-/** Its outermost tasks are its criteria, ticked or not, so that ticking changes nothing about it. */
-export function sectionStory(markdown: Markdown, { boxes, ...section }: Section, notes: Notes): Story {
-  const status = statusOfBoxes(boxes);
+/**
+ * Its outermost tasks are its criteria, ticked or not, so that ticking changes nothing about it.
+ * `tasks` are the boxes that are to be built, and so ticked.
+ */
+export function sectionStory(
+  markdown: Markdown,
+  { boxes, ...section }: Section,
+  hints: BoxHints,
+  notes: Notes,
+): { story: Story; tasks: Box[] } {
+  const setAside = hints.setAside(boxes);
+  const wanted = boxes.filter((box) => !setAside.has(box));
+  const [hint] = setAside.values();
+  const isAllSetAside = hint !== undefined && !wanted.some((box) => isTicked(box) || box.mark === '');
+  const status = isAllSetAside ? excluded(hint.reason) : statusOfBoxes(wanted);
+  if (isAllSetAside && !hint.sure)
+    notes.warn(hint.line, `${section.id} is left out, because ${hint.reason}.`);
   const criteria = outermost(markdown, boxes).flatMap(({ box: { text } }) => (text ? { text } : []));
-  for (const box of boxes)
+  for (const box of wanted)
     if (status.state === 'open' && statusOfBoxes([box]).state === 'excluded')
       notes.warn(
         box.line.number,
         `[${box.mark}] does not count as done, so story ${section.id} includes this task.`,
       );
-  return storyWithHash(notes, { ...section, criteria, status });
+  const story = storyWithHash(notes, { ...section, criteria, status });
+  leaveOutTasks(story, setAside, notes);
+  return { story, tasks: isAllSetAside ? boxes : wanted };
 }

@@ -1,14 +1,20 @@
 // Which headings of a BACKLOG.md start stories, and whether a Markdown file is one at all.
-import type { Notes, Source, TextSpan } from '../reader-types.ts';
+import { withoutControls } from '../../domain/text.ts';
+import type { Notes, Source } from '../reader-types.ts';
+import { meaningOf, STATUS_PHRASE } from '../status-words.ts';
 import { boxesOf } from './checkboxes.ts';
-import { labelsIn } from './labels.ts';
-import { type Heading, lastFilled, type Markdown, parseMarkdown } from './markdown.ts';
+import { headingsWithoutIds } from './headings-without-ids.ts';
+import { type Label, labelsIn } from './labels.ts';
+import { type Heading, lastFilled, type Markdown, parseMarkdown, pathTo } from './markdown.ts';
+import { storyRows } from './story-rows.ts';
 
 export interface StorySection {
   id: string;
   title: string;
   heading: Heading;
   last: number;
+  /** Whether its heading has the form `ID — Title`, whose author can be held to exact ids. */
+  hasOwnId: boolean;
 }
 
 const ID = /^[*`[]{0,2}([\p{L}\p{N}_][\p{L}\p{M}\p{N}_./-]{0,99}?)[*`\]]{0,2}/u.source;
@@ -19,9 +25,69 @@ const WITHOUT_SEPARATOR = new RegExp(`${ID}\\.?(\\s.*|)$`, 'su');
 const TICKET = /^(?![PpMVvQ]\d)\p{L}[\p{L}_.-]*\d[\w.-]*$/u;
 /** `Notes: how we work` has the form of a story's heading, but its first word is no id. */
 const PROSE_WORD = /^(\p{Lu}\p{Ll}+(-\p{Ll}+)*|NOTES?|TODO|FAQ|WARNING|IMPORTANT|\d{4}-\d\d-\d\d)$/u;
+/** `[x]`, `[DONE]` or `Blocked:` before an id. */
+const STATUS_TAG = new RegExp(
+  `^(?:\\[[ x~-]\\]|[[(]${STATUS_PHRASE}[\\])]:?|${STATUS_PHRASE}(?::| [—–-]|(?= [a-z]+-?\\d)))\\s+`,
+  'i',
+);
 const ENOUGH_TO_TELL = 100_000;
 
-export function storySections(markdown: Markdown, notes?: Notes): StorySection[] {
+export function storySections(markdown: Markdown): StorySection[] {
+  const withIds = sectionsWithIds(markdown);
+  const others = headingsWithoutIds(markdown, withIds, (heading) => plainHeading(heading.text));
+  return [...withIds, ...others].sort((a, b) => a.heading.line.number - b.heading.line.number);
+}
+
+/** Headings of level 2, and those beside a story's, that neither are stories nor hold any. */
+export function warnOfOtherHeadings(
+  { headings }: Markdown,
+  sections: StorySection[],
+  rowLines: number[],
+  notes: Notes,
+): void {
+  const stories = new Set(sections.map(({ heading }) => heading));
+  const holders = new Set(sections.flatMap(({ heading }) => pathTo(heading)));
+  const levels = new Set([2, ...sections.map(({ heading }) => heading.level)]);
+  let nextRow = 0;
+  for (const heading of headings) {
+    while ((rowLines[nextRow] ?? Infinity) < heading.line.number) nextRow++;
+    const holdsAny = holders.has(heading) || (rowLines[nextRow] ?? Infinity) <= heading.last;
+    const isInStory = pathTo(heading).some((above) => stories.has(above));
+    if (levels.has(heading.level) && !holdsAny && !isInStory)
+      notes.warn(heading.line.number, 'This heading is not a story. A story starts with "## ID — Title".');
+  }
+}
+
+/** A checklist can have headings such as `M1: Setup` too. There, the boxes are the work. */
+export function hasStorySections({ name, text }: Source): boolean {
+  const markdown = parseMarkdown(text.slice(0, ENOUGH_TO_TELL));
+  const sections = storySections(markdown);
+  const labelsOf = ({ heading, last }: StorySection): Label[] => labelsIn(markdown, heading.first, last);
+  const isNamedSo = /backlog[^/]*$/i.test(name);
+  if (boxesOf(markdown).length === 0) {
+    const isStory = (section: StorySection): boolean =>
+      isNamedSo ||
+      !section.hasOwnId ||
+      TICKET.test(section.id) ||
+      /^\d/.test(section.id) ||
+      labelsOf(section).length > 0;
+    return (
+      !/\.(json|ya?ml)$/i.test(name) &&
+      (sections.some(isStory) || storyRows(markdown.lines).some(({ title }) => title))
+    );
+  }
+  const isSure = (section: StorySection): boolean => {
+    const names = labelsOf(section).map((label) => label.name);
+    if (!section.hasOwnId) return names.includes('criteria');
+    return isNamedSo
+      ? TICKET.test(section.id) || names.length > 0
+      : names.some((label) => label !== 'status' && label !== 'priority');
+  };
+  const sure = sections.filter(isSure).length;
+  return sure > 0 && sure * 3 >= markdown.headings.filter(({ level }) => level === 2).length;
+}
+
+function sectionsWithIds(markdown: Markdown): StorySection[] {
   const sections: StorySection[] = [];
   for (const [index, heading] of markdown.headings.entries()) {
     const previous = sections.at(-1);
@@ -30,42 +96,23 @@ export function storySections(markdown: Markdown, notes?: Notes): StorySection[]
     const isLabelled = (): boolean =>
       labelsIn(markdown, heading.first, Math.min(ownEnd, heading.last)).length > 0;
     const name = nameIn(heading, isInStory, isLabelled);
-    if (name) {
-      if (isInStory) previous.last = lastFilled(markdown, heading.line.number - 1);
-      sections.push({ ...name, heading, last: heading.last });
-    } else if (heading.level === 2)
-      notes?.warn(heading.line.number, 'This heading is not a story. A story starts with "## ID — Title".');
+    if (!name) continue;
+    if (isInStory) previous.last = lastFilled(markdown, heading.line.number - 1);
+    sections.push({ ...name, heading, last: heading.last, hasOwnId: true });
   }
   return sections;
 }
 
-/** Without parsing: from the only heading that starts with this id, to the next heading of its level. */
-export function likelySpanOf(id: string, text: string): TextSpan | undefined {
-  const literal = id.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-  const heading = new RegExp(`^ {0,3}(#{1,6})[^\\w\\r\\n]{1,20}${literal}(?!\\w|[.-]\\w)`, 'gm');
-  const [only, another] = text.matchAll(heading);
-  if (!only || another) return undefined;
-  const next = new RegExp(`^#{1,${only[1]?.length ?? 1}} `, 'gm');
-  next.lastIndex = only.index + 1;
-  return { start: only.index, end: next.exec(text)?.index ?? text.length };
-}
-
-/** A checklist can have headings such as `M1: Setup` too. There, the boxes are the work. */
-export function hasStorySections({ name, text }: Source): boolean {
-  const markdown = parseMarkdown(text.slice(0, ENOUGH_TO_TELL));
-  const sections = storySections(markdown).map(({ id, heading, last }) => ({
-    id,
-    labels: () => labelsIn(markdown, heading.first, last),
-  }));
-  const isNamedSo = /backlog[^/]*$/i.test(name);
-  const isSure = ({ id, labels }: (typeof sections)[number]): boolean =>
-    isNamedSo
-      ? TICKET.test(id) || labels().length > 0
-      : labels().some((label) => label.name !== 'status' && label.name !== 'priority');
-  if (boxesOf(markdown).length === 0)
-    return sections.some(({ id, labels }) => isNamedSo || TICKET.test(id) || labels().length > 0);
-  const sure = sections.filter(isSure).length;
-  return sure > 0 && sure * 3 >= markdown.headings.filter(({ level }) => level === 2).length;
+/** Without what stands before the id: colour codes, emoji, a status, a strike-through or bold type. */
+function plainHeading(text: string): string {
+  const bare = (/^\S*\p{Cc}/u.test(text) ? withoutControls(text) : text).replace(
+    /^(?:\p{Extended_Pictographic}|[\uFE0F✓]|\s){1,9}/u,
+    '',
+  );
+  const untagged = bare.replace(STATUS_TAG, '');
+  return (/^\S*\d|^\w+ #?\d/.test(untagged) ? untagged : bare)
+    .replace(/^(?:~~|<s>|<del>)(.+?)(?:~~|<\/s>|<\/del>)/, '$1')
+    .replace(/^\*\*([^*]+)\*\*/, '$1');
 }
 
 function nameIn(
@@ -73,12 +120,11 @@ function nameIn(
   isInStory: boolean,
   isLabelled: () => boolean,
 ): { id: string; title: string } | undefined {
-  const plain = text
-    .replace(/^(?:\p{Extended_Pictographic}|\uFE0F|\s){1,9}/u, '')
-    .replace(/^\*\*([^*]+)\*\*/, '$1');
+  const plain = plainHeading(text);
   const separated = WITH_SEPARATOR.exec(plain);
   const [, id, title = ''] = separated ?? WITHOUT_SEPARATOR.exec(plain) ?? [];
-  if (!id) return undefined;
+  // `DONE: March` names a section.
+  if (!id || (meaningOf(id) && !isLabelled())) return undefined;
   const isStory =
     level === 2
       ? TICKET.test(id) || (separated ? !PROSE_WORD.test(id) || isLabelled() : /\d/.test(id) && isLabelled())

@@ -59,7 +59,7 @@ test('takes no label or story from a fence, a comment or a criterion', async () 
 
 test('warns of prose headings and of words that it does not know', async () => {
   const read = await backlog(
-    '## Notes: how we work\n## A1 — Moor\n- Priority: soonish\n- Risk: spicy\n- Dependancies: A2\n- Status: shipped\n## A2 — Sail\n- Status: in progress\n',
+    '## Notes: how we work\n## A1 — Moor\n- Priority: soonish\n- Risk: spicy\n- Dependancies: A2\n- Status: afloat\n## A2 — Sail\n- Status: in progress\n',
   );
   expect(warnedLines(read)).toEqual([1, 3, 4, 5, 6]);
   expect(read.stories.map(({ status }) => status)).toMatchObject([
@@ -72,7 +72,7 @@ test('does not run again what was ticked off by hand', async () => {
   const read = await backlog(
     '## A1 — a\n- [x] Tied\n## A2 — b ✅\n## A3 — c\n- [x] Tied\n- [ ] Stowed\n## A4 — d\n- [x] Tied\n- Status: todo\n',
   );
-  expect(states(read)).toEqual({ A1: 'excluded', A2: 'excluded', A3: 'open', A4: 'open' });
+  expect(states(read)).toEqual({ A1: 'excluded', A2: 'done', A3: 'open', A4: 'open' });
 });
 
 test('takes a no-break space for a space', async () => {

@@ -1,0 +1,21 @@
+// Each limit is tested before the work that it bounds, so that a huge file is refused at once.
+import { Refusal } from '../domain/refusal.ts';
+
+export const MAX_BYTES = 10 * 2 ** 20;
+
+export const LIMITS = {
+  lines: 250_000,
+  stories: 50_000,
+  'open stories': 5000,
+  'JSON values': 500_000,
+  'YAML tokens': 500_000,
+};
+
+export function refuseOver(limit: keyof typeof LIMITS, amount: number, file?: string): void {
+  if (amount <= LIMITS[limit]) return;
+  throw new Refusal({
+    ...(file && { file }),
+    cause: `${file ? 'This file' : 'The backlog'} has more than ${LIMITS[limit].toLocaleString('en')} ${limit}, which is the limit.`,
+    remedy: 'Split it into several files, or move finished stories out of it.',
+  });
+}

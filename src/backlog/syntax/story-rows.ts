@@ -1,0 +1,64 @@
+// Stories that are rows of a table with an id, a title and a status.
+import { type Label, labelNamed } from './labels.ts';
+import { type MarkdownLine, withoutEmphasis } from './markdown.ts';
+import { type Table, tablesIn } from './tables.ts';
+
+export interface StoryRow {
+  id: string;
+  title: string;
+  line: MarkdownLine;
+  /** The cells under headers that are labels. */
+  labels: Label[];
+  blockedBy: string;
+  dependsOn: string;
+  /** The other cells, each after its header. */
+  body: string;
+}
+
+const ID_COLUMN = /^(id|key|ticket|no|nr|(task|story|item) id)$/;
+const TITLE_COLUMNS = [
+  /^(title|name|summary)$/,
+  /^(task|story|user story|item|feature|issue|bug)$/,
+  /^description$/,
+];
+const ID = /^[*_~`[#]{0,4}([\p{L}\p{N}][\p{L}\p{N}_.-]{0,40}?)(?:[*_~`.]{0,4}|\]\(.*\))$/u;
+const TICKET = /^\W{0,4}\p{Lu}{1,12}-?\d/u;
+
+export function storyRows(lines: MarkdownLine[]): StoryRow[] {
+  return tablesIn(lines).flatMap(rowsOf);
+}
+
+function rowsOf({ headers, columns, rows }: Table): StoryRow[] {
+  const named = columns.findIndex((column) => ID_COLUMN.test(column));
+  const idAt = named < 0 && TICKET.test(rows[0]?.cells[0]?.text ?? '') ? 0 : named;
+  const titleAt = TITLE_COLUMNS.map((pattern) =>
+    columns.findIndex((column, index) => index !== idAt && pattern.test(column)),
+  ).find((index) => index >= 0);
+  const statusAt = columns.indexOf('status');
+  if (idAt < 0 || statusAt < 0) return [];
+  const names = columns.map(labelNamed);
+  return rows.flatMap(({ line, cells }) => {
+    const id = ID.exec(cells[idAt]?.text ?? '')?.[1];
+    if (!id || !cells[statusAt]) return [];
+    const labels = cells.flatMap(({ text, start }, index): Label[] => {
+      const name = names[index];
+      return name && name !== 'dependencies'
+        ? [{ name, line, value: text, start, nested: [], staysInBody: false }]
+        : [];
+    });
+    const others = cells.flatMap(({ text }, index) =>
+      text && !names[index] && index !== idAt && index !== titleAt
+        ? `**${withoutEmphasis(headers[index] ?? '').slice(0, 40)}:** ${text}`
+        : [],
+    );
+    return {
+      id,
+      title: cells[titleAt ?? -1]?.text ?? '',
+      line,
+      labels,
+      blockedBy: cells[columns.indexOf('blocked by')]?.text ?? '',
+      dependsOn: cells[names.indexOf('dependencies')]?.text ?? '',
+      body: others.join('\n\n'),
+    };
+  });
+}

@@ -1,0 +1,91 @@
+// The stories of a BACKLOG.md as they are written: under a heading, in a row of a table, or both.
+import type { Story } from '../../domain/story.ts';
+import type { Notes } from '../reader-types.ts';
+import { plainWords } from '../status-words.ts';
+import { bodyOf } from './label-values.ts';
+import { type Label, labelsIn } from './labels.ts';
+import { between, type Heading, type Markdown, type MarkdownLine, withoutEmphasis } from './markdown.ts';
+import { withoutTick } from './status-label.ts';
+import { type StorySection, storySections, warnOfOtherHeadings } from './story-headings.ts';
+import { type StoryRow, storyRows } from './story-rows.ts';
+
+export interface WrittenStory extends Pick<Story, 'id' | 'title' | 'body' | 'lines'> {
+  /** As in `StorySection`. */
+  hasOwnId: boolean;
+  heading: Heading | undefined;
+  /** Its own row, or those of the tables that list it. */
+  rows: StoryRow[];
+  labels: Label[];
+}
+
+export function writtenStories(markdown: Markdown, notes: Notes): WrittenStory[] {
+  const sections = storySections(markdown);
+  const stories = sections.map((section) => underHeading(markdown, section, notes));
+  const isInSection = new Array<boolean>(markdown.lines.length + 1).fill(false);
+  for (const { lines } of stories) isInSection.fill(true, lines[0], lines[1] + 1);
+  const rows = storyRows(markdown.lines).filter(({ line }) => !isInSection[line.number]);
+  warnOfOtherHeadings(
+    markdown,
+    sections,
+    rows.map(({ line }) => line.number),
+    notes,
+  );
+
+  const byId = new Map(stories.map((story) => [story.id.toLowerCase(), story]));
+  for (const row of rows) {
+    const known = byId.get(row.id.toLowerCase());
+    if (known && isSameStory(known, row)) addRow(known, row);
+    else if (!known && row.title) {
+      const story = inRow(row);
+      stories.push(story);
+      byId.set(row.id.toLowerCase(), story);
+    }
+  }
+  return stories.sort((a, b) => a.lines[0] - b.lines[0]);
+}
+
+function underHeading(markdown: Markdown, { last, ...section }: StorySection, notes: Notes): WrittenStory {
+  const { heading } = section;
+  const labels = labelsIn(markdown, heading.first, last, notes);
+  const consumed = new Set(
+    labels.flatMap(({ line, nested, staysInBody }) => (staysInBody ? [] : [line, ...nested])),
+  );
+  const statusAt = new Map<MarkdownLine, Label>(
+    labels.flatMap((label) => (label.name === 'status' ? [[label.line, label]] : [])),
+  );
+  const body = between(markdown, heading.first, last)
+    .filter((line) => !consumed.has(line))
+    .map((line) => withoutTick(line, statusAt.get(line)));
+  return {
+    ...section,
+    body: bodyOf(body.join('\n').trim()),
+    labels,
+    rows: [],
+    lines: [heading.line.number, last],
+  };
+}
+
+function inRow(row: StoryRow): WrittenStory {
+  const { id, title, body, labels, line } = row;
+  const lines: Story['lines'] = [line.number, line.number];
+  return {
+    id,
+    title: withoutEmphasis(title),
+    body,
+    labels,
+    lines,
+    hasOwnId: false,
+    heading: undefined,
+    rows: [row],
+  };
+}
+
+/** Any table may number its rows, so a bare number needs the title too. */
+function isSameStory({ title }: WrittenStory, row: StoryRow): boolean {
+  return /\p{L}/u.test(row.id) || plainWords(title.slice(0, 200)).startsWith(plainWords(row.title) || '\n');
+}
+
+function addRow(story: WrittenStory, row: StoryRow): void {
+  story.rows.push(row);
+  story.labels.push(...row.labels.filter(({ name }) => name === 'status' || name === 'priority'));
+}

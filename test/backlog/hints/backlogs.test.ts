@@ -1,0 +1,237 @@
+// Whole backlogs as people write them.
+import { edges, load, project, states, warnedLines } from '../project.ts';
+
+const backlog = (text) => load({ 'BACKLOG.md': text });
+const openTitles = ({ stories }) =>
+  stories.flatMap(({ title, status }) => (status.state === 'open' ? title : []));
+const identities = ({ stories }) => stories.map(({ id, hash }) => ({ id, hash }));
+
+describe('a story in BACKLOG.md', () => {
+  const stateOf = async (text) => states(await backlog(`## A0 — Rig\n${text}\n`)).A1;
+
+  test.each([
+    '## Done\n### A1 — Moor',
+    '## Phase one\n**Status:** complete\n### A1 — Moor',
+    '## Old\n<details><summary>Shipped</summary>\n\n### A1 — Moor\n</details>',
+    '## A1 — Moor ✅',
+    '## ✅ A1 — Moor',
+    '## [DONE] A1 — Moor',
+    '## DONE: A1 — Moor',
+    '## [x] A1 — Moor',
+    '## ~~A1 — Moor~~ (done)',
+    '## A1 — Moor\n**Size:** S · **Status:** done',
+    '## A1 — Moor\nPriority: high, Status: done',
+    '## A1 — Moor\n- Status: ✅',
+    '## A1 — Moor\n- Status: ~~todo~~ done',
+    '## A1 — Moor\n- Status: Done in #12',
+    '## A1 — Moor\n> **Status:** done',
+    '## A1 — Moor\n- Facts\n  - Status: done',
+    '## A1 — Moor\nBow first. **Status:** done',
+    '## A1 — Moor\n### Status\n\nDone',
+    '## A1 — Moor\n| Field | Value |\n|-|-|\n| Status | Done |',
+    '## A1 — Moor\n| Size | Status |\n|-|-|\n| S | Done |',
+  ])('is done: %j', async (text) => {
+    expect(await stateOf(text)).toBe('done');
+  });
+
+  test.each([
+    "## Won't do\n### A1 — Moor",
+    '## Later\n### Harbour\n#### A1 — Moor\n- Status: todo',
+    '## ~~A1 — Moor~~',
+    '## A1 — ~~Moor~~',
+    '## A1 — Moor (on hold)',
+    '## A1 — Moor\n- Status: ❌',
+    '## A1 — Moor\n- Priority: someday',
+  ])('is excluded: %j', async (text) => {
+    expect(await stateOf(text)).toBe('excluded');
+  });
+
+  test.each([
+    ['## Done\n### A1 — Moor\n- Status: todo', 1],
+    ['## A1 — Moor\n- Status: todo\n\n- Status: done', 4],
+    ['## A1 — Moor\n- Status: todo (blocked on the harbour)', 2],
+    ['## A1 — Moor\n- Blocked by: the harbour master', 2],
+    ['## A1 — Moor\n- Status: todo\n> Blocked: no berth', 3],
+    ['## A1 — Moor\nBow first.\n\n**Update:** no longer needed.', 4],
+    ['## A1 — Moor\nBow first. Done in #12.', 2],
+    ['## A1 — Moor\nBow first. (Deferred until May)', 2],
+    ['## A1 — Moor\n- Completed: 2025-03-01', 2],
+    ['## A1 — Moor\n**DONE**', 2],
+    ['## A1 — Moor\n- [x] Tied', 1],
+  ])('is left out with a warning where it is in doubt: %j', async (text, line) => {
+    const read = await backlog(`${text}\n`);
+    expect(states(read).A1).toBe('excluded');
+    expect(warnedLines(read)).toContain(line);
+  });
+
+  test.each([
+    'Out of scope: anchors.\nLater: buoys.',
+    '**Out of scope**\n- Anchors',
+    'Done when the boat is tied.',
+    'Done: the boat is tied.',
+    'The badge has three colours:\n- Done\n- Blocked',
+    '- Open — grey\n- Done — green',
+    'A berth is shown as\nblocked.',
+    'Blocked berths are red. The colour depends on the tide.',
+    'It answers 409 when the berth is blocked by another boat.',
+    '- Blocked by: none',
+    '- Blocked: no',
+    '- Reply\n  - Status: 404',
+    'Sends `status: done` to the harbour.',
+    '```\nStatus: done\n```',
+    '- ✅ Bought the rope\n- Tie it',
+  ])('is open, with no warning: %j', async (text) => {
+    const read = await backlog(`## A1 — Moor\n${text}\n`);
+    expect([states(read).A1, read.warnings]).toEqual(['open', []]);
+  });
+
+  test.each([
+    '\n- **Blocked by:** A0',
+    '\nBlocked by a0 — it needs the mast',
+    '\n**Blocked by:**\n- [A0](#a0)',
+    '\n- Status: blocked by A0',
+    '\n**Status:** todo | **Depends on:** A0 | **Size:** S',
+    '\n**Priority:** low | **Blocked by:** A0',
+    '\n> Depends on: A0',
+    ' (blocked by A0)',
+  ])('waits for another: %j', async (text) => {
+    const read = await backlog(`## A0 — Rig\n## A1 — Moor${text}\n`);
+    expect([states(read).A1, edges(read).A1, read.warnings]).toEqual(['open', ['A0'], []]);
+  });
+
+  test.each([
+    [
+      '**Priority:** high | **Status:** To do | **Size:** S',
+      '**Priority:** high | **Status:** done | **Size:** S',
+    ],
+    ['**Size:** S · **Status:** todo', '**Size:** S · **Status:** done'],
+    ['**Size:** S · **Status:** Open', '**Size:** S · **Status:** ~~Open~~ done'],
+  ])('is ticked where its status stands, and keeps its hash: %j', async (open, done) => {
+    const files = project({ 'BACKLOG.md': `## A1 — Moor\n${open}\n` });
+    const before = await files.load();
+    await files.mark('A1');
+    expect(files.text()).toBe(`## A1 — Moor\n${done}\n`);
+    expect(identities(await files.load())).toEqual(identities(before));
+    await files.mark('A1', false);
+    expect(await files.load()).toMatchObject({
+      stories: [{ hash: before.stories[0].hash, status: { state: 'open' } }],
+    });
+  });
+
+  test('is not finished by the tick of the story above it', async () => {
+    const read = await backlog('## A1 — Archive\n- Status: done\n### A2 — Moor\n- Risk: low\n');
+    expect(states(read)).toEqual({ A1: 'done', A2: 'open' });
+  });
+
+  test('has a heading that is wrapped in colour codes', async () => {
+    const read = await backlog(
+      '## A1 — Rig\n\u001b[1m## A2 — Moor\u001b[0m\n- Dependencies: A1\n## \u001b[32mA3\u001b[0m — Sail\n',
+    );
+    expect(edges(read)).toEqual({ A1: [], A2: ['A1'], A3: [] });
+  });
+});
+
+describe('stories without ids of their own', () => {
+  test.each([
+    ['## Task 1: Rig\n### 1. Step\n## Task 2: Moor\nDepends on: Task 1\n', { 1: [], 2: ['1'] }],
+    ['## Now\n### 1. Rig\n### 2. Moor\n- Blocked by: #1\n', { 1: [], 2: ['1'] }],
+    ['## 1. Overview\n## 2. Boat\n### 2.1 Rig\n### 2.2 Moor\n', { 2.1: [], 2.2: [] }],
+    ['## Task 1: Rig\n**Acceptance criteria:**\n- [ ] Up\n## Task 2: Moor\n', { 1: [], 2: [] }],
+  ])('are read and ticked: %j', async (text, graph) => {
+    const files = project({ 'TASKS.md': text });
+    const before = await files.load();
+    expect([edges(before), openTitles(before)]).toEqual([graph, ['Rig', 'Moor']]);
+    for (const { id } of before.stories) await files.mark(id);
+    const after = await files.load();
+    expect([openTitles(after), identities(after)]).toEqual([[], identities(before)]);
+  });
+
+  test.each([
+    '## A\n### 1. Rig\n## B\n### 1. Moor\n## Done\n### 1. Sail\n',
+    '## Now\n### Rig\n**Priority:** high\n#### 1. Step\n### Moor\n**Priority:** low\n',
+  ])('get ids from their titles where no number is theirs alone: %j', async (text) => {
+    const read = await backlog(text);
+    expect(openTitles(read)).toEqual(['Rig', 'Moor']);
+    expect(read.stories[0].id).toMatch(/^rig-\w{6}$/);
+  });
+
+  test('may be rows of a table, which also gives the status of a heading', async () => {
+    const text = (status) =>
+      `| ID | Title | Status | Depends on |\n|-|-|-|-|\n| A1 | Rig | ✅ Done | |\n| A2 | Moor | ${status} | A1 |\n| A3 | Sail | ${status} | A2 |\n\n### A1 — Rig\n### A2 — Moor\n`;
+    const files = project({ 'BACKLOG.md': text('todo') });
+    const read = await files.load();
+    expect(states(read)).toEqual({ A1: 'done', A2: 'open', A3: 'open' });
+    expect(edges(read)).toEqual({ A1: [], A2: ['A1'], A3: ['A2'] });
+    for (const id of ['A2', 'A3']) await files.mark(id);
+    expect(files.text()).toBe(text('done'));
+  });
+});
+
+describe('boxes', () => {
+  test('in a checklist heed their titles, details, parents, captions and folds', async () => {
+    const read = await load({
+      'TODO.md': `# Future improvements ✅
+- [ ] ~~Paint~~
+- [ ] Scrub (later)
+- [ ] Weld
+  - Blocked: no gas
+- [ ] Rig
+- Someday
+  - [ ] Fly
+- Harbour
+  - [ ] Moor
+
+**Done**
+
+- [ ] Launch
+
+**Next**
+
+- [ ] Sail
+<details><summary>Dropped</summary>
+
+- [ ] Row
+</details>
+
+- [ ] Anchor
+`,
+    });
+    expect(openTitles(read)).toEqual(['Rig', 'Moor', 'Sail', 'Anchor']);
+  });
+
+  test('in a checklist wait for the items that they name', async () => {
+    const { stories } = await load({ 'TODO.md': '- [ ] T1: Rig\n- [ ] Moor (blocked by T1)\n' });
+    expect(stories[1]).toMatchObject({ dependsOn: [stories[0].id], status: { state: 'open' } });
+  });
+
+  test('that are set aside in a section are neither built nor ticked', async () => {
+    const text = (mark) =>
+      `## 1. Boat\n- [${mark}] 1.1 Rig\n- [ ] ~~1.2 Paint~~\n- [${mark}] 1.3 Moor (blocked by 1.1)\n## 2. Future work\n- [ ] 2.1 Fly\n`;
+    const files = project({ 'openspec/changes/boat/tasks.md': text(' ') });
+    const read = await files.load();
+    expect([states(read), warnedLines(read)]).toEqual([{ 1: 'open', 2: 'excluded' }, [3]]);
+    expect(read.stories[0].criteria).toHaveLength(2);
+    expect(read.stories[0].body).toMatch(/Do not do these tasks:\s+- 1.2 Paint/);
+    await files.mark('1');
+    expect(files.text()).toBe(text('x'));
+    expect(states(await files.load())).toEqual({ 1: 'done', 2: 'excluded' });
+  });
+
+  test("in Kiro heed their parent's remark", async () => {
+    const read = await load({
+      '.kiro/specs/boat/tasks.md': '- [ ] 1. Rig (deferred)\n- [ ] 1.1 Mast\n- [ ] 2. Moor\n',
+    });
+    expect(states(read)).toEqual({ 1.1: 'excluded', 2: 'open' });
+  });
+});
+
+test.each([
+  ['TODO.md', '- [ ] Rig\n- [o] Moor\n- [WIP] Sail\n- [⏳] Row\n', [2, 3, 4]],
+  ['TODO.md', '- [ ] Rig\n- Moor\n\n## Notes\n- Tides matter\n\n## Next\n- Sail\n', [2, 8]],
+  ['TODO.md', '- [ ] Rig\n\n| Task | Owner |\n|-|-|\n| Moor | Ana |\n', [5]],
+  ['TODO.md', '## Task 1: Rig\n- [ ] Mast\n## Task 2: Moor\n', [3]],
+  ['openspec/changes/boat/tasks.md', '## 1. Boat\n- [x] 1.1 Rig\n- [o] 1.2 Moor\n', [3]],
+  ['BACKLOG.md', '## Next\n- AB-2 Moor\n### AB-1 — Rig\n### Sail\n', [2, 4]],
+])('no item of %s vanishes: %j', async (file, text, lines) => {
+  expect(warnedLines(await load({ [file]: text }))).toEqual(lines);
+});

@@ -1,0 +1,154 @@
+import { hintInSectionName, hintsInTitle } from '../../../src/backlog/hints/titles.ts';
+
+const TITLES = {
+  done: [
+    'Moor ✅',
+    '✅ Moor',
+    'Moor ✔️ 2025-03-01',
+    'Moor (done)',
+    'Moor (Done in #12)',
+    'Moor (already implemented)',
+    'Moor — DONE',
+    'Moor - shipped in v1.2',
+    'Moor DONE',
+    'Moor **done**',
+    'Moor. Done.',
+    'Moor: done',
+    'Moor @done(2025-03-01)',
+    'Moor <!-- done -->',
+    'Moor | Status: done',
+    '[DONE] Moor',
+    '**DONE:** Moor',
+    'DONE Moor',
+    '~~Moor~~ DONE',
+  ],
+  dropped: [
+    '~~Moor~~',
+    '**~~Moor~~**',
+    '<del>Moor</del>',
+    '1.2 ~~Moor~~',
+    'T004 [P] ~~Moor~~',
+    '~~Moor~~ we anchor instead',
+    'Moor (dropped: we anchor)',
+    'Moor (won’t do)',
+    'Moor [wontfix]',
+    'Moor -- no longer needed',
+    'Moor (duplicate of #4)',
+    'Moor (superseded by TIDE-9)',
+    'Moor (cancelled, we anchor)',
+    'Moor ❌',
+  ],
+  blocked: [
+    'Moor (blocked)',
+    'Moor — blocked on the harbour',
+    'Moor (waiting for Ana)',
+    'BLOCKED: Moor',
+    'Moor *(on hold)*',
+    '⛔ Moor',
+  ],
+  later: [
+    'Moor (later)',
+    'Moor, maybe later',
+    'Moor (deferred to v2)',
+    'Moor #someday',
+    'Moor (post-MVP)',
+    'Moor - not for now',
+    'Later: moor',
+  ],
+  'under way': ['Moor (in progress)', '[WIP] Moor', 'Moor 🚧'],
+};
+
+test.each(Object.entries(TITLES))('titles that say %s', (meaning, titles) => {
+  expect(titles.filter((title) => hintsInTitle(title, 1)[0]?.meaning !== meaning)).toEqual([]);
+});
+
+test('the words of an ordinary title say nothing of its status', () => {
+  const titles = [
+    'Show done items',
+    'Fix blocked popups',
+    'Done button is misaligned',
+    'Blocked users can still post',
+    'Blocked by firewall message is unclear',
+    'Mark a task as done',
+    'Mark a task as DONE',
+    'Set the state to **done**',
+    'Rename `open` to `done`',
+    'Add a "Done" column',
+    'Save for later',
+    'Add read-later',
+    'Complete the checkout',
+    'Fixed header on scroll',
+    'Remove duplicate rows',
+    'WIP limit for columns',
+    'Filter by state (open, blocked, done)',
+    'Filter by state (done, blocked or open)',
+    'Toggle (done/undone)',
+    'Handle open, blocked, and closed',
+    'Flow: todo → doing → done',
+    'Show (done) items in grey',
+    'Sidebar (closed by default)',
+    'Parser (implemented in Rust)',
+    'Lists — blocked users come last',
+    'Uploads: blocked by CORS in Safari',
+    'Show ✅ for finished rows',
+    'Replace the tick with ✅',
+    'Use ~~MySQL~~ Postgres',
+    'Cut start-up to ~2 s from ~5 s',
+    'Add a status: done filter',
+    'Add a timeout (optional)',
+    'Link to [Done](done.md)',
+    'Create src/done.ts',
+    'Move jobs to tasks/done',
+  ];
+  expect(titles.filter((title) => hintsInTitle(title, 1).length > 0)).toEqual([]);
+});
+
+const SECTIONS = {
+  done: [
+    'Done',
+    '✅ Completed (3)',
+    'Recently shipped',
+    'Completed features',
+    'Done in v1.2',
+    'Archive',
+    'Phase 1: Setup ✅',
+    'Sprint 2 — complete',
+  ],
+  dropped: ["Won't do", 'Out of scope', 'Rejected ideas', 'Non-goals', '~~Billing~~', 'Cancelled / Dropped'],
+  blocked: ['Blocked', 'On hold', 'Waiting on others'],
+  later: [
+    'Later',
+    'Someday/Maybe',
+    'Future work',
+    'Ideas',
+    'Parking lot',
+    'Phase 4: Future enhancements',
+    'P3 (nice to have)',
+    'Backlog (later)',
+  ],
+  'under way': ['In progress'],
+};
+
+test.each(Object.entries(SECTIONS))('sections that say %s', (meaning, names) => {
+  expect(names.filter((name) => hintInSectionName(name, 1)?.meaning !== meaning)).toEqual([]);
+});
+
+test('the name of a section of open work says nothing', () => {
+  const names = [
+    'Backlog',
+    'Next',
+    '✅ To do',
+    'Not done',
+    'Blocked popups',
+    'Completed orders page',
+    'Complete the features',
+    'Phase 2 (in progress)',
+    'Sprint 3 🚧',
+    'Review',
+    'Release',
+    'Tests (optional)',
+    'API: key',
+    'Mail: archive',
+  ];
+  expect(names.filter((name) => hintInSectionName(name, 1))).toEqual([]);
+});
