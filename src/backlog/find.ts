@@ -7,7 +7,7 @@ import { listFiles, openSource } from './open-files.ts';
 const SEARCH_DEPTH = 5;
 /** Folders of finished, generated, borrowed or made-up work. Of hidden ones, only planning tools' count. */
 const SKIPPED =
-  /^(\.(?!(kiro|taskmaster|beads|ralph|bmad|aesop|amazonq|spec-workflow)$).*|_bmad|node_modules|vendor|third_party|venv|target|dist|build|archived?|templates?|fixtures|testdata|examples?|samples?)$/i;
+  /^(\.(?!(kiro|backlog|taskmaster|beads|ralph|bmad|aesop|amazonq|spec-workflow)$).*|_bmad|node_modules|vendor|third_party|venv|target|dist|build|archived?|templates?|fixtures|testdata|examples?|samples?)$/i;
 
 /** The one backlog nearest to `dir` below `root`, relative to `root`. Several are listed, never chosen among. */
 export async function findBacklog(root: string, dir = root): Promise<string> {
@@ -42,9 +42,11 @@ export async function findBacklogsNear(root: string, dir: string): Promise<strin
 }
 
 async function filesWithBacklogNames(root: string, folder: string): Promise<string[]> {
-  return (await listFiles(root, folder, SEARCH_DEPTH, SKIPPED))
-    .filter((file) => FORMATS.some(({ found }) => found.test(file)))
-    .sort((a, b) => a.split('/').length - b.split('/').length);
+  const named = (await listFiles(root, folder, SEARCH_DEPTH, SKIPPED)).flatMap((file) => {
+    if (FORMATS.some(({ foundIn }) => foundIn?.test(path.resolve(root, file)))) return path.dirname(file);
+    return FORMATS.some(({ found }) => found?.test(file)) ? file : [];
+  });
+  return [...new Set(named)].sort((a, b) => a.split('/').length - b.split('/').length);
 }
 
 async function withStories(root: string, files: string[]): Promise<string[]> {

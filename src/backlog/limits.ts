@@ -7,7 +7,8 @@ export const LIMITS = {
   lines: 250_000,
   stories: 50_000,
   'open stories': 5000,
-  'JSON values': 500_000,
+  'characters in its files': 20_000_000,
+  'JSON tokens': 1_000_000,
   'YAML tokens': 500_000,
 };
 

@@ -46,14 +46,15 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
   setAsideBrokenDependencies(stories, notes);
   const order = request.order ?? format.order;
   if (order === 'file') followFileOrder(entries);
-  const elsewhere = notes.statusFiles.map((file) => path.join(path.dirname(source.name), file));
+  const [own, folder] = source.isFolder ? [[], source.name] : [[source.name], path.dirname(source.name)];
+  const elsewhere = notes.statusFiles.map((file) => path.join(folder, file));
   return {
     path: source.name,
     format: format.name,
     order,
     stories,
     documents: notes.documents,
-    statusFiles: format.reader.close ? [] : [source.name, ...elsewhere],
+    statusFiles: format.reader.close ? [] : [...own, ...elsewhere],
     warnings: notes.warnings.sort((a, b) => a.line - b.line),
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { readTextFile } from '../system/text-file.ts';
@@ -7,25 +7,29 @@ import { LIMITS, MAX_BYTES, refuseOver } from './limits.ts';
 import type { Source } from './reader-types.ts';
 
 /** Outside a repository, the project starts where a planning tool's own folder does. */
-const TOOL_FOLDER = /\/(_bmad-output|\.kiro|\.taskmaster|\.beads|openspec|docs\/sprint-artifacts)\/.*$/;
+const TOOL_FOLDER =
+  /\/(_bmad-output|\.kiro|\.taskmaster|\.beads|openspec|docs\/sprint-artifacts|\.?backlog(?=\/tasks))\/.*$/;
 const NEVER_LISTED = /^(\.git|node_modules)$/;
 
 export async function openSource(root: string, file: string): Promise<Source> {
   const absolute = path.resolve(root, file);
   const inside = await pathWithin(root, absolute);
-  const name = inside ?? absolute;
-  const text = await readWhole(absolute, name);
+  const name = inside === '' ? '.' : (inside ?? absolute);
+  const isFolder = await isDirectory(absolute);
+  const text = isFolder ? '' : await readWhole(absolute, name);
   const located = await realpath(absolute);
+  const ownFolder = isFolder ? located : path.dirname(located);
   const project = await realpath(
     inside && existsSync(path.join(root, '.git'))
       ? root
-      : located.slice(0, TOOL_FOLDER.exec(located)?.index ?? 0) || path.dirname(located),
+      : located.slice(0, TOOL_FOLDER.exec(located)?.index ?? 0) || ownFolder,
   );
-  const folders: Source['folders'] = [path.relative(project, path.dirname(located)) || '.'];
+  const folders: Source['folders'] = [path.relative(project, ownFolder) || '.'];
   for (let folder = folders[0]; folder !== '.'; folders.push(folder)) folder = path.dirname(folder);
   return {
     name,
     text,
+    isFolder,
     folders,
     beside: (name) => path.join(folders[0], name),
     // A backlog is untrusted: neither `..` nor a link may bring a file from elsewhere into a prompt.
@@ -45,6 +49,7 @@ export function bareSource(name: string, text: string): Source {
   return {
     name,
     text,
+    isFolder: false,
     folders: ['.'],
     beside: (name) => name,
     read: () => Promise.resolve(undefined),
@@ -69,6 +74,10 @@ export async function listFiles(
     }),
   );
   return found.flat().sort();
+}
+
+export async function isDirectory(place: string): Promise<boolean> {
+  return (await stat(place).catch(() => undefined))?.isDirectory() ?? false;
 }
 
 async function readWhole(file: string, name: string): Promise<string> {

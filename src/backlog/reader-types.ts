@@ -17,7 +17,9 @@ export interface Reader {
 export interface Source {
   /** As in `Backlog.path`. */
   name: string;
+  /** Empty for a folder of task files. */
   text: string;
+  isFolder: boolean;
   /** The file's folder, then each folder above it. */
   folders: [string, ...string[]];
   /** The path of a file in the backlog's folder. */
@@ -80,6 +82,14 @@ export class Notes {
 
   warn(line: number, message: string): void {
     this.warnings.push({ line, message });
+  }
+
+  /** Names the file in the warnings that reading it gives, since their lines are not the backlog's own. */
+  async about<T>(file: string, read: () => Promise<T>): Promise<T> {
+    const earlier = this.warnings.length;
+    const result = await read();
+    for (const warning of this.warnings.slice(earlier)) warning.message = `In ${file}: ${warning.message}`;
+    return result;
   }
 
   /** Keeps those of the files that exist as documents, and gives their keys for `Story.context`. */

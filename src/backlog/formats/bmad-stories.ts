@@ -1,11 +1,11 @@
 // stories.yaml is never written. A story's status is in the front matter of stories/<id>-<slug>.md.
 import path from 'node:path';
 import type { ApprovalGate, StoryStatus } from '../../domain/story.ts';
-import { editFile, insertion } from '../edit.ts';
-import type { BacklogEntry, Edit, MarkRequest, Notes, Source } from '../reader-types.ts';
+import { editFile } from '../edit.ts';
+import type { BacklogEntry, MarkRequest, Notes, Source } from '../reader-types.ts';
 import { excluded, OPEN, statusFromWords } from '../status-words.ts';
 import { slugOf, storyWithHash } from '../story-ids.ts';
-import { lineEndOf } from '../syntax/lines.ts';
+import { setStatusInFrontMatter, statusInFrontMatter } from '../syntax/front-matter.ts';
 import { flagIn, itemsIn, objectsAmong, textIn, textsIn } from '../syntax/json-yaml-nodes.ts';
 
 const WORDS = { open: /^(draft|ready for dev)$/, done: /^done$/ };
@@ -59,13 +59,8 @@ export async function mark({ backlog, story, done, read }: MarkRequest): Promise
   if (!file) return new Map();
   const created = done ? Buffer.from(`# ${story.title}\n`) : undefined;
   return editFile(file, (await read(file)) ?? created, (text) => {
-    const lineEnd = lineEndOf(text);
-    const token = statusToken(text);
-    if ((token?.text.toLowerCase() === 'done') === done) return [];
-    if (token) return [{ ...token, text: done ? 'done' : 'ready-for-dev' }];
-    return frontMatterOf(text)
-      ? [insertion(text.indexOf(lineEnd), `${lineEnd}status: done`)]
-      : [insertion(0, ['---', 'status: done', '---', '', ''].join(lineEnd))];
+    const isDone = statusInFrontMatter(text)?.text.toLowerCase() === 'done';
+    return isDone === done ? [] : [setStatusInFrontMatter(text, done ? 'done' : 'ready-for-dev')];
   });
 }
 
@@ -74,19 +69,12 @@ async function statusIn(files: string[], source: Source, line: number, notes: No
   if (!file) return OPEN;
   if (another) return excluded(`it has several story files: ${files.join(', ')}`, false);
   if (/-(unresolved|ambiguous)\.md$/.test(file)) return excluded(`${file} asks for a person`, false);
-  return statusFromWords(statusToken((await source.read(file)) ?? '')?.text ?? '', WORDS, line, notes);
-}
-
-/** Found by its line, because agents write these files and the rest of their front matter may not parse. */
-function statusToken(text: string): Edit | undefined {
-  const match = /^(status: *['"]?)([^'"#\r\n]*[^'"#\s])/im.exec(frontMatterOf(text));
-  if (!match) return undefined;
-  const [whole, label = '', word = ''] = match;
-  return { start: match.index + label.length, end: match.index + whole.length, text: word };
-}
-
-function frontMatterOf(text: string): string {
-  return /^--- *[\r\n][^]*?[\r\n]---/.exec(text)?.[0] ?? '';
+  return statusFromWords(
+    statusInFrontMatter((await source.read(file)) ?? '')?.text ?? '',
+    WORDS,
+    line,
+    notes,
+  );
 }
 
 function byPossibleId(files: string[]): Map<string, string[]> {

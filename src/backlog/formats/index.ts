@@ -2,6 +2,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import type { Reader, Source } from '../reader-types.ts';
 import { hasStorySections } from '../syntax/story-headings.ts';
 import * as aesop from './aesop.ts';
+import * as backlogMd from './backlog-md.ts';
 import * as beads from './beads.ts';
 import * as bmadSprint from './bmad-sprint.ts';
 import * as bmadStories from './bmad-stories.ts';
@@ -16,7 +17,9 @@ import * as tidemill from './tidemill.ts';
 export interface Format {
   name: string;
   /** Paths at which to look for a backlog when none is named. */
-  found: RegExp;
+  found?: RegExp;
+  /** For a backlog that is a folder: the absolute paths of the files that show it to be one. */
+  foundIn?: RegExp;
   /** Paths that settle the format, whatever the file looks like. */
   home?: RegExp;
   looks: (source: Source) => boolean;
@@ -33,6 +36,15 @@ export const OWN_FORMAT = 'tidemill';
 
 /** The first that a file looks like is its format. */
 export const FORMATS: Format[] = [
+  {
+    name: 'backlog-md',
+    foundIn: /\/tasks\/\p{L}+-\d[\d.]* - [^/]*\.md$/u,
+    looks: ({ name, text, isFolder }) =>
+      isFolder || (backlogMd.TASK_FILE.test(name) && text.startsWith('---')),
+    order: 'any',
+    form: 'a task with `backlog task create`',
+    reader: backlogMd,
+  },
   {
     name: 'beads',
     found: /(^|\/)\.beads\/issues\.jsonl$/,

@@ -1,7 +1,14 @@
-import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  createScanner,
+  type Node as JsonNode,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import { Refusal } from '../../domain/refusal.ts';
 import { oneLine } from '../../domain/text.ts';
 import { insertion } from '../edit.ts';
+import { refuseOver } from '../limits.ts';
 import type { Edit } from '../reader-types.ts';
 import { plainWords } from '../status-words.ts';
 import { lineFinder } from './lines.ts';
@@ -12,13 +19,8 @@ export function parseJsonTree(text: string, file: string, firstLine = 1): Node {
   const findLine = lineFinder(text);
   const lineAt = (offset: number): number => findLine(offset) + firstLine - 1;
   const errors: ParseError[] = [];
-  let root: JsonNode | undefined;
-  try {
-    root = parseTree(text, errors, { allowTrailingComma: true });
-  } catch (error) {
-    // The parser recurses, and throws nothing but the overflow of its stack.
-    throw error instanceof RangeError ? tooDeep(file, firstLine) : error;
-  }
+  refuseTooMuch(text, file, lineAt);
+  const root = parseTree(text, errors, { allowTrailingComma: true });
   const [error] = errors;
   if (error || !root) {
     const problem = error ? printParseErrorCode(error.error).replace(/(?=[A-Z])/g, ' ') : 'empty';
@@ -40,6 +42,19 @@ export function parseJsonTree(text: string, file: string, firstLine = 1): Node {
     return { ...node, ...mappingOf(pairs) };
   };
   return convert(root, 0);
+}
+
+/** The scanner builds nothing and does not recurse, so it can go before the parser. */
+function refuseTooMuch(text: string, file: string, lineAt: (offset: number) => number): void {
+  const scanner = createScanner(text, true);
+  let [depth, tokens] = [0, 0];
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const first = text.charAt(scanner.getTokenOffset());
+    if ('[{'.includes(first)) depth++;
+    else if (']}'.includes(first)) depth = Math.max(0, depth - 1);
+    if (depth > MAX_NESTING + 1) throw tooDeep(file, lineAt(scanner.getTokenOffset()));
+    refuseOver('JSON tokens', ++tokens, file);
+  }
 }
 
 /** Sets a field of an object, and adds it after the others if it is missing. */

@@ -1,5 +1,6 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument } from 'yaml';
 import { Refusal } from '../../domain/refusal.ts';
+import { refuseOver } from '../limits.ts';
 import { lineFinder } from './lines.ts';
 import { mappingOf, MAX_NESTING, type Node, tooDeep } from './json-yaml-nodes.ts';
 
@@ -10,7 +11,7 @@ const QUOTES: Partial<Record<string, string>> = { QUOTE_SINGLE: "'", QUOTE_DOUBL
 export function parseYamlTree(written: string, file: string): Node {
   const text = asYaml(written);
   const lineAt = lineFinder(text);
-  refuseDeepNesting(text, file, lineAt);
+  refuseTooMuch(text, file, lineAt);
   // The library's check for repeated keys takes quadratic time.
   const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
   const refusal = (offset: number, cause: string): Refusal =>
@@ -57,11 +58,11 @@ function asYaml(written: string): string {
   return /^ /m.test(text) ? text : text.replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length));
 }
 
-/** The parser is slow to fail on brackets or dashes without end, and its lexer is not. */
-function refuseDeepNesting(text: string, file: string, lineAt: (offset: number) => number): void {
-  if (text.split(/[[{]|[-?] +(?=[-?])/, MAX_NESTING).length < MAX_NESTING) return;
-  let [brackets, indicators, offset] = [0, 0, 0];
+/** The parser is slow on a long text, and on brackets or dashes without end. Its lexer is not. */
+function refuseTooMuch(text: string, file: string, lineAt: (offset: number) => number): void {
+  let [brackets, indicators, offset, tokens] = [0, 0, 0, 0];
   for (const token of new Lexer().lex(text)) {
+    refuseOver('YAML tokens', ++tokens, file);
     if (token === '[' || token === '{') brackets++;
     else if (token === ']' || token === '}') brackets--;
     else if (token === '-' || token === '?') indicators++;
