@@ -48,7 +48,7 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
     notes.statusFiles.push(`stories/${path.basename(files[0] ?? `${id}-${slugOf(title) || 'story'}.md`)}`);
     entries.push({ story });
   }
-  notes.faults.push(...clashes(entries));
+  for (const clash of clashes(entries)) notes.faults.push(clash);
   return entries;
 }
 

@@ -21,8 +21,8 @@ export async function applyContracts(stories: Story[], source: Source, notes: No
 function applyContract(story: Story, contract: Node, notes: Notes): void {
   const risk = textIn(contract, 'risk');
   if (risk) story.risk = riskOf(risk, story.lines[0], notes);
-  story.paths.push(...textsIn(contract, 'allowed_paths'));
-  story.reproduce.push(...textsIn(contract, 'reproduction_commands'));
+  story.paths = story.paths.concat(textsIn(contract, 'allowed_paths'));
+  story.reproduce = story.reproduce.concat(textsIn(contract, 'reproduction_commands'));
 
   const checks = field(contract, 'acceptance_checks');
   story.criteria = story.criteria.map(({ text, check }, index) =>
