@@ -5,7 +5,7 @@ import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { buildJob, runJob } from '../jobs/index.ts';
 import type { Job } from '../jobs/job.ts';
 import { mask } from '../jobs/secrets.ts';
-import { writeAtomically } from '../system/files.ts';
+import { resolveLinks, writeAtomically } from '../system/files.ts';
 import { packageFile } from '../system/package-files.ts';
 import type { CommandLine, ConversationInput } from './adapter.ts';
 import { adapterOf, commandOf } from './adapters/index.ts';
@@ -18,7 +18,9 @@ import { readReplyFile } from './reply-file.ts';
 import { pricedUsage } from './usage.ts';
 
 /** Starts the call, or attaches to it, or reads how it ended. Aborting only stops the watching. */
-export async function runAgent(call: AgentCall, signal: AbortSignal): Promise<AgentResult> {
+export async function runAgent(request: AgentCall, signal: AbortSignal): Promise<AgentResult> {
+  // A CLI matches its rules against real paths, and prints those. On macOS, /tmp and /var are links.
+  const call = { ...request, cwd: resolveLinks(request.cwd) };
   const launch = await adapterOf(call.agent).launch(call);
   await Promise.all(
     Object.entries(launch.files ?? {}).map(([file, content]) => writeAtomically(file, content)),

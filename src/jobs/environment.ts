@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { resolveLinks } from '../system/files.ts';
 
 type Environment = Record<string, string>;
 
@@ -25,6 +26,7 @@ const BASE = [
   /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/,
   // Without these, the compilers on PATH do not find their own files.
   /^((JAVA|CARGO|RUSTUP|VOLTA|PNPM)_HOME|(PYENV|RBENV|DOTNET)_ROOT|(NVM|ASDF|ASDF_DATA|MISE_DATA)_DIR|GOROOT|GOPATH)$/,
+  /^(DEVELOPER_DIR|SDKROOT|MACOSX_DEPLOYMENT_TARGET|HOMEBREW_(PREFIX|CELLAR|REPOSITORY))$/,
 ];
 
 const EDITABLE_INSTALL = /\.(pth|egg-link)$|^__editable__.*\.py$/;
@@ -64,15 +66,6 @@ function leadsInto(checkout: string, entry: string): boolean {
   return [entry, ...editableSourcesOf(entry)].some(
     (place) => isWithin(checkout, place) || isWithin(resolveLinks(checkout), resolveLinks(place)),
   );
-}
-
-/** Also for a path whose last parts do not exist. */
-function resolveLinks(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    return path.join(resolveLinks(path.dirname(file)), path.basename(file));
-  }
 }
 
 function isAmong(patterns: RegExp[], name: string): boolean {

@@ -33,7 +33,11 @@ export class Supervisor {
     const ending = await this.ending;
     const durationMs = clock.read();
     if (!(this.job.keepsChildren && ending.kind === 'exited')) await this.tree.end();
-    await this.output.drain().catch((error: unknown) => this.fail(error));
+    try {
+      this.output.drain();
+    } catch (error) {
+      this.fail(error);
+    }
     await Promise.race([conversation, sleep(CONVERSATION_WAIT_MS)]);
     return { ending: this.failure ?? ending, durationMs };
   }

@@ -2,6 +2,7 @@
 // the highest counts. Only one process can create the next number, so a killed one leaves no lock behind.
 import { rm, truncate } from 'node:fs/promises';
 import path from 'node:path';
+import { parseJson } from '../domain/text.ts';
 import { createAtomically, listFolder, readText, unlessMissing } from './files.ts';
 
 export interface FileLease<Content> {
@@ -14,8 +15,8 @@ export async function readLease<Content>(folder: string): Promise<FileLease<Cont
   for (;;) {
     const version = Math.max(0, ...(await versionsIn(folder)));
     const text = version === 0 ? '' : await readText(fileOf(folder, version));
-    if (text !== undefined)
-      return { folder, version, content: text ? (JSON.parse(text) as Content) : undefined };
+    // One that a power cut has torn is free, like an empty one.
+    if (text !== undefined) return { folder, version, content: parseJson(text) as Content | undefined };
   }
 }
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { encodeNames } from './file-names.ts';
+import { parseJson } from '../domain/text.ts';
 
 /** Readers see the old content or the new, never a part. */
 export function writeAtomically(file: string, content: string | Buffer): Promise<void> {
@@ -31,9 +32,8 @@ export function writeJson(file: string, value: unknown): Promise<void> {
 
 /** For files that Tidemill wrote itself, whose shape the home's format version vouches for. */
 export async function readJson<T>(file: string): Promise<T | undefined> {
-  const text = await readText(file);
-  // A power cut can leave a renamed file empty.
-  return text ? (JSON.parse(text) as T) : undefined;
+  // A power cut can leave a renamed file empty, cut short or full of zeros. It then counts as never written.
+  return parseJson((await readText(file)) ?? '') as T | undefined;
 }
 
 export async function readJsonFiles<Value>(folder: string): Promise<Value[]> {
@@ -52,6 +52,15 @@ export async function listFolder(folder: string): Promise<string[]> {
 
 export async function folderEntries(folder: string): Promise<fs.Dirent[]> {
   return (await unlessMissing(readdir(folder, { withFileTypes: true }))) ?? [];
+}
+
+/** Also for a path whose last parts do not exist. */
+export function resolveLinks(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return path.join(resolveLinks(path.dirname(file)), path.basename(file));
+  }
 }
 
 export function removeFolder(folder: string): Promise<void> {

@@ -30,6 +30,7 @@ export const psTable: ProcessTable = {
   // Its start times are dates.
   boot: () => '',
   find: (pid) => ps(['-p', String(pid)])[0],
+  // With no dash, `e` adds the environment on macOS too, where `-e` means every process.
   list: () => ps(['axeww']),
 };
 
@@ -104,8 +105,12 @@ const PS_ROW = /^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +\w+ (\w+ +\d+ [\d:]+ \d+) (.*
 function ps(selection: string[]): ProcessEntry[] {
   const args = [...selection, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
   const env = { LC_ALL: 'C', TZ: 'UTC' };
-  const { stdout, error } = spawnSync('/bin/ps', args, { env, encoding: 'latin1', maxBuffer: Infinity });
+  const options = { env, encoding: 'latin1', maxBuffer: Infinity } as const;
+  const { stdout, error, signal } = spawnSync('/bin/ps', args, options);
   if (error) throw error;
+  // A Ctrl-C reaches it too. To take its silence for an answer would make every process seem gone.
+  if (signal === 'SIGINT') return ps(selection);
+  if (signal) throw new Error(`ps was ended by ${signal}.`);
   return [...stdout.matchAll(PS_ROW)].map(([, pid, parent, group, date = '', command = '']) => ({
     pid: Number(pid),
     parent: Number(parent),

@@ -29,6 +29,13 @@ describe('logs', () => {
     expect(await logOf(job)).toBe('out 1\nerr 1\nout 2\nerr 2\nout 3\nerr 3\n');
   });
 
+  test('a write that is larger than a pipe arrives whole, also through /dev/stderr', async () => {
+    const write = `"${process.execPath}" -e "fs.writeFileSync(1, 'x'.repeat(200000))"`;
+    const job = shell(`${write} >/dev/stderr; ${write} >/dev/stdout`, { mergeOutput: true, logBytes: 1e6 });
+    expect(await endingOf(job)).toEqual(SUCCESS);
+    expect(await logOf(job)).toHaveLength(400_000);
+  });
+
   test('no secret, variable or input reaches the disk', async () => {
     const job = shell(`printf 'key hunter'; ${AWAIT_GO}; echo '2222 hunt'`, {
       secrets: ['hunter2222'],

@@ -25,10 +25,7 @@ export async function saveRules(project: Project, rules: Rules): Promise<string>
 /** If the checkout that they were pinned in has moved or gone, they name the project's in its place. */
 export async function loadRules(project: Project, id: string): Promise<Rules> {
   const file = rulesFile(project, id);
-  const stored = await readJson<{ version: number }>(file).catch((error: unknown) => {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  });
+  const stored = await readJson<{ version: number }>(file);
   if (!stored) {
     const remedy = 'Start a run with `tidemill run --restart`. Saved work is kept.';
     throw new Refusal({ file, cause: "This run's rules are missing or damaged.", remedy });
