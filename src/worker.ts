@@ -1,4 +1,5 @@
 import { createActivities } from './activities/index.ts';
+import { KeepAwake } from './activities/keep-awake.ts';
 import { cleanUpEndedStories, offerMachine } from './activities/machines/offer-and-clean-up.ts';
 import { withMachineActivities } from './activities/machines/index.ts';
 import { OtherMachine } from './activities/machines/other-machine.ts';
@@ -8,6 +9,7 @@ import { TerminationWatcher } from './activities/termination-watcher.ts';
 import { readSettings } from './settings/index.ts';
 import { taskQueueOf } from './system/home.ts';
 import { packageFile } from './system/package-files.ts';
+import { SleepInhibitor } from './system/sleep-inhibitor.ts';
 import { connect } from './temporal/connection.ts';
 import { largePayloads } from './temporal/large-payloads.ts';
 import { runWorker } from './temporal/run-worker.ts';
@@ -21,11 +23,12 @@ const [client, taskQueue, { settings }] = await Promise.all([
   taskQueueOf(project),
   readSettings(project.root),
 ]);
-await installRuntime(settings?.metrics);
+const warnings = await installRuntime(settings?.metrics);
+for (const warning of warnings) console.error(`Warning: ${warning}`);
 
 const openRuns = new OpenRuns(project);
 const machine = args.remote === undefined ? undefined : new OtherMachine(project, args.remote);
-const serving = runWorker(args, client, {
+const serving = runWorker({ ...args, ready: () => args.ready(warnings) }, client, {
   taskQueue,
   workflowBundle: { codePath: packageFile('dist', 'workflows.cjs') },
   activities: withMachineActivities(
@@ -44,7 +47,10 @@ const serving = runWorker(args, client, {
 
 if (machine)
   void Promise.all([offerMachine(machine, client, taskQueue), cleanUpEndedStories(machine, client)]);
-const watcher = new TerminationWatcher(client, openRuns);
+const keepAwake = new KeepAwake(new SleepInhibitor());
+const watcher = new TerminationWatcher(client, openRuns, (run) =>
+  keepAwake.update(run, openRuns.running.isBusy),
+);
 // Jobs are detached, so a worker that leaves has nothing to hand over.
 await Promise.race([serving, watcher.watch({ stays: foreground })]);
 process.exit(0);

@@ -8,6 +8,10 @@ export class RunningSteps {
   private readonly tasks = new Map<string, Task>();
   private readonly closed = new Set<string>();
 
+  get isBusy(): boolean {
+    return this.tasks.size > 0;
+  }
+
   /**
    * After a missed heartbeat, as when a laptop wakes, Temporal retries a step that is still running here.
    * The retry takes over from it, so two never work in one folder.

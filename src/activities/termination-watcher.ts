@@ -5,7 +5,8 @@ import { Runtime } from '@temporalio/worker';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MachineFault } from '../domain/machine-fault.ts';
-import { type RunSummary, summaryInMemo } from '../domain/run-memo.ts';
+import { type RunSummary, summaryInMemo, viewFromMemo } from '../domain/run-memo.ts';
+import type { RunView } from '../domain/run-view.ts';
 import { type ChildReports, isLiveStatus, ownerOf } from '../domain/workflow-messages.ts';
 import { unlessGone } from '../temporal/connection.ts';
 import { closeAbandonedRuns, closeWorkflow } from './clean-up.ts';
@@ -26,6 +27,8 @@ export class TerminationWatcher {
   constructor(
     private readonly client: Client,
     private readonly openRuns: OpenRuns,
+    /** Is shown the live run, or that there is none, at every look. */
+    private readonly onLook: (run: RunView | undefined) => void,
   ) {}
 
   /** Resolves when the worker is no longer needed: its home is gone or, unless it `stays`, it has had no run for a while. */
@@ -88,9 +91,11 @@ export class TerminationWatcher {
   /** `open` has the children that Temporal knows to be open, which are only those of the run's latest execution. */
   private async describeRun(): Promise<{ run?: RunSummary; isLive: boolean; open: unknown[] }> {
     const description = await describeWorkflow(this.client, this.openRuns.project.workflowId);
+    const isLive = isLiveStatus(description?.status.name);
+    this.onLook(isLive ? viewFromMemo(description?.memo) : undefined);
     return {
       run: summaryInMemo(description?.memo),
-      isLive: isLiveStatus(description?.status.name),
+      isLive,
       open:
         description?.raw.pendingChildren?.filter(({ runId }) => runId).map(({ workflowId }) => workflowId) ??
         [],

@@ -4,6 +4,9 @@ import type { RunState, StoryRow } from './run-state.ts';
 /** To change the shape of `RunState`, raise this and add a step to `migrate`. */
 export const STATE_VERSION = 3;
 
+/** Begins the failure by which a client knows this case. Other releases look for these very words. */
+export const NEWER_STATE = 'A newer Tidemill has carried this run on';
+
 export type CarriedState = Omit<RunState, 'stories' | 'patches'> & {
   /** The first release wrote none, which means 1. */
   version?: number;
@@ -24,7 +27,7 @@ function migrate(carried: CarriedState): CarriedState {
   if (version > STATE_VERSION) {
     // A plain error fails the workflow's task and not the run, so a newer worker can still go on with it.
     throw new Error(
-      `This run's state has version ${version}, and this Tidemill reads up to ${STATE_VERSION}. Upgrade Tidemill.`,
+      `${NEWER_STATE}: its state has version ${version}, and this one reads up to ${STATE_VERSION}. Upgrade Tidemill.`,
     );
   }
   // Version 3 lets a pause have a narrower scope than its provider. One that names none reads as it did.

@@ -1,11 +1,12 @@
-import envPaths from 'env-paths';
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { chmod, mkdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { messageOf } from '../domain/text.ts';
-import { createAtomically, listFolder, readJson, readText } from './files.ts';
+import { withLock } from './file-lock.ts';
+import { createAtomically, listFolder, readJson, writeJson } from './files.ts';
 import type { Project } from './home-layout.ts';
 
 interface HomeRecord {
@@ -18,9 +19,7 @@ const FORMAT = 1;
 const STICKY = 0o1000;
 
 export function homePath(): string {
-  const paths = envPaths('tidemill', { suffix: '' });
-  // On Linux, `log` is the XDG state folder.
-  return path.resolve(process.env.TIDEMILL_HOME || (process.platform === 'darwin' ? paths.data : paths.log));
+  return path.resolve(process.env.TIDEMILL_HOME || defaultHome());
 }
 
 /** Creates the home if need be, and refuses one that this version cannot use. */
@@ -41,13 +40,22 @@ export async function listProjectFolders(home: string): Promise<string[]> {
   return (await listFolder(folder)).sort().map((name) => path.join(folder, name));
 }
 
+/** On macOS too it is the XDG state folder, since node-gyp and many scripts fail in a path with a space. */
+function defaultHome(): string {
+  const earlier = path.join(homedir(), 'Library', 'Application Support', 'tidemill');
+  if (existsSync(earlier)) return earlier;
+  return path.join(process.env.XDG_STATE_HOME || path.join(homedir(), '.local', 'state'), 'tidemill');
+}
+
 async function openRecord(home: string): Promise<HomeRecord> {
   const file = path.join(home, 'home.json');
+  let record: Partial<HomeRecord> | undefined;
   try {
     await makePrivate(home);
-    if ((await readText(file)) === undefined) {
-      const record: HomeRecord = { format: FORMAT, hostId: randomBytes(4).toString('hex') };
-      await createAtomically(file, JSON.stringify(record));
+    record = await readJson(file);
+    if (!record) {
+      await createAtomically(file, JSON.stringify(newRecord()));
+      record = (await readJson(file)) ?? (await replaceTorn(file));
     }
   } catch (error) {
     throw new Refusal({
@@ -55,7 +63,20 @@ async function openRecord(home: string): Promise<HomeRecord> {
       remedy: 'Set TIDEMILL_HOME to a folder of your own.',
     });
   }
-  return checked(await readJson<Partial<HomeRecord>>(file).catch(() => undefined), file);
+  return checked(record, file);
+}
+
+/** With a new id, a live run is taken for another home's: the next `run` ends it, and goes on from its saved work. */
+function replaceTorn(file: string): Promise<HomeRecord> {
+  return withLock(`${file}.lock`, async () => {
+    const record = (await readJson<HomeRecord>(file)) ?? newRecord();
+    await writeJson(file, record);
+    return record;
+  });
+}
+
+function newRecord(): HomeRecord {
+  return { format: FORMAT, hostId: randomBytes(4).toString('hex') };
 }
 
 async function makePrivate(home: string): Promise<void> {

@@ -42,17 +42,30 @@ export async function isSearchable(client: Client): Promise<boolean> {
 
 /** Refuses a cluster that does not answer, or that lacks the namespace. */
 export async function checkCluster(server: Server): Promise<void> {
-  let client: Client | undefined;
+  const { namespace } = server;
   try {
-    // With no interceptors, a call that fails is not tried again.
-    const { workflowService } = (client = await openClient(server, { interceptors: [] }));
-    await client.withDeadline(Date.now() + PROBE_MS, () =>
-      workflowService.describeNamespace({ namespace: server.namespace }),
-    );
+    await callOnce(server, ({ workflowService }) => workflowService.describeNamespace({ namespace }));
   } catch (error) {
     throw clusterRefusal(server, error);
+  }
+}
+
+/** The server's own words, which an ordinary call loses when its retries run into its deadline. */
+export function errorOfDescribing(server: Server, workflowId: string): Promise<string | undefined> {
+  const request = { namespace: server.namespace, execution: { workflowId } };
+  return callOnce(server, ({ workflowService }) => workflowService.describeWorkflowExecution(request)).then(
+    () => undefined,
+    messageOf,
+  );
+}
+
+async function callOnce(server: Server, call: (client: Client) => Promise<unknown>): Promise<void> {
+  // With no interceptors, a call that fails is not tried again.
+  const client = await openClient(server, { interceptors: [] });
+  try {
+    await client.withDeadline(Date.now() + PROBE_MS, () => call(client));
   } finally {
-    await client?.connection.close();
+    await client.connection.close();
   }
 }
 

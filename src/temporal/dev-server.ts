@@ -9,6 +9,7 @@ import { withLock } from '../system/file-lock.ts';
 import { readJson, readText, unlessMissing, writeJson } from '../system/files.ts';
 import { packageFile } from '../system/package-files.ts';
 import { identify, isAlive, type ProcessIdentity } from '../system/process-identity.ts';
+import { isDamaged, refuseOtherSchema, setAside } from './database.ts';
 import { wasTakenDown } from './down-marker.ts';
 import { refusalWithLog } from './log-excerpt.ts';
 import { ANY_PORTS, freePorts, type Ports, USUAL_PORTS } from './ports.ts';
@@ -20,6 +21,7 @@ export interface DevServer {
 }
 
 const RECORD = 'server.json';
+const DATABASE = 'temporal.db';
 const LOG = 'server.log';
 const MAX_STARTS = 3;
 const POLL_MS = 25;
@@ -49,11 +51,21 @@ export function startDevServer(home: string): Promise<DevServer> {
     for (let start = 1; start <= MAX_STARTS; start++) {
       const server = await launch(home, await freePorts(wanted));
       if (server && (await becomesReady(home, server))) return recordAsReady(home, server);
-      if (NOT_INSTALLED.test(await readLog(home)) || (await wasTakenDown(home, since))) break;
+      const log = await readLog(home);
+      if (NOT_INSTALLED.test(log) || (await wasTakenDown(home, since))) break;
+      if (await replaceDatabase(home, log)) continue;
       // Another home can take a port between our look and the server's start, and the log does not always say so.
       wanted = ANY_PORTS;
     }
     throw await refusalWithLog('The Temporal server did not start.', serverFile(home, LOG));
+  });
+}
+
+/** A server starts without reading its whole database, so damage may show only in the error of a call. */
+export async function endIfDamaged(home: string, pid: number | null, error: string): Promise<void> {
+  await withLock(serverFile(home, 'lock'), async () => {
+    // Another command may have met the same damage first.
+    if ((await findDevServer(home))?.identity.pid === pid) await replaceDatabase(home, error);
   });
 }
 
@@ -65,10 +77,22 @@ export async function endDevServer(home: string): Promise<boolean> {
   return true;
 }
 
+/** Tells whether the errors are those of a damaged database, which it then sets aside. */
+async function replaceDatabase(home: string, errors: string): Promise<boolean> {
+  const database = serverFile(home, DATABASE);
+  if (!isDamaged(database, errors)) {
+    refuseOtherSchema(database, errors);
+    return false;
+  }
+  await endDevServer(home);
+  process.stderr.write(`Warning: ${await setAside(database)}\n`);
+  return true;
+}
+
 async function launch(home: string, ports: Ports): Promise<DevServer | undefined> {
   await unlessMissing(rename(serverFile(home, LOG), serverFile(home, 'previous.log')));
   const log = openSync(serverFile(home, LOG), 'a');
-  const script = [packageFile('temporal-dev.sh'), '--db', serverFile(home, 'temporal.db')];
+  const script = [packageFile('temporal-dev.sh'), '--db', serverFile(home, DATABASE)];
   const options = ['--port', `${ports.grpc}`, '--ui-port', `${ports.ui}`];
   // It waits for a line from us, so that no server runs unless its identity is on record.
   const afterOneLine = ['-c', 'read -r _ && exec /bin/sh "$@"', 'sh'];

@@ -1,23 +1,26 @@
 import { statfs } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.ts';
+import type { Project } from '../system/home-layout.ts';
+import { errorOfDescribing } from './connection.ts';
+import { endIfDamaged } from './dev-server.ts';
 import { wasTakenDown } from './down-marker.ts';
 import { ensureServer } from './server.ts';
 
 const SLOW_CALL_MS = 2000;
 const FEWEST_FREE_BYTES = 1_000_000;
 
-/** Waits for an answer from the home's own server. While none comes, it restarts a dead one, or says what stops it. */
-export async function restartingServer<T>(home: string, answer: Promise<T>): Promise<T> {
+/** Waits for an answer from the home's own server. While none comes, it replaces a dead or damaged one, or says what stops it. */
+export async function restartingServer<T>(project: Project, answer: Promise<T>): Promise<T> {
   const answered = new AbortController();
   try {
-    return await Promise.race([answer, restartWhileWaiting(home, answered.signal)]);
+    return await Promise.race([answer, restartWhileWaiting(project, answered.signal)]);
   } finally {
     answered.abort();
   }
 }
 
-async function restartWhileWaiting(home: string, signal: AbortSignal): Promise<never> {
+async function restartWhileWaiting({ home, workflowId }: Project, signal: AbortSignal): Promise<never> {
   for (;;) {
     await sleep(SLOW_CALL_MS, undefined, { signal });
     const { bavail, bsize } = await statfs(home);
@@ -27,6 +30,9 @@ async function restartWhileWaiting(home: string, signal: AbortSignal): Promise<n
         remedy: 'Free some space, and the run goes on. Nothing lands meanwhile.',
       });
     }
-    if (!(await wasTakenDown(home, performance.timeOrigin))) await ensureServer(home);
+    if (await wasTakenDown(home, performance.timeOrigin)) continue;
+    const server = await ensureServer(home);
+    const error = await errorOfDescribing(server, workflowId);
+    if (error !== undefined) await endIfDamaged(home, server.pid, error);
   }
 }

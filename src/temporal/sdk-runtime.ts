@@ -8,14 +8,17 @@ import { messageOf } from '../domain/text.ts';
 /** The SDK warns of a memo over 2 KB at each of its changes, while the limit is 2 MB. */
 const LOG_FILTER = `${makeTelemetryFilterString({ core: 'WARN' })},temporalio_common::payload_limits=ERROR`;
 
-/** Sets up the SDK for a worker. An address for metrics that cannot be had is no reason to do no work. */
-export async function installRuntime(metrics: string | undefined): Promise<void> {
+/** Sets up the SDK for a worker. An address for metrics that cannot be had is no reason to do no work, and only gives a warning. */
+export async function installRuntime(metrics: string | undefined): Promise<string[]> {
   // On a machine with memory to spare, V8 lets a heap grow to several times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=30');
+  const warnings: string[] = [];
   const bindAddress =
     metrics &&
     (await bindable(metrics).catch((error: unknown) => {
-      console.error(`Warning: no metrics are served on ${metrics}: ${messageOf(error)}`);
+      warnings.push(
+        `No metrics are served on ${metrics}: ${messageOf(error)}. Free that address or change \`metrics\`; the next worker serves them.`,
+      );
     }));
   Runtime.install({
     logger: new DefaultLogger('WARN'),
@@ -24,6 +27,7 @@ export async function installRuntime(metrics: string | undefined): Promise<void>
       metrics: bindAddress ? { prometheus: { bindAddress } } : undefined,
     },
   });
+  return warnings;
 }
 
 /** The SDK takes no host names, and cannot go on once it has failed to bind. */

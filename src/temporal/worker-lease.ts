@@ -44,8 +44,14 @@ export async function endWorker({ identity, foreground }: LeasedWorker): Promise
   if (!foreground) kill(-identity.pid, 'SIGTERM');
 }
 
-export function markReady({ project, identity }: LeasedWorker): Promise<void> {
-  return writeJson(readyFile(project), identity);
+export function markReady({ project, identity }: LeasedWorker, warnings: string[]): Promise<void> {
+  return writeJson(readyFile(project), { ...identity, warnings });
+}
+
+/** What the living worker found amiss when it started. */
+export async function workerWarnings(project: Project): Promise<string[]> {
+  const ready = await readJson<ProcessIdentity & { warnings?: string[] }>(readyFile(project));
+  return ready?.warnings?.length && isAlive(ready) ? ready.warnings : [];
 }
 
 export async function becameReady({ project, identity }: LeasedWorker): Promise<boolean> {

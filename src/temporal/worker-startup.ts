@@ -13,7 +13,9 @@ import {
 const CHECK_MS = 1000;
 
 /** For `dist/worker.js`: takes the project's worker lease, or exits if another worker has it. Call `ready` once it polls. */
-export async function becomeWorker(): Promise<WorkerArguments & { ready(): Promise<void> }> {
+export async function becomeWorker(): Promise<
+  WorkerArguments & { ready(warnings?: string[]): Promise<void> }
+> {
   const args = readArguments();
   // On a full disk it must go on without its log, to say why the stories stop.
   for (const log of [process.stdout, process.stderr]) log.on('error', () => undefined);
@@ -27,7 +29,7 @@ export async function becomeWorker(): Promise<WorkerArguments & { ready(): Promi
     await endWorker(holder);
   }
   exitWithoutLease(self);
-  return { ...args, ready: () => markReady(self) };
+  return { ...args, ready: (warnings = []) => markReady(self, warnings) };
 }
 
 function readArguments(): WorkerArguments {

@@ -1,5 +1,6 @@
 // What goes wrong between the run and its children must show, and must not be passed over.
 import { Client, Connection } from '@temporalio/client';
+import { STATE_VERSION } from '../../src/scheduler/carried-state.ts';
 import { useProjects } from '../support/home.ts';
 import { stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
@@ -53,6 +54,18 @@ test('a run whose task keeps failing is stopped only by `stop --now`, which save
   await project.tidemill(['stop', '--now']);
   expect((await project.status()).run.state).toBe('stopped');
   await until('saved work', () => project.hasSaved('half-done'));
+});
+
+test('status says to upgrade when the state of the run is newer than this build', async () => {
+  const { project, client, handle } = await liveRun();
+  const { taskQueue } = await handle.describe();
+  await handle.terminate();
+  const args = [{ rules: 'none', searchable: false, carried: { version: STATE_VERSION + 1 } }];
+  await client.workflow.start('run', { workflowId: handle.workflowId, taskQueue, args });
+  const warning = await until('a warning', async () => (await project.status()).warnings[0]);
+  expect(warning).toContain('Upgrade Tidemill');
+  expect(warning).not.toContain('--restart');
+  await handle.terminate();
 });
 
 test('a child whose report does not reach the run fails with the reason', async () => {

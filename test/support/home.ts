@@ -19,7 +19,9 @@ export class Home {
     const user = path.join(this.folder, 'user');
     fs.mkdirSync(user);
     const PATH = `${path.dirname(temporal)}${path.delimiter}${process.env.PATH}`;
-    this.env = { PATH, HOME: user, LANG: 'C.UTF-8', TIDEMILL_HOME: this.state };
+    // A worker's `systemd-inhibit` is not to reach this machine's own bus.
+    const DBUS_SYSTEM_BUS_ADDRESS = `unix:path=${path.join(this.folder, 'no-bus')}`;
+    this.env = { PATH, HOME: user, LANG: 'C.UTF-8', TIDEMILL_HOME: this.state, DBUS_SYSTEM_BUS_ADDRESS };
   }
 
   project(options: Options) {

@@ -12,17 +12,30 @@ test('the home is private, also one that the user made', async () => {
   expect(fs.statSync(home.path).mode & 0o777).toBe(0o700);
 });
 
-test("by default it is in the platform's state folder", async () => {
+test('by default it is in the state folder, unless an earlier release made one in Application Support', async () => {
   const home = new TestHome();
-  const state = process.platform === 'darwin' ? 'Library/Application Support' : '.local/state';
-  expect(await home.call(['openHome'], { TIDEMILL_HOME: '', HOME: home.root })).toBe(
-    `${home.root}/${state}/tidemill`,
-  );
+  const open = () => home.call(['openHome'], { TIDEMILL_HOME: '', HOME: home.root });
+  expect(await open()).toBe(`${home.root}/.local/state/tidemill`);
+  const earlier = `${home.root}/Library/Application Support/tidemill`;
+  fs.mkdirSync(earlier, { recursive: true });
+  expect(await open()).toBe(earlier);
 });
+
+test.each(['', '{"form', '\0\0\0'])(
+  'commands that find home.json torn to %j agree on a new one',
+  async (content) => {
+    const home = new TestHome().path;
+    fs.mkdirSync(home);
+    fs.writeFileSync(`${home}/home.json`, content);
+    const project = projectOf(home, '/a', 'tidemill/main');
+    const queues = await Promise.all([1, 2, 3].map(() => taskQueueOf(project)));
+    expect(new Set([...queues, await taskQueueOf(project)]).size).toBe(1);
+  },
+);
 
 test.each([
   ['home/home.json', '{"format":2}', /newer Tidemill[^]*Upgrade/],
-  ['home/home.json', '{"form', /damaged/],
+  ['home/home.json', '{}', /damaged/],
   ['home', '', /cannot be used[^]*TIDEMILL_HOME/],
 ])('a file %s that holds %j is refused', async (file, content, refusal) => {
   const home = new TestHome();

@@ -93,6 +93,23 @@ test('a server that cannot start is refused with the end of its log', async () =
   expect((await broken.call(['ensureServer'])).refusal).toMatch(/did not start[^]*database[^]*server\.log/);
 });
 
+test.each([
+  ['cut short', (bytes: Buffer) => bytes.subarray(0, 100)],
+  ['empty', () => ''],
+  ['zeroed', (bytes: Buffer) => Buffer.alloc(bytes.length)],
+])('a database that is %s is set aside, and the server starts', async (_, damage) => {
+  const damaged = new TestHome();
+  const database = `${damaged.path}/server/temporal.db`;
+  const content = Buffer.from(damage(fs.readFileSync(`${home.path}/server/temporal.db`)));
+  fs.mkdirSync(`${damaged.path}/server`, { recursive: true });
+  fs.writeFileSync(database, content);
+  const { stdout, stderr } = await damaged.start(['ensureServer']);
+  expect(JSON.parse(stdout)).toHaveProperty('address');
+  expect(stderr).toContain(`${database}, is damaged`);
+  expect(fs.existsSync(/moved to (.+Z)\. /.exec(stderr)![1])).toBe(true);
+  await damaged.call(['down']);
+});
+
 test('after kills of the server and then of its starter, it is back on its ports with its data', async () => {
   const before = started[2];
   await using(before, (client) => client.workflow.start('any', { workflowId: 'kept', taskQueue: 'none' }));

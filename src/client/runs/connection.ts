@@ -37,7 +37,7 @@ export function connectionTo(project: Project, server: Server): RunConnection {
 export async function callTemporal<T>(link: RunConnection, call: (client: Client) => Promise<T>): Promise<T> {
   const client = await link.client();
   const answer = client.withDeadline(Date.now() + CALL_DEADLINE_MS, () => call(client));
-  return link.server.pid === null ? answer : restartingServer(link.project.home, answer);
+  return link.server.pid === null ? answer : restartingServer(link.project, answer);
 }
 
 /** Calls Temporal about one workflow, by default the run's. Gives nothing if it does not exist or has closed. */

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { onWorkflow, type RunConnection } from './connection.ts';
+import { callTemporal, onWorkflow, type RunConnection } from './connection.ts';
 
 export interface Description {
   /** Such as `RUNNING` or `TERMINATED`. */
@@ -59,6 +59,20 @@ export async function describeOverHttp({ project, server }: RunConnection): Prom
   } catch {
     return undefined;
   }
+}
+
+/** The message with which the run's workflow task last failed. */
+export async function lastTaskFailure(link: RunConnection): Promise<string | undefined> {
+  const { history } = await callTemporal(link, ({ workflowService }) =>
+    workflowService.getWorkflowExecutionHistoryReverse({
+      namespace: link.server.namespace,
+      execution: { workflowId: link.project.workflowId },
+    }),
+  );
+  const failures = history?.events?.flatMap(
+    (event) => event.workflowTaskFailedEventAttributes?.failure ?? [],
+  );
+  return failures?.[0]?.message ?? undefined;
 }
 
 function fromWeb({ workflowExecutionInfo: info, pendingWorkflowTask }: WebDescription): Description {

@@ -4,12 +4,15 @@ import type { Rules } from '../../domain/rules.ts';
 import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import type { RunPhase, RunView } from '../../domain/run-view.ts';
 import type { Story } from '../../domain/story.ts';
+import { NEWER_STATE } from '../../scheduler/carried-state.ts';
 import { changedSources, loadRules } from '../../settings/rules/stored-rules.ts';
 import { readJsonFiles } from '../../system/files.ts';
 import { type Project, rulesFile, storiesFolder } from '../../system/home-layout.ts';
 import { findServer, type Server } from '../../temporal/server.ts';
+import { workerWarnings } from '../../temporal/worker-lease.ts';
 import { findWorker } from '../../temporal/worker-process.ts';
-import type { Run } from './find-run.ts';
+import { lastTaskFailure } from './describe-workflow.ts';
+import type { LiveRun, Run } from './find-run.ts';
 import { hasWorker } from './has-worker.ts';
 
 /** An `interrupted` run is open in Temporal, with no worker to carry it on. */
@@ -80,8 +83,17 @@ async function warningsAbout(run: Run, project: Project, rules?: Rules): Promise
     names.length > 0 &&
       `${names.join(', ')} changed after this run started, and the change is not part of it. ` +
         'The next run takes it; `tidemill run --restart` starts one now.',
-    run.taskKeepsFailing &&
-      "The run's workflow fails at the same point again and again; the Web UI shows why. " +
-        '`tidemill run --restart` starts a new run from the saved work.',
+    run.taskKeepsFailing && (await adviceOnFailingTask(run)),
+    ...(await workerWarnings(project)),
   ].filter((warning) => warning !== false);
+}
+
+async function adviceOnFailingTask({ link }: LiveRun): Promise<string> {
+  const failure = await lastTaskFailure(link).catch(() => undefined);
+  if (failure?.startsWith(NEWER_STATE))
+    return `${failure} Then \`tidemill down\` and \`tidemill run\` go on with it.`;
+  return (
+    "The run's workflow fails at the same point again and again; the Web UI shows why. " +
+    '`tidemill run --restart` starts a new run from the saved work.'
+  );
 }
