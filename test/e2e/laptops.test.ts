@@ -65,7 +65,7 @@ test('with its database and its records torn, the next run ends the old agent an
   const { state } = project.home;
   const files = fs.readdirSync(state, { recursive: true, encoding: 'utf8' });
   for (const file of files.filter((name) =>
-    /(temporal\.db(-wal)?|(home|server|ready)\.json|(seat|lock)\/\d+)$/.test(name),
+    /(temporal\.db(-wal)?|(home|server|ready)\.json|(seat|lock|lease)\/\d+)$/.test(name),
   ))
     fs.truncateSync(path.join(state, file), 9);
 

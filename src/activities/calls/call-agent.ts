@@ -23,7 +23,7 @@ const PREPARED = 'setting';
 export async function callAgent(context: StepContext, request: CallRequest): Promise<CallResult> {
   const step = context.in(await context.run.repository(request.repository));
   const result = await step.once('call', async () => {
-    const worktree = await worktreeFor(step, request);
+    const worktree = await worktreeFor(step, request, await step.recall(PREPARED));
     // Once the worktree is prepared an agent may be at work in it, so it is never prepared twice.
     const prepared = await step.once(PREPARED, () => prepareCall(step, worktree, request));
     if (prepared.preempted) return concludePreempted(step, prepared, prepared.preempted);

@@ -18,6 +18,8 @@ export interface PreparedCall {
   order: CallRequest;
   subject: AgentCall['story'];
   base: string;
+  /** The worktree's. Absent in a call of the first release. */
+  path?: string;
   /** What the worktree holds. */
   checkedOut: string;
   record: CallRecord;
@@ -36,9 +38,14 @@ export interface SavedSession {
 }
 
 /** A story keeps the worktree that it writes in. Anyone else borrows one for the call. */
-export async function worktreeFor(step: RepositoryStep, request: CallRequest): Promise<Worktree> {
+export async function worktreeFor(
+  step: RepositoryStep,
+  request: CallRequest,
+  prepared: PreparedCall | undefined,
+): Promise<Worktree> {
   const holder = request.writes ? step.holders.workflow : step.holders.step;
-  return step.repo.worktrees.lease(holder, (await savedSession(step, request))?.path);
+  // A power cut may have torn the lease of a worktree that holds this call's work.
+  return step.repo.worktrees.lease(holder, prepared?.path ?? (await savedSession(step, request))?.path);
 }
 
 export async function prepareCall(
@@ -63,7 +70,7 @@ export async function prepareCall(
   };
   const checkedOut = request.writes ? commit : await withBaseAgentSettings(repo, base, commit);
   const subject = await subjectOf(step, request);
-  const prepared: PreparedCall = { order: request, subject, base, checkedOut, record };
+  const prepared: PreparedCall = { order: request, subject, base, path: worktree.path, checkedOut, record };
   if (await isPlanStale(repo, request)) return { ...prepared, preempted: { by: 'stale-plan' } };
 
   if (!request.inPlace || !(await worktree.isPrepared())) await prepareWorktree(step, worktree, prepared);
