@@ -2,8 +2,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { encodeNames } from './file-names.ts';
 import { parseJson } from '../domain/text.ts';
+import { encodeNames } from './file-names.ts';
 
 /** Readers see the old content or the new, never a part. */
 export function writeAtomically(file: string, content: string | Buffer): Promise<void> {
