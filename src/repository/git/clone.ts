@@ -26,7 +26,7 @@ const DRAFT = 'clone.draft-';
 const OWN_SETTINGS = { 'gc.auto': '0', 'gc.pruneExpire': 'never', 'maintenance.auto': 'false' };
 
 // By default git does not flush new objects and refs, and those in the user's repository are the lasting record.
-const FLUSHED = { GIT_CONFIG_PARAMETERS: "'core.fsync=committed,reference'" };
+const FLUSHED = { GIT_CONFIG_PARAMETERS: "'core.fsync=committed,reference' 'core.fsyncMethod=batch'" };
 
 /** The file, inside the clone, that its configuration includes. */
 const USER_SETTINGS = 'user.config';
