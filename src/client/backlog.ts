@@ -2,12 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Choice, loadChosenBacklog } from '../backlog/choose.ts';
 import { Refusal } from '../domain/refusal.ts';
-import { DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
+import { DEFAULT_WAVE_SIZE, SETTINGS_FILE } from '../domain/settings.ts';
 import { formWaves, type Wave } from '../domain/story-graph.ts';
 import type { Backlog } from '../domain/story.ts';
-import { readSettingsText } from '../settings/file.ts';
 import type { SettingsReading } from '../settings/index.ts';
-import { collecting } from '../settings/rules/collect-faults.ts';
 
 /** Stories, order and waves. It needs no server, settings or repository, and runs no command. */
 export async function listBacklog(choice: Choice): Promise<{ backlog: Backlog; waves: Wave[] }> {
@@ -19,9 +17,8 @@ export async function listBacklog(choice: Choice): Promise<{ backlog: Backlog; w
 }
 
 async function settingsFor(root: string, { file, format }: Choice): Promise<SettingsReading['basics']> {
-  // Most files set none of these keys, and the schema would add a sixth to this command's time.
-  const text = await collecting([], () => readSettingsText(root));
-  if (!/\b(backlog|format|order|waveSize)["']?\s*:/.test(text ?? '')) return { waveSize: DEFAULT_WAVE_SIZE };
+  // The settings' schema is slow to load, so it is loaded only for a file.
+  if (!existsSync(path.join(root, SETTINGS_FILE))) return { waveSize: DEFAULT_WAVE_SIZE };
   const { basics, faults } = await (await import('../settings/index.ts')).readSettings(root);
   // With one of these left out, it would show another backlog than the one that was meant.
   const misleading = faults.filter(

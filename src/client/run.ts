@@ -9,7 +9,6 @@ import { type AgentSettings, SETTINGS_FILE } from '../domain/settings.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { currentBranch } from '../repository/git/user-checkout.ts';
 import { agentsOf, readSettings } from '../settings/index.ts';
-import { storiesOfTask } from '../settings/rules/backlog.ts';
 import { branchesOf } from '../settings/rules/branches.ts';
 import { collecting } from '../settings/rules/collect-faults.ts';
 import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
@@ -52,7 +51,6 @@ export type RunStart =
       kind: 'started';
       run: RunHandle;
       rules: Rules;
-      stories: number;
       agents: string[];
       logins: Promise<AgentLogin[]>;
     }
@@ -132,8 +130,7 @@ async function start(
     return other?.live ? join(other, request.task) : { kind: 'joined', run, status: undefined };
   }
   if (request.guidance) await sendSignal(run.link, newSignal('guide', request.guidance));
-  const stories = storiesOfTask(rules.task, rules.backlog, rules.settings.waveSize).size;
-  return { kind: 'started', run, rules, stories, agents: [...agents.keys()], logins };
+  return { kind: 'started', run, rules, agents: [...agents.keys()], logins };
 }
 
 async function join(run: LiveRun, task: Task): Promise<RunStart> {

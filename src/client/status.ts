@@ -12,6 +12,9 @@ import { pollInterval } from './runs/poll-run.ts';
 import { findServices, readStatus, type Services, type Status } from './runs/read-status.ts';
 import { readStorySteps } from './runs/steps.ts';
 import { runFile } from './runs/stored-runs.ts';
+
+export { failureReader } from './runs/failed-attempts.ts';
+
 export type StatusReading =
   { kind: 'no-run'; project: Project; services: Services } | { kind: 'live' | 'ended'; status: Status };
 

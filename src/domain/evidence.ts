@@ -48,6 +48,9 @@ export function passed({ verdict }: CheckResult): boolean {
   return verdict === 'green' || verdict === 'flaky';
 }
 
+/** A folder beside a step's jobs, with each set-up command that they needed and its output: `1.log` and so on. */
+export const SETUP_LOGS = 'setup';
+
 /** What a step leaves in its folder as `step.json`: first when it starts, and again with `endedAt`. */
 export type StepRecord = CallRecord | ProofRecord;
 

@@ -27,15 +27,13 @@ export async function readTextFile(
 }
 
 export function decodeText(bytes: Buffer, file: string): string {
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
-  // The decoder has replaced what it could not read, unless the text gives the same bytes again.
-  const broken = text.search(
-    text.includes('\uFFFD') && !encodeLike(bytes, text).equals(bytes) ? /[\0\uFFFD]/ : /\0/,
-  );
-  if (broken < 0) return text;
-  const line = text.slice(0, broken).split('\n').length;
-  const cause = `This line is not valid ${encodingOf(bytes)}${text[broken] === '\0' ? ' text: it has a NUL byte' : ''}.`;
-  throw new Refusal({ file, line, cause, remedy: 'Save the file as UTF-8.' });
+  try {
+    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    if (!text.includes('\0')) return text;
+  } catch {
+    throw notText(bytes, file, '\uFFFD', '');
+  }
+  throw notText(bytes, file, '\0', ' text: it has a NUL byte');
 }
 
 /** The inverse of `decodeText`: `text` in the encoding of `original`, with its byte order mark. */
@@ -47,6 +45,12 @@ export function encodeLike(original: Buffer, text: string): Buffer {
     encoding === 'UTF-8' ? 'utf8' : 'utf16le',
   );
   return encoding === 'UTF-16BE' ? bytes.swap16() : bytes;
+}
+
+function notText(bytes: Buffer, file: string, character: string, detail: string): Refusal {
+  const [before = ''] = new TextDecoder(encodingOf(bytes)).decode(bytes).split(character, 1);
+  const cause = `This line is not valid ${encodingOf(bytes)}${detail}.`;
+  return new Refusal({ file, line: before.split('\n').length, cause, remedy: 'Save the file as UTF-8.' });
 }
 
 /** UTF-16 shows in the first character, with or without a byte order mark. */

@@ -74,6 +74,8 @@ export async function prepareCall(
   if (await isPlanStale(repo, request)) return { ...prepared, preempted: { by: 'stale-plan' } };
 
   if (!request.inPlace || !(await worktree.isPrepared())) await prepareWorktree(step, worktree, prepared);
+  // The call's time is the agent's, without the set-up.
+  record.startedAt = Date.now();
   const event = { event: 'before-agent', role, story: about.id, attempt } as const;
   const hooks = await runHooks(step, event, placeIn(worktree, base));
   if (hooks.rejection) return { ...prepared, preempted: { by: 'hook', rejection: hooks.rejection } };

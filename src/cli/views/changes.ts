@@ -1,17 +1,23 @@
 import { shortCommit } from '../../client/report/format-values.ts';
 import { describePause } from '../../client/report/summaries.ts';
-import { type Decision, type RunView, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
+import type { FailedAttempt } from '../../client/runs/failed-attempts.ts';
+import type { Status } from '../../client/runs/read-status.ts';
+import { type Decision, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { added } from '../../domain/run-view-helpers.ts';
+import { stepOf } from './status.ts';
+
+type Shown = Pick<Status, 'view' | 'diagnosing'>;
 
 /** One line for each thing that happened between two views, for a log. Asks are shown apart. */
-export function changeLines(before: RunView, after: RunView): string[] {
+export function changeLines(last: Shown, now: Shown): string[] {
+  const [before, after] = [last.view, now.view];
   const earlier = new Map(before.stories.map((story) => [story.id, story]));
   const moved = after.stories.filter((story) => {
     const was = earlier.get(story.id);
     // A story that was settled before the run began is no news.
     if (!was) return story.selected && story.state !== 'waiting';
-    return story.state !== 'waiting' && describeStory(was) !== describeStory(story);
+    return story.state !== 'waiting' && describeStory(last, was) !== describeStory(now, story);
   });
   const settledWaves = added(before.waves, after.waves).filter(
     ({ name, state }) =>
@@ -19,16 +25,21 @@ export function changeLines(before: RunView, after: RunView): string[] {
   );
   return [
     ...added(before.decisions, after.decisions).map(describeDecision),
-    ...moved.map(describeStory),
+    ...moved.map((story) => describeStory(now, story)),
     ...settledWaves.map(({ name, state, reason }) => `Wave ${name} ${state}${reason ? `: ${reason}` : ''}`),
     ...added(before.pauses, after.pauses).map(describePause),
     ...added(before.notices, after.notices).map(({ text }) => text),
   ].map((line) => oneLine(line, 600));
 }
 
-function describeStory({ id, state, attempts, reason, commit }: StoryView): string {
+export function failureLine({ story, attempt, why }: FailedAttempt): string {
+  return oneLine(`${story} failed attempt ${attempt}: ${why}`, 600);
+}
+
+function describeStory(shown: Shown, story: StoryView): string {
+  const { id, state, attempts, reason, commit } = story;
   if (state === 'landed') return `${id} landed${commit ? ` as ${shortCommit(commit)}` : ''}`;
-  return `${id} ${state}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
+  return `${id} ${stepOf(shown, story)}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
 }
 
 function describeDecision({ by, verb, ask, story }: Decision): string {

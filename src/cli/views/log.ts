@@ -9,6 +9,8 @@ export function logLines(entry: StepEntry): string[] {
   switch (entry.kind) {
     case 'start':
       return [opening(entry.step)];
+    case 'setup':
+      return ['== set-up', indent(entry.text.trimEnd())];
     case 'progress':
       return [progressLine(entry.progress)];
     case 'stdout':

@@ -24,18 +24,30 @@ export function announcement(start: RunStart, request: RunRequest | undefined): 
   ];
 }
 
+/** Only a run that has opened knows which of the backlog's open stories have landed before. */
+export function countLines({ view, stories, rules }: Status): string[] {
+  if (rules?.task.kind !== 'backlog' || view.phase === 'refused') return [];
+  const earlier = view.stories.filter(
+    ({ id, state, selected }) => !selected && state === 'landed' && stories.get(id)?.status.state === 'open',
+  );
+  const left = count(view.stories.filter(({ selected }) => selected).length, 'story', 'stories');
+  return [
+    earlier.length > 0 ? `${left} to do; ${earlier.length} landed in an earlier run.` : `${left} to do.`,
+  ];
+}
+
 export function loginLine({ agent, login }: AgentLogin): string {
   return `${agent} ${WHO_PAYS[login]}.`;
 }
 
-function startedLines({ run, rules, stories, agents }: Extract<RunStart, { kind: 'started' }>): string[] {
+function startedLines({ run, rules, agents }: Extract<RunStart, { kind: 'started' }>): string[] {
   const { budget, concurrency } = rules.settings;
   const perStory = Object.values<number | undefined>({ ...budget.story }).some(
     (limit) => limit !== undefined,
   );
   const ceilings = formatBudget(budget) + (perStory ? `; for each story ${formatBudget(budget.story)}` : '');
   return [
-    `${workOf(rules, stories)}, onto ${run.link.project.branch}.`,
+    `${workOf(rules)}, onto ${run.link.project.branch}.`,
     `Agents: ${agents.join(', ')} (${concurrency} at once). Budget: ${ceilings}.`,
   ];
 }
@@ -55,10 +67,10 @@ function joinedLines(status: Status | undefined, request: RunRequest | undefined
   return lines;
 }
 
-function workOf({ task, backlog }: Rules, stories: number): string {
+function workOf({ task, backlog }: Rules): string {
   switch (task.kind) {
     case 'backlog':
-      return `Running ${count(stories, 'story', 'stories')} of ${backlog.path}`;
+      return `Running ${backlog.path}`;
     case 'goal':
       return `Making stories for the goal "${oneLine(task.goal, 80)}"`;
     case 'sweep':

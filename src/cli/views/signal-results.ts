@@ -6,7 +6,8 @@ import { oneLine } from '../../domain/text.ts';
 const DONE: Record<Settlement, string> = { answer: 'Answered', approve: 'Approved', reject: 'Rejected' };
 
 export function settlementText({ ask, result }: Settled, verb: Settlement): string {
-  return signalText(result, `${DONE[verb]} ${ask.id}: ${oneLine(ask.choices[verb] ?? '')}`);
+  const about = ask.story === undefined ? '' : `, about ${oneLine(ask.story)}`;
+  return signalText(result, `${DONE[verb]} ${ask.id}${about}.`);
 }
 
 /** `effect` is what the signal does once the run has taken it. */

@@ -12,7 +12,7 @@ import {
 import type { Status } from '../../client/runs/read-status.ts';
 import type { StoredStep } from '../../client/runs/steps.ts';
 import type { StoryView } from '../../domain/run-view.ts';
-import { count, oneLine, paragraphs } from '../../domain/text.ts';
+import { oneLine, paragraphs } from '../../domain/text.ts';
 import { isAtWork } from '../../domain/run-view-helpers.ts';
 import { columns, fit, suggestionLines } from './columns.ts';
 
@@ -64,14 +64,9 @@ export function headline(status: Status, now: number): string {
   return `Run on ${project.branch}: ${standingOf(status)}, ${progressOf(view)} (${facts.join(', ')})`;
 }
 
-/** The announcement counts the backlog's open stories. Only an opened run knows which of them need no work. */
-export function correctedCount({ view, stories }: Status): string[] {
-  const earlier = view.stories.filter(
-    ({ id, state, selected }) => !selected && state === 'landed' && stories.get(id)?.status.state === 'open',
-  );
-  if (earlier.length === 0) return [];
-  const left = view.stories.filter(({ selected }) => selected);
-  return [`${count(left.length, 'story', 'stories')} to do; ${earlier.length} landed in an earlier run.`];
+/** A story's state, or what it does where that is more exact. */
+export function stepOf({ diagnosing }: Pick<Status, 'diagnosing'>, { id, state }: StoryView): string {
+  return diagnosing.has(id) ? 'diagnosing' : state;
 }
 
 /** What holds the run up, or cut it short. */
@@ -95,7 +90,7 @@ export function storyTable(
   const rows = stories.map((story) => [
     story.id,
     fit(oneLine(titleOf(status, story.id)), TITLE_WIDTH),
-    story.attempts > 1 ? `${story.state} (${story.attempts})` : story.state,
+    story.attempts > 1 ? `${stepOf(status, story)} (${story.attempts})` : stepOf(status, story),
     story.host ? `on ${story.host}` : '',
     formatSpan(story, view.endedAt ?? now),
     formatCost(story),

@@ -6,7 +6,7 @@ import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import { print, printJson, tell } from '../output.ts';
 import { isInteractive } from '../prompt.ts';
 import { presentAsk } from '../views/asks.ts';
-import { announcement, loginLine } from '../views/run-start.ts';
+import { announcement, countLines, loginLine } from '../views/run-start.ts';
 import { summaryText } from '../views/status.ts';
 import { openDisplay } from './display.ts';
 import { takeKeyboard } from './keyboard.ts';
@@ -39,9 +39,13 @@ export async function attach(start: RunStart, options: AttachOptions, request?: 
 
   const follow = async (): Promise<Leaving> => {
     const statuses = followRun(start.run, (text) => display.say(text));
-    for (;;) {
+    for (let isCounted = start.kind === 'joined'; ;) {
       const { done, value } = await statuses.next();
       if (done) return value ? { kind: 'ended', end: value } : { kind: 'down' };
+      if (!isCounted && value.view.phase !== 'opening') {
+        isCounted = true;
+        for (const line of countLines(value)) display.say(line);
+      }
       await display.show((latest = value));
       if (options.detach && isUnderWay(value)) return { kind: 'detached', exitCode: 0 };
     }

@@ -1,13 +1,12 @@
 import { createLogUpdate } from 'log-update';
 import type { Status } from '../../client/runs/read-status.ts';
-import { lastActions } from '../../client/status.ts';
+import { failureReader, lastActions } from '../../client/status.ts';
 import { withoutControls } from '../../domain/text.ts';
 import { added, openingView } from '../../domain/run-view-helpers.ts';
 import { isScreen } from '../output.ts';
 import { presentAsk } from '../views/asks.ts';
-import { changeLines } from '../views/changes.ts';
+import { changeLines, failureLine } from '../views/changes.ts';
 import { liveFrame } from '../views/live.ts';
-import { correctedCount } from '../views/status.ts';
 
 /** Shows a run as it goes. */
 export interface Display {
@@ -28,13 +27,15 @@ export function openDisplay(stream: NodeJS.WriteStream): Display {
 
 function plainLines(stream: NodeJS.WriteStream): Display {
   let last: Status | undefined;
+  const readFailures = failureReader();
   const say = (text: string): void => void stream.write(`${withoutControls(text)}\n`);
   return {
     async show(status) {
       const before = last?.view ?? openingView(status.view.epoch, status.view.startedAt);
       if (!last && status.view.phase === 'opening') say('First, set-up and the checks run on the base.');
       if (last && last.state !== status.state && !status.view.endedAt) say(`The run is ${status.state}.`);
-      [...onOpening(last, status), ...changeLines(before, status.view)].forEach(say);
+      (await readFailures(before, status)).map(failureLine).forEach(say);
+      changeLines({ view: before, diagnosing: last?.diagnosing ?? new Set() }, status).forEach(say);
       (await news(last, status)).forEach(say);
       last = status;
     },
@@ -67,7 +68,7 @@ function liveTable(stream: NodeJS.WriteStream): Display {
   return {
     async show(status) {
       const notices = added(last?.view.notices ?? [], status.view.notices).map(({ text }) => text);
-      const messages = [...onOpening(last, status), ...notices, ...(await news(last, status))];
+      const messages = [...notices, ...(await news(last, status))];
       actions = await lastActions(status);
       last = status;
       messages.forEach(say);
@@ -93,10 +94,6 @@ function liveTable(stream: NodeJS.WriteStream): Display {
       held = [];
     },
   };
-}
-
-function onOpening(last: Status | undefined, status: Status): string[] {
-  return !last || last.view.phase === 'opening' ? correctedCount(status) : [];
 }
 
 async function news(last: Status | undefined, status: Status): Promise<string[]> {

@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import type { Progress } from '../../domain/evidence.ts';
+import { type Progress, SETUP_LOGS } from '../../domain/evidence.ts';
 import { oneLine, parseJson } from '../../domain/text.ts';
 import { readFrom } from '../../jobs/read-log.ts';
+import { listFolder, readText } from '../../system/files.ts';
 import type { CallStep, StoredStep } from './steps.ts';
 
 export type StepEntry =
   | { kind: 'start' | 'end'; step: StoredStep }
   | { kind: 'progress'; progress: Progress }
-  | { kind: 'stdout' | 'stderr'; text: string };
+  | { kind: 'setup' | 'stdout' | 'stderr'; text: string };
 
 const TAIL_BYTES = 8192;
 const NEWLINE = 0x0a;
@@ -38,7 +40,7 @@ export function logReader(): (steps: StoredStep[], last: boolean) => Promise<Ste
   return async (steps, last) => {
     const entries: StepEntry[] = [];
     for (const step of steps.filter(({ folder }) => !closed.has(folder))) {
-      if (!opened.has(step.folder)) entries.push({ kind: 'start', step });
+      if (!opened.has(step.folder)) entries.push(...(await setupOutput(step)), { kind: 'start', step });
       opened.add(step.folder);
       const ended = step.endedAt !== undefined;
       if (step.kind === 'call') entries.push(...(await output(step, ended || last)));
@@ -47,6 +49,18 @@ export function logReader(): (steps: StoredStep[], last: boolean) => Promise<Ste
     }
     return entries;
   };
+}
+
+/** Set-up has ended by the time that its step has a record. */
+async function setupOutput({ folder }: StoredStep): Promise<StepEntry[]> {
+  const entries: StepEntry[] = [];
+  const scopes = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  for (const scope of scopes.filter((entry) => entry.isDirectory())) {
+    const logs = path.join(folder, scope.name, SETUP_LOGS);
+    for (const name of (await listFolder(logs)).sort((a, b) => parseInt(a) - parseInt(b)))
+      entries.push({ kind: 'setup', text: (await readText(path.join(logs, name))) ?? '' });
+  }
+  return entries;
 }
 
 /** Where a call's output is. A plain command has no progress file: only what it printed. */

@@ -13,6 +13,7 @@ import { workerWarnings } from '../../temporal/worker-lease.ts';
 import { findWorker } from '../../temporal/worker-process.ts';
 import { lastTaskFailure } from './describe-workflow.ts';
 import type { LiveRun, Run } from './find-run.ts';
+import { storiesInDiagnosis } from './failed-attempts.ts';
 import { hasWorker } from './has-worker.ts';
 
 /** An `interrupted` run is open in Temporal, with no worker to carry it on. */
@@ -26,6 +27,8 @@ export interface Status {
   /** Absent until the run has named them, and for a run of another home. */
   rules: Rules | undefined;
   stories: Map<string, Story>;
+  /** Stories whose state is `planning`, which is also what JSON calls a diagnosis. */
+  diagnosing: Set<string>;
   services: Services;
   /** What is amiss with a live run, each with its remedy. */
   warnings: string[];
@@ -40,13 +43,23 @@ export interface Services {
 export async function readStatus(project: Project, run: Run, earlier?: Status): Promise<Status> {
   const { view } = run;
   const rules = earlier?.view.rules === view.rules ? earlier.rules : await rulesOf(project, view);
-  const [state, stories, services, warnings] = await Promise.all([
+  const [state, stories, diagnosing, services, warnings] = await Promise.all([
     stateOf(run),
     storiesOf(project, view, rules),
+    storiesInDiagnosis(project, view),
     findServices(project),
     warningsAbout(run, project, rules),
   ]);
-  return { project, view: inBacklogOrder(view, rules), state, rules, stories, services, warnings };
+  return {
+    project,
+    view: inBacklogOrder(view, rules),
+    state,
+    rules,
+    stories,
+    diagnosing,
+    services,
+    warnings,
+  };
 }
 
 export async function findServices(project: Project): Promise<Services> {

@@ -2,9 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { SETUP_LOGS } from '../../domain/evidence.ts';
 import { describeEnding, succeeded } from '../../jobs/classify-ending.ts';
 import { endJobs, interruptJobs } from '../../jobs/index.ts';
 import { hasChildren } from '../../jobs/job-files.ts';
+import { writeAtomically } from '../../system/files.ts';
 import { thisBoot } from '../../system/process-identity.ts';
 import { differencesIn, differencesInAll, resetFiles } from './checkout.ts';
 import { runToTheEnd } from './run-command.ts';
@@ -59,10 +61,12 @@ async function runCommands(
     await saveState(worktree, state);
     const { folder } = state.pending;
     const { ending, job } = await runToTheEnd(worktree, { run, base, folder, keepsChildren: true }, scope);
-    if (!succeeded(ending)) {
-      const output = await excerptOfJob(job, worktree.path);
-      return new SetupFailure(run, `${output}\n${describeEnding(ending)}`.trim());
-    }
+    const output = await excerptOfJob(job, worktree.path);
+    await writeAtomically(
+      path.join(scope.folder, SETUP_LOGS, `${position + 1}.log`),
+      `$ ${run}\n${output}\n`,
+    );
+    if (!succeeded(ending)) return new SetupFailure(run, `${output}\n${describeEnding(ending)}`.trim());
     state.steps[position] = { fingerprint, folder, serving: (await hasChildren(job)) ? job : undefined };
   }
   return undefined;

@@ -5,7 +5,7 @@ import { changeLines } from '../../../src/cli/views/changes.ts';
 import { unappliedFlags } from '../../../src/cli/views/unapplied-flags.ts';
 import { liveFrame } from '../../../src/cli/views/live.ts';
 import { statusText, summaryText } from '../../../src/cli/views/status.ts';
-import { ask, HOSTILE, proof, START, status, story, view } from '../../client/report/samples.ts';
+import { ask, HOSTILE, proof, START, status, story } from '../../client/report/samples.ts';
 
 const SCREEN = { width: 100, height: 12, coloured: false, footer: 'keys' };
 const many = (length) => Array.from({ length }, (_, i) => story(`S${i + 1}`));
@@ -71,13 +71,16 @@ test('an ask shows both ends of its evidence, and only the commands that it take
 });
 
 test('plain lines say each change once', () => {
-  const before = view({ stories: [story('S1', { state: 'merging' }), story('S2'), story('S3')] });
+  const before = status({ stories: [story('S1', { state: 'merging' }), story('S2'), story('S3')] });
   const stories = [
     story('S1', { state: 'landed', commit: 'abc' }),
     story('S2', { state: 'planning' }),
     story('S3'),
   ];
-  const after = view({ stories, notices: [{ at: START, kind: 'ignored', text: 'Ignored skip: no story' }] });
+  const after = status({
+    stories,
+    notices: [{ at: START, kind: 'ignored', text: 'Ignored skip: no story' }],
+  });
   expect(changeLines(before, after)).toEqual(['S1 landed as abc', 'S2 planning', 'Ignored skip: no story']);
   expect(changeLines(after, after)).toEqual([]);
 });

@@ -33,6 +33,7 @@ export function status(
   return {
     project: projectOf('/home', '/repo', 'tidemill/main'),
     view: run,
+    diagnosing: new Set(),
     state: run.phase === 'opening' ? 'running' : run.phase,
     rules: {
       settings: allSettings,

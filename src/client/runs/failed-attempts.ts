@@ -1,0 +1,57 @@
+// The run's view says where a story stands. Why an attempt failed is only in its steps.
+import type { RunView, StoryView } from '../../domain/run-view.ts';
+import type { Project } from '../../system/home-layout.ts';
+import { readStorySteps, type StoredStep } from './steps.ts';
+
+export interface FailedAttempt {
+  story: string;
+  attempt: number;
+  why: string;
+}
+
+/** Gives a function that reads the failures of the stories that have moved since `before`, each failure once. */
+export function failureReader(): (
+  before: RunView,
+  now: { project: Project; view: RunView },
+) => Promise<FailedAttempt[]> {
+  const seen = new Set<string>();
+  return async (before, { project, view }) => {
+    const earlier = new Map(before.stories.map((story) => [story.id, story]));
+    const failures: FailedAttempt[] = [];
+    for (const { id } of view.stories.filter((story) => mayHaveFailed(earlier.get(story.id), story)))
+      for (const step of await readStorySteps(project, view.epoch, id)) {
+        const why = failureOf(step);
+        if (why === undefined || seen.has(step.folder)) continue;
+        seen.add(step.folder);
+        failures.push({ story: id, attempt: step.attempt, why });
+      }
+    return failures;
+  };
+}
+
+/** The stories whose state is `planning` while an agent works out why their attempts failed. */
+export async function storiesInDiagnosis(
+  project: Project,
+  { epoch, stories }: RunView,
+): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for (const { id } of stories.filter(({ state, attempts }) => state === 'planning' && attempts > 0)) {
+    const last = (await readStorySteps(project, epoch, id)).at(-1);
+    // Until the call has begun, the last step is the one that failed.
+    if (last && (failureOf(last) !== undefined || (last.kind === 'call' && last.role === 'diagnose')))
+      ids.add(id);
+  }
+  return ids;
+}
+
+function mayHaveFailed(was: StoryView | undefined, { state, attempts }: StoryView): boolean {
+  if (was?.state === state && was.attempts === attempts) return false;
+  return attempts > 1 || (attempts === 1 && ['planning', 'asking', 'parked'].includes(state));
+}
+
+function failureOf(step: StoredStep): string | undefined {
+  if (step.rejection) return step.rejection.summary;
+  if (step.kind !== 'call' || step.reply?.outcome !== 'rejected' || step.role.startsWith('plan'))
+    return undefined;
+  return `${step.role} said no: ${step.reply.summary}`;
+}
