@@ -42,7 +42,7 @@ export function setAsideBrokenDependencies(stories: Story[], notes: Notes): void
 }
 
 /** Makes each story wait for the open ones before it, with as few dependencies as that takes. */
-export function followFileOrder(entries: BacklogEntry[]): void {
+export function followFileOrder(entries: BacklogEntry[], notes: Notes): void {
   const nodes = entries
     .filter(({ story }) => canRun(story))
     .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0))
@@ -54,6 +54,7 @@ export function followFileOrder(entries: BacklogEntry[]): void {
     beforeParallel = ordering === 'parallel' ? (beforeParallel ?? [...unawaited]) : undefined;
     if (ordering !== 'stated')
       story.dependsOn = [...new Set([...story.dependsOn, ...(beforeParallel ?? unawaited)])];
+    if (ordering !== 'stated') notes.count('dependencies', story.dependsOn.length);
     if (story.status.state !== 'open') continue;
     for (const id of story.dependsOn) unawaited.delete(id);
     unawaited.add(story.id);

@@ -7,12 +7,16 @@ export const LIMITS = {
   lines: 250_000,
   stories: 50_000,
   'open stories': 5000,
-  'characters in its files': 20_000_000,
+  // Stories may repeat a parent's text or a plan, and each may wait for all the others.
+  'characters in its stories': 30_000_000,
+  dependencies: 2_000_000,
   'JSON tokens': 1_000_000,
   'YAML tokens': 500_000,
 };
 
-export function refuseOver(limit: keyof typeof LIMITS, amount: number, file?: string): void {
+export type Limit = keyof typeof LIMITS;
+
+export function refuseOver(limit: Limit, amount: number, file?: string): void {
   if (amount <= LIMITS[limit]) return;
   throw new Refusal({
     ...(file && { file }),

@@ -45,7 +45,7 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
   renameRepeats(stories, notes);
   setAsideBrokenDependencies(stories, notes);
   const order = request.order ?? format.order;
-  if (order === 'file') followFileOrder(entries);
+  if (order === 'file') followFileOrder(entries, notes);
   const [own, folder] = source.isFolder ? [[], source.name] : [[source.name], path.dirname(source.name)];
   const elsewhere = notes.statusFiles.map((file) => path.join(folder, file));
   return {

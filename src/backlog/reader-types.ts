@@ -1,6 +1,6 @@
 import type { Fault } from '../domain/refusal.ts';
-import type { Backlog, Story, StoryStatus } from '../domain/story.ts';
-import { refuseOver } from './limits.ts';
+import type { Backlog, Story } from '../domain/story.ts';
+import { type Limit, refuseOver } from './limits.ts';
 
 /** What a format must provide. Its line in formats/index.ts says how it is found and recognised. */
 export interface Reader {
@@ -71,13 +71,13 @@ export class Notes {
   /** Status files other than the backlog, relative to its folder. */
   readonly statusFiles: string[] = [];
 
-  private stories = 0;
-  private openStories = 0;
+  private readonly totals = new Map<Limit, number>();
 
   /** Refuses as soon as a limit is passed, so that the rest of a huge file is not worked through. */
-  countStory({ state }: StoryStatus): void {
-    refuseOver('stories', ++this.stories);
-    if (state === 'open') refuseOver('open stories', ++this.openStories);
+  count(limit: Limit, amount = 1): void {
+    const total = (this.totals.get(limit) ?? 0) + amount;
+    this.totals.set(limit, total);
+    refuseOver(limit, total);
   }
 
   warn(line: number, message: string): void {

@@ -66,7 +66,10 @@ function renderStory(story: Story): string {
   ];
   // A closing `#` is not part of a heading, so a title that ends in one gets another.
   const title = oneLine(story.title).replace(/#$/, '# #');
-  const body = writeBody(story.body, hintsInDetails(parseMarkdown(story.body).lines).length > 0);
+  const body = writeBody(
+    story.body,
+    hintsInDetails(parseMarkdown(story.body).lines).length > 0 || /\*\*|~~/.test(story.body),
+  );
   return `${[`## ${story.id} — ${title}`, body, list.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }
 

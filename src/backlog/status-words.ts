@@ -21,11 +21,11 @@ const PHRASES: Record<Meaning, string> = {
   dropped:
     "cancell?ed|(?:won'?t|will not|don'?t|do not) (?:do|fix|implement|build)|not (?:doing|planned|needed|wanted|happening)|" +
     'no longer (?:needed|wanted|required|relevant|necessary|planned)|dropped|abandoned|rejected|declined|discarded|' +
-    'scrapped|withdrawn|descoped|removed|skip(?:ped)?|obsolete|superseded|duplicate|out of scope',
+    'decided (?:against|not to (?:do|build|implement))|scrapped|withdrawn|descoped|removed|skip(?:ped)?|obsolete|superseded|duplicate|out of scope',
   blocked: 'blocked|on hold|paused|a?waiting|stalled',
   later:
     'later|defer(?:red)?|postponed|parked|shelved|some day|ice box|future|not (?:for )?(?:now|yet)|' +
-    'post (?:mvp|launch|v?1(?:\\.0)?)|nice to haves?|stretch goals?',
+    'post (?:mvp|launch|v?1(?:\\.0)?)|nice to haves?|stretch goals?|(?:moved|pushed) to (?:v\\d|(?:the )?(?:backlog|next \\w+)|phase \\d)',
   'under way': 'in progress|wip|doing|under way|in review',
 };
 const JOINED = Object.entries(PHRASES).map(

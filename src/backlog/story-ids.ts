@@ -11,9 +11,15 @@ const BOX_MARK = /\[[ xX~/?!>-]?\]/g;
 
 /** A story whose hash covers its title, body and criteria, without their boxes' marks or their layout. */
 export function storyWithHash(notes: Notes, fields: StoryFields): Story {
-  if (fields.status) notes.countStory(fields.status);
   const { title, body = '', criteria = [], dependsOn = [] } = fields;
   const words = [title, body, ...criteria.flatMap(({ text, check }) => [text, check ?? ''])];
+  notes.count('stories');
+  notes.count('open stories', fields.status?.state === 'open' ? 1 : 0);
+  notes.count(
+    'characters in its stories',
+    words.reduce((sum, { length }) => sum + length, 0),
+  );
+  notes.count('dependencies', dependsOn.length);
   return newStory({
     ...fields,
     // An accent may be saved as part of its letter in one place, and apart from it in another.

@@ -22,6 +22,15 @@ describe('bad files', () => {
     ['stories.yaml', '- id: 1\n  title: a\n\tdescription: b\n', /stories.yaml:3: .*tab/i],
     ['BACKLOG.md', Buffer.alloc(11 * 2 ** 20, 'a'), /limit of 10 MB/],
     ['BACKLOG.md', chain(5001), /more than 5,000 open stories/],
+    ['TODO.md', '- [x] a\n'.repeat(250_001), /more than 250,000 lines/],
+    ['prd.json', `{"userStories": [${'1,'.repeat(500_000)}`, /more than 1,000,000 JSON tokens/],
+    ['stories.yaml', `- id: [${'1,'.repeat(200_000)}`, /more than 500,000 YAML tokens/],
+    [
+      '.kiro/specs/a/tasks.md',
+      `- [ ] 1. ${'a'.repeat(4e6)}\n${'- [ ] 1.1 b\n'.repeat(10)}`,
+      /more than 30,000,000 characters/,
+    ],
+    ['notes.md', 'Moor the boat.\n', /"## S1 — Add export", or a box "- \[ \] Add export"/],
   ])('%#: %s is refused with its cause', async (file, content, message) => {
     await expect(load({ [file]: content })).rejects.toThrow(message);
   });

@@ -33,6 +33,16 @@ describe.each(FIXTURES)('$format', ({ format, file, text, open, marked }) => {
     expect(identities(after)).toEqual(identities(before));
   });
 
+  test('ticks give the same text in either order', async () => {
+    const files = project({ [file]: text });
+    const before = await files.load();
+    for (const ids of [openIds(before), openIds(before).reverse()]) {
+      files.write(file, text);
+      for (const id of ids) await files.mark(id, true, before);
+      expect(files.text()).toBe(marked(text));
+    }
+  });
+
   test('a reverted story is open again', async () => {
     const files = project({ [file]: marked(text) });
     await files.mark((await files.load()).stories.at(-1).id, false);

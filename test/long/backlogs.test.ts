@@ -97,3 +97,20 @@ test("BMAD's checkpoints are approvals, and closes_deferred closes ledger entrie
   expect((await project.tidemill(['ledger'])).stdout).toContain('Nothing is open');
   expect((await project.tidemill(['status'])).stdout).toMatch(/DW-7.*not in the ledger/);
 });
+
+test("the Backlog.md tool's tasks land in order, and are ticked, accepted and reverted in their own files", async () => {
+  const task = (id, more = '') => `---\nid: TASK-${id}\ntitle: Step ${id}\nstatus: To Do\n${more}---\n`;
+  const [first, second] = ['backlog/tasks/task-1 - Step-1.md', 'backlog/tasks/task-2 - Étape-2.md'];
+  const project = newProject({
+    files: { [first]: task(1, 'dependencies: [task-2]\n'), [second]: task(2) },
+    settings: { steps: [] },
+  });
+  await project.run();
+  expect(project.landed()).toEqual(['TASK-2', 'TASK-1']);
+  expect(project.landedFile(second)).toBe(task(2).replace('To Do', 'Done'));
+
+  await project.tidemill(['accept']);
+  expect((await project.tidemill(['backlog'])).stdout).toContain('0 open, 2 done');
+  await project.tidemill(['revert', 'TASK-1']);
+  expect(project.landedFile(first)).toBe(task(1, 'dependencies: [task-2]\n'));
+});

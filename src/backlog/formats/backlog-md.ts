@@ -37,10 +37,9 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
 
   const finished = new Set((await taskFilesIn(source, path.join(folder, '../completed'))).map(numberInFile));
   const tasks: Task[] = [];
-  let characters = 0;
   for (const file of new Set([...named, ...all])) {
     const text = (await source.read(file)) ?? '';
-    refuseOver('characters in its files', (characters += text.length));
+    notes.count('characters in its stories', text.length);
     if (source.isFolder)
       tasks.push(await notes.about(path.basename(file), () => taskIn(file, text, words, notes)));
     else if (file === named[0]) tasks.push(await taskIn(file, text, words, notes));

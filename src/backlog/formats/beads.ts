@@ -7,20 +7,16 @@ import { excluded, priorityOf, statusFromWords } from '../status-words.ts';
 import { storyWithHash } from '../story-ids.ts';
 import { parseJsonTree } from '../syntax/json.ts';
 import { linesOf } from '../syntax/lines.ts';
-import {
-  describeNode,
-  flagIn,
-  itemsIn,
-  MAX_NESTING,
-  type Node,
-  objectsAmong,
-  textIn,
-} from '../syntax/json-yaml-nodes.ts';
+import { describeNode, flagIn, itemsIn, type Node, objectsAmong, textIn } from '../syntax/json-yaml-nodes.ts';
 
 const WORDS = { open: /^(|open)$/, done: /^closed$/ };
 const WORK = /^(|task|bug|feature|chore|story)$/i;
 const WAITS = ['blocks', 'conditional-blocks', 'waits-for'];
+const MAX_ANCESTORS = 10;
 const CLOSE_TIMEOUT = 60_000;
+
+const parentsOf = remembered((issue) => targetsOf(issue, ['parent-child']));
+const awaitedBy = remembered((issue) => targetsOf(issue, WAITS));
 
 export function read(source: Source, notes: Notes): BacklogEntry[] {
   const records = linesOf(source.text).flatMap(({ text, number }) =>
@@ -34,18 +30,21 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
   const byId = new Map(issues.map((issue) => [textIn(issue, 'id'), issue]));
   const children = new Map<string, string[]>();
   for (const [id, issue] of byId)
-    for (const parent of targetsOf(issue, ['parent-child']))
-      if (!children.get(parent)?.push(id)) children.set(parent, [id]);
+    for (const parent of parentsOf(issue)) if (!children.get(parent)?.push(id)) children.set(parent, [id]);
   const deleted = new Set(records.filter(isDeleted).map((record) => textIn(record, 'id')));
+
+  const ancestorsOf = remembered((issue) => walkParents(issue, byId));
 
   return issues.map((issue) => {
     const story = storyFrom(issue, notes);
-    const ancestors = ancestorsOf(issue, byId);
+    const ancestors = ancestorsOf(issue);
     // A child is blocked when its parent is, though not by the parent itself or by the parent's own children.
-    const awaited = new Set(targetsOf(issue, WAITS));
+    const awaited = new Set(awaitedBy(issue));
     for (const ancestor of ancestors)
-      for (const id of targetsOf(ancestor, WAITS))
-        if (!ancestorsOf(byId.get(id) ?? ancestor, byId).includes(ancestor)) awaited.add(id);
+      for (const id of awaitedBy(ancestor)) {
+        notes.count('dependencies');
+        if (!ancestorsOf(byId.get(id) ?? ancestor).includes(ancestor)) awaited.add(id);
+      }
     for (const ancestor of ancestors) awaited.delete(textIn(ancestor, 'id'));
     // Whoever waits for an epic waits for the work in it.
     for (const id of awaited) {
@@ -53,6 +52,7 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
       for (const child of inside) awaited.add(child);
       if (inside.length === 0 && id !== story.id && !deleted.has(id)) story.dependsOn.push(id);
     }
+    notes.count('dependencies', awaited.size);
     const epic = ancestors.find(isEpic);
     if (epic) story.epic = oneLine(textIn(epic, 'id'));
     const held = ancestors.find((each) => /^(blocked|deferred)$/.test(textIn(each, 'status')));
@@ -126,12 +126,22 @@ function targetsOf(issue: Node, types: string[]): string[] {
     .flatMap((edge) => (edge.text ?? textIn(edge, 'depends_on_id', 'id')) || []);
 }
 
-function ancestorsOf(issue: Node, byId: Map<string, Node>): Node[] {
+function walkParents(issue: Node, byId: Map<string, Node>): Node[] {
   const found = new Set([issue]);
   for (const each of found)
-    for (const id of targetsOf(each, ['parent-child']))
-      if (found.size <= MAX_NESTING) found.add(byId.get(id) ?? issue);
+    for (const id of parentsOf(each).slice(0, MAX_ANCESTORS))
+      if (found.size <= MAX_ANCESTORS) found.add(byId.get(id) ?? issue);
   return [...found].slice(1);
+}
+
+/** Each of an epic's children asks the same of it. */
+function remembered<T>(find: (issue: Node) => T[]): (issue: Node) => T[] {
+  const known = new WeakMap<Node, T[]>();
+  return (issue) => {
+    const found = known.get(issue) ?? find(issue);
+    known.set(issue, found);
+    return found;
+  };
 }
 
 function isDeleted(record: Node): boolean {

@@ -57,6 +57,8 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
   const dependenciesOf = dependencyReader(tasks, wavesIn(markdown, source, notes), notes);
   const hints = boxHintsOf(markdown, boxes);
   const find = finderOf(tasks.map(({ id, required }) => [id, required.at(-1)?.id ?? id]));
+  const nextToRun = new Set(tasks.map(({ required }) => required.find(({ box }) => !isTicked(box))));
+  const hintsOf = new Map(tasks.map((task) => [task, hints.of(task.box)]));
   const entries = tasks
     .filter(({ required }) => required.length === 0)
     .map((task): BacklogEntry => {
@@ -66,7 +68,7 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
       const dependsOn = dependenciesOf(task, text);
       const isLeftOut = (box.optional || parent?.box.optional) && !isTicked(box);
       // A parent's own lines go with the child that is next to run, so that every open box lies in a story.
-      const opener = parent?.required.find((child) => !isTicked(child.box)) === task ? parent.box : box;
+      const opener = parent && nextToRun.has(task) ? parent.box : box;
       const story = storyWithHash(notes, {
         id,
         title,
@@ -79,9 +81,9 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
         status: isLeftOut ? excluded('it is optional') : statusOfBoxes([box]),
       });
       // Kiro has its own way to state dependencies.
-      const said = [...hints.of(box), ...(parent ? hints.of(parent.box) : [])].filter(
-        ({ meaning }) => meaning !== 'dependency',
-      );
+      const said = (parent ? [task, parent] : [task])
+        .flatMap((each) => hintsOf.get(each) ?? [])
+        .filter(({ meaning }) => meaning !== 'dependency');
       applyHints(story, said, 'box', find, notes);
       const setAside = hints.setAside(story.status.state === 'open' ? task.steps : []);
       leaveOutTasks(story, setAside, notes);

@@ -41,7 +41,7 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
     const rewritable = tasks.filter(({ start }) => start >= 0);
     return { story, tasks: phase.boxes, mark: (done: boolean) => tick(rewritable, done) };
   });
-  addStatedDependencies(phases);
+  addStatedDependencies(phases, notes);
   warnOfStrayBoxes(markdown, boxes, phases, notes);
   warnOfUnreadItems(
     markdown,
@@ -94,14 +94,18 @@ function finishedWithoutBox({ lines, headings }: Markdown): Box[] {
 }
 
 /** `(depends on T012, T024..T028)` ties a phase to the earlier phases that hold those tasks. */
-function addStatedDependencies(phases: { story: Story; tasks: Box[] }[]): void {
+function addStatedDependencies(phases: { story: Story; tasks: Box[] }[], notes: Notes): void {
   const phaseOf = new Map<number, string>();
   for (const { story, tasks } of phases) {
     const stated = tasks
       .flatMap(({ text }) => /\(depends on ([^()]{1,400})/i.exec(text)?.[1] ?? [])
       .join(' ');
     const numbers = [...stated.matchAll(/T(\d{1,4})(?:\s?(?:\.\.|[-–])\s?T?(\d{1,4}))?/g)].flatMap(
-      ([, from, to = from]) => range(Number(from), Number(to)),
+      ([, from, to = from]) => {
+        const named = range(Number(from), Number(to));
+        notes.count('dependencies', named.length);
+        return named;
+      },
     );
     story.dependsOn = [...new Set(numbers.flatMap((number) => phaseOf.get(number) ?? []))];
     for (const { text } of tasks) phaseOf.set(Number(TASK_ID.exec(text)?.[1]), story.id);

@@ -128,6 +128,7 @@ async function addPlan(story: Story, labels: Label[], source: Source, notes: Not
   const file = label && PLAN_FILE.exec(label.value.slice(0, 1000))?.[0];
   if (!file || story.status.state === 'done') return;
   const plan = (await source.read(`${source.folders[0]}/${file}`)) ?? (await source.read(file));
+  notes.count('characters in its stories', plan?.length ?? 0);
   if (plan?.trim()) story.plan = plan;
   else
     notes.warn(label.line.number, `The plan ${file} is missing or empty, so ${story.id} is planned afresh.`);

@@ -10,7 +10,7 @@ const BEFORE_WORDS = /^(?:[>#\s]|<!--|[-*+•]\s|\d{1,9}[.)]\s|\[!\w+\])*/;
 const NEWS =
   /^[*_]{0,2}(?:(?:update|note|edit|decision|outcome)\b[^:]{0,20}|\d{4}-\d\d-\d\d)[*_]{0,2}:[*_]{0,2}\s*/i;
 const AWAITS =
-  /(?:^|[(|·;,.—–]|\s\*\*)[\s*_]{0,4}(?:(blocked[ _-]?(?:by|on)|blockers?(?=[*_]*:)|waiting (?:for|on)(?=[*_]*:))|depends[ _-]?on(?=[*_]*:| \S*\d| task)|(?:dependencies|prerequisites?)(?=[*_]*:))[*_\s]*[:|]?[*_\s]*([^|·]*)/i;
+  /(?:^|[(|·;,.—–]|\s\*\*)[\s*_]{0,4}(?:(blocked[ _-]?(?:by|on)|blockers?(?=[*_]*:)|waiting (?:for|on)(?=[*_]*:))|depends[ _-]?on(?=[*_]*:| \S*\d| task)|(?:dependencies|prerequisites?|requires|after)(?=[*_]*:))[*_\s]*[:|]?[*_\s]*([^|·]*)/i;
 const NOTHING = /^((none|nothing|nobody|n a)\b|(|no|no (blockers|dependencies)|false|0)$)/;
 const STATUS_IS_EMOJI = new RegExp(`^[|*_ ]*status[*_ ]*[:|][*_ ]*(${STATUS_EMOJI})[| ]*$`, 'iu');
 /** A story also says what is left for later or is not its job, and what "done" means for it. */
@@ -39,18 +39,19 @@ export function hintsInDetails(lines: MarkdownLine[]): Hint[] {
 }
 
 /** A status in a line of any kind, such as a quotation, a nested item or a row of a table. */
-export function statusesIn(words: string, { number: line }: MarkdownLine): Hint[] {
+export function statusesIn(words: string, { number: line, indent }: MarkdownLine): Hint[] {
   const emoji = STATUS_IS_EMOJI.exec(words)?.[1];
   const meaning = emoji && meaningOf(emoji);
   if (meaning) return [{ meaning, line, reason: `its status is ${emoji}`, sure: true }];
-  if (!/stat[eu]|resolution/i.test(words)) return [];
+  if (!/stat[eu]|resolution|labels|tags/i.test(words)) return [];
   return remarksIn(words)
     .filter(({ opening }) => opening === 'label')
     .map((remark) => ({
       meaning: remark.meaning,
       line,
       reason: `its status is ${quoted(remark.phrase)}`,
-      sure: /^[^\p{L}]*status|\*\*status/iu.test(remark.before),
+      // A nested status may be a field of what the story builds.
+      sure: indent === 0 && /^[^\p{L}]*Status|\*\*Status/u.test(remark.before),
       ...awaitedIn(remark),
     }));
 }
@@ -65,8 +66,10 @@ function statusesInTables(lines: MarkdownLine[]): Hint[] {
 /** Undefined for a line that says nothing of waiting. */
 function waitIn(words: string, { number: line }: MarkdownLine, listed: () => string): Hint[] | undefined {
   const [whole, blocked, stated = ''] = AWAITS.exec(words) ?? [];
-  // In the middle of a sentence, these words are about the product.
-  if (!whole || (!words.startsWith(whole) && !whole.includes(':') && !/\d/.test(stated))) return undefined;
+  // In the middle of a sentence, or with no id after them, these words are about the product.
+  const isLoose = /requires|after/i.test(whole?.split(':')[0] ?? '') && !/^\W*[A-Z]*-?\d/.test(stated);
+  if (!whole || isLoose || (!words.startsWith(whole) && !whole.includes(':') && !/\d/.test(stated)))
+    return undefined;
   const awaited = stated.replace(/[\s*_.)]{1,9}$/, (end) => (stated.includes('(') ? end : '')) || listed();
   if (NOTHING.test(plainWords(awaited))) return [];
   const reason = `it ${blocked ? 'is blocked by' : 'depends on'} ${quoted(awaited)}`;

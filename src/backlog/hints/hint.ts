@@ -34,7 +34,7 @@ export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: Fi
   for (const { hint, unknown } of named) {
     if (hint.awaited !== undefined && unknown.length === 0) continue;
     // What a story depends on is as often a library as another story.
-    if (hint.meaning === 'dependency' && !unknown.some((name) => /\d/.test(name))) {
+    if (hint.meaning === 'dependency' && !/^#?\p{Lu}*[-_]?\d/u.test(unknown[0] ?? '')) {
       notes.warn(
         hint.line,
         `${quoted(unknown.join(' '))} is not a story, so ${story.id} does not wait for it.`,

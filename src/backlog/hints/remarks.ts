@@ -20,11 +20,11 @@ const CONTEXT = 80;
 
 const PHRASE = new RegExp(`(?<![\\p{L}\\p{N}/-])${STATUS_PHRASE}(?![\\p{L}\\p{N}/']|-\\p{L})`, 'giu');
 const LEAD_IN =
-  /(?:\b(?:(?:this(?: \w+)?|it) (?:is|was|has been)|already|now|currently|still|maybe|(?:(?:leave|left|saved|keep)(?: it| this)? )?for|do(?: this| it)?|moved to|all|mostly|partly|partially) ){0,3}[*_]{0,3}$/i;
+  /(?:\b(?:(?:this(?: \w+)?|it) (?:is|was|has been)|we(?: have)?|already|now|currently|still|maybe|(?:(?:leave|left|saved|keep)(?: it| this)? )?for|do(?: this| it)?|moved to|all|mostly|partly|partially) ){0,3}[*_]{0,3}$/i;
 const OPENINGS: [Remark['opening'], RegExp][] = [
   [
     'label',
-    /(?:^|[^\p{L}\s]|\s\s|\.\s)\s?[*_]{0,2}(?:status|state|resolution)[*_]{0,2} ?[:：|=][^\p{L}\p{N}]*$/iu,
+    /(?:^|[^\p{L}\s]|\s\s|\.\s)\s?[*_]{0,2}(?:(?:status|state|resolution|labels|tags)[*_]{0,2} ?[:：|=]|(?<=^[*_]*)status(?:\*\*| [—–-]) )[^\p{L}\p{N}]*$/iu,
   ],
   ['start', /^[^\p{L}\p{N}([{]*$/u],
   ['bracket', /(?:[([{（【]|<!--)[^\p{L}\p{N})\]]*$/u],
@@ -33,7 +33,7 @@ const OPENINGS: [Remark['opening'], RegExp][] = [
   ['clause', /[,:：][*_]{0,3}\s+$/],
 ];
 const REFERENCE =
-  /(?:[#@!]\w|v?\d+[./-]\d|v\d|\d{4}|(?:pr|mr|commit|sprint|release|version|phase|main|master|may)\b|[a-z]+-\d|(?=[a-f]*\d)[\da-f]{7}|(?:\d+ )?(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)\w* \d)/
+  /(?:[#@!]\w|v?\d+[./-]\d|v\d|\d{4}|(?:pr|mr|commit|sprint|release|version|phase|main|master|may)\b|[a-z]+-?\d|(?=[a-f]*\d)[\da-f]{7}|(?:\d+ )?(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)\w* \d)/
     .source;
 const DETAILS: Record<Meaning, RegExp> = {
   done: new RegExp(
@@ -41,10 +41,11 @@ const DETAILS: Record<Meaning, RegExp> = {
     'i',
   ),
   dropped: new RegExp(
-    `^ (?:(?:(?:in|on|by|of|for) )?${REFERENCE}|because|since|due to|in favou?r|for now|after all|any ?more|(?:this|it)\\b)`,
+    `^ (?:(?:(?:in|on|by|of|for) )?${REFERENCE}|because|since|due to|in favou?r|(?:for )?now|by (?!default)|after all|any ?more|(?:this|it)\\b)`,
     'i',
   ),
-  blocked: /^ (?:by (?!default)|(?:on|for|until|till|pending|because|due to|since|upstream)\b)/i,
+  blocked:
+    /^ (?:by (?!default)|(?:on|for(?! (?:\d|\w+ (?:second|minute|hour|day)))|until|till|pending|because|due to|since|upstream)\b)/i,
   later:
     /^ (?:to|until|till|for|because|due to|pending|indefinitely|(?:work|enhancement|release|version|phase|maybe)\b(?! \w))\b/i,
   'under way': /^ (?:by|since|on branch|in (?:#|pr\b))/i,

@@ -6,7 +6,11 @@ import type { StoryRow } from '../syntax/story-rows.ts';
 import type { WrittenStory } from '../syntax/written-stories.ts';
 import { hintsInDetails } from './details.ts';
 import { type Hint, quoted } from './hint.ts';
-import { hintInSectionName, hintsInTitle } from './titles.ts';
+import { hintInSectionName } from './section-names.ts';
+import { hintsInTitle } from './titles.ts';
+
+const BEFORE_ID =
+  /^.{0,40}?(?=(?:(?:task|story|item|issue|ticket|feature|bug|step) #?)?\p{L}{0,20}-?\d)|^\P{L}{0,9}/iu;
 
 export function hintsOfStory(
   markdown: Markdown,
@@ -21,29 +25,22 @@ export function hintsOfStory(
     ...rows.flatMap((row) => [...hintsInRow(row), ...around(row.line)]),
     ...labels.flatMap((label) => (label.name === 'dependencies' && hasOwnId ? [] : hintsInLabel(label))),
     ...(heading ? around(heading.line) : []),
-    ...hintsInDetails(ownWords(below, labels)),
+    ...hintsInDetails([...story.prose, ...labels.flatMap(blockerAfter)]),
+    ...allStruck(story.prose),
     ...(hasStatus ? [] : allBoxesTicked(below, lines[0])),
   ];
 }
 
-function hintsInHeading({ text, line }: Heading, { title }: WrittenStory): Hint[] {
-  if (/^\[x\]/i.test(text))
-    return [{ meaning: 'done', line: line.number, reason: 'it is ticked', sure: true }];
-  if (/^\[[~-]\]/.test(text))
+function hintsInHeading({ text, line: { number: line } }: Heading, { title }: WrittenStory): Hint[] {
+  const box = /^\[[xX~-]\]/.exec(text)?.[0];
+  if (box)
     return [
-      { meaning: 'under way', line: line.number, reason: `it is marked ${text.slice(0, 3)}`, sure: true },
+      { meaning: /x/i.test(box) ? 'done' : 'under way', line, reason: `it is marked ${box}`, sure: true },
     ];
-  // A tag or a strike-through may start before the id. From the id's end on, the title alone is read.
-  const marks = (
-    /^.{0,40}?(?=\p{L}*-?\d)/u.exec(text)?.[0] ??
-    /^[^\p{L}]{0,9}/u.exec(text)?.[0] ??
-    ''
-  ).replace(/(?<=^|\W)(task|story|item|issue|ticket|feature|bug|step) #?$/i, '');
+  // A tag or a strike-through may start before the id, so it is read as if it stood before a plain title.
+  const marks = BEFORE_ID.exec(text)?.[0] ?? '';
   const struck = /~~|<s>|<del>/.test(marks) ? '~~' : '';
-  return [
-    ...hintsInTitle(title, line.number),
-    ...(marks ? hintsInTitle(`${marks}Title${struck}`, line.number) : []),
-  ];
+  return [...hintsInTitle(title, line), ...(marks ? hintsInTitle(`${marks}Title${struck}`, line) : [])];
 }
 
 function hintsInRow({ title, line, blockedBy, dependsOn }: StoryRow): Hint[] {
@@ -75,20 +72,17 @@ function hintsInLabel(label: Label): Hint[] {
   }
 }
 
-/** The lines that are neither labels' values nor a quoted body above the labels, as `renderBacklog` writes one. */
-function ownWords(lines: MarkdownLine[], labels: Label[]): MarkdownLine[] {
-  const ofLabels = new Set(labels.flatMap(({ name, nested }) => (name === 'status' ? [] : nested)));
-  const status = labels.find(({ name }) => name === 'status')?.line.number ?? 0;
-  const isQuotedBody = lines.every(
-    ({ number, indent, text }) => number >= status || indent === Infinity || text.startsWith('>'),
-  );
-  const labelLines = new Set(labels.map(({ line }) => line));
-  return lines.flatMap((line) => {
-    if (ofLabels.has(line) || (isQuotedBody && line.number < status)) return [];
-    if (!labelLines.has(line)) return line;
-    const blocked = /[|·•,;] ?[*_]{0,2}blocked by[^|·•]*/i.exec(line.text)?.[0];
-    return blocked && !line.text.includes('`') ? { ...line, text: blocked.slice(1) } : [];
-  });
+/** As in `**Priority:** low | **Blocked by:** A1`. */
+function blockerAfter({ line }: Label): MarkdownLine[] {
+  const blocked = /[|·•,;] ?[*_]{0,2}blocked by[^|·•]*/i.exec(line.text)?.[0];
+  return blocked && !line.text.includes('`') ? [{ ...line, text: blocked.slice(1) }] : [];
+}
+
+function allStruck(prose: MarkdownLine[]): Hint[] {
+  const written = prose.filter(({ indent }) => indent !== Infinity);
+  const [first] = written;
+  if (!first || !written.every(({ text }) => /^[\s*-]{0,9}~~[^~]*~~\s*$/.test(text))) return [];
+  return [{ meaning: 'dropped', line: first.number, reason: 'all its text is struck out', sure: false }];
 }
 
 function allBoxesTicked(lines: MarkdownLine[], line: number): Hint[] {

@@ -3,7 +3,8 @@ import { BULLET, type Heading, type Markdown, type MarkdownLine } from '../synta
 import { statusesIn } from './details.ts';
 import type { Hint } from './hint.ts';
 import { wordsToRead } from './remarks.ts';
-import { hintInSectionName, hintsInTitle } from './titles.ts';
+import { hintInSectionName } from './section-names.ts';
+import { hintsInTitle } from './titles.ts';
 
 /** A line that serves as a heading: it is all bold, ends with a colon, or is a word or two. */
 const CAPTION = /^(?:[^\p{L}\p{N}*_]{0,4}(\*\*|__).{1,80}\1.{0,30}|.{1,80}:|\S{1,20}(?: \S{1,20}){0,2})$/u;
@@ -19,6 +20,7 @@ export function surroundingsOf(
   const [title, anotherTitle] = headings.filter(({ level }) => level === 1);
   const fileTitle = anotherTitle ? undefined : title;
   const ofHeadings = new Map<Heading | undefined, Hint | undefined>();
+  const divided = dividedOff(headings, stories);
   const inherited = new Map<MarkdownLine, Hint>();
   const folded: (Hint | undefined)[] = [];
   const parents: { indent: number; hint: Hint | undefined }[] = [];
@@ -32,7 +34,11 @@ export function surroundingsOf(
     while ((parents.at(-1)?.indent ?? -1) >= line.indent) parents.pop();
     if (opened) [heading, caption, isIntroduction] = [opened, undefined, opened !== fileTitle];
     const hint =
-      parents.at(-1)?.hint ?? caption ?? ofHeadings.get(opened ? opened.parent : heading) ?? folded.at(-1);
+      parents.at(-1)?.hint ??
+      caption ??
+      ofHeadings.get(opened ? opened.parent : heading) ??
+      folded.at(-1) ??
+      divided.get(opened);
     if (hint) inherited.set(line, hint);
 
     const item = BULLET.test(text) ? text.replace(BULLET, '') : undefined;
@@ -45,7 +51,7 @@ export function surroundingsOf(
     } else if (/<\/?(details|summary)\b/i.test(text)) followFolds(folded, line);
     else if (heading && isIntroduction && !stories.has(heading) && /status/i.test(text)) {
       const stated = statusesIn(wordsToRead(item ?? text), line).find(
-        ({ meaning }) => meaning !== 'under way',
+        ({ meaning, sure }) => sure && meaning !== 'under way',
       );
       if (stated)
         ofHeadings.set(heading, { ...stated, reason: stated.reason.replace('its', "its section's") });
@@ -58,6 +64,20 @@ export function surroundingsOf(
       caption = CAPTION.test(text) && !RULE.test(text) ? hintInSectionName(text, line.number) : undefined;
   }
   return (line) => [inherited.get(line) ?? []].flat();
+}
+
+/** An empty `## Done` may head the `##` stories after it, or may only be empty. */
+function dividedOff(headings: Heading[], stories: Set<Heading>): Map<Heading | undefined, Hint> {
+  const hints = new Map<Heading | undefined, Hint>();
+  let divider: { level: number; hint: Hint | undefined } | undefined;
+  for (const heading of headings) {
+    const { level, text, line, first, last } = heading;
+    if (divider && level > divider.level) continue;
+    if (!stories.has(heading))
+      divider = last < first ? { level, hint: hintInSectionName(text, line.number) } : undefined;
+    else if (divider?.hint && level === divider.level) hints.set(heading, { ...divider.hint, sure: false });
+  }
+  return hints;
 }
 
 function followFolds(folded: (Hint | undefined)[], { text, number }: MarkdownLine): void {

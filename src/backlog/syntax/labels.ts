@@ -48,6 +48,19 @@ const NEXT_LABEL =
   /(?:([|·•] {0,9}|\s(?=\*\*|__))|[,;—–] {0,9}|\s[-/] | {2})([*_]{0,2})([A-Za-z][A-Za-z _-]{1,24})[*_]{0,2}\s?[:：]\2?(?:\s{1,9}|$)/g;
 /** Their values are prose or commands, in which anything may stand. */
 const TAKES_WHOLE_LINE: LabelName[] = ['criteria', 'reproduce', 'blockedReason'];
+const LABEL_IN_PROSE =
+  /(?:\*\*([A-Za-z ]{2,20})(?::\*\*|\*\*:)|^\|[ *]{0,9}([A-Za-z ]{2,20})[*:]{0,3} {0,40}\|(?=[^|]*\|\s*$))((?:(?!\*\*[A-Za-z ]{2,20}[:*])[^|·•])*)/g;
+/** A status or a dependency there is a hint. */
+const COUNTS_IN_PROSE: LabelName[] = [
+  'priority',
+  'risk',
+  'paths',
+  'epic',
+  'approve',
+  'heldBy',
+  'blockedReason',
+];
+const NEEDS_OWN_LINE: LabelName[] = ['allow', 'reproduce', 'repository', 'closes', 'criteria'];
 const LONGEST_LINE_OF_LABELS = 1000;
 export const PLAN_FILE = /[^\s`([\]]{1,300}\.(md|markdown|txt|rst)\b/i;
 const CRITERIA_HEADING = /^ {0,3}(#{3,6} +|\*\*)acceptance criteria[:*\s]*$/i;
@@ -82,6 +95,27 @@ export function valuesOf(label: Label): { line: number; text: string }[] {
   return [own, ...listEntriesOf(label.nested)].filter(
     ({ text }) => !EMPTY.test(text.replace(/[*_`]/g, '') || text),
   );
+}
+
+/**
+ * Bold labels in a quotation, a nested item or a sentence, and rows of a table of fields. Such text may be pasted from
+ * elsewhere, so it can hold a story in, but not permit it anything or name a command.
+ */
+export function labelsInProse(lines: MarkdownLine[], notes: Notes): Label[] {
+  return lines.flatMap((line) => {
+    if (line.hidden || line.text.length > LONGEST_LINE_OF_LABELS) return [];
+    return [...line.text.matchAll(LABEL_IN_PROSE)].flatMap(({ 1: bold, 2: cell, 3: value = '' }): Label[] => {
+      const name = labelNamed(bold ?? cell ?? '');
+      if (name && COUNTS_IN_PROSE.includes(name))
+        return [{ name, line, value: value.trim(), start: line.start, nested: [], staysInBody: true }];
+      if (name && bold && NEEDS_OWN_LINE.includes(name))
+        notes.warn(
+          line.number,
+          `"${bold}" is read as text here. To use it as a label, start a line with it.`,
+        );
+      return [];
+    });
+  });
 }
 
 export function labelNamed(written: string): LabelName | undefined {

@@ -1,7 +1,7 @@
 // No item may vanish, so what looks like work and is part of no story gets a warning.
 import type { Story } from '../../domain/story.ts';
 import { isStatusWord } from '../hints/remarks.ts';
-import { isNameOfWork } from '../hints/titles.ts';
+import { isNameOfWork } from '../hints/section-names.ts';
 import type { Notes } from '../reader-types.ts';
 import type { Box } from './checkboxes.ts';
 import { BULLET, type Markdown, type MarkdownLine } from './markdown.ts';

@@ -3,7 +3,7 @@ import type { Story } from '../../domain/story.ts';
 import type { Notes } from '../reader-types.ts';
 import { plainWords } from '../status-words.ts';
 import { bodyOf } from './label-values.ts';
-import { type Label, labelsIn } from './labels.ts';
+import { type Label, labelsIn, labelsInProse } from './labels.ts';
 import { between, type Heading, type Markdown, type MarkdownLine, withoutEmphasis } from './markdown.ts';
 import { withoutTick } from './status-label.ts';
 import { type StorySection, storySections, warnOfOtherHeadings } from './story-headings.ts';
@@ -16,6 +16,8 @@ export interface WrittenStory extends Pick<Story, 'id' | 'title' | 'body' | 'lin
   /** Its own row, or those of the tables that list it. */
   rows: StoryRow[];
   labels: Label[];
+  /** The lines below its heading that may say more about it. */
+  prose: MarkdownLine[];
 }
 
 export function writtenStories(markdown: Markdown, notes: Notes): WrittenStory[] {
@@ -53,16 +55,29 @@ function underHeading(markdown: Markdown, { last, ...section }: StorySection, no
   const statusAt = new Map<MarkdownLine, Label>(
     labels.flatMap((label) => (label.name === 'status' ? [[label.line, label]] : [])),
   );
-  const body = between(markdown, heading.first, last)
+  const below = between(markdown, heading.first, last);
+  const prose = proseAmong(below, labels);
+  const body = below
     .filter((line) => !consumed.has(line))
     .map((line) => withoutTick(line, statusAt.get(line)));
   return {
     ...section,
     body: bodyOf(body.join('\n').trim()),
-    labels,
+    labels: [...labels, ...labelsInProse(prose, notes)],
+    prose,
     rows: [],
     lines: [heading.line.number, last],
   };
+}
+
+/** Neither labels nor a quoted body above them, which is how `renderBacklog` keeps an agent's text inert. */
+function proseAmong(lines: MarkdownLine[], labels: Label[]): MarkdownLine[] {
+  const ofLabels = new Set(labels.flatMap(({ line, nested }) => [line, ...nested]));
+  const status = labels.find(({ name }) => name === 'status')?.line.number ?? 0;
+  const isQuoted = lines.every(
+    ({ number, indent, text }) => number >= status || indent === Infinity || text.startsWith('>'),
+  );
+  return lines.filter((line) => !ofLabels.has(line) && !(isQuoted && line.number < status));
 }
 
 function inRow(row: StoryRow): WrittenStory {
@@ -73,6 +88,7 @@ function inRow(row: StoryRow): WrittenStory {
     title: withoutEmphasis(title),
     body,
     labels,
+    prose: [],
     lines,
     hasOwnId: false,
     heading: undefined,

@@ -25,7 +25,7 @@ describe('a story in BACKLOG.md', () => {
     '## A1 — Moor\n- Status: ~~todo~~ done',
     '## A1 — Moor\n- Status: Done in #12',
     '## A1 — Moor\n> **Status:** done',
-    '## A1 — Moor\n- Facts\n  - Status: done',
+    '## A1 — Moor\n- Status — done',
     '## A1 — Moor\nBow first. **Status:** done',
     '## A1 — Moor\n### Status\n\nDone',
     '## A1 — Moor\n| Field | Value |\n|-|-|\n| Status | Done |',
@@ -57,6 +57,10 @@ describe('a story in BACKLOG.md', () => {
     ['## A1 — Moor\nBow first. (Deferred until May)', 2],
     ['## A1 — Moor\n- Completed: 2025-03-01', 2],
     ['## A1 — Moor\n**DONE**', 2],
+    ['## A1 — Moor\n- Facts\n  - Status: done', 3],
+    ['## A1 — Moor\n~~Bow first.~~', 2],
+    ['## A1 — Moor\nWe decided not to do this.', 2],
+    ['## Later\n## A1 — Moor', 1],
     ['## A1 — Moor\n- [x] Tied', 1],
   ])('is left out with a warning where it is in doubt: %j', async (text, line) => {
     const read = await backlog(`${text}\n`);
@@ -76,6 +80,7 @@ describe('a story in BACKLOG.md', () => {
     'It answers 409 when the berth is blocked by another boat.',
     '- Blocked by: none',
     '- Blocked: no',
+    'Requires: Node 20',
     '- Reply\n  - Status: 404',
     'Sends `status: done` to the harbour.',
     '```\nStatus: done\n```',
@@ -93,6 +98,7 @@ describe('a story in BACKLOG.md', () => {
     '\n**Status:** todo | **Depends on:** A0 | **Size:** S',
     '\n**Priority:** low | **Blocked by:** A0',
     '\n> Depends on: A0',
+    '\nRequires: A0',
     ' (blocked by A0)',
   ])('waits for another: %j', async (text) => {
     const read = await backlog(`## A0 — Rig\n## A1 — Moor${text}\n`);
@@ -116,6 +122,14 @@ describe('a story in BACKLOG.md', () => {
     expect(await files.load()).toMatchObject({
       stories: [{ hash: before.stories[0].hash, status: { state: 'open' } }],
     });
+  });
+
+  test('takes limits from labels in its prose, but no permission or command', async () => {
+    const read = await backlog(
+      '## A1 — Moor\nBow first. **Paths:** quay/** · **Risk:** high\n> **Reproduce:** `make sink`\n\n| Field | Value |\n|-|-|\n| Priority | low |\n',
+    );
+    expect(read.stories).toMatchObject([{ paths: ['quay/**'], risk: 'high', priority: 4, reproduce: [] }]);
+    expect(warnedLines(read)).toEqual([3]);
   });
 
   test('is not finished by the tick of the story above it', async () => {

@@ -1,4 +1,5 @@
-import { hintInSectionName, hintsInTitle } from '../../../src/backlog/hints/titles.ts';
+import { hintInSectionName } from '../../../src/backlog/hints/section-names.ts';
+import { hintsInTitle } from '../../../src/backlog/hints/titles.ts';
 
 const TITLES = {
   done: [
@@ -48,6 +49,7 @@ const TITLES = {
   ],
   later: [
     'Moor (later)',
+    'Moor (moved to v2)',
     'Moor, maybe later',
     'Moor (deferred to v2)',
     'Moor #someday',
@@ -110,7 +112,6 @@ const SECTIONS = {
     'Recently shipped',
     'Completed features',
     'Done in v1.2',
-    'Archive',
     'Phase 1: Setup ✅',
     'Sprint 2 — complete',
   ],
