@@ -10,7 +10,7 @@ import { boxesOf, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
 import { type Label, type LabelName, PLAN_FILE, valuesOf } from '../syntax/labels.ts';
 import { lineEndOf } from '../syntax/lines.ts';
 import { parseMarkdown } from '../syntax/markdown.ts';
-import { setStatus, statusIn } from '../syntax/status-label.ts';
+import { setStatus, statusInLabels } from '../syntax/status-label.ts';
 import { commandsOf, criterionOf, hasUnquotedCheck, idsOf, listOf } from '../syntax/label-values.ts';
 import { warnOfUnreadItems } from '../syntax/unread-items.ts';
 import { type WrittenStory, writtenStories } from '../syntax/written-stories.ts';
@@ -80,7 +80,7 @@ export function storyFrom(
   };
   const [epic] = one('epic');
   const [blockedReason] = one('blockedReason');
-  const status = statusIn(labels, notes);
+  const status = statusInLabels(labels, notes);
   return storyWithHash(notes, {
     id,
     title,

@@ -2,7 +2,7 @@
 import { meaningOf, plainWords, STATUS_EMOJI } from '../status-words.ts';
 import { BULLET, type MarkdownLine } from '../syntax/markdown.ts';
 import { tablesIn } from '../syntax/tables.ts';
-import { type Hint, quoted } from './hint.ts';
+import { type Hint, inQuotes } from './hint.ts';
 import { awaitedIn, isStatusWord, type Remark, remarksIn, wordsToRead } from './remarks.ts';
 
 const BEFORE_WORDS = /^(?:[>#\s]|<!--|[-*+•]\s|\d{1,9}[.)]\s|\[!\w+\])*/;
@@ -49,7 +49,7 @@ export function statusesIn(words: string, { number: line, indent }: MarkdownLine
     .map((remark) => ({
       meaning: remark.meaning,
       line,
-      reason: `its status is ${quoted(remark.phrase)}`,
+      reason: `its status is ${inQuotes(remark.phrase)}`,
       // A nested status may be a field of what the story builds.
       sure: indent === 0 && /^[^\p{L}]*Status|\*\*Status/u.test(remark.before),
       ...awaitedIn(remark),
@@ -72,7 +72,7 @@ function waitIn(words: string, { number: line }: MarkdownLine, listed: () => str
     return undefined;
   const awaited = stated.replace(/[\s*_.)]{1,9}$/, (end) => (stated.includes('(') ? end : '')) || listed();
   if (NOTHING.test(plainWords(awaited))) return [];
-  const reason = `it ${blocked ? 'is blocked by' : 'depends on'} ${quoted(awaited)}`;
+  const reason = `it ${blocked ? 'is blocked by' : 'depends on'} ${inQuotes(awaited)}`;
   return [{ meaning: blocked ? 'blocked' : 'dependency', line, reason, sure: true, awaited }];
 }
 
@@ -92,7 +92,7 @@ function newsIn(words: string, line: MarkdownLine): Hint[] {
     (each) => startsSentence(each, BULLET.test(line.text)) && isAboutStory(each),
   );
   if (!remark) return [];
-  const reason = `its text says ${quoted(`${remark.phrase}${remark.after}`)}`;
+  const reason = `its text says ${inQuotes(`${remark.phrase}${remark.after}`)}`;
   return [{ meaning: remark.meaning, line: line.number, reason, sure: false, ...awaitedIn(remark) }];
 }
 

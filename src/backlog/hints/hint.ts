@@ -37,7 +37,7 @@ export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: Fi
     if (hint.meaning === 'dependency' && !/^#?\p{Lu}*[-_]?\d/u.test(unknown[0] ?? '')) {
       notes.warn(
         hint.line,
-        `${quoted(unknown.join(' '))} is not a story, so ${story.id} does not wait for it.`,
+        `${inQuotes(unknown.join(' '))} is not a story, so ${story.id} does not wait for it.`,
       );
       continue;
     }
@@ -66,7 +66,7 @@ export function finderOf(names: [name: string, id: string][]): FindStory {
   return (name) => ids.get(plainWords(name));
 }
 
-export function quoted(text: string): string {
+export function inQuotes(text: string): string {
   return `"${oneLine(text, 60)}"`;
 }
 

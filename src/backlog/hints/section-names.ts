@@ -1,6 +1,6 @@
 // What the name of a section says about all the work in it.
 import { EVERYDAY_WORDS, meaningOf, plainWords, STATUS_PHRASE } from '../status-words.ts';
-import { type Hint, quoted } from './hint.ts';
+import { type Hint, inQuotes } from './hint.ts';
 import { wordsToRead } from './remarks.ts';
 import { emojiIn, hintsInTitle, LEADING_EMOJI } from './titles.ts';
 
@@ -33,7 +33,7 @@ const NAME_OF_WORK =
 export function hintInSectionName(written: string, line: number, isFileTitle = false): Hint | undefined {
   const text = wordsToRead(written);
   const name = plainWords(text.replace(/\([^()]*\)/g, ''));
-  const reason = `it is listed under ${quoted(written.replaceAll('**', ''))}`;
+  const reason = `it is listed under ${inQuotes(written.replaceAll('**', ''))}`;
   const whole = isFileTitle ? meaningOf(name) : meaningOfName(name);
   if (whole) return { meaning: whole, line, reason, sure: true };
   if (isFileTitle) return undefined;

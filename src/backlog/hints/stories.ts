@@ -2,15 +2,15 @@
 import { boxesOf, isTicked } from '../syntax/checkboxes.ts';
 import { type Label, valuesOf } from '../syntax/labels.ts';
 import { between, type Heading, type Markdown, type MarkdownLine } from '../syntax/markdown.ts';
-import type { StoryRow } from '../syntax/story-rows.ts';
+import type { StoryInTable } from '../syntax/story-rows.ts';
 import type { WrittenStory } from '../syntax/written-stories.ts';
 import { hintsInDetails } from './details.ts';
-import { type Hint, quoted } from './hint.ts';
+import { type Hint, inQuotes } from './hint.ts';
 import { hintInSectionName } from './section-names.ts';
 import { hintsInTitle } from './titles.ts';
 
 const BEFORE_ID =
-  /^.{0,40}?(?=(?:(?:task|story|item|issue|ticket|feature|bug|step) #?)?\p{L}{0,20}-?\d)|^\P{L}{0,9}/iu;
+  /^.{0,40}?(?=(?:(?:task|story|item|issue|ticket|feature|bug|step)\s#?)?\p{L}{0,20}-?\d)|^\P{L}{0,9}/iu;
 
 export function hintsOfStory(
   markdown: Markdown,
@@ -43,7 +43,7 @@ function hintsInHeading({ text, line: { number: line } }: Heading, { title }: Wr
   return [...hintsInTitle(title, line), ...(marks ? hintsInTitle(`${marks}Title${struck}`, line) : [])];
 }
 
-function hintsInRow({ title, line, blockedBy, dependsOn }: StoryRow): Hint[] {
+function hintsInRow({ title, line, blockedBy, dependsOn }: StoryInTable): Hint[] {
   const isStruck = /^[\s|]*~~/.test(line.text);
   return [
     ...hintsInTitle(isStruck ? `~~${title.replaceAll('~~', '')}~~` : title, line.number),
@@ -61,7 +61,7 @@ function hintsInLabel(label: Label): Hint[] {
       return hintsInTitle(`Status: ${value.slice(0, 400).replace(/~~[^~]*~~(?=.*\w)/, '')}`, line.number);
     case 'priority': {
       const hint = hintInSectionName(value, line.number);
-      return hint && !value.includes('(') ? [{ ...hint, reason: `its priority is ${quoted(value)}` }] : [];
+      return hint && !value.includes('(') ? [{ ...hint, reason: `its priority is ${inQuotes(value)}` }] : [];
     }
     case 'dependencies':
       return valuesOf(label).flatMap(({ text }) =>

@@ -1,6 +1,6 @@
 // What the title of an item says about the work.
 import { meaningOf, STATUS_EMOJI } from '../status-words.ts';
-import { type Hint, quoted } from './hint.ts';
+import { type Hint, inQuotes } from './hint.ts';
 import { awaitedIn, type Remark, remarksIn, wordsToRead } from './remarks.ts';
 
 type Finding = Omit<Hint, 'line'>;
@@ -25,7 +25,12 @@ export function hintsInTitle(written: string, line: number): Hint[] {
   const awaited = DEPENDS_ON.exec(text)?.[1];
   const findings = [...remarks, ...emojiIn(text), ...strikeIn(text)];
   if (awaited)
-    findings.push({ meaning: 'dependency', awaited, sure: true, reason: `it depends on ${quoted(awaited)}` });
+    findings.push({
+      meaning: 'dependency',
+      awaited,
+      sure: true,
+      reason: `it depends on ${inQuotes(awaited)}`,
+    });
   return findings.map((finding) => ({ ...finding, line }));
 }
 
@@ -36,7 +41,7 @@ function findingOf(remark: Remark, text: string): Finding | undefined {
   const said = awaited.awaited ? `${remark.phrase}${remark.after.split(/[)\]]/)[0] ?? ''}` : remark.phrase;
   const isPartial = /\b(mostly|partly|partially) [*_]*$/i.test(remark.before);
   const isClear = sure && !isPartial && !(remark.closing !== 'detail' && ALSO_DESCRIBES.test(remark.phrase));
-  return { meaning: remark.meaning, reason: `it is marked ${quoted(said)}`, sure: isClear, ...awaited };
+  return { meaning: remark.meaning, reason: `it is marked ${inQuotes(said)}`, sure: isClear, ...awaited };
 }
 
 /** Undefined where the phrase is one of the title's own words. */

@@ -11,7 +11,7 @@ interface Named {
 }
 
 const WITH_NOUN =
-  /^(?:task|(?:user )?story|item|issue|ticket|feature|bug) #?(\p{L}{0,12}-?\d+(?:\.\d+)*[a-z]?)(?:[.:：)]|\s|$)[\s:—–-]{0,9}(.*)$/isu;
+  /^(?:task|(?:user )?story|item|issue|ticket|feature|bug)\s#?(\p{L}{0,12}-?\d+(?:\.\d+)*[a-z]?)(?:[.:：)]|\s|$)[\s:—–-]{0,9}(.*)$/isu;
 const NUMBERED =
   /^(?:(?:#|[Ss]tep )(\d{1,6})[.:]?|(\d{1,3}(?:\.\d{1,3})*)[.:)]|(\d{1,3}(?:\.\d{1,3})+))\s[\s:—–-]{0,9}(.+)$/su;
 /** A document numbers these too. */

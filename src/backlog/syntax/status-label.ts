@@ -9,7 +9,7 @@ import { BULLET, type Heading, type Markdown, type MarkdownLine } from './markdo
 const LONGEST_STATUS = 200;
 
 /** Where statuses disagree, the story is not built. A label of its own comes before one in its text. */
-export function statusIn(labels: Label[], notes: Notes): StoryStatus {
+export function statusInLabels(labels: Label[], notes: Notes): StoryStatus {
   const [label, ...others] = statusLabels(labels);
   if (!label) return OPEN;
   const status = statusOf(label, notes);

@@ -3,7 +3,7 @@ import { type Label, labelNamed } from './labels.ts';
 import { type MarkdownLine, withoutEmphasis } from './markdown.ts';
 import { type Table, tablesIn } from './tables.ts';
 
-export interface StoryRow {
+export interface StoryInTable {
   id: string;
   title: string;
   line: MarkdownLine;
@@ -24,11 +24,11 @@ const TITLE_COLUMNS = [
 const ID = /^[*_~`[#]{0,4}([\p{L}\p{N}][\p{L}\p{N}_.-]{0,40}?)(?:[*_~`.]{0,4}|\]\(.*\))$/u;
 const TICKET = /^\W{0,4}\p{Lu}{1,12}-?\d/u;
 
-export function storyRows(lines: MarkdownLine[]): StoryRow[] {
+export function storyRows(lines: MarkdownLine[]): StoryInTable[] {
   return tablesIn(lines).flatMap(rowsOf);
 }
 
-function rowsOf({ headers, columns, rows }: Table): StoryRow[] {
+function rowsOf({ headers, columns, rows }: Table): StoryInTable[] {
   const named = columns.findIndex((column) => ID_COLUMN.test(column));
   const idAt = named < 0 && TICKET.test(rows[0]?.cells[0]?.text ?? '') ? 0 : named;
   const titleAt = TITLE_COLUMNS.map((pattern) =>

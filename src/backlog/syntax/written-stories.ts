@@ -7,14 +7,14 @@ import { type Label, labelsIn, labelsInProse } from './labels.ts';
 import { between, type Heading, type Markdown, type MarkdownLine, withoutEmphasis } from './markdown.ts';
 import { withoutTick } from './status-label.ts';
 import { type StorySection, storySections, warnOfOtherHeadings } from './story-headings.ts';
-import { type StoryRow, storyRows } from './story-rows.ts';
+import { type StoryInTable, storyRows } from './story-rows.ts';
 
 export interface WrittenStory extends Pick<Story, 'id' | 'title' | 'body' | 'lines'> {
   /** As in `StorySection`. */
   hasOwnId: boolean;
   heading: Heading | undefined;
   /** Its own row, or those of the tables that list it. */
-  rows: StoryRow[];
+  rows: StoryInTable[];
   labels: Label[];
   /** The lines below its heading that may say more about it. */
   prose: MarkdownLine[];
@@ -80,7 +80,7 @@ function proseAmong(lines: MarkdownLine[], labels: Label[]): MarkdownLine[] {
   return lines.filter((line) => !ofLabels.has(line) && !(isQuoted && line.number < status));
 }
 
-function inRow(row: StoryRow): WrittenStory {
+function inRow(row: StoryInTable): WrittenStory {
   const { id, title, body, labels, line } = row;
   const lines: Story['lines'] = [line.number, line.number];
   return {
@@ -97,11 +97,11 @@ function inRow(row: StoryRow): WrittenStory {
 }
 
 /** Any table may number its rows, so a bare number needs the title too. */
-function isSameStory({ title }: WrittenStory, row: StoryRow): boolean {
+function isSameStory({ title }: WrittenStory, row: StoryInTable): boolean {
   return /\p{L}/u.test(row.id) || plainWords(title.slice(0, 200)).startsWith(plainWords(row.title) || '\n');
 }
 
-function addRow(story: WrittenStory, row: StoryRow): void {
+function addRow(story: WrittenStory, row: StoryInTable): void {
   story.rows.push(row);
   story.labels.push(...row.labels.filter(({ name }) => name === 'status' || name === 'priority'));
 }
