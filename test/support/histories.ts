@@ -39,7 +39,12 @@ export async function saveNewHistories(address: string, namespace: string) {
 
 /** As JSON, without this machine's name and without these paths. A replay compares neither. */
 export async function fetchHistory(handle: WorkflowHandle, standIns: Record<string, string> = {}) {
-  const pairs = Object.entries({ ...standIns, [`@${os.hostname()}`]: '@host' });
+  const pairs = Object.entries({
+    ...standIns,
+    [packageFile('dist')]: '/tidemill/dist',
+    [packageFile('node_modules')]: '/tidemill/node_modules',
+    [`@${os.hostname()}`]: '@host',
+  });
   const scrub = (text: string) => pairs.reduce((left, [from, to]) => left.replaceAll(from, to), text);
   return JSON.parse(scrub(historyToJSON(await handle.fetchHistory())), (_, value) => {
     if (!value?.data || value.metadata?.encoding !== btoa('json/plain')) return value;

@@ -45,7 +45,7 @@ test('changes to different lines of an encrypted file merge, and stay encrypted'
   async function edited(line: number, text: string): Promise<string> {
     const worktree = await sample.prepared();
     sh(worktree.path, `seq 9 | sed s/${line}/${text}/ > vault/token`);
-    return commits.commit(await worktree.snapshot(), base, text);
+    return commits.commit((await worktree.takeWork()).tree, base, text);
   }
   const onto = await edited(1, 'one');
   const { tree, conflicts } = await commits.replay({ base, commit: await edited(9, 'nine') }, onto);
