@@ -14,7 +14,7 @@ export function scopeOf(run: RunState, { actor, owner }: Caller, fault: AgentFau
   const { provider, model } = actor;
   if (fault.kind !== 'refused') return fault.ofModel ? { provider, model } : { provider };
   const refusals = run.outages.filter(
-    (other) => other.fault.kind === 'refused' && contains({ provider, model }, other),
+    (other) => other.fault.kind === 'refused' && includesScope({ provider, model }, other),
   );
   const refused = new Set([owner, ...refusals.map((other) => other.owner)]);
   const refusesAll = refused.has(undefined) || refused.size >= MOST_REFUSED_CHILDREN;
@@ -22,10 +22,10 @@ export function scopeOf(run: RunState, { actor, owner }: Caller, fault: AgentFau
 }
 
 export function covers(scope: PauseScope, { actor: { provider, model }, owner }: Caller): boolean {
-  return contains(scope, { provider, model, owner });
+  return includesScope(scope, { provider, model, owner });
 }
 
-export function contains(outer: PauseScope, inner: PauseScope): boolean {
+export function includesScope(outer: PauseScope, inner: PauseScope): boolean {
   return (
     outer.provider === inner.provider &&
     (outer.model === undefined || outer.model === inner.model) &&
@@ -34,7 +34,7 @@ export function contains(outer: PauseScope, inner: PauseScope): boolean {
 }
 
 export function isSameScope(one: PauseScope, other: PauseScope): boolean {
-  return contains(one, other) && contains(other, one);
+  return includesScope(one, other) && includesScope(other, one);
 }
 
 /** A scope as people are shown it. */

@@ -3,7 +3,7 @@ import type { AgentFault } from '../domain/agent-reply.ts';
 import { shortHash } from '../domain/text.ts';
 import { modelLabel } from '../domain/workflow-policy.ts';
 import { raiseAsk, withdrawAsks } from './asks.ts';
-import { type Caller, contains, covers, isSameScope, scopeOf, scopeView } from './pause-scopes.ts';
+import { type Caller, covers, includesScope, isSameScope, scopeOf, scopeView } from './pause-scopes.ts';
 import {
   halt,
   type OpenAsk,
@@ -97,7 +97,7 @@ export function recordFault(run: RunState, turn: Turn, fault: AgentFault): void 
 
   // One ask about the agent takes the place of one for each story.
   if (fault.kind === 'refused' && scope.owner === undefined)
-    endOutages(run, (other) => other.owner !== undefined && contains(scope, other));
+    endOutages(run, (other) => other.owner !== undefined && includesScope(scope, other));
   const strikes = (earlier?.strikes ?? 0) + (isRepeat ? 0 : 1);
   const since = earlier?.since ?? run.now;
   const outage: Outage = { ...scope, fault, since, strikes, wait: waitAfter(run, fault, strikes, since) };
@@ -168,7 +168,9 @@ function sparesMost(run: RunState, scope: PauseScope): boolean {
     Object.values(run.policy.repositories).every(({ cast: { usual, roles, stronger } }) => {
       const others = [usual, ...Object.values(roles).flatMap((panel) => panel?.members ?? [])];
       return (
-        stronger !== undefined && contains(scope, stronger) && !others.some((agent) => contains(scope, agent))
+        stronger !== undefined &&
+        includesScope(scope, stronger) &&
+        !others.some((agent) => includesScope(scope, agent))
       );
     })
   );
