@@ -98,11 +98,15 @@ test('hooks hear every event, and those that come before can block, add to the p
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  const attempt = ['before-agent', 'after-agent', 'before-merge'];
+  const call = ['before-agent', 'after-agent'];
   expect(events.map(({ event }) => event)).toEqual([
     'before-agent',
-    ...attempt,
-    ...attempt,
+    ...call,
+    'before-merge',
+    ...call,
+    // The agent is told that its ignored file is left out.
+    ...call,
+    'before-merge',
     'after-land',
     'run-end',
   ]);
