@@ -106,7 +106,7 @@ test('parallel stories stop at the budget, what they finished lands, and an ask 
   });
   const run = attach(project);
   const ask = await run.ask('budget');
-  await run.says(/may not report its cost[^]*4 stories[^]*Budget: \$1/);
+  await run.says(/may not report its cost[^]*Budget: \$1[^]*4 stories to do/);
   await run.says(/landed as[^]*landed as/);
   expect(project.calls()).toHaveLength(2);
 
