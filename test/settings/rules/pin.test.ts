@@ -162,13 +162,12 @@ test("a command means the current base's project, or else the one that ran last"
   const runOn = async (branch: string, at: number) => {
     git(root, 'checkout', '-B', branch);
     const { project, rules } = await pin(root);
-    await rememberProject(project);
     utimesSync(path.dirname(rulesFile(project, await saveRules(project, rules))), at, at);
-    return project;
+    return rememberProject(project);
   };
   const unused = await findProject(root);
   const [main, next] = [await runOn('main', 1000), await runOn('next', 2000)];
-  expect(unused).toEqual(main);
+  expect(main).toEqual({ ...unused, repository: expect.anything() });
 
   git(root, 'checkout', '-b', 'tidemill/main');
   expect((await pin(root)).rules.repositories['.'].base).toBe('main');
