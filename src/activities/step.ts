@@ -165,7 +165,7 @@ export class RepositoryStep extends StepContext {
 
   runner(lane: CheckRequest['lane'], base: string, passedOnBase: CheckRunner['passedOnBase']): CheckRunner {
     const check: CheckRunner['check'] = (name, request) => this.check(name, { ...request, lane, base });
-    return { repository: this.repo.name, base, passedOnBase, check };
+    return { repository: this.repo.name, base, runBase: this.repo.baseCommit, passedOnBase, check };
   }
 
   recordProof(

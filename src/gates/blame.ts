@@ -2,14 +2,17 @@
 import { type CheckResult, passed } from '../domain/evidence.ts';
 import { MachineFault } from '../domain/machine-fault.ts';
 import type { Settings } from '../domain/settings.ts';
-import { oneLine } from '../domain/text.ts';
+import { oneLine, withoutControls } from '../domain/text.ts';
 import { type CheckCommand, type CheckRequest, SetupFailure } from '../repository/worktrees/types.ts';
+import { readText } from '../system/files.ts';
 
 export interface CheckRunner {
   repository: string;
   /** What the change was made on. */
   base: string;
-  /** The settings' checks that are known to have passed there. */
+  /** The commit of the user's own branch that the run started from. */
+  runBase: string;
+  /** The settings' checks that have passed on `base`. One with `paths` may have been skipped there. */
   passedOnBase: Settings['checks'];
   /** Runs commands in a clean worktree. `name` keeps one run's jobs apart from another's. Throws `SetupFailure`. */
   check(
@@ -86,9 +89,17 @@ export async function ruleOutMachine(
   // An earlier check may build what the failed one needs.
   const checks = failure.during === 'check' ? known.slice(0, known.indexOf(failure.command) + 1) : [];
   if (failure.during === 'check' && checks.length === 0) return;
-  const onBase = await failureOnBase(runner, `${name}-on-base`, checks);
-  if (onBase && (onBase.during === 'set-up' || failsAlike(failure, onBase)))
-    throw outageOn(runner, onBase, checks);
+  const alikeOn = async (base: string, label: string): Promise<CommandFailure | undefined> => {
+    const other = await failureOnBase({ ...runner, base }, `${name}-${label}`, checks);
+    return other && (other.during === 'set-up' || (await failsAlike(failure, other))) ? other : undefined;
+  };
+  const onBase = await alikeOn(runner.base, 'on-base');
+  if (!onBase) return;
+  // A story whose paths skipped the check may have broken it, and landed.
+  const mayBeBroken =
+    runner.base !== runner.runBase &&
+    runner.passedOnBase.some(({ run, paths }) => run === onBase.command && paths.length > 0);
+  if (!mayBeBroken || (await alikeOn(runner.runBase, 'on-run-base'))) throw outageOn(runner, onBase, checks);
 }
 
 /** Runs the last of these checks on the base again, whatever the cache says. With none, it does that for set-up. */
@@ -122,11 +133,15 @@ export function outageOn(
   );
 }
 
-export function failsAlike(change: CommandFailure, base: CheckResult): boolean {
+async function failsAlike(change: CommandFailure, base: CheckResult): Promise<boolean> {
   if (change.during !== 'check' || change.verdict !== base.verdict) return false;
   if (base.verdict === 'cannot-start') return true;
   if (change.command !== base.command) return false;
-  const [ours, theirs] = [wordsIn(change.output), wordsIn(base.output)];
+  // The story's own tests may crowd the base's out of an excerpt.
+  const [ours, theirs] = [
+    wordsIn(`${change.output} ${withoutControls((await readText(change.log)) ?? '')}`),
+    wordsIn(base.output),
+  ];
   const shared = [...theirs].filter((word) => ours.has(word));
   return base.verdict !== 'red' || shared.length >= theirs.size * SHARED_WORDS;
 }

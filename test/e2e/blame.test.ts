@@ -32,6 +32,28 @@ test('a database that goes down raises one ask, spends no attempt, and the run g
   expect((await project.tidemill(['approve', asks[0].id])).stdout).toContain('was withdrawn');
 });
 
+test('a check that a landed story broke outside its paths goes to an agent', async () => {
+  const project = newProject({
+    backlog: stories(2),
+    files: { 'lib/name': 'old\n', 'web/name': 'old\n' },
+    settings: {
+      steps: [],
+      concurrency: 1,
+      order: 'file',
+      checks: [{ run: 'cmp lib/name web/name', paths: ['web/**'] }],
+    },
+    moves: {
+      'S1 implement 1': 'echo new > lib/name; as_usual',
+      'S2 implement 1': 'touch web/page; as_usual',
+      'S2 implement 2': 'echo new > web/name; as_usual',
+    },
+  });
+  expect((await project.run()).stories).toMatchObject([
+    { state: 'landed', attempts: 1 },
+    { state: 'landed', attempts: 2 },
+  ]);
+});
+
 test('a story that breaks set-up and then mends it lands', async () => {
   const project = newProject({
     backlog: stories(1),

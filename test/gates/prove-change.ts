@@ -78,6 +78,7 @@ async function proveIn(home: string, scene: Scene) {
     runner: {
       repository: '.',
       base,
+      runBase: start,
       passedOnBase: scene.baseIsProven ? settings.checks : [],
       check(name, request) {
         runs.push(name);

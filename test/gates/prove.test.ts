@@ -111,6 +111,15 @@ test("a red check is the machine's fault only if the base is red in the same way
   expect((await proveChange({ ...scene, script: 'touch own' })).rejection?.kind).toBe('check');
 });
 
+test("an outage is recognised although the story's own tests fill the excerpt", async () => {
+  const check = 'cat *.test | sed "s/^/Error: ECONNREFUSED in /"; exit 1';
+  const files = { 'm.test': 'creates a user\nhashes the password\nlists active members\n' };
+  const script = 'seq 900 > a.test; seq 900 > z.test';
+  await expect(proveChange({ baseIsProven: true, checks: [check], files, script })).rejects.toMatchObject({
+    details: { outage: { kind: 'base-fails' } },
+  });
+});
+
 test("a set-up that fails only with the base's tests is a matter for a person", async () => {
   const settings = { setup: [{ run: 'test -e conftest.py || test ! -e a.py', inputs: ['*.py'] }] };
   const { rejection } = await proveChange({ checks: ['true'], settings, script: 'touch conftest.py a.py' });

@@ -65,7 +65,7 @@ async function ruleOutMachineFor(
     }
     const lastPassed = await readJson<string>(file);
     if (lastPassed === undefined) continue;
-    const runner = step.runner('story', lastPassed, repo.settings.waveChecks);
+    const runner = { ...step.runner('story', lastPassed, repo.settings.waveChecks), runBase: lastPassed };
     await ruleOutMachine(runner, `checks-${index + 1}`, { ...result, during: 'check' }, commands);
   }
 }
