@@ -17,18 +17,21 @@ const RULES: Rule[] = [
   {
     kind: 'overflow',
     unlessBusy: true,
-    words: [/prompt is too long|context[ _]?(window|length|overflow)|exceeds the maximum number of tokens/i],
+    words: [
+      /(prompt|input) is too long|context[ _]?(window|length|limit|overflow)|exceeds the maximum number of tokens/i,
+    ],
   },
   // Only one model, or its long context, is outside the plan.
-  { kind: 'billing', ofModel: true, words: [/credits (are )?required for/i] },
+  { kind: 'billing', ofModel: true, words: [/(credits|extra usage) (are |is )?required for/i] },
   {
     kind: 'billing',
     statuses: [402],
     words: [
       /credit balance|out of (usage )?credits|out of extra usage|insufficient[ _](quota|credits|balance)/i,
       /billing_error|^Quota exceeded\.|exceeded your current quota.*platform\.openai/is,
-      /spend(ing)?[ _](cap|limit)|API usage limits|budget has been exceeded/i,
+      /spend(ing)?[ _](cap|limit)|API usage limits|budget has been exceeded|billing hard limit/i,
       /organization has been disabled|To use Codex with your ChatGPT plan/i,
+      /account (is not active|has been (\w+ and )?(suspended|deactivated))/i,
     ],
   },
   // A request that is larger than a whole minute's allowance comes as a 429, and no wait helps it.
@@ -47,7 +50,7 @@ const RULES: Rule[] = [
     ofModel: true,
     unlessBusy: true,
     words: [
-      /model_not_found|(unknown|unsupported|invalid|no such) model|not_found_error.*\bmodel:/i,
+      /model_not_found|(unknown|unsupported|invalid|not a valid|no such) model|not_found_error.*\bmodel:/i,
       /\bmodels?\b\S*( \S+)? (is |was )?(not (supported|found|available)|does not exist|(has been )?deprecated)/i,
       /access to (the )?model|model identifier is invalid|is not available with the Claude \w+ plan/i,
     ],
