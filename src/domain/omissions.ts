@@ -7,6 +7,8 @@ export interface Omission {
   names: string[];
 }
 
+/** How much of what is left out goes under a ref in the user's repository. */
+export const KEPT_FILES = { most: 2000, megabytesEach: 5 };
 const MOST_NAMES = 10;
 
 const KINDS = {
@@ -25,6 +27,14 @@ const KINDS = {
   submodule: {
     what: 'edits inside a submodule',
     remedy: 'A submodule is another repository. Do without these edits, or ask a person.',
+  },
+  'new-submodule': {
+    what: 'new submodules',
+    remedy: 'A story cannot add one. Take it out of .gitmodules and do without it, or ask a person.',
+  },
+  'set-up': {
+    what: 'edits to files that set-up made or copied',
+    remedy: 'If the story needs such an edit, change what the file is made from.',
   },
   worktree: {
     what: 'work in another worktree or clone of this repository',
@@ -46,9 +56,11 @@ export function describeOmission({ kind, names }: Omission): string {
   return `${KINDS[kind].what} (${shown.join(', ')}${more})`;
 }
 
-/** Whether a ref can hold it all the same. */
-export function isKept({ kind }: Omission): boolean {
-  return kind !== 'unstorable' && kind !== 'dependencies';
+/** For the report. Nothing, if no ref holds it. */
+export function whereKept({ kind }: Omission, refs: string): string {
+  if (kind === 'worktree' || kind === 'branch') return ` It is kept under ${refs}`;
+  const areFiles = kind === 'ignored' || kind === 'submodule';
+  return areFiles ? ` Files of up to ${KEPT_FILES.megabytesEach} MB are kept under ${refs}` : '';
 }
 
 /** For the agent. */

@@ -2,7 +2,7 @@ import type { WorkSnapshot } from '../../domain/agent-call.ts';
 import type { Reply } from '../../domain/agent-reply.ts';
 import type { Work } from '../../domain/code-change.ts';
 import type { Rejection } from '../../domain/evidence.ts';
-import { adviceOn, describeOmission, isKept } from '../../domain/omissions.ts';
+import { adviceOn, describeOmission, whereKept } from '../../domain/omissions.ts';
 import { allowedBy } from '../../gates/gate-input.ts';
 import type { WorkNotes } from '../../repository/git/saved-work.ts';
 import type { Worktree } from '../../repository/worktrees/types.ts';
@@ -42,9 +42,10 @@ export async function saveWork(
   const advice = masked(adviceOn(omissions));
   if (isFirstTime) return { work, note: `${advice}\n\n${AGAIN}`, flags: [] };
 
-  const kept = leftOut.length > 0 ? ` It is kept under ${refs}` : '';
   const flags = omissions.map((each) =>
-    masked(`Left out of attempt ${request.attempt}: ${describeOmission(each)}.${isKept(each) ? kept : ''}`),
+    masked(
+      `Left out of attempt ${request.attempt}: ${describeOmission(each)}.${leftOut.length > 0 ? whereKept(each, refs) : ''}`,
+    ),
   );
   if (!isDone || !unstorable) return { work, flags };
   const summary = `The agent left ${describeOmission(unstorable)}`;

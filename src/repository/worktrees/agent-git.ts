@@ -39,6 +39,12 @@ export async function isCopyOfRepository(checkout: Checkout, folder: string): Pr
   return (await gitBytes(['cat-file', '-e', checkout.commit], { ...where, env, allow: [1, 128] })).code === 0;
 }
 
+/** The folders that the worktree's `.gitmodules` names, each with a slash at its end. */
+export async function submoduleFolders(checkout: Checkout): Promise<string[]> {
+  const manifest = await readOrdinaryFile(path.join(checkout.path, '.gitmodules'));
+  return [...manifest.matchAll(/^\s*path = (.+)$/gm)].map(([, folder = '']) => `${folder}/`);
+}
+
 async function collect(checkout: Checkout): Promise<AgentCommits | undefined> {
   const dotGit = path.join(checkout.path, '.git');
   if (!isFolder(path.join(dotGit, 'logs'))) return undefined;
@@ -87,7 +93,12 @@ async function readReflog(file: string): Promise<string[]> {
 }
 
 async function readBranches(dotGit: string): Promise<Map<string, string>> {
+  const packed = await readOrdinaryFile(path.join(dotGit, 'packed-refs'));
   const branches = new Map<string, string>();
+  for (const [, id = '', name = ''] of packed.matchAll(
+    /^([0-9a-f]{40,64}) refs\/(?:heads\/|(?=stash$))(.+)$/gm,
+  ))
+    branches.set(name, id);
   for (const ref of [...((await filesIn(dotGit, 'refs/heads/', MOST_COMMITS)) ?? []), 'refs/stash']) {
     const [id] = /^[0-9a-f]{40,64}/.exec(await readOrdinaryFile(path.join(dotGit, ref))) ?? [];
     if (id) branches.set(ref.replace(/^refs\/(heads\/)?/, ''), id);

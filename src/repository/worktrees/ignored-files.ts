@@ -5,17 +5,19 @@ import { lstatOf, parentsOf } from './file-helpers.ts';
 import { isPackageFile } from './setup-inputs.ts';
 import { filesIn } from './untracked-files.ts';
 
-/** Nobody writes more than this by hand into a folder that git ignores. */
-const MOST_WRITTEN = 50;
+/** Nobody writes more entries than this into an ignored folder: one that is named as output is, or any other. */
+const MOST_WRITTEN = { inOutput: 50, elsewhere: 2000 };
 
 const ALWAYS_OUTPUT =
-  /(^|\/)(node_modules|bower_components|\.?venv|site-packages|_build|htmlcov|DerivedData|Pods|CMakeFiles|cmake-build-[^/]*|[^/]*\.(egg-info|dSYM)|\.[^/]*(cache|tox|nox|gradle|next|nuxt|turbo|yarn|pnpm-store|nyc_output|svelte-kit|hypothesis|build|bundle|terraform|dart_tool|idea|vscode))\//;
+  /(^|\/)(node_modules|bower_components|\.?venv|site-packages|_build|htmlcov|DerivedData|Pods|CMakeFiles|cmake-build-[^/]*|[^/]*\.(egg-info|dSYM)|\.[^/]*(cache|tox|nox|gradle|next|nuxt|turbo|yarn|pnpm-store|nyc_output|svelte-kit|hypothesis|build|bundle|terraform|docusaurus|angular|astro|expo|vercel|output|dart_tool|idea|vscode))\//;
 /** Output at the top of a package. Further down, such a folder may well hold source files. */
 const OUTPUT_FOLDER =
-  /^(dist|build|out|output|target|bin|obj|coverage|vendor|deps|te?mp|\.te?mp|logs?|reports?|test-results|playwright-report|generated|\.?scratch)$/;
+  /^(dist|build|out|output|target|bin|obj|coverage|vendor|deps|\.?te?mp|logs?|reports?|test-results|playwright-report|generated|_?site|storybook-static|\.?scratch)$/;
+/** Projects keep these in `bin/` and `build/`, and no build puts them there. */
+const SCRIPT = /\.(sh|bash|ps1|conf(ig)?\.[cm]?[jt]s)$|(^|\/)Dockerfile[^/]*$/;
 const OUTPUT_FILE =
   /\.(log|out|tmp|bak|orig|rej|swp|pid|lock|cache|o|a|d|so|dylib|dll|exe|class|jar|whl|tgz|py[co]|beam|prof|lcov|map|d\.[cm]?ts|tsbuildinfo|test|db|sqlite3?)$|~$|(^|\/)(\.env(\.\w+)?\.local|\.env|\.coverage[^/]*|\.\w*cache|(coverage|junit)[^/]*\.(xml|json|txt)|[\w-]*-lock\.\w+)$/;
-const TEST_DATA = /(^|\/)(_*fixtures?_*|test[_-]?data)\//;
+const TEST_DATA = /(^|\/)((_*fixtures?_*|test[_-]?data)\/|(_*tests?_*|spec)\/.*\.(log|out)$)/;
 const COMPILED_FROM = /\.([cm]?tsx?|jsx|coffee|s[ac]ss|less|c|cc|cpp|pyx|proto|po|elm|res|vue|svelte)$/;
 
 /** What ignore rules hide. A folder that is ignored whole is one entry, which ends in a slash. */
@@ -43,27 +45,52 @@ export async function handWrittenAmong(
   if (doubtful.length === 0) return [];
   const known = await sources();
   const packages = new Set(['.', ...known.filter(isPackageFile).map((file) => path.posix.dirname(file))]);
-  const compiled = new Set(known.filter((file) => COMPILED_FROM.test(file)).map(stemOf));
+  const compiled = new Set(known.filter((file) => COMPILED_FROM.test(file)).flatMap(outputStemsOf));
   const tracked = new Set(known);
   const isBuilt = (file: string): boolean =>
     isOutput(file) ||
-    (compiled.has(stemOf(file)) && !COMPILED_FROM.test(file)) ||
     tracked.has(file.replace(/^[^/]+\//, 'src/')) ||
     isProgram(path.join(root, file)) ||
     lstatOf(path.join(userRoot, file)) !== undefined;
 
   const written: string[] = [];
   for (const entry of doubtful) {
-    const { dir, base } = path.posix.parse(entry);
-    if (entry.endsWith('/') && OUTPUT_FOLDER.test(base) && packages.has(dir || '.')) continue;
-    const files = await filesIn(root, entry, MOST_WRITTEN);
-    written.push(...(files ?? []).filter((file) => !tracked.has(file) && !isBuilt(file)));
+    const { dir } = path.posix.parse(entry);
+    const isCompiled = (file: string): boolean =>
+      !COMPILED_FROM.test(file) && compiled.has(`${dir}:${stemOf(file)}`);
+    const files = outsideOutputFolders(
+      (await filesIn(root, entry, MOST_WRITTEN.elsewhere)) ?? [],
+      entry,
+      packages,
+    );
+    written.push(...files.filter((file) => !tracked.has(file) && !isCompiled(file) && !isBuilt(file)));
   }
   return written;
 }
 
-function isOutput(entry: string): boolean {
+export function isOutput(entry: string): boolean {
   return ALWAYS_OUTPUT.test(entry) || (OUTPUT_FILE.test(entry) && !TEST_DATA.test(entry));
+}
+
+/** Without the files in folders of this entry that are named as output is, and are large or at the top of a package. */
+function outsideOutputFolders(files: string[], entry: string, packages: Set<string>): string[] {
+  const folderOf = (file: string): string | undefined =>
+    parentsOf(file).find(
+      (folder) => `${folder}/`.startsWith(entry) && OUTPUT_FOLDER.test(path.posix.basename(folder)),
+    );
+  const sizes = new Map<string | undefined, number>();
+  for (const folder of files.map(folderOf)) sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
+  return files.filter((file) => {
+    const folder = folderOf(file);
+    if (folder === undefined) return true;
+    const isSmall = (sizes.get(folder) ?? 0) <= MOST_WRITTEN.inOutput;
+    return isSmall && (!packages.has(path.posix.dirname(folder)) || SCRIPT.test(file));
+  });
+}
+
+/** What is compiled from a source file has its name, and lies in a folder above it or in an ignored one there. */
+function outputStemsOf(source: string): string[] {
+  return ['', ...parentsOf(source)].map((folder) => `${folder}:${stemOf(source)}`);
 }
 
 /** A compiler's executable has no extension. */

@@ -1,18 +1,20 @@
 // Stores a worktree's files as a tree in the clone.
 import { type Omission, omissionIfAny } from '../../domain/omissions.ts';
-import { filesAddedByAgent, isCopyOfRepository } from './agent-git.ts';
+import { filesAddedByAgent, isCopyOfRepository, submoduleFolders } from './agent-git.ts';
 import { type Checkout, gitIn } from './checkout.ts';
 import { dependencyFoldersAmong } from './dependency-folders.ts';
 import { isFolder, lstatOf, matcherOf, parentsOf } from './file-helpers.ts';
-import { listIgnored } from './ignored-files.ts';
+import { isOutput, listIgnored } from './ignored-files.ts';
 import { stageChanges, stageFiles, withSpareIndex } from './stage-files.ts';
-import { readState } from './state.ts';
+import { lastSavedAt, readState } from './state.ts';
 import type { LeasedWorktree } from './types.ts';
 import { notAmong } from './untracked-files.ts';
 
 export interface SnapshotRules {
   /** Whether an untracked file, by its path in the worktree, is someone's own: no tool's, and not made by set-up. */
   isOwn: (file: string) => boolean;
+  /** Whether set-up made this file, and someone has edited it since. */
+  isEditedSinceSetup: (file: string) => boolean;
   /** Whether the story asks for this folder, even if it holds dependencies. */
   isWanted: (folder: string) => boolean;
 }
@@ -39,7 +41,12 @@ export async function openForSnapshot(
   if (!own || !prepared) throw new Error(`The worktree ${worktree.path} has not been prepared.`);
   const [isToolFile, isNew] = [matcherOf([...worktree.toolFiles, ...CACHES]), notAmong(made)];
   const isOwn = (file: string): boolean => isNew(file) && !isToolFile(file.replace(/\/$/, ''));
-  return { checkouts: [own, ...submodules], rules: { isOwn, isWanted } };
+  const [madeFiles, preparedAt] = [new Set(made), lastSavedAt(worktree)];
+  const isEditedSinceSetup = (file: string): boolean => {
+    const status = madeFiles.has(file) && !isOutput(file) ? lstatOf(`${own.path}/${file}`) : undefined;
+    return status?.isFile() === true && status.mtimeMs > preparedAt;
+  };
+  return { checkouts: [own, ...submodules], rules: { isOwn, isEditedSinceSetup, isWanted } };
 }
 
 /** For a role that only reads: the tracked files as they are now. */
@@ -60,9 +67,10 @@ export function snapshot(
   return withSpareIndex(original, async (checkout) => {
     const chooser = new WorkChooser(worktree, checkout, rules);
     const unstorable = await stageChanges(checkout, (untracked) => chooser.choose(untracked));
-    const ignored = (await listIgnored(checkout)).filter(rules.isOwn);
-    const forced =
-      ignored.length > 0 ? forcedAmong(checkout, ignored, await filesAddedByAgent(checkout)) : [];
+    const allIgnored = await listIgnored(checkout);
+    const ignored = allIgnored.filter(rules.isOwn);
+    const mayBeForced = ignored.length > 0 || allIgnored.some(rules.isEditedSinceSetup);
+    const forced = mayBeForced ? forcedAmong(checkout, allIgnored, await filesAddedByAgent(checkout)) : [];
     // `git add -Af` takes ignored dependencies too, and nobody needs to hear of those.
     unstorable.push(
       ...(await stageFiles(checkout, await new WorkChooser(worktree, checkout, rules).choose(forced))),
@@ -72,6 +80,8 @@ export function snapshot(
       omissions: [
         ...omissionIfAny('unstorable', unstorable.filter(rules.isOwn)),
         ...omissionIfAny('dependencies', [...chooser.dependencies]),
+        ...omissionIfAny('new-submodule', [...chooser.submodules]),
+        ...omissionIfAny('set-up', [...chooser.editedSinceSetup, ...forced.filter(rules.isEditedSinceSetup)]),
       ],
       copies: [...chooser.copies],
       ignored,
@@ -83,6 +93,8 @@ export function snapshot(
 class WorkChooser {
   readonly copies = new Set<string>();
   readonly dependencies = new Set<string>();
+  readonly submodules = new Set<string>();
+  readonly editedSinceSetup = new Set<string>();
 
   constructor(
     private readonly worktree: LeasedWorktree,
@@ -91,13 +103,15 @@ class WorkChooser {
   ) {}
 
   async choose(untracked: string[]): Promise<string[]> {
+    for (const file of untracked.filter(this.rules.isEditedSinceSetup)) this.editedSinceSetup.add(file);
     const own = untracked.filter(this.rules.isOwn);
     for (const folder of dependencyFoldersAmong(own))
       if (!this.rules.isWanted(folder) && !(await this.isTracked(folder))) this.dependencies.add(folder);
     const files = own.filter((file) => !parentsOf(file).some((folder) => this.dependencies.has(folder)));
     for (const folder of files.filter((file) => file.endsWith('/')))
-      if (await isCopyOfRepository(this.checkout, folder)) this.copies.add(folder);
-    return files.filter((file) => !this.copies.has(file));
+      if ((await submoduleFolders(this.checkout)).includes(folder)) this.submodules.add(folder);
+      else if (await isCopyOfRepository(this.checkout, folder)) this.copies.add(folder);
+    return files.filter((file) => !this.copies.has(file) && !this.submodules.has(file));
   }
 
   /** Some projects commit their dependencies. */

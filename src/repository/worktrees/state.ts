@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { readJson, writeJson } from '../../system/files.ts';
 import type { Checkout } from './checkout.ts';
@@ -50,6 +51,11 @@ export async function readState(location: WorktreeLocation): Promise<WorktreeSta
 
 export function saveState(location: WorktreeLocation, state: WorktreeState): Promise<void> {
   return writeJson(stateFile(location), state);
+}
+
+/** By the disk's clock, which is also that of the worktree's files. */
+export function lastSavedAt(location: WorktreeLocation): number {
+  return statSync(stateFile(location)).mtimeMs;
 }
 
 export function setupFolder(location: WorktreeLocation): string {

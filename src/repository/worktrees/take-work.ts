@@ -1,18 +1,15 @@
 // Takes a writing agent's work from its worktree, and accounts for everything else that it has left there.
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { type Omission, omissionIfAny } from '../../domain/omissions.ts';
-import { encodeNames } from '../../system/file-names.ts';
+import { KEPT_FILES, type Omission, omissionIfAny } from '../../domain/omissions.ts';
 import { listLinkedWorktrees } from '../../system/linked-worktrees.ts';
 import type { Commits } from '../git/types.ts';
 import { collectCommits } from './agent-git.ts';
-import { type Checkout, differencesIn } from './checkout.ts';
+import { type Checkout, differencesIn, gitIn } from './checkout.ts';
 import { isFolder, lstatOf } from './file-helpers.ts';
 import { handWrittenAmong } from './ignored-files.ts';
 import { openForSnapshot, snapshot, type SnapshotRules } from './snapshot.ts';
+import { stageFiles, withSpareIndex } from './stage-files.ts';
 import type { LeasedWorktree, TakenWork } from './types.ts';
-
-const KEPT = { files: 100, bytesEach: 5_000_000 };
 
 export async function takeWork(
   worktree: LeasedWorktree,
@@ -92,25 +89,22 @@ async function workElsewhere(
   };
 }
 
-/** The work with these files too, as far as they are ordinary ones. */
+/** The work with these files too, as far as they are small. They are staged, so that git's filters encrypt them. */
 async function commitFiles(
   commits: Commits,
   own: Checkout,
   tree: string,
   files: string[],
 ): Promise<string[]> {
-  const contents = new Map<string, Buffer>();
-  for (const file of files.slice(0, KEPT.files)) {
+  const small = files.slice(0, KEPT_FILES.most).filter((file) => {
     const status = lstatOf(path.join(own.path, file));
-    if (status?.isFile() && status.size <= KEPT.bytesEach)
-      contents.set(file, await readFile(encodeNames(path.join(own.path, file))));
-  }
-  if (contents.size === 0) return [];
-  return [
-    await commits.commit(
-      await commits.overlay(tree, contents),
-      own.commit,
-      'The work, with files that were left out\n',
-    ),
-  ];
+    return status && !status.isDirectory() && status.size <= KEPT_FILES.megabytesEach * 1e6;
+  });
+  if (small.length === 0) return [];
+  const withFiles = await withSpareIndex(own, async (checkout) => {
+    await gitIn(checkout, ['read-tree', tree]);
+    await stageFiles(checkout, small);
+    return gitIn(checkout, ['write-tree']);
+  });
+  return [await commits.commit(withFiles, own.commit, 'The work, with files that were left out\n')];
 }

@@ -37,6 +37,47 @@ test('an ignored file that someone seems to have written is named and kept', asy
   expect(isKept('precious')).toBe(true);
 });
 
+test.each([
+  ['beside the namesake of a source file elsewhere', 'web/lib/index.js'],
+  ['in a folder for output, if it is a script', 'build/webpack.config.js'],
+  ['that a test compares with', 'tests/expected.log'],
+])('an ignored file %s is named', async (_, file) => {
+  const project = `${IGNORES}; mkdir server tests web; touch server/index.ts tests/a.js web/a.js`;
+  const { omissions } = await after(`mkdir -p ${path.dirname(file)}; touch ${file}`, project);
+  expect(omissions).toEqual([{ kind: 'ignored', names: [file] }]);
+});
+
+test('many files in an ignored folder that is not named as output are kept', async () => {
+  const { isKept } = await after(
+    'mkdir -p web/lib; for n in $(seq 120); do touch web/lib/$n.svg; done; echo precious > web/lib/z.js',
+  );
+  expect(isKept('precious')).toBe(true);
+});
+
+test("a file that is left out passes through git's filters on its way to a ref", async () => {
+  const project = `${IGNORES}; echo '*.csv filter=secret' > .gitattributes; git config filter.secret.clean 'tr a-z n-za-m'`;
+  const { isKept } = await after('echo precious > keys.csv', project);
+  expect([isKept('precious'), isKept('cerpvbhf')]).toEqual([false, true]);
+});
+
+test('an edit to a file that set-up made is named, if the file is not ignored or was added by force', async () => {
+  const sample = await sampleProject(IGNORES, {
+    setup: [{ run: 'touch plain forced.csv other.csv untouched' }],
+  });
+  const worktree = await sample.prepared();
+  sh(worktree.path, 'touch -t 209901010000 plain forced.csv other.csv; git add -f forced.csv');
+  expect((await worktree.takeWork()).omissions).toEqual([{ kind: 'set-up', names: ['plain', 'forced.csv'] }]);
+});
+
+test('a new submodule is named, and its files are not taken', async () => {
+  const { files, omissions } = await after(
+    `git init -q ../inner; (cd ../inner; touch in.txt; git add -A; git commit -qm Inner)
+     git -c protocol.file.allow=always submodule add -q "$PWD/../inner" third`,
+  );
+  expect(files).toEqual(['.gitignore', '.gitmodules', 'a.txt']);
+  expect(omissions).toEqual([{ kind: 'new-submodule', names: ['third/'] }]);
+});
+
 test('ordinary build output is no news', async () => {
   const { omissions, leftOut } = await after(
     `mkdir -p dist coverage lib node_modules/a pkg/build docs/build
@@ -75,11 +116,13 @@ test('files and folders without read permission are taken', async () => {
 });
 
 test('unignored dependencies are left out, unless they are tracked, asked for or test data', async () => {
-  const script = `for folder in node_modules/a action/node_modules/b asked/node_modules/c test/fixtures/node_modules/d env/lib; do
+  const script = `for folder in node_modules/a action/node_modules/b asked/node_modules/c test/fixtures/node_modules/d test/e2e/node_modules/e env/lib; do
     mkdir -p $folder; touch $folder/x.js; done; touch env/pyvenv.cfg; git add -A`;
   const project = 'mkdir -p action/node_modules; touch action/node_modules/old.js';
   const { files, omissions } = await after(script, project, (folder) => folder === 'asked/node_modules');
-  expect(omissions).toEqual([{ kind: 'dependencies', names: ['env', 'node_modules'] }]);
+  expect(omissions).toEqual([
+    { kind: 'dependencies', names: ['env', 'node_modules', 'test/e2e/node_modules'] },
+  ]);
   expect(files.filter((file) => file.endsWith('x.js'))).toEqual([
     'action/node_modules/b/x.js',
     'asked/node_modules/c/x.js',
@@ -110,7 +153,7 @@ test('all that the agent committed is kept, and a branch or a stash with work of
   const commit = (text: string) => `echo ${text} > ${text}.txt; git add -A; git commit -qm ${text}`;
   const { files, omissions, isKept } = await after(
     `${commit('undone')}; git reset -q --hard HEAD~; git switch -qc side; ${commit('aside')}; git switch -q --detach HEAD~
-     echo stashed > a.txt; git stash -q; git switch -qc mine; ${commit('taken')}`,
+     echo stashed > a.txt; git stash -q; git pack-refs --all; git switch -qc mine; ${commit('taken')}`,
   );
   expect(files).toEqual(['.gitignore', 'a.txt', 'taken.txt']);
   expect(omissions).toEqual([{ kind: 'branch', names: ['side', 'stash'] }]);
