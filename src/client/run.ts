@@ -14,7 +14,7 @@ import { collecting } from '../settings/rules/collect-faults.ts';
 import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
 import { readText } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
-import { claimBranch } from './runs/claim-branch.ts';
+import { claimBranch, wasTakenOver } from './runs/claim-branch.ts';
 import type { RunConnection, Say } from './runs/connection.ts';
 import { findProject } from './runs/find-project.ts';
 import { describeRun, findRun, type LiveRun } from './runs/find-run.ts';
@@ -22,7 +22,7 @@ import { refuseInsideJob } from './runs/inside-job.ts';
 import { pollRun } from './runs/poll-run.ts';
 import { readStatus, type Status } from './runs/read-status.ts';
 import { newSignal, sendSignal } from './runs/send-signal.ts';
-import { isJoinable, startWorkflow, stopAndWait } from './runs/start-workflow.ts';
+import { isJoinable, startWorkflow, stopAndWait, terminate } from './runs/start-workflow.ts';
 import { readSteps, type StoredStep } from './runs/steps.ts';
 import { runFile } from './runs/stored-runs.ts';
 
@@ -78,10 +78,11 @@ export async function startRun(request: RunRequest, listener: StartListener): Pr
   const project = await collecting([], () => findProject(request.dir));
   const last = project && (await findRun(project));
   if (last?.live && !restart && (await isJoinable(last))) {
-    if (await isForCheckout(last.link.project)) return join(last, task);
-    listener.say(
-      `The run on ${last.link.project.branch} is still live. This is another, for another branch.`,
-    );
+    const { project: own } = last.link;
+    if (!(await isForCheckout(own)))
+      listener.say(`The run on ${own.branch} is still live. This is another, for another branch.`);
+    else if (await wasTakenOver(own)) return startAfterOtherHome(request, last, listener);
+    else return join(last, task);
   }
   if (project && !existsSync(path.join(project.root, SETTINGS_FILE))) await listener.onMissingSettings?.();
   return start(request, last?.live ? last : undefined, listener);
@@ -131,6 +132,19 @@ async function start(
   }
   if (request.guidance) await sendSignal(run.link, newSignal('guide', request.guidance));
   return { kind: 'started', run, rules, agents: [...agents.keys()], logins };
+}
+
+/** The run knows nothing of what the other home has landed, so it must not take another step. */
+async function startAfterOtherHome(
+  request: RunRequest,
+  run: LiveRun,
+  listener: StartListener,
+): Promise<RunStart> {
+  // Refuses if the other home is still at work.
+  await claimBranch(run.link);
+  listener.say(`Another Tidemill home has run on ${run.link.project.branch} since, so this run starts anew.`);
+  await terminate(run.link, run.link.project.workflowId);
+  return start(request, undefined, listener);
 }
 
 async function join(run: LiveRun, task: Task): Promise<RunStart> {

@@ -5,9 +5,13 @@ import path from 'node:path';
 import { parseJson } from '../domain/text.ts';
 import { encodeNames } from './file-names.ts';
 
-/** Readers see the old content or the new, never a part. */
-export function writeAtomically(file: string, content: string | Buffer): Promise<void> {
-  return synchronously(() => fs.renameSync(draftOf(file, content), file));
+/** Readers see the old content or the new, never a part. With `flush`, that holds after a power cut too. */
+export function writeAtomically(
+  file: string,
+  content: string | Buffer,
+  { flush = false } = {},
+): Promise<void> {
+  return synchronously(() => fs.renameSync(draftOf(file, content, flush), file));
 }
 
 /** Writes the file unless it exists. Of any number of racing processes, exactly one gets `true`. */
@@ -89,9 +93,9 @@ function synchronously<T>(work: () => T): Promise<T> {
   return new Promise((resolve) => resolve(work()));
 }
 
-function draftOf(file: string, content: string | Buffer): string {
+function draftOf(file: string, content: string | Buffer, flush = false): string {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const draft = path.join(path.dirname(file), `.${randomUUID()}.draft`);
-  fs.writeFileSync(draft, content);
+  fs.writeFileSync(draft, content, { flush });
   return draft;
 }

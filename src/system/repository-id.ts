@@ -38,7 +38,7 @@ export async function readRepositoryId(gitDir: string): Promise<string | undefin
 
 export async function assignRepositoryId(gitDir: string): Promise<string> {
   const id = randomUUID();
-  await writeAtomically(idFile(gitDir), `${id}\n`);
+  await writeAtomically(idFile(gitDir), `${id}\n`, { flush: true });
   return id;
 }
 

@@ -42,6 +42,26 @@ test('a linked worktree and another host name join the run, a copy does not, and
   expect(fs.existsSync(path.join(linked, 'src/S1.txt'))).toBe(true);
 });
 
+test('a run that slept while another home landed its story does not build that again', async () => {
+  const project = newProject({ backlog: stories(1), settings: { steps: [] }, moves: WAITS });
+  await project.detach();
+  await project.flag('S1');
+  await project.tidemill(['down']);
+  project.raise('go');
+  const other = new Home();
+  try {
+    project.env.TIDEMILL_HOME = other.state;
+    await project.tidemill(['run']);
+  } finally {
+    project.env.TIDEMILL_HOME = project.home.state;
+    await other.remove();
+  }
+  const tip = project.git('rev-parse', 'tidemill/main');
+
+  expect((await project.tidemill(['run'])).stderr).toContain('starts anew');
+  expect(project.git('rev-parse', 'tidemill/main')).toBe(tip);
+});
+
 test('a live run follows its repository to another folder', async () => {
   const project = newProject({
     backlog: stories(2),

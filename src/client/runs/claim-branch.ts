@@ -1,6 +1,7 @@
 // Each home has a Temporal server of its own, which knows nothing of another home's run on the same branch.
 import { Refusal } from '../../domain/refusal.ts';
 import { readText, writeAtomically } from '../../system/files.ts';
+import type { Project } from '../../system/home-layout.ts';
 import { readProject, rememberProject } from '../../system/projects.ts';
 import { isInPlace, lastProjectFile } from '../../system/repository-id.ts';
 import { livingWorker } from '../../temporal/worker-lease.ts';
@@ -25,6 +26,12 @@ export async function claimBranch(link: RunConnection): Promise<RunConnection> {
       remedy: 'Set TIDEMILL_HOME to that home, to attach to the run or to stop it.',
     });
   }
-  await writeAtomically(file, project.folder);
+  await writeAtomically(file, project.folder, { flush: true });
   return { ...link, project };
+}
+
+/** Whether another home has run on the branch while this one's worker was down. */
+export async function wasTakenOver({ home, folder, repository, branch }: Project): Promise<boolean> {
+  const last = repository && (await readText(lastProjectFile(repository.gitDir, branch)));
+  return Boolean(last && !last.startsWith(`${home}/`)) && !(await livingWorker(folder));
 }

@@ -124,7 +124,7 @@ async function closeLastRun(link: RunConnection, last: RunView): Promise<void> {
   await createAtomically(finalViewFile(link.project, last.epoch), JSON.stringify(last));
 }
 
-async function terminate(link: RunConnection, workflowId: string): Promise<void> {
+export async function terminate(link: RunConnection, workflowId: string): Promise<void> {
   await onWorkflow(link, (handle) => handle.terminate('A new run takes its place'), workflowId);
 }
 
