@@ -3,7 +3,7 @@ import type { SleepInhibitor } from '../system/sleep-inhibitor.ts';
 
 /** A machine that has long been left alone may sleep in the shortest gap between two steps. */
 const GAP_MS = 30_000;
-/** A limit that resets within the night is worth staying up for. */
+/** A limit that resets, or an outage that may end, within the night is worth staying up for. */
 const LONGEST_PAUSE_MS = 12 * 3_600_000;
 
 type WatchedRun = Pick<RunView, 'phase' | 'asks' | 'pauses'>;
@@ -28,5 +28,6 @@ export class KeepAwake {
 function goesOnByItself({ phase, asks, pauses }: WatchedRun, now: number): boolean {
   if (phase === 'paused') return false;
   if (pauses.some(({ until = Infinity }) => until - now < LONGEST_PAUSE_MS)) return true;
+  if (asks.some(({ kind, raisedAt }) => kind === 'machine' && now - raisedAt < LONGEST_PAUSE_MS)) return true;
   return pauses.length === 0 && asks.every(({ kind }) => kind === 'action');
 }

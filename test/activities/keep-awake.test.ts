@@ -20,6 +20,8 @@ test.each([
   ['a paused run', run({ phase: 'paused' }), false, false],
   ['a limit that resets tonight', run({ pauses: [{ until: 5 * HOUR }] }), false, true],
   ['a limit that resets in three days', run({ pauses: [{ until: 72 * HOUR }] }), false, false],
+  ['an outage that began tonight', run({ asks: [{ kind: 'machine', raisedAt: -HOUR }] }), false, true],
+  ['an outage of a day', run({ asks: [{ kind: 'machine', raisedAt: -24 * HOUR }] }), false, false],
   ["a step of another machine's run", undefined, true, true],
   ['no run', undefined, false, false],
 ])('%s', (_, view, isTakingSteps, staysAwake) => {
