@@ -2,7 +2,7 @@ import { shortCommit } from '../../client/report/format-values.ts';
 import { describePause } from '../../client/report/summaries.ts';
 import type { FailedAttempt } from '../../client/runs/failed-attempts.ts';
 import type { Status } from '../../client/runs/read-status.ts';
-import { type Decision, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
+import { type Decision, type RunView, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { added } from '../../domain/run-view-helpers.ts';
 import { stepOf } from './status.ts';
@@ -26,7 +26,7 @@ export function changeLines(last: Shown, now: Shown): string[] {
   return [
     ...added(before.decisions, after.decisions).map(describeDecision),
     ...moved.map((story) => describeStory(now, story)),
-    ...settledWaves.map(({ name, state, reason }) => `Wave ${name} ${state}${reason ? `: ${reason}` : ''}`),
+    ...settledWaves.map((wave) => describeWave(after, wave)),
     ...added(before.pauses, after.pauses).map(describePause),
     ...added(before.notices, after.notices).map(({ text }) => text),
   ].map((line) => oneLine(line, 600));
@@ -40,6 +40,14 @@ function describeStory(shown: Shown, story: StoryView): string {
   const { id, state, attempts, reason, commit } = story;
   if (state === 'landed') return `${id} landed${commit ? ` as ${shortCommit(commit)}` : ''}`;
   return `${id} ${stepOf(shown, story)}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
+}
+
+/** A story that has not landed may be the fix for a wave check that is still red. */
+function describeWave({ stories }: RunView, { name, state, reason }: RunView['waves'][number]): string {
+  const parked = stories.filter((story) => story.wave === name && story.state === 'parked');
+  if (state === 'passed' && parked.length > 0)
+    return `Wave ${name} ended without ${parked.map(({ id }) => id).join(', ')}`;
+  return `Wave ${name} ${state}${reason ? `: ${reason}` : ''}`;
 }
 
 function describeDecision({ by, verb, ask, story }: Decision): string {

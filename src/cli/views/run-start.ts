@@ -56,6 +56,7 @@ function joinedLines(status: Status | undefined, request: RunRequest | undefined
   if (!status) return [];
   const { project, rules, view } = status;
   const lines = [`Attaching to the live run on ${project.branch}.`];
+  if (rules) lines.push(`${workOf(rules)}.`);
   const unapplied = rules && request ? unappliedFlags(request, rules, project.root) : [];
   if (unapplied.length > 0) {
     lines.push(

@@ -85,6 +85,13 @@ test('plain lines say each change once', () => {
   expect(changeLines(after, after)).toEqual([]);
 });
 
+test('a wave with a parked story is not said to have passed', () => {
+  const at = (state, fix) =>
+    status({ waves: [{ name: '1', state }], stories: [story('FIX', { wave: '1', state: fix })] });
+  expect(changeLines(at('open', 'landed'), at('passed', 'landed'))).toEqual(['Wave 1 passed']);
+  expect(changeLines(at('open', 'parked'), at('passed', 'parked'))).toEqual(['Wave 1 ended without FIX']);
+});
+
 test('only flags that differ from the live run are said not to apply', () => {
   const task = (stories) => ({ kind: 'backlog', selection: { stories, waves: [] }, fixBaseline: false });
   const rules = { task: task(['S1']), backlog: { path: 'BACKLOG.md' }, settings: { concurrency: 4 } };
