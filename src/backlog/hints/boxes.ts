@@ -29,7 +29,11 @@ export function boxHintsOf(markdown: Markdown, all: Box[]): BoxHints {
       heading?.line === line
         ? between(markdown, heading.first, Math.min(heading.last, limit))
         : itemAt(markdown, line, limit).slice(1);
-    return [...hintsInTitle(text, line.number), ...hintsInDetails(details), ...around(line)];
+    return [
+      ...hintsInTitle(text, line.number),
+      ...hintsInDetails(details, heading?.line !== line),
+      ...around(line),
+    ];
   };
   const setAside = (boxes: Box[]): Map<Box, Hint> => {
     const found = new Map<Box, Hint>();

@@ -23,6 +23,7 @@ export type FindStory = (name: string) => string | undefined;
 export type OwnStatus = 'none' | 'box' | 'label';
 
 export const STORY_NOUN = /^(tasks?|story|stories|items?|issues?|tickets?|steps?|features?|bugs?)$/i;
+const DENIES_DONE = new Set<Hint['meaning']>(['dropped', 'blocked']);
 
 /** Adds the dependencies that the hints name, and keeps an open story from running if they say so. */
 export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: FindStory, notes: Notes): void {
@@ -42,7 +43,10 @@ export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: Fi
       continue;
     }
     const isFinal = hint.meaning === 'done' || hint.meaning === 'dropped';
-    const isClear = hint.sure && unknown.length === 0 && !(isFinal && own === 'label');
+    const deniesDone = (other: Hint): boolean =>
+      other.line !== hint.line && DENIES_DONE.has(other.meaning) && setsAside(other, find);
+    const isDenied = (isFinal && own === 'label') || (hint.meaning === 'done' && hints.some(deniesDone));
+    const isClear = hint.sure && unknown.length === 0 && !isDenied;
     story.status = isClear && hint.meaning === 'done' && own === 'none' ? DONE : excluded(hint.reason);
     if (!isClear)
       notes.warn(
@@ -74,6 +78,8 @@ function storiesNamedIn({ awaited }: Hint, find: FindStory): { ids: string[]; un
   if (awaited === undefined) return { ids: [], unknown: [] };
   const titled = find(awaited);
   if (titled) return { ids: [titled], unknown: [] };
-  const names = idsOf(awaited.replace(/(?: [-—–] |: |\. ).*/g, '')).filter((name) => !STORY_NOUN.test(name));
+  const names = idsOf(awaited.replace(/(?: [-—–] |: |\. |, which | because ).*/g, '')).filter(
+    (name) => !STORY_NOUN.test(name),
+  );
   return { ids: names.flatMap((name) => find(name) ?? []), unknown: names.filter((name) => !find(name)) };
 }

@@ -2,14 +2,14 @@
 import { withoutControls } from '../../domain/text.ts';
 import { EVERYDAY_WORDS, type Meaning, meaningOf, plainWords, STATUS_PHRASE } from '../status-words.ts';
 
-/** A status phrase that stands apart from what follows it. */
+/** A status phrase, and how it stands among the other words. */
 export interface Remark {
   meaning: Meaning;
   phrase: string;
   /** What sets it apart from what precedes it. */
   opening: 'start' | 'label' | 'bracket' | 'dash' | 'sentence' | 'clause' | 'none';
   /** `detail` is what goes with such a phrase, as in "done in #12" or "deferred until May". */
-  closing: 'end' | 'punctuation' | 'detail' | 'capital';
+  closing: 'end' | 'punctuation' | 'detail' | 'capital' | 'words';
   before: string;
   after: string;
 }
@@ -41,11 +41,11 @@ const DETAILS: Record<Meaning, RegExp> = {
     'i',
   ),
   dropped: new RegExp(
-    `^ (?:(?:(?:in|on|by|of|for) )?${REFERENCE}|because|since|due to|in favou?r|(?:for )?now|by (?!default)|after all|any ?more|(?:this|it)\\b)`,
+    `^ (?:(?:(?:in|on|by|of|for) )?${REFERENCE}|because|since|due to|in favou?r|(?:for )?now|for (?:the )?(?:mvp|this release)|by (?!default)|after all|any ?more|(?:this|it)\\b)`,
     'i',
   ),
   blocked:
-    /^ (?:by (?!default)|(?:on|for(?! (?:\d|\w+ (?:second|minute|hour|day)))|until|till|pending|because|due to|since|upstream)\b)/i,
+    /^ (?:by (?!default)|(?:on|for(?! (?:\d|\w+ (?:second|minute|hour|day)))|until|till|yet|pending|because|due to|since|upstream)\b)/i,
   later:
     /^ (?:to|until|till|for|because|due to|pending|indefinitely|(?:work|enhancement|release|version|phase|maybe)\b(?! \w))\b/i,
   'under way': /^ (?:by|since|on branch|in (?:#|pr\b))/i,
@@ -74,8 +74,8 @@ export function remarksIn(text: string): Remark[] {
   return [...text.matchAll(PHRASE)].flatMap(({ 0: phrase, index }): Remark[] => {
     const meaning = meaningOf(phrase);
     const after = text.slice(index + phrase.length).replace(/^[*_]+/, '');
-    const closing = meaning && closingOf(after, meaning);
-    if (!closing) return [];
+    if (!meaning) return [];
+    const closing = closingOf(after, meaning);
     const before = text.slice(Math.max(0, index - CONTEXT), index);
     const apart = before.replace(LEAD_IN, '');
     const opening = OPENINGS.find(([, pattern]) => pattern.test(apart))?.[0] ?? 'none';
@@ -90,6 +90,11 @@ export function awaitedIn({ meaning, after }: Remark): { awaited?: string } {
   return awaited ? { awaited } : {};
 }
 
+/** Whether more follows the phrase than goes with a status, so that it may only describe something. */
+export function runsOn({ closing }: Remark): boolean {
+  return closing === 'words' || closing === 'capital';
+}
+
 export function isStatusWord(text: string): boolean {
   const word = plainWords(text);
   return (
@@ -97,12 +102,12 @@ export function isStatusWord(text: string): boolean {
   );
 }
 
-function closingOf(after: string, meaning: Meaning): Remark['closing'] | undefined {
+function closingOf(after: string, meaning: Meaning): Remark['closing'] {
   const next = after.slice(0, CONTEXT);
   if (/^[^\p{L}\p{N}]*$/u.test(next)) return 'end';
   if (/^\s*(?:[:：;,.!?()[\]—–|·]|--?>?\s|\p{Extended_Pictographic})/u.test(next)) return 'punctuation';
   if (DETAILS[meaning].test(next)) return 'detail';
-  return /^ \p{Lu}/u.test(next) ? 'capital' : undefined;
+  return /^ \p{Lu}/u.test(next) ? 'capital' : 'words';
 }
 
 /** As in "Filter by state (open, blocked, done)". */

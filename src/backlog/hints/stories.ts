@@ -38,7 +38,8 @@ function hintsInHeading({ text, line: { number: line } }: Heading, { title }: Wr
       { meaning: /x/i.test(box) ? 'done' : 'under way', line, reason: `it is marked ${box}`, sure: true },
     ];
   // A tag or a strike-through may start before the id, so it is read as if it stood before a plain title.
-  const marks = BEFORE_ID.exec(text)?.[0] ?? '';
+  const titleAt = text.lastIndexOf(title);
+  const marks = BEFORE_ID.exec(titleAt > 0 ? text.slice(0, titleAt) : text)?.[0] ?? '';
   const struck = /~~|<s>|<del>/.test(marks) ? '~~' : '';
   return [...hintsInTitle(title, line), ...(marks ? hintsInTitle(`${marks}Title${struck}`, line) : [])];
 }

@@ -1,6 +1,6 @@
 // What is said of an item by the things around it: headings, captions, folded blocks and parent items.
 import { BULLET, type Heading, type Markdown, type MarkdownLine } from '../syntax/markdown.ts';
-import { statusesIn } from './details.ts';
+import { hintInIntroduction, statusesIn } from './details.ts';
 import type { Hint } from './hint.ts';
 import { wordsToRead } from './remarks.ts';
 import { hintInSectionName } from './section-names.ts';
@@ -51,19 +51,33 @@ export function surroundingsOf(
     } else if (/<\/?(details|summary)\b/i.test(text)) followFolds(folded, line);
     else if (heading && isIntroduction && !stories.has(heading) && /status/i.test(text)) {
       const stated = statusesIn(wordsToRead(item ?? text), line).find(
-        ({ meaning, sure }) => sure && meaning !== 'under way',
+        ({ meaning }) => meaning !== 'under way' && line.indent === 0,
       );
       if (stated)
         ofHeadings.set(heading, { ...stated, reason: stated.reason.replace('its', "its section's") });
     } else if (item !== undefined) {
-      const next = lines[index + 1]?.indent === Infinity ? lines[index + 2] : lines[index + 1];
-      const isParent = (next?.indent ?? 0) > line.indent && !STARTS_WITH_BOX.test(item);
+      const isParent = (nextFilled(lines, index)?.indent ?? 0) > line.indent && !STARTS_WITH_BOX.test(item);
       const own = isParent ? hintInSectionName(item, line.number) : undefined;
       parents.push({ indent: line.indent, hint: own ?? parents.at(-1)?.hint });
-    } else if (parents.length === 0 && line.number >= (heading?.first ?? 0))
-      caption = CAPTION.test(text) && !RULE.test(text) ? hintInSectionName(text, line.number) : undefined;
+    } else if (parents.length === 0 && line.number >= (heading?.first ?? 0) && !text.startsWith('|')) {
+      const named = CAPTION.test(text) && !RULE.test(text) ? hintInSectionName(text, line.number) : undefined;
+      const said = named ?? (heading && stories.has(heading) ? undefined : hintInIntroduction(line));
+      const isOfList = text.endsWith(':') && BULLET.test(nextFilled(lines, index)?.text ?? '');
+      // A sentence goes on over the lines of its paragraph.
+      caption = said ?? (CAPTION.test(text) || !isProse(lines[index - 1]) ? undefined : caption);
+      if (heading && isIntroduction && said && !named && !isOfList)
+        ofHeadings.set(heading, ofHeadings.get(heading) ?? said);
+    }
   }
   return (line) => [inherited.get(line) ?? []].flat();
+}
+
+function nextFilled(lines: MarkdownLine[], index: number): MarkdownLine | undefined {
+  return lines[index + 1]?.indent === Infinity ? lines[index + 2] : lines[index + 1];
+}
+
+function isProse(line: MarkdownLine | undefined): boolean {
+  return line?.indent === 0 && !BULLET.test(line.text);
 }
 
 /** An empty `## Done` may head the `##` stories after it, or may only be empty. */

@@ -2,7 +2,15 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { Notes } from '../reader-types.ts';
 import { plainWords } from '../status-words.ts';
-import { between, BULLET, itemAt, listEntriesOf, type Markdown, type MarkdownLine } from './markdown.ts';
+import {
+  between,
+  BULLET,
+  isIntroduced,
+  itemAt,
+  listEntriesOf,
+  type Markdown,
+  type MarkdownLine,
+} from './markdown.ts';
 
 const SPELLINGS = {
   status: ['status'],
@@ -34,6 +42,8 @@ export interface Label {
   nested: MarkdownLine[];
   /** Whether its line is also text for the agent, and so part of the story's hash. */
   staysInBody: boolean;
+  /** Whether it may be a field of what the story builds, as under "The reply has:". */
+  isExample?: boolean;
 }
 
 type LabelInLine = Omit<Label, 'nested'>;
@@ -86,7 +96,11 @@ export function labelsIn(markdown: Markdown, first: number, last: number, notes?
       next = line.number + list.length + 1;
     }
   }
-  return labels;
+  return labels.map((label, index) =>
+    label.name === 'status' && isExample(markdown, label, [labels[index - 1], labels[index + 1]])
+      ? { ...label, isExample: true }
+      : label,
+  );
 }
 
 /** The label's own value and the entries of its list, without those that mean "none". */
@@ -120,6 +134,13 @@ export function labelsInProse(lines: MarkdownLine[], notes: Notes): Label[] {
 
 export function labelNamed(written: string): LabelName | undefined {
   return NAMES.get(plainWords(written));
+}
+
+/** It is in plain type, stands beside no other label, and is introduced or indented as code. */
+function isExample({ lines }: Markdown, { line }: Label, neighbours: (Label | undefined)[]): boolean {
+  if (LABEL.exec(line.text)?.[1]) return false;
+  if (neighbours.some((other) => other && Math.abs(other.line.number - line.number) <= 1)) return false;
+  return isIntroduced(lines, line.number - 1) || (line.indent >= 4 && !BULLET.test(line.text));
 }
 
 /** As in `**Size:** S · **Status:** done`. `first` is the label that the line starts with. */

@@ -35,6 +35,8 @@ const BEFORE_BLOCK = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+(?=```|~~~))?/;
 /** `---` under a line is more often a rule, or the end of front matter. */
 const UNDERLINE = /^(=+|--|-{4,})\s*$/;
 
+const LONGEST_EXAMPLE = 20;
+
 const parser = new MarkdownIt('zero').enable(['fence', 'heading']);
 parser.block.ruler.before('fence', 'comment', commentRule);
 parser.block.ruler.at('paragraph', textRule);
@@ -115,6 +117,14 @@ export function listEntriesOf(lines: MarkdownLine[]): { line: number; text: stri
     afterBlank = isBlank;
   }
   return entries;
+}
+
+/** Whether a line, or the list or quotation that it is in, follows a line that ends with a colon. */
+export function isIntroduced(lines: MarkdownLine[], index: number): boolean {
+  const above = lines
+    .slice(Math.max(0, index - LONGEST_EXAMPLE), index)
+    .findLast(({ text, indent }) => indent < 4 && !BULLET.test(text) && !/^\s*[>|]/.test(text));
+  return above !== undefined && !above.hidden && /\w:\s*$/.test(above.text);
 }
 
 /** A heading and those above it, outermost first. */

@@ -24,6 +24,11 @@ describe('a story in BACKLOG.md', () => {
     '## A1 — Moor\n- Status: ✅',
     '## A1 — Moor\n- Status: ~~todo~~ done',
     '## A1 — Moor\n- Status: Done in #12',
+    '## A1 — Moor\n- Status: Done (3 March 2025, by Ana)',
+    '## A1 — Moor\n- Status: Done — merged in [the PR](https://example.com/1), `4f2a9c1`',
+    '## A1 — Moor\n- Status: todo → done',
+    '## A1 — Moor\n- Status: [x]',
+    '## A1 — Moor\nFacts:\n- Status: done\n- Priority: low',
     '## A1 — Moor\n> **Status:** done',
     '## A1 — Moor\n- Status — done',
     '## A1 — Moor\nBow first. **Status:** done',
@@ -62,6 +67,27 @@ describe('a story in BACKLOG.md', () => {
     ['## A1 — Moor\nWe decided not to do this.', 2],
     ['## Later\n## A1 — Moor', 1],
     ['## A1 — Moor\n- [x] Tied', 1],
+    ['## A1 — Moor\n**Status:** Done (bow only), stern still to do', 2],
+    ['## A1 — Moor\n**Status:** Implemented, but reverted', 2],
+    ["## A1 — Moor\n**Status:** Closed (won't fix)", 2],
+    ['## A1 — Moor\n**Status:** Done by Friday', 2],
+    ['## A1 — Moor\n**Status:** Done on the port side', 2],
+    ['## A1 — Moor\n**Status:** done (3/5)', 2],
+    ['## A1 — Moor\n**Status:** ~~Done~~', 2],
+    ['## A1 — Moor\n**Status:** done?', 2],
+    ['## A1 — Moor\n**Status:** todo?', 2],
+    ['## A1 — Moor\n**Status:** Done → todo', 2],
+    ['## A1 — Moor\n> **Status:** done except for the stern', 2],
+    ['## A1 — Moor (done by Friday)', 1],
+    ['## Done\n### A1 — Moor\n> Status: blocked', 1],
+    ['## A1 — Moor\nThe card shows:\n\n> Status: Delivered', 4],
+    ['## A1 — Moor\n> Parcel 123\n> Status: Delivered', 3],
+    ['## A1 — Moor\nThe reply has:\n\n- id: 7\n- status: closed', 5],
+    ['## A1 — Moor\nA record.\n\n    status: completed', 4],
+    ['## A1 — Moor\n**Labels:** quay, wontfix', 2],
+    ['## A1 — Moor\n**Milestone:** Future', 2],
+    ["## A1 — Moor\nDon't start this until the quay is built.", 2],
+    ['## Harbour\nThese stories are on hold.\n### A1 — Moor', 2],
   ])('is left out with a warning where it is in doubt: %j', async (text, line) => {
     const read = await backlog(`${text}\n`);
     expect(states(read).A1).toBe('excluded');
@@ -100,6 +126,7 @@ describe('a story in BACKLOG.md', () => {
     '\n> Depends on: A0',
     '\nRequires: A0',
     ' (blocked by A0)',
+    '\nThis is blocked by A0, which adds the mast.',
   ])('waits for another: %j', async (text) => {
     const read = await backlog(`## A0 — Rig\n## A1 — Moor${text}\n`);
     expect([states(read).A1, edges(read).A1, read.warnings]).toEqual(['open', ['A0'], []]);
@@ -112,13 +139,20 @@ describe('a story in BACKLOG.md', () => {
     ],
     ['**Size:** S · **Status:** todo', '**Size:** S · **Status:** done'],
     ['**Size:** S · **Status:** Open', '**Size:** S · **Status:** ~~Open~~ done'],
+    ['- Status: todo (see #4)', '- Status: done (see #4)'],
+    ['- Status: todo (bow only)', '- Status: done <!-- landed --> (bow only)'],
+    ['Size: S · Status: todo, bow only', 'Size: S · Status: done <!-- landed -->, bow only'],
+    ['The reply has:\n- status: pending', 'The reply has:\n- status: done <!-- landed -->'],
+    ['- Status: [ ]', '- Status: done'],
   ])('is ticked where its status stands, and keeps its hash: %j', async (open, done) => {
     const files = project({ 'BACKLOG.md': `## A1 — Moor\n${open}\n` });
     const before = await files.load();
     await files.mark('A1');
     expect(files.text()).toBe(`## A1 — Moor\n${done}\n`);
     expect(identities(await files.load())).toEqual(identities(before));
+    expect(states(await files.load())).toEqual({ A1: 'done' });
     await files.mark('A1', false);
+    expect(files.text()).not.toContain('landed');
     expect(await files.load()).toMatchObject({
       stories: [{ hash: before.stories[0].hash, status: { state: 'open' } }],
     });
@@ -211,6 +245,28 @@ describe('boxes', () => {
 `,
     });
     expect(openTitles(read)).toEqual(['Rig', 'Moor', 'Sail', 'Anchor']);
+  });
+
+  test.each([
+    ['The following are deferred until after the launch:\n\n- [ ] Moor', 3],
+    ['> These items are on hold.\n> Ask Ana first.\n\n- [ ] Moor', 3],
+    ['_Not planned for this release._\n\n### Quay\n- [ ] Moor', 3],
+    ['- [ ] Moor\n  - Deferred: needs the new quay', 4],
+    ["- [ ] Moor\n  - Won't fix: by design", 4],
+    ['- [ ] Moor\n  > skipped: not worth it', 4],
+  ])('are left out with a warning by the text around them: %j', async (text, line) => {
+    const read = await load({ 'TODO.md': `# Boat\n## Harbour\n${text}\n## Sea\n- [ ] Sail\n` });
+    expect([openTitles(read), warnedLines(read)]).toEqual([['Sail'], [line]]);
+  });
+
+  test.each([
+    'These are done in any order.\n- [ ] Moor',
+    'Nothing else can start until this phase is complete.\n- [ ] Moor',
+    'Out of scope: anchors.\n- [ ] Moor',
+    '- [ ] Moor\n  - Out of scope: anchors',
+  ])('stay open beside other text: %j', async (text) => {
+    const read = await load({ 'TODO.md': `## Harbour\n${text}\n` });
+    expect([openTitles(read), read.warnings]).toEqual([['Moor'], []]);
   });
 
   test('in a checklist wait for the items that they name', async () => {

@@ -64,6 +64,56 @@ test.each(Object.entries(TITLES))('titles that say %s', (meaning, titles) => {
   expect(titles.filter((title) => hintsInTitle(title, 1)[0]?.meaning !== meaning)).toEqual([]);
 });
 
+test.each([
+  'Moor (done by Friday)',
+  'Moor (done by the harbour crew)',
+  'Moor (done today, bow only)',
+  'Moor (done?)',
+  'Moor — DONE (bow only)',
+  'Moor ✅ (bow only)',
+  '[DONE except the stern] Moor',
+  'Moor (shipped in 2.3.0, regression)',
+  'Moor (already implemented in the harbour page)',
+  'Moor (done in `quay.ts`)',
+  'Moor (cancelled per Ana)',
+  'Moor (do not implement yet)',
+  'Moor (deferred post-launch)',
+  'Moor (future feature)',
+  'Moor (blocked waiting on a berth)',
+  'Moor - not needed with the new quay',
+  'Moor (optional)',
+  'Moor (maybe)',
+  'Moor (v2)',
+  'Moor — N/A',
+  'Moor (not required)',
+  'Moor (after MVP)',
+  'Moor (planned for v2)',
+  'Moor (in a future release)',
+  'Moor (pending approval)',
+  'Moor (already exists)',
+  '[HOLD] Moor',
+  'Test the winch (currently skipped)',
+  'Remove the old winch (no longer needed)',
+  'Delete the branch (merged in #3)',
+  'Duplicate: a whole voyage at once',
+])('a title that is in doubt: %j', (title) => {
+  expect(hintsInTitle(title, 1)[0]).toMatchObject({ sure: false });
+});
+
+test.each([
+  'Moor (done)',
+  'Moor (Done in #12)',
+  'Moor ✅ 2025-03-01',
+  '[DONE] Moor the boat',
+  'DONE: Moor (bow first)',
+  'Moor (skipped for MVP)',
+  'Moor (not in scope)',
+  "Moor (won't be implemented)",
+  'Moor (DO NOT START)',
+])('a title that is clear: %j', (title) => {
+  expect(hintsInTitle(title, 1)[0]).toMatchObject({ sure: true });
+});
+
 test('the words of an ordinary title say nothing of its status', () => {
   const titles = [
     'Show done items',
@@ -88,16 +138,23 @@ test('the words of an ordinary title say nothing of its status', () => {
     'Handle open, blocked, and closed',
     'Flow: todo → doing → done',
     'Show (done) items in grey',
-    'Sidebar (closed by default)',
-    'Parser (implemented in Rust)',
-    'Lists — blocked users come last',
+    'Skip list',
+    'Import (skip empty rows)',
+    'Import (complete rewrite)',
+    'Add a filter (for closed tickets)',
+    'Add (optional) flag to the CLI',
+    'Add an (optional) CLI flag',
+    'Add a cache (maybe with Redis)',
+    'Upgrade the parser (v2.1)',
+    'Export (not yet implemented)',
+    'Export — not yet started',
+    'Export (not done)',
     'Uploads: blocked by CORS in Safari',
     'Show ✅ for finished rows',
     'Replace the tick with ✅',
     'Use ~~MySQL~~ Postgres',
     'Cut start-up to ~2 s from ~5 s',
     'Add a status: done filter',
-    'Add a timeout (optional)',
     'Link to [Done](done.md)',
     'Create src/done.ts',
     'Move jobs to tasks/done',
@@ -134,20 +191,59 @@ test.each(Object.entries(SECTIONS))('sections that say %s', (meaning, names) => 
   expect(names.filter((name) => hintInSectionName(name, 1)?.meaning !== meaning)).toEqual([]);
 });
 
+test.each([
+  'Explicitly out of scope',
+  'Things we will not do',
+  'Not in v1',
+  'Rejected approaches',
+  'Completed Sprints',
+  "What's done",
+  'Already built',
+  'Long-term goals',
+  'Feature ideas',
+  'Under consideration',
+  'Old / archived',
+  'Now / Later',
+  'Blocked popups',
+  'Done (bow only)',
+  'Phase 1 (Complete by Friday)',
+  'Phase 2: Changelog',
+  'Phase 3: Wishlist',
+  'Feature 4: Archive',
+  'Phase 5 (optional)',
+])('a section that is in doubt: %j', (name) => {
+  expect(hintInSectionName(name, 1)).toMatchObject({ sure: false });
+});
+
+test.each(['Done', 'Completed (3)', 'Done in v1.2', 'Not in scope', 'Phase 4: Future enhancements'])(
+  'a section that is clear: %j',
+  (name) => {
+    expect(hintInSectionName(name, 1)).toMatchObject({ sure: true });
+  },
+);
+
 test('the name of a section of open work says nothing', () => {
   const names = [
     'Backlog',
     'Next',
     '✅ To do',
     'Not done',
-    'Blocked popups',
+    'Not Yet Implemented',
+    'Remaining (not yet done)',
+    'To be done',
+    'Phase 5 (3/5 done)',
+    'Phase 5 (80% complete)',
+    'Future-proof',
+    'Save for later',
+    'Skip list',
+    'v2',
+    '2. Changelog',
     'Completed orders page',
     'Complete the features',
     'Phase 2 (in progress)',
     'Sprint 3 🚧',
     'Review',
     'Release',
-    'Tests (optional)',
     'API: key',
     'Mail: archive',
   ];
