@@ -68,7 +68,7 @@ function renderStory(story: Story): string {
   const title = oneLine(story.title).replace(/#$/, '# #');
   const body = writeBody(
     story.body,
-    hintsInDetails(parseMarkdown(story.body).lines).length > 0 || /\*\*|~~/.test(story.body),
+    hintsInDetails(parseMarkdown(story.body).lines).length > 0 || /\*\*|~~|blocks[*_]*:/i.test(story.body),
   );
   return `${[`## ${story.id} — ${title}`, body, list.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,6 +1,7 @@
 import type { StoryStatus } from '../../domain/story.ts';
 import { clip } from '../../domain/text.ts';
 import { boxHintsOf, finderOfBoxes, leaveOutTasks } from '../hints/boxes.ts';
+import { addBlocked } from '../hints/blocks.ts';
 import { applyHints } from '../hints/hint.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { excluded, plainWords } from '../status-words.ts';
@@ -13,6 +14,7 @@ import {
   ticker,
   warnOfStrayBoxes,
 } from '../syntax/checkboxes.ts';
+import { type LabelName, labelsIn, valuesOf } from '../syntax/labels.ts';
 import {
   between,
   type Markdown,
@@ -21,9 +23,10 @@ import {
   textOf,
   withoutEmphasis,
 } from '../syntax/markdown.ts';
+import { hasTicket } from '../syntax/story-headings.ts';
 import { warnOfUnreadItems } from '../syntax/unread-items.ts';
 
-const TASK_HEADING = /^(?:(?:Task|Story) #?|\p{Lu}{2,12}-)\d/u;
+const LABELS_OF_A_TASK: LabelName[] = ['status', 'priority', 'dependencies', 'criteria'];
 const LEGEND = /^(to ?do|not (yet )?(started|done)|pending|open|incomplete)( tasks?)?$/;
 /** As in "Launch (3/5)". It changes as other items are ticked, so it is no part of an id. */
 const TALLY = /[([]\d+ ?(\/ ?\d+|%)?( done| completed?)?[)\]]/gi;
@@ -61,20 +64,38 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
     applyHints(story, hints.of(box), 'box', find, notes);
     leaveOutTasks(story, hints.setAside(nested), notes);
   }
+  addBlocked(
+    entries.map(({ story }) => ({ story, lines: between(markdown, ...story.lines) })),
+    find,
+    notes,
+  );
   warnOfUnreadItems(markdown, { stories: entries.map(({ story }) => story), boxes }, '"- [ ] Title"', notes);
-  warnOfTasksWithoutBoxes(markdown, boxes, notes);
+  warnOfTasksInHeadings(markdown, boxes, notes);
   warnOfStrayBoxes(markdown, boxes, entries, notes);
   return entries;
 }
 
-function warnOfTasksWithoutBoxes({ headings }: Markdown, boxes: Box[], notes: Notes): void {
+/** Here only boxes are stories, so what a heading says of itself would be lost. */
+function warnOfTasksInHeadings(markdown: Markdown, boxes: Box[], notes: Notes): void {
   const withBoxes = new Set(boxes.flatMap(({ heading }) => pathTo(heading)));
-  for (const heading of headings)
-    if (TASK_HEADING.test(heading.text) && !withBoxes.has(heading))
+  const firstBoxes = new Map(boxes.toReversed().map(({ heading, line }) => [heading, line.number]));
+  for (const [index, heading] of markdown.headings.entries()) {
+    const next = firstBoxes.get(heading) ?? markdown.headings[index + 1]?.line.number ?? Infinity;
+    const labels =
+      heading.level > 1 ? labelsIn(markdown, heading.first, Math.min(heading.last, next - 1)) : [];
+    const stated = labels.find((label) => label.name === 'dependencies' && valuesOf(label).length > 0);
+    const isTask = hasTicket(heading) || labels.some(({ name }) => LABELS_OF_A_TASK.includes(name));
+    if (!withBoxes.has(heading) && isTask)
       notes.warn(
         heading.line.number,
         'There is no box under this heading, so it is not built. Add "- [ ] Title".',
       );
+    else if (withBoxes.has(heading) && stated)
+      notes.warn(
+        stated.line.number,
+        'The boxes below are the stories, and do not wait for this. To make stories of the headings, use "--format tidemill".',
+      );
+  }
 }
 
 function statusOf(box: Box): StoryStatus {

@@ -1,6 +1,7 @@
 // BACKLOG.md, in Tidemill's words or in task-harbor's.
 import { type ApprovalGate, type Criterion, HOME_REPOSITORY, type Story } from '../../domain/story.ts';
-import { applyHints, finderOf, STORY_NOUN } from '../hints/hint.ts';
+import { addBlocked } from '../hints/blocks.ts';
+import { applyHints, finderOf, type FindStory, STORY_NOUN } from '../hints/hint.ts';
 import { hintsOfStory } from '../hints/stories.ts';
 import { surroundingsOf } from '../hints/surroundings.ts';
 import { type BacklogEntry, Notes, type Source } from '../reader-types.ts';
@@ -33,13 +34,21 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
     ...stories.map(({ id }): [string, string] => [id, id]),
     ...stories.map(({ id, title }): [string, string] => [title, id]),
   ]);
-  matchIds(stories);
+  matchIds(stories, find);
   for (const { story, written } of found) {
     const hints = story.status.state === 'done' ? [] : hintsOfStory(markdown, written, around);
     const hasStatus = written.labels.some(({ name }) => name === 'status');
     applyHints(story, hints, hasStatus ? 'label' : 'none', find, notes);
     await addPlan(story, written.labels, source, notes);
   }
+  addBlocked(
+    found.map(({ story, written: { prose, rows } }) => ({
+      story,
+      lines: [...prose, ...rows.flatMap((row) => row.prose)],
+    })),
+    find,
+    notes,
+  );
   await applyContracts(stories, source, notes);
   for (const story of stories) story.criteria = withoutStruck(story);
 
@@ -134,13 +143,17 @@ async function addPlan(story: Story, labels: Label[], source: Source, notes: Not
     notes.warn(label.line.number, `The plan ${file} is missing or empty, so ${story.id} is planned afresh.`);
 }
 
-/** `exp-1` means `EXP-1`, unless both exist, and `Task #2` means `2`. */
-function matchIds(stories: Story[]): void {
+/** `exp-1` means `EXP-1`, unless both exist, and `Task #2` means `2`. Words that are no ids make one title. */
+function matchIds(stories: Story[], find: FindStory): void {
   const spellings = new Map(stories.map(({ id }) => [id.toLowerCase(), id]));
   const ids = new Set(stories.map(({ id }) => id));
-  for (const story of stories)
-    story.dependsOn = story.dependsOn.flatMap((id) => {
+  const isWord = (name: string): boolean => !ids.has(name) && /^\p{L}+$/u.test(name);
+  for (const story of stories) {
+    const names = story.dependsOn.flatMap((id) => {
       if (ids.has(id)) return id;
       return spellings.get(id.toLowerCase().replace(/^#/, '')) ?? (STORY_NOUN.test(id) ? [] : id);
     });
+    const title = names.filter(isWord).join(' ');
+    story.dependsOn = [...names.filter((name) => !isWord(name)), ...(title ? [find(title) ?? title] : [])];
+  }
 }

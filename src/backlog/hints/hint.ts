@@ -27,7 +27,7 @@ const DENIES_DONE = new Set<Hint['meaning']>(['dropped', 'blocked']);
 
 /** Adds the dependencies that the hints name, and keeps an open story from running if they say so. */
 export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: FindStory, notes: Notes): void {
-  const named = hints.map((hint) => ({ hint, ...storiesNamedIn(hint, find) }));
+  const named = hints.map((hint) => ({ hint, ...storiesNamedIn(hint.awaited, find) }));
   const others = named.flatMap(({ ids }) => ids).filter((id) => id !== story.id);
   story.dependsOn = [...new Set([...story.dependsOn, ...others])];
   if (story.status.state !== 'open') return;
@@ -60,7 +60,7 @@ export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: Fi
 /** Whether a hint says more than that its item comes after other items of the backlog. */
 export function setsAside(hint: Hint, find: FindStory): boolean {
   if (hint.meaning === 'dependency') return false;
-  return hint.awaited === undefined || storiesNamedIn(hint, find).unknown.length > 0;
+  return hint.awaited === undefined || storiesNamedIn(hint.awaited, find).unknown.length > 0;
 }
 
 /** Finds stories by these names, however they are cased or joined. The first to have a name keeps it. */
@@ -74,7 +74,10 @@ export function inQuotes(text: string): string {
   return `"${oneLine(text, 60)}"`;
 }
 
-function storiesNamedIn({ awaited }: Hint, find: FindStory): { ids: string[]; unknown: string[] } {
+export function storiesNamedIn(
+  awaited: string | undefined,
+  find: FindStory,
+): { ids: string[]; unknown: string[] } {
   if (awaited === undefined) return { ids: [], unknown: [] };
   const titled = find(awaited);
   if (titled) return { ids: [titled], unknown: [] };

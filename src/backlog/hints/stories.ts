@@ -44,13 +44,14 @@ function hintsInHeading({ text, line: { number: line } }: Heading, { title }: Wr
   return [...hintsInTitle(title, line), ...(marks ? hintsInTitle(`${marks}Title${struck}`, line) : [])];
 }
 
-function hintsInRow({ title, line, blockedBy, dependsOn }: StoryInTable): Hint[] {
+function hintsInRow({ title, line, blockedBy, dependsOn, prose }: StoryInTable): Hint[] {
   const isStruck = /^[\s|]*~~/.test(line.text);
   return [
     ...hintsInTitle(isStruck ? `~~${title.replaceAll('~~', '')}~~` : title, line.number),
     ...hintsInDetails(
       [`Blocked by: ${blockedBy}`, `Depends on: ${dependsOn}`].map((text) => ({ ...line, text })),
     ),
+    ...prose.flatMap((cell) => hintsInDetails([cell])),
   ];
 }
 

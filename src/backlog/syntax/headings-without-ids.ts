@@ -1,4 +1,5 @@
 // Stories under headings such as `## Task 1: Title`, `### 1. Title`, or a bare title with labels below it.
+import { plainWords } from '../status-words.ts';
 import { idFromText, occurrences } from '../story-ids.ts';
 import { labelsIn } from './labels.ts';
 import { type Heading, type Markdown, pathTo } from './markdown.ts';
@@ -15,8 +16,14 @@ const WITH_NOUN =
 const NUMBERED =
   /^(?:(?:#|[Ss]tep )(\d{1,6})[.:]?|(\d{1,3}(?:\.\d{1,3})*)[.:)]|(\d{1,3}(?:\.\d{1,3})+))\s[\s:—–-]{0,9}(.+)$/su;
 /** A document numbers these too. */
-const PROSE =
-  /^(overview|introduction|summary|background|context|goals?|scope|notes?|references|appendix|glossary|legend|conventions|(table of )?contents)$/i;
+const CHAPTER =
+  /^(overview|introduction|summary|background|context|motivation|problem( statement)?|(non )?goals?|scope|requirements|architecture|risks|assumptions|decisions|(open )?questions|notes?|references|appendix|glossary|legend|conventions|(table of )?contents)$/;
+const LIST_OF_WORK = /^(\d+ )*((\w+ )?(tasks|backlog|stories|steps)|task list|to ?dos?|to do list)$/;
+
+/** Whether a heading or a file is called what a list of tasks would be. */
+export function namesWork(text: string): boolean {
+  return LIST_OF_WORK.test(plainWords(text.slice(0, 100)));
+}
 
 /** Those that `withIds` leave. Beside stories with ids, a number alone is a step or a chapter. */
 export function headingsWithoutIds(
@@ -32,17 +39,40 @@ export function headingsWithoutIds(
   const matching = (pattern: RegExp): Named[] =>
     free.flatMap((heading) => {
       const [title, ...ids] = pattern.exec(textOf(heading))?.slice(1).reverse() ?? [];
-      return title === undefined || PROSE.test(title) ? [] : { heading, id: ids.find(Boolean), title };
+      return title === undefined ? [] : { heading, id: ids.find(Boolean), title };
     });
 
   const withNoun = matching(WITH_NOUN);
   if (withNoun.length > 0) return withUniqueIds(outermost(withNoun), withIds);
-  const numbered = withIds.every(({ id }) => /^\d/.test(id)) ? withoutChapters(matching(NUMBERED)) : [];
+  const numbered = withIds.every(({ id }) => /^\d/.test(id)) ? tasksAmong(matching(NUMBERED)) : [];
   const labelled = withIds.length === 0 ? withLabels(markdown, textOf) : [];
   // Where the labels are under other headings than the numbered ones, those number the steps.
   const isNumbered = new Set(numbered.map(({ heading }) => heading));
   const goesByNumber = labelled.length === 0 || labelled.some(({ heading }) => isNumbered.has(heading));
   return withUniqueIds(outermost(goesByNumber ? numbered : labelled), withIds);
+}
+
+/** `## 4. Tasks` is a chapter, as are those beside it. But `### Steps` may be a part of the story `## 4. Moor`. */
+function tasksAmong(all: Named[]): Named[] {
+  const isChapter = ({ title }: Named): boolean =>
+    CHAPTER.test(plainWords(title.slice(0, 100))) || (namesWork(title) && !title.includes(' '));
+  const numbered = withoutChapters(all);
+  const top = outermost(numbered);
+  const isDocument = top.filter(isChapter).length * 2 >= top.length;
+  const isNumbered = new Set(all.map(({ heading }) => heading));
+  const isList = (heading: Heading): boolean =>
+    heading.level > 1 &&
+    namesWork(heading.text) &&
+    (isDocument || !pathTo(heading.parent).some((above) => isNumbered.has(above)));
+  const listed = new Set(numbered.filter(({ heading }) => pathTo(heading.parent).some(isList)));
+  const level = [...listed].reduce((least, { heading }) => Math.min(least, heading.level), Infinity);
+  // Stories under "## Done" or "## Phase 2" stand beside those under "## To do".
+  const isInChapter = ({ heading }: Named): boolean =>
+    pathTo(heading).some((above) => above.level < level && isNumbered.has(above));
+  const hasChapters = isDocument || listed.size > 0;
+  return numbered.filter(
+    (each) => !isChapter(each) && (listed.has(each) || !hasChapters || !isInChapter(each)),
+  );
 }
 
 /** `## 1. Feed` only holds `### 1.1 Fetch it`. */

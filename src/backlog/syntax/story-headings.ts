@@ -1,9 +1,10 @@
 // Which headings of a BACKLOG.md start stories, and whether a Markdown file is one at all.
+import path from 'node:path';
 import { withoutControls } from '../../domain/text.ts';
 import type { Notes, Source } from '../reader-types.ts';
 import { meaningOf, STATUS_PHRASE } from '../status-words.ts';
-import { boxesOf } from './checkboxes.ts';
-import { headingsWithoutIds } from './headings-without-ids.ts';
+import { type Box, boxesOf, isTicked } from './checkboxes.ts';
+import { headingsWithoutIds, namesWork } from './headings-without-ids.ts';
 import { type Label, labelsIn } from './labels.ts';
 import { type Heading, lastFilled, type Markdown, parseMarkdown, pathTo } from './markdown.ts';
 import { storyRows } from './story-rows.ts';
@@ -30,6 +31,9 @@ const STATUS_TAG = new RegExp(
   `^(?:\\[[ x~-]\\]|[[(]${STATUS_PHRASE}[\\])]:?|${STATUS_PHRASE}(?::| [—–-]|(?= [a-z]+-?\\d)))\\s+`,
   'i',
 );
+/** A task's number may have a noun before it, and its title often starts with a verb. A chapter's does not. */
+const NAMES_A_TASK =
+  /^\W{0,9}(?:(?:task|step|(?:user )?story|item|issue|ticket|feature|bug)\s|[\d.:) ]{1,20}(?:add|build|create|fix|implement|make|remove|set up|update|write) )/i;
 const ENOUGH_TO_TELL = 100_000;
 
 export function storySections(markdown: Markdown): StorySection[] {
@@ -64,18 +68,22 @@ export function hasStorySections({ name, text }: Source): boolean {
   const sections = storySections(markdown);
   const labelsOf = ({ heading, last }: StorySection): Label[] => labelsIn(markdown, heading.first, last);
   const isNamedSo = /backlog[^/]*$/i.test(name);
-  if (boxesOf(markdown).length === 0) {
+  const boxes = boxesOf(markdown);
+  if (boxes.length === 0) {
+    const isTask = ({ heading }: StorySection): boolean =>
+      namesWork(path.parse(name).name) ||
+      NAMES_A_TASK.test(heading.text) ||
+      pathTo(heading.parent).some(({ text }) => namesWork(text));
     const isStory = (section: StorySection): boolean =>
       isNamedSo ||
-      !section.hasOwnId ||
-      TICKET.test(section.id) ||
-      /^\d/.test(section.id) ||
+      (section.hasOwnId ? TICKET.test(section.id) || /^\d/.test(section.id) : isTask(section)) ||
       labelsOf(section).length > 0;
     return (
       !/\.(json|ya?ml)$/i.test(name) &&
-      (sections.some(isStory) || storyRows(markdown.lines).some(({ title }) => title))
+      (sections.some(isStory) || storyRows(markdown).some(({ title }) => title))
     );
   }
+  if (boxesAreDetails(sections, boxes, labelsOf)) return true;
   const isSure = (section: StorySection): boolean => {
     const names = labelsOf(section).map((label) => label.name);
     if (!section.hasOwnId) return names.includes('criteria');
@@ -85,6 +93,30 @@ export function hasStorySections({ name, text }: Source): boolean {
   };
   const sure = sections.filter(isSure).length;
   return sure > 0 && sure * 3 >= markdown.headings.filter(({ level }) => level === 2).length;
+}
+
+/** Whether every open box is under a heading with an id, and more such headings have labels and no box. */
+function boxesAreDetails(
+  sections: StorySection[],
+  boxes: Box[],
+  labelsOf: (section: StorySection) => Label[],
+): boolean {
+  const tickets = sections.filter(({ id, hasOwnId }) => hasOwnId && TICKET.test(id));
+  const headings = new Set(tickets.map(({ heading }) => heading));
+  const holders = new Set(boxes.flatMap(({ heading }) => pathTo(heading)));
+  const withBoxes = tickets.filter(({ heading }) => holders.has(heading));
+  const without = tickets.filter((section) => !holders.has(section.heading) && labelsOf(section).length > 0);
+  return (
+    without.length > withBoxes.length &&
+    boxes.every((box) => isTicked(box) || pathTo(box.heading).some((above) => headings.has(above)))
+  );
+}
+
+/** Whether a heading starts with an id such as `T-1` or `Task 1`. */
+export function hasTicket({ text }: Heading): boolean {
+  const plain = plainHeading(text);
+  const [, id = ''] = WITH_SEPARATOR.exec(plain) ?? [];
+  return /^(?:(?:Task|Story) #?|\p{Lu}{1,12}-)\d/u.test(plain) || TICKET.test(id);
 }
 
 function sectionsWithIds(markdown: Markdown): StorySection[] {

@@ -11,6 +11,8 @@ import { type Table, tablesIn } from './tables.ts';
 const MARK = /^\[(?!P\])([^[\]]{1,20})\](?![(:[])/u;
 const LEADING_TICKET = /^[*_~`]{0,4}\p{Lu}{1,12}-\d/u;
 const LEADING_SYMBOL = /^(?:[☐☑☒⬜🔲□]|\( \)|TODO\b)/u;
+/** A box that has no bullet, or is struck out together with its bracket. */
+const LOOSE_BOX = /^\s*(?:[☐⬜🔲□]\uFE0F? ?\S|(?:[-*+] )?~~(?:[-*+] )?\[ \])/u;
 const WORK_COLUMN = /^(id|task|story|item|todo|to do|title|feature|issue|ticket|bug|done|status)$/;
 
 /** `form` completes "Write it as". `alsoRead` are lines outside the stories that the reader has used. */
@@ -40,7 +42,8 @@ export function warnOfUnreadItems(
   for (const [index, line] of markdown.lines.entries()) {
     const heading = headingAt.get(line);
     if (heading) isUnderWork = isNameOfWork(heading.text);
-    if (line.hidden || !BULLET.test(line.text)) continue;
+    const isLoose = !isRead[line.number] && LOOSE_BOX.test(line.text);
+    if (line.hidden || !(isLoose || BULLET.test(line.text))) continue;
     const text = line.text.replace(BULLET, '');
     const mark = MARK.exec(text)?.[1];
     const [above, below] = [markdown.lines[index - 1], markdown.lines[index + 1]];
@@ -50,6 +53,7 @@ export function warnOfUnreadItems(
     if (isCovered || boxLines.has(line) || /^(\[ \]|$)/.test(text)) continue;
     const isParent = below !== undefined && below.indent > line.indent && boxLines.has(below);
     const looksLikeWork =
+      isLoose ||
       isBesideBox ||
       LEADING_TICKET.test(text) ||
       LEADING_SYMBOL.test(text) ||

@@ -25,7 +25,7 @@ export function writtenStories(markdown: Markdown, notes: Notes): WrittenStory[]
   const stories = sections.map((section) => underHeading(markdown, section, notes));
   const isInSection = new Array<boolean>(markdown.lines.length + 1).fill(false);
   for (const { lines } of stories) isInSection.fill(true, lines[0], lines[1] + 1);
-  const rows = storyRows(markdown.lines).filter(({ line }) => !isInSection[line.number]);
+  const rows = storyRows(markdown).filter(({ line }) => !isInSection[line.number]);
   warnOfOtherHeadings(
     markdown,
     sections,

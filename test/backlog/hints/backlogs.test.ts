@@ -158,6 +158,25 @@ describe('a story in BACKLOG.md', () => {
     });
   });
 
+  test.each([
+    '## A0 — Rig\n**Blocks:** A1\n## A1 — Moor\n',
+    '## A0 — Rig the mast\n## A1 — Moor\n**Depends on:** Rig the mast\n',
+    '| ID | Title | Status | Blocks |\n|-|-|-|-|\n| A0 | Rig | todo | A1 |\n| A1 | Moor | todo | |\n',
+  ])('waits for one that blocks it, or that it names by title: %j', async (text) => {
+    const read = await backlog(text);
+    expect([edges(read), read.warnings]).toEqual([{ A0: [], A1: ['A0'] }, []]);
+  });
+
+  test.each([
+    [
+      '## T-1 — Rig\nStatus: todo\n## T-2 — Moor\nStatus: todo\n## T-3 — Sail\nStatus: todo\n- [ ] Fast\n',
+      'tidemill',
+    ],
+    ['## T-1 — Rig\nStatus: todo\n- [ ] Mast\n## T-2 — Moor\nStatus: todo\n- [ ] Bow\n', 'checklist'],
+  ])('is told from a checklist in a file of another name: %j', async (text, format) => {
+    expect(await load({ 'TASKS.md': text })).toMatchObject({ format, warnings: [] });
+  });
+
   test('takes limits from labels in its prose, but no permission or command', async () => {
     const read = await backlog(
       '## A1 — Moor\nBow first. **Paths:** quay/** · **Risk:** high\n> **Reproduce:** `make sink`\n\n| Field | Value |\n|-|-|\n| Priority | low |\n',
@@ -201,6 +220,48 @@ describe('stories without ids of their own', () => {
     const read = await backlog(text);
     expect(openTitles(read)).toEqual(['Rig', 'Moor']);
     expect(read.stories[0].id).toMatch(/^rig-\w{6}$/);
+  });
+
+  test.each([
+    '## 1. Problem statement\n## 2. Hull\n## 3. Tasks\n### 1. Rig\n### 2. Moor\n## 4. Open questions\n',
+    '## 1. Hull\n### 1.1 Wood\n## 2. Keel\n## Backlog\n### 1. Rig\n### 2. Moor\n',
+    '## 1. Goals\n## 2. Work\n### Tasks\n#### 1. Rig\n#### 2. Moor\n',
+    '## To do\n### 1. Rig\n## Harbour\n### 2. Moor\n',
+    '# Tasks\n## 1. Rig\n### Steps\n#### 1. Mast\n## 2. Moor\n',
+    '## Step 1: Rig\n## Step 2: Moor\n',
+  ])('are told from the chapters of a plan: %j', async (text) => {
+    expect(openTitles(await load({ 'PLAN.md': text }))).toEqual(['Rig', 'Moor']);
+  });
+
+  test.each([
+    ['PLAN.md', '# Boat\n## 1. Hull\n## 2. Keel\n'],
+    ['BACKLOG.md', '## 1. Problem statement\n## 2. Hull\n## 3. Risks\n'],
+  ])('are not made of chapters alone: %s', async (file, text) => {
+    await expect(load({ [file]: text })).rejects.toThrow('no stories');
+  });
+
+  test.each([
+    ['[x]', '', 'done', []],
+    ['[ ]', '', 'open', []],
+    ['☐', 'Blocked berths are red', 'open', []],
+    ['-', '', 'open', []],
+    ['[-]', '', 'excluded', [3]],
+    ['?', '', 'excluded', [3]],
+    ['', "won't do, dropped in March", 'excluded', [3]],
+    ['todo', 'blocked on the quay', 'excluded', [3]],
+    ['todo', 'deferred to v2', 'excluded', [3]],
+  ])('in a row with the status %j and the note %j are %s', async (status, note, state, lines) => {
+    const read = await backlog(
+      `| ID | Title | Status | Notes |\n|-|-|-|-|\n| A1 | Moor | ${status} | ${note} |\n`,
+    );
+    expect([states(read).A1, warnedLines(read)]).toEqual([state, lines]);
+  });
+
+  test.each(['Risks', '5. Open questions', 'Decision log'])('are not the rows under %j', async (name) => {
+    const read = await backlog(
+      `## A1 — Moor\n## ${name}\n| ID | Description | Status |\n|-|-|-|\n| R-1 | Fog | Open |\n`,
+    );
+    expect([openTitles(read), warnedLines(read)]).toEqual([['Moor'], [2, 5]]);
   });
 
   test('may be rows of a table, which also gives the status of a heading', async () => {
@@ -300,6 +361,10 @@ test.each([
   ['TODO.md', '- [ ] Rig\n- Moor\n\n## Notes\n- Tides matter\n\n## Next\n- Sail\n', [2, 8]],
   ['TODO.md', '- [ ] Rig\n\n| Task | Owner |\n|-|-|\n| Moor | Ana |\n', [5]],
   ['TODO.md', '## Task 1: Rig\n- [ ] Mast\n## Task 2: Moor\n', [3]],
+  ['TODO.md', '## A1 — Rig\n- [ ] Mast\n## A2 — Moor\n## Sail\nPriority: high\n## Notes\n', [3, 4]],
+  ['TODO.md', '## Task 1: Rig\n- [ ] Mast\n## Task 2: Moor\nDepends on: Task 1\n- [ ] Bow\n', [4]],
+  ['TODO.md', '- [ ] Rig\n\n☐ Moor\n\n⬜ Sail\n\n~~- [ ] Row~~\n\n- ~~[ ] Fly~~\n', [3, 5, 7, 9]],
+  ['BACKLOG.md', '## A1 — Rig\nBlocks: A9\n', [2]],
   ['openspec/changes/boat/tasks.md', '## 1. Boat\n- [x] 1.1 Rig\n- [o] 1.2 Moor\n', [3]],
   ['BACKLOG.md', '## Next\n- AB-2 Moor\n### AB-1 — Rig\n### Sail\n', [2, 4]],
 ])('no item of %s vanishes: %j', async (file, text, lines) => {
