@@ -2,10 +2,15 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Choice, loadChosenBacklog } from '../backlog/choose.ts';
 import { Refusal } from '../domain/refusal.ts';
-import { DEFAULT_WAVE_SIZE, SETTINGS_FILE } from '../domain/settings.ts';
+import { DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
 import { formWaves, type Wave } from '../domain/story-graph.ts';
 import type { Backlog } from '../domain/story.ts';
+import { parseSettingsDocument } from '../settings/document.ts';
+import { readSettingsText } from '../settings/file.ts';
 import type { SettingsReading } from '../settings/index.ts';
+import { collecting } from '../settings/rules/collect-faults.ts';
+
+const BACKLOG_KEYS = ['backlog', 'format', 'order', 'waveSize'];
 
 /** Stories, order and waves. It needs no server, settings or repository, and runs no command. */
 export async function listBacklog(choice: Choice): Promise<{ backlog: Backlog; waves: Wave[] }> {
@@ -17,8 +22,9 @@ export async function listBacklog(choice: Choice): Promise<{ backlog: Backlog; w
 }
 
 async function settingsFor(root: string, { file, format }: Choice): Promise<SettingsReading['basics']> {
-  // The settings' schema is slow to load, so it is loaded only for a file.
-  if (!existsSync(path.join(root, SETTINGS_FILE))) return { waveSize: DEFAULT_WAVE_SIZE };
+  // The schema would add a third to this command's time, and most files set none of these keys.
+  const keys = (await collecting([], () => keysInSettings(root))) ?? [];
+  if (!keys.some((key) => BACKLOG_KEYS.includes(key))) return { waveSize: DEFAULT_WAVE_SIZE };
   const { basics, faults } = await (await import('../settings/index.ts')).readSettings(root);
   // With one of these left out, it would show another backlog than the one that was meant.
   const misleading = faults.filter(
@@ -26,6 +32,11 @@ async function settingsFor(root: string, { file, format }: Choice): Promise<Sett
   );
   if (misleading.length > 0) throw new Refusal(...misleading);
   return basics;
+}
+
+async function keysInSettings(root: string): Promise<string[]> {
+  const text = await readSettingsText(root);
+  return text === undefined ? [] : Object.keys(parseSettingsDocument(text).data ?? {});
 }
 
 /** Without git, which need not be installed. */
