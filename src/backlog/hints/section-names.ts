@@ -51,8 +51,6 @@ const NAME_OF_WORK =
 
 /** Of a heading, a caption or a parent item. The title of a whole file counts only if it is a status and no more. */
 export function hintInSectionName(written: string, line: number, isFileTitle = false): Hint | undefined {
-  // Most sections have such a name, and the patterns below are slow to compile.
-  if (/^[\w *:]+$/.test(written) && NAME_OF_WORK.test(plainWords(written))) return undefined;
   const text = wordsToRead(written).replace(TALLY, '');
   const bare = text.replace(/\([^()]*\)/g, '');
   const name = plainWords(bare);

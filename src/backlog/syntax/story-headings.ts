@@ -141,8 +141,7 @@ function plainHeading(text: string): string {
     /^(?:\p{Extended_Pictographic}|[\uFE0F✓]|\s){1,9}/u,
     '',
   );
-  // Most headings start with their id, and the pattern is slow to compile.
-  const untagged = /^\w+-?\d/.test(bare) ? bare : bare.replace(STATUS_TAG, '');
+  const untagged = bare.replace(STATUS_TAG, '');
   return (/^\S*\d|^\w+ #?\d/.test(untagged) ? untagged : bare)
     .replace(/^(?:~~|<s>|<del>)(.+?)(?:~~|<\/s>|<\/del>)/, '$1')
     .replace(/^\*\*([^*]+)\*\*/, '$1');

@@ -201,6 +201,8 @@ test.each([
   'Already built',
   'Long-term goals',
   'Feature ideas',
+  'Open ideas',
+  'Remaining deferred',
   'Under consideration',
   'Old / archived',
   'Now / Later',
