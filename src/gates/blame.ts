@@ -137,13 +137,11 @@ async function failsAlike(change: CommandFailure, base: CheckResult): Promise<bo
   if (change.during !== 'check' || change.verdict !== base.verdict) return false;
   if (base.verdict === 'cannot-start') return true;
   if (change.command !== base.command) return false;
+  if (base.verdict !== 'red') return true;
   // The story's own tests may crowd the base's out of an excerpt.
-  const [ours, theirs] = [
-    wordsIn(`${change.output} ${withoutControls((await readText(change.log)) ?? '')}`),
-    wordsIn(base.output),
-  ];
-  const shared = [...theirs].filter((word) => ours.has(word));
-  return base.verdict !== 'red' || shared.length >= theirs.size * SHARED_WORDS;
+  const log = withoutControls((await readText(change.log)) ?? '');
+  const [ours, theirs] = [wordsIn(`${change.output} ${log}`), wordsIn(base.output)];
+  return [...theirs].filter((word) => ours.has(word)).length >= theirs.size * SHARED_WORDS;
 }
 
 function wordsIn(output: string): Set<string> {

@@ -65,6 +65,7 @@ async function ruleOutMachineFor(
     }
     const lastPassed = await readJson<string>(file);
     if (lastPassed === undefined) continue;
+    // It did pass there, whatever its paths, so no second commit needs trying.
     const runner = { ...step.runner('story', lastPassed, repo.settings.waveChecks), runBase: lastPassed };
     await ruleOutMachine(runner, `checks-${index + 1}`, { ...result, during: 'check' }, commands);
   }

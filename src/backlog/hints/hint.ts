@@ -28,8 +28,10 @@ const DENIES_DONE = new Set<Hint['meaning']>(['dropped', 'blocked']);
 /** Adds the dependencies that the hints name, and keeps an open story from running if they say so. */
 export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: FindStory, notes: Notes): void {
   const named = hints.map((hint) => ({ hint, ...storiesNamedIn(hint.awaited, find) }));
-  const others = named.flatMap(({ ids }) => ids).filter((id) => id !== story.id);
-  story.dependsOn = [...new Set([...story.dependsOn, ...others])];
+  addDependencies(
+    story,
+    named.flatMap(({ ids }) => ids),
+  );
   if (story.status.state !== 'open') return;
 
   for (const { hint, unknown } of named) {
@@ -55,6 +57,10 @@ export function applyHints(story: Story, hints: Hint[], own: OwnStatus, find: Fi
       );
     return;
   }
+}
+
+export function addDependencies(story: Story, ids: string[]): void {
+  story.dependsOn = [...new Set([...story.dependsOn, ...ids.filter((id) => id !== story.id)])];
 }
 
 /** Whether a hint says more than that its item comes after other items of the backlog. */

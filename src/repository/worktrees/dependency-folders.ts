@@ -4,7 +4,7 @@ import { parentsOf } from './file-helpers.ts';
 const BY_NAME = /(^|\/)(node_modules|bower_components|\.pnpm-store|\.tox|vendor\/bundle)$/;
 /** Files that a tool leaves at the top of the folder that it fills, whatever that is called. */
 const MARKERS = new Set(['pyvenv.cfg', 'CACHEDIR.TAG']);
-const IN_TEST_DATA = /(^|\/)(_*fixtures?_*|test[_-]?data)\//;
+export const IN_TEST_DATA = /(^|\/)(_*fixtures?_*|test[_-]?data)\//;
 
 /** The outermost folders in which a package manager, and no person, has made these new files. */
 export function dependencyFoldersAmong(files: string[]): Set<string> {

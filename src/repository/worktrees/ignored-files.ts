@@ -1,6 +1,7 @@
 // Tells the ignored files that an agent may have meant as work from what building and testing leave behind.
 import path from 'node:path';
 import { type Checkout, gitIn } from './checkout.ts';
+import { IN_TEST_DATA } from './dependency-folders.ts';
 import { lstatOf, parentsOf } from './file-helpers.ts';
 import { isPackageFile } from './setup-inputs.ts';
 import { filesIn } from './untracked-files.ts';
@@ -17,7 +18,8 @@ const OUTPUT_FOLDER =
 const SCRIPT = /\.(sh|bash|ps1|conf(ig)?\.[cm]?[jt]s)$|(^|\/)Dockerfile[^/]*$/;
 const OUTPUT_FILE =
   /\.(log|out|tmp|bak|orig|rej|swp|pid|lock|cache|o|a|d|so|dylib|dll|exe|class|jar|whl|tgz|py[co]|beam|prof|lcov|map|d\.[cm]?ts|tsbuildinfo|test|db|sqlite3?)$|~$|(^|\/)(\.env(\.\w+)?\.local|\.env|\.coverage[^/]*|\.\w*cache|(coverage|junit)[^/]*\.(xml|json|txt)|[\w-]*-lock\.\w+)$/;
-const TEST_DATA = /(^|\/)((_*fixtures?_*|test[_-]?data)\/|(_*tests?_*|spec)\/.*\.(log|out)$)/;
+/** A test may compare its output with one of these. */
+const EXPECTED_OUTPUT = /(^|\/)(_*tests?_*|spec)\/.*\.(log|out)$/;
 const COMPILED_FROM = /\.([cm]?tsx?|jsx|coffee|s[ac]ss|less|c|cc|cpp|pyx|proto|po|elm|res|vue|svelte)$/;
 
 /** What ignore rules hide. A folder that is ignored whole is one entry, which ends in a slash. */
@@ -69,7 +71,10 @@ export async function handWrittenAmong(
 }
 
 export function isOutput(entry: string): boolean {
-  return ALWAYS_OUTPUT.test(entry) || (OUTPUT_FILE.test(entry) && !TEST_DATA.test(entry));
+  return (
+    ALWAYS_OUTPUT.test(entry) ||
+    (OUTPUT_FILE.test(entry) && !IN_TEST_DATA.test(entry) && !EXPECTED_OUTPUT.test(entry))
+  );
 }
 
 /** Without the files in folders of this entry that are named as output is, and are large or at the top of a package. */

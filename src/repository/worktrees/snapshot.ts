@@ -72,16 +72,15 @@ export function snapshot(
     const mayBeForced = ignored.length > 0 || allIgnored.some(rules.isEditedSinceSetup);
     const forced = mayBeForced ? forcedAmong(checkout, allIgnored, await filesAddedByAgent(checkout)) : [];
     // `git add -Af` takes ignored dependencies too, and nobody needs to hear of those.
-    unstorable.push(
-      ...(await stageFiles(checkout, await new WorkChooser(worktree, checkout, rules).choose(forced))),
-    );
+    const ofForced = new WorkChooser(worktree, checkout, rules);
+    unstorable.push(...(await stageFiles(checkout, await ofForced.choose(forced))));
     return {
       tree: await gitIn(checkout, ['write-tree']),
       omissions: [
         ...omissionIfAny('unstorable', unstorable.filter(rules.isOwn)),
         ...omissionIfAny('dependencies', [...chooser.dependencies]),
         ...omissionIfAny('new-submodule', [...chooser.submodules]),
-        ...omissionIfAny('set-up', [...chooser.editedSinceSetup, ...forced.filter(rules.isEditedSinceSetup)]),
+        ...omissionIfAny('set-up', [...chooser.editedSinceSetup, ...ofForced.editedSinceSetup]),
       ],
       copies: [...chooser.copies],
       ignored,
