@@ -1,4 +1,5 @@
 import type { Reply } from './agent-reply.ts';
+import type { TestCounts } from './test-results.ts';
 import type { Usage } from './usage.ts';
 
 export const GATE_NAMES = [
@@ -39,6 +40,10 @@ export interface CheckResult {
   /** Absolute paths. */
   log: string;
   artefacts: string[];
+  /** Absent if it started no test runner that gives results. Each test's own is kept beside the log. */
+  tests?: TestCounts;
+  /** Set if it made files that a later check may need, as a build does. */
+  leftFiles?: boolean;
 }
 
 /** The purpose of a run that must be red. It is stored in step records, so it is a tag as well as a text. */

@@ -5,6 +5,7 @@ import type { Budget } from './usage.ts';
 export const SETTINGS_FILE = 'tidemill.yaml';
 export const DEFAULT_COMMIT_MESSAGE = '{title}\n\n{summary}';
 export const DEFAULT_WAVE_SIZE = 8;
+export const DEFAULT_PROOF_MINUTES = 3;
 
 /** tidemill.yaml with every default and shorthand filled in. Durations are in milliseconds. */
 export interface Settings {
@@ -27,6 +28,8 @@ export interface Settings {
   copy: string[];
   checks: Check[];
   waveChecks: Check[];
+  /** How long each story's canary and mutants may take. */
+  proof: { time: number };
   steps: OptionalStep[];
   stages: Stage[];
   approve: ApprovalGate[];
@@ -98,6 +101,10 @@ export interface Check {
   exclusive: boolean;
   /** Globs of the reports and screenshots to keep with the evidence. */
   artefacts: string[];
+  /** Runs only the test files that take the place of `{files}`. */
+  forFiles?: string;
+  /** Globs of the JUnit XML that it writes. */
+  results?: string[];
 }
 
 export interface Limits {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { FORMAT_NAMES } from '../backlog/formats/index.ts';
 import { ROLES } from '../domain/agent-reply.ts';
-import { DEFAULT_COMMIT_MESSAGE, DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
+import { DEFAULT_COMMIT_MESSAGE, DEFAULT_PROOF_MINUTES, DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
 import { agent, roles, stages } from './agent-schema.ts';
 import {
   commandValue,
@@ -25,6 +25,7 @@ export const WEBHOOK = /^(?:[Hh][Tt]{2}[Pp][Ss]?:\/\/[^\s/]+\S*|\$[A-Za-z_]\w*)$
 
 const commands = listValue(commandValue).default([]);
 const globs = listValue(glob).default([]);
+const innerGlob = glob.regex(/^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))/, 'a path inside the repository');
 
 const setupStep = z.union([
   commandValue.transform((run) => ({ run })),
@@ -45,6 +46,11 @@ const check = z.union([
     retries: whole(0).optional().describe('How often it runs again before red counts. Default: 1.'),
     exclusive: flag.optional().describe('Whether it must not run in two worktrees at once.'),
     artefacts: listValue(glob).optional().describe('Reports and screenshots to keep with the evidence.'),
+    forFiles: text('a command')
+      .regex(/\{files\}/, 'a command with {files} where the test files go')
+      .optional()
+      .describe('A shell command that runs only the test files in {files}.'),
+    results: listValue(innerGlob).optional().describe('The JUnit XML that it writes.'),
   }),
 ]);
 
@@ -141,7 +147,7 @@ export const settingsSchema = sectionValue({
     .describe("Files that add to or replace a role's prompt."),
   setup: listValue(setupStep).default([]).describe('Commands that make a fresh worktree usable.'),
   teardown: commands.describe('Commands for when a worktree is given up, also after a crash.'),
-  copy: listValue(glob.regex(/^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))/, 'a path inside the repository'))
+  copy: listValue(innerGlob)
     .default([])
     .describe('Ignored files that worktrees need. They are never committed.'),
   checks: listValue(check).describe(
@@ -150,6 +156,13 @@ export const settingsSchema = sectionValue({
   waveChecks: listValue(check)
     .default([])
     .describe('Slow checks, run once a wave. A failure becomes a story.'),
+  proof: sectionValue({
+    time: duration
+      .prefault(`${DEFAULT_PROOF_MINUTES}m`)
+      .describe("For each story's canary and mutants. 0s switches them off."),
+  })
+    .prefault({})
+    .describe("How Tidemill finds out whether a story's tests can fail."),
   steps: words(oneOf(['plan', 'plan-review', 'qa', 'review']))
     .default(['plan', 'qa', 'review'])
     .describe('The optional steps. Implementing and the checks always run.'),
