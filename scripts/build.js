@@ -1,5 +1,5 @@
 // Builds the programs in dist/, and the workflow bundle, which is too slow to make at every start.
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 import { licenceNotices } from './licences.js';
@@ -27,6 +27,10 @@ const common = {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 };
+
+// These run inside the user's own test processes.
+const injected = 'src/repository/test-runners/injected';
+const standalone = { ...common, outdir: 'dist/test-runners', splitting: false, sourcemap: false, banner: {} };
 
 rmSync('dist', { recursive: true, force: true });
 const [{ code }, ...programs] = await Promise.all([
@@ -58,8 +62,25 @@ const [{ code }, ...programs] = await Promise.all([
     splitting: false,
     banner: {},
   }),
+  build({
+    ...standalone,
+    entryPoints: ['preload', 'go', 'cargo'].map((name) => `${injected}/${name}.ts`),
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    // A project may use an older Node than Tidemill does.
+    target: 'node16',
+  }),
+  build({ ...standalone, entryPoints: [`${injected}/vitest-reporter.ts`], outExtension: { '.js': '.mjs' } }),
 ]);
 chmodSync('dist/tidemill.js', 0o755);
+cpSync(`${injected}/sitecustomize.py`, 'dist/test-runners/python/sitecustomize.py');
+// A file of this name keeps Python from writing its cache into the package.
+writeFileSync('dist/test-runners/python/__pycache__', '');
+for (const program of ['node', 'python', 'python3', 'pytest', 'go', 'cargo']) {
+  const shim = `dist/test-runners/shims/${program}/${program}`;
+  cpSync(`${injected}/shim.sh`, shim);
+  chmodSync(shim, 0o755);
+}
 const bundled = [
   ...programs.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
   // The workflow bundle heads each module with its path, and has its source map inline.

@@ -54,6 +54,6 @@ function notText(bytes: Buffer, file: string, character: string, detail: string)
 }
 
 /** UTF-16 shows in the first character, with or without a byte order mark. */
-function encodingOf(bytes: Buffer): string {
+export function encodingOf(bytes: Buffer): string {
   return (Encoding.detect(bytes.subarray(0, 2), ['UTF16LE', 'UTF16BE']) || 'UTF8').replace('UTF', 'UTF-');
 }

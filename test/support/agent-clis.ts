@@ -1,13 +1,11 @@
 // The real agent CLIs, at the versions that their adapters were tested with, set up for a scripted model.
 import envPaths from 'env-paths';
-import { execa } from 'execa';
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import path from 'node:path';
-import lockfile from 'proper-lockfile';
 import { adapterOf } from '../../src/agents/adapters/index.ts';
 import type { AgentSettings } from '../../src/domain/settings.ts';
 import { writeAtomically } from '../../src/system/files.ts';
+import { installPackages } from './npm-packages.ts';
 
 const CACHE = path.join(envPaths('tidemill', { suffix: '' }).cache, 'test-agents');
 export const DUMMY_KEY = 'dummy-key-for-tests';
@@ -119,24 +117,7 @@ export async function prepareCli(name: CliName, modelUrl: string): Promise<Prepa
   };
 }
 
-/** Installs once for all checkouts and test workers, and gives the folder of its programs. */
-async function install(name: CliName, version: string): Promise<string> {
+function install(name: CliName, version: string): Promise<string> {
   const { package: main, alongside = [] }: Cli = CLIS[name];
-  const folder = path.join(CACHE, `${name}-${version}`);
-  const installed = path.join(folder, '.installed');
-  if (!existsSync(installed)) {
-    await mkdir(folder, { recursive: true });
-    const release = await lockfile.lock(folder, { stale: 60_000, retries: { retries: 600, factor: 1 } });
-    try {
-      if (!existsSync(installed)) {
-        await rm(path.join(folder, 'node_modules'), { recursive: true, force: true });
-        const options = ['--prefix', folder, '--no-audit', '--no-fund', '--ignore-scripts=false'];
-        await execa('npm', ['install', ...options, `${main}@${version}`, ...alongside], { cwd: folder });
-        await writeFile(installed, '');
-      }
-    } finally {
-      await release();
-    }
-  }
-  return path.join(folder, 'node_modules', '.bin');
+  return installPackages(`test-agents/${name}-${version}`, [`${main}@${version}`, ...alongside]);
 }

@@ -7,6 +7,7 @@ import { hasRunningJob, logFile } from '../../jobs/job-files.ts';
 import type { JobEnding, JobResult } from '../../jobs/job.ts';
 import { readLease } from '../../system/file-lease.ts';
 import { digest, readJson, writeJson } from '../../system/files.ts';
+import { keepTests, prepareRecording } from '../test-runners/index.ts';
 import { differencesInAll, resetFiles } from './checkout.ts';
 import { mostInterruptions, runInWorktree } from './run-command.ts';
 import { findFiles, lstatOf } from './file-helpers.ts';
@@ -133,8 +134,11 @@ async function runJobOf(
 ): Promise<JobResult> {
   const { base, scope } = worktree.request;
   const { run, input, timeout: timeoutMs } = command;
+  // With `results`, a runner that Tidemill knows would report each test twice.
+  const isRecorded = input === undefined && !command.results?.length;
+  const recording = isRecorded ? await prepareRecording(folder, worktree.environment) : undefined;
   const work = (): Promise<JobResult> =>
-    runInWorktree(worktree, { run, input, timeoutMs, folder, base }, scope.signal);
+    runInWorktree(worktree, { run, input, timeoutMs, folder, base, recording }, scope.signal);
   return command.exclusive ? holding(await exclusiveLease(worktree), scope.signal, work) : work();
 }
 
@@ -161,6 +165,9 @@ async function outcomeOf(
     ending.kind === 'exited' ? '' : describeEnding(ending),
     worktree.isClean ? '' : `It changed tracked files: ${modified.slice(0, MOST_FILES_NAMED).join(', ')}`,
   ];
+  const leftFiles = (await leftoversAmong(worktree.path, untracked, state.made)).length > 0;
+  const check = { job, root: worktree.path, results: command.results, untracked };
+  const tests = command.input === undefined ? await keepTests(check) : undefined;
   const result: CheckResult = {
     command: command.run,
     verdict: verdictOf(ending, worktree.isClean),
@@ -171,9 +178,10 @@ async function outcomeOf(
     output: [await excerptOfJob(job, worktree.path), ...remarks].filter(Boolean).join('\n'),
     log: logFile(job, 'stdout'),
     artefacts: await keepArtefacts(worktree.path, command.artefacts, job),
+    ...(tests && { tests }),
+    ...(leftFiles && { leftFiles }),
   };
-  const leftovers = await leftoversAmong(worktree.path, untracked, state.made);
-  return { result, leftFilesIn: leftovers.length > 0 ? worktree.id : undefined };
+  return { result, leftFilesIn: leftFiles ? worktree.id : undefined };
 }
 
 function verdictOf(ending: JobEnding, isClean: boolean): CheckResult['verdict'] {

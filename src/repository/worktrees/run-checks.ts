@@ -100,11 +100,11 @@ async function cacheFilesOf(context: WorktreeContext, request: CheckRequest): Pr
     repository.commits.treeOf(commit),
     findOriginals(repository.clone.root, settings),
   ]);
-  return checks.map(({ run, input, artefacts, uncached }) => {
+  return checks.map(({ run, input, artefacts, results = [], uncached }) => {
     if (uncached) return undefined;
     const from = run.includes('TIDEMILL_BASE') ? base : '';
     const key = digest(
-      JSON.stringify([tree, run, input, artefacts, from, settings.setup, copies.content]),
+      JSON.stringify([tree, run, input, artefacts, results, from, settings.setup, copies.content]),
       32,
     );
     return path.join(folder, 'passed', `${key}.json`);

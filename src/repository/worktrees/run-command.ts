@@ -2,6 +2,7 @@ import path from 'node:path';
 import { describeEnding, FORGIVEN_KILLS, wasKilled } from '../../jobs/classify-ending.ts';
 import { buildJob, runJob } from '../../jobs/index.ts';
 import type { Job, JobAccess, JobEnding, JobResult } from '../../jobs/job.ts';
+import type { TestRecording } from '../test-runners/index.ts';
 import { variablesOf } from './locations.ts';
 import { submodulesFolder } from './submodules.ts';
 import type { JobScope, LeasedWorktree } from './types.ts';
@@ -10,21 +11,23 @@ export interface Command extends Pick<Job, 'folder' | 'timeoutMs' | 'input' | 'k
   run: string;
   base: string;
   reach?: JobAccess['reach'];
+  recording?: TestRecording;
 }
 
 const INTERRUPTIONS_PER_TRY = 5;
 
 export function runInWorktree(
   worktree: LeasedWorktree,
-  { run, base, reach = [], ...job }: Command,
+  { run, base, reach = [], recording = { env: {}, read: [], write: [] }, ...job }: Command,
   signal: AbortSignal,
 ): Promise<JobResult> {
+  const { read, write } = accessTo(worktree);
   const built = buildJob(worktree.settings, {
     ...job,
     command: run,
     cwd: worktree.path,
-    env: { ...worktree.environment, ...variablesOf(worktree), TIDEMILL_BASE: base },
-    access: { ...accessTo(worktree), reach },
+    env: { ...worktree.environment, ...recording.env, ...variablesOf(worktree), TIDEMILL_BASE: base },
+    access: { read: [...read, ...recording.read], write: [...write, ...recording.write], reach },
     mergeOutput: true,
   });
   return runJob(built, signal);
