@@ -69,6 +69,8 @@ const [{ code }, ...programs] = await Promise.all([
     outExtension: { '.js': '.cjs' },
     // A project may use an older Node than Tidemill does.
     target: 'node16',
+    // With no file's name, the preload stays out of the project's coverage reports.
+    footer: { js: '//# sourceURL=tidemill' },
   }),
   build({ ...standalone, entryPoints: [`${injected}/vitest-reporter.ts`], outExtension: { '.js': '.mjs' } }),
 ]);

@@ -23,7 +23,7 @@ test.each([
   'node --test',
   'cd "my pkg" && npm test',
   'node "my pkg/a.test.mjs"',
-  'node --test --test-reporter=spec',
+  'node --test --test-reporter=spec --experimental-test-coverage',
   'node --test --test-reporter=tap --test-reporter-destination=out.tap; grep -c "not ok" out.tap',
   'node "my pkg/run.mjs"',
 ])('`%s` gives each test, and prints what it would anyway', async (run) => {
@@ -54,9 +54,14 @@ test('a plain script is one test, a file that fails to load is one failure, and 
 });
 
 test('a run of no tests differs from a command that starts no runner', async () => {
-  const project = await projectWith({ 'a.test.js': ONE, 'empty/a.txt': '' });
+  const project = await projectWith({
+    'a.test.js': ONE,
+    'empty/a.txt': '',
+    'early.js': `process.exit(0); ${ONE}`,
+  });
   expect((await project.check('node --test --test-name-pattern=nope')).tests?.passed).toBe(0);
   expect((await project.check('cd empty && node --test')).tests).toEqual(NONE);
+  expect((await project.check('node early.js')).tests).toEqual(NONE);
   expect((await project.check('node -p 1')).tests).toBeUndefined();
 });
 

@@ -8,7 +8,7 @@ import { standInFor } from './test-binary.ts';
 const HASH = /-[0-9a-f]{16}$/;
 const STATUSES = { ok: 'passed', failed: 'failed', ignored: 'skipped' } as const;
 // A message of several lines may stand between the status and the name.
-const ENTRY = /^(ok|failed|ignored)\b.*?(?:\n(?!(?:ok|failed|ignored)\b).*)* (\S+)$/gm;
+const ENTRY = /^(ok|failed|ignored)\b.*?(\S+)\n(?=(?:ok|failed|ignored)\b|(?!.))/gms;
 
 const [binary = '', ...flags] = process.argv.slice(2);
 if (runsLibtest()) runWithLog();
@@ -26,7 +26,7 @@ function runWithLog(): void {
   void standInFor({
     argv: [binary, '--logfile', log, ...flags],
     stream: 'stderr',
-    filter: (line) => (line.startsWith('warning: `--logfile` is deprecated') ? '' : line),
+    filter: (line) => line.replace('warning: `--logfile` is deprecated', ''),
     onEnd() {
       const groupPath = crateRoot();
       const group = path.basename(binary).replace(HASH, '');

@@ -45,6 +45,7 @@ function readLine(line: string): string {
   }
   if (log) {
     logs.delete(name);
+    current = undefined;
     const names = Buffer.from(name, 'latin1').toString().split('/');
     record({ groupPath: process.cwd(), names, status: STATUSES[word as keyof typeof STATUSES] });
     return word === 'FAIL' ? [line, ...log].join(indent) : before;

@@ -16,20 +16,27 @@ export function watchJest(): void {
   const loader = Module as unknown as { _load: (name: string, ...rest: unknown[]) => unknown };
   const load = loader._load;
   let record: Recorder | undefined;
+  const begin = (): void => {
+    if (!process.env.TIDEMILL_TESTS) return;
+    record = startRecording();
+    hideFromChildren();
+  };
+  const addResult = (helpers: ResultHelpers, total: unknown, file: JestFile): void => {
+    begin();
+    if (record) recordJestFile(file, record);
+    helpers.addResult(total, file);
+  };
   loader._load = function (name, ...rest) {
-    const loaded = load.call(this, name, ...rest);
-    // Jest loads this as a run begins, and not for `--version` or `--showConfig`.
-    if (name === 'jest-watcher' && process.env.TIDEMILL_TESTS) {
-      record = startRecording();
-      hideFromChildren();
-    }
-    if (name !== '@jest/test-result') return loaded;
-    const helpers = loaded as ResultHelpers;
-    const addResult: ResultHelpers['addResult'] = (total, file) => {
-      if (record) recordJestFile(file, record);
-      helpers.addResult(total, file);
+    const loaded = load.call(this, name, ...rest) as ResultHelpers & { TestWatcher: unknown };
+    if (name === '@jest/test-result')
+      return Object.create(loaded, { addResult: { value: addResult.bind(undefined, loaded) } }) as unknown;
+    if (name !== 'jest-watcher') return loaded;
+    // Jest asks for this class as a run begins, and not for `--version` or `--showConfig`.
+    const get = (): unknown => {
+      begin();
+      return loaded.TestWatcher;
     };
-    return Object.create(helpers, { addResult: { value: addResult } }) as unknown;
+    return Object.create(loaded, { TestWatcher: { get } }) as unknown;
   };
 }
 

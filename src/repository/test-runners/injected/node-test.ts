@@ -1,6 +1,6 @@
 // Listens to node:test's own events in the process of each test file, so that no flag or reporter has to change.
 import EventEmitter from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { hideFromChildren, type Recorder, startRecording } from './record.ts';
 
@@ -14,43 +14,49 @@ interface TestEvent {
   details?: { type?: string };
 }
 
+const IMPORT = /\b(from|import|require)[\s(]*['"]node:test['"]/;
+
 export function watchNodeTest(script: string): void {
-  if (process.env.NODE_TEST_CONTEXT) {
-    const record = recordFile(script, () => !usesNodeTest(script));
-    return onTestsStream((stream) => listen(stream, record, () => script));
-  }
-  onTestsStream((stream) => {
-    if (!process.env.TIDEMILL_TESTS) return;
-    if (startsProcesses()) return void startRecording();
-    const record = recordFile(script, () => false);
-    listen(stream, record, ({ file = script }) => (file.startsWith('file:') ? fileURLToPath(file) : file));
-  });
-}
-
-/** Adds one result for the whole file if it fails outside any test, or if it is a plain script. */
-function recordFile(file: string, isPlainScript: () => boolean): Recorder {
-  const record = startRecording();
-  hideFromChildren();
+  const isTestFile = Boolean(process.env.NODE_TEST_CONTEXT);
+  let recorder: Recorder | undefined;
+  let isParent = false;
   let hasFailure = false;
-  process.on('exit', () => {
-    if (Number(process.exitCode ?? 0) !== 0) {
-      if (!hasFailure) record({ file, names: [], status: 'failed' });
-    } else if (isPlainScript()) record({ file, names: [], status: 'passed' });
-  });
-  return (test) => {
-    hasFailure ||= test.status === 'failed';
-    record(test);
+  const begin = (): Recorder => {
+    recorder ??= startRecording();
+    hideFromChildren();
+    return recorder;
   };
+  if (isTestFile) begin();
+
+  onTestsStream((stream) => {
+    isParent = !isTestFile && startsProcesses();
+    if (isParent) return void startRecording();
+    const record = begin();
+    listen(stream, (test) => {
+      hasFailure ||= test.status === 'failed';
+      // A test that a helper declares belongs to the file that Node was given.
+      record({ ...test, file: isTestFile ? script : (test.file ?? script) });
+    });
+  });
+
+  process.on('exit', () => {
+    if (isParent || (!recorder && (script.includes('/node_modules/') || !usesNodeTest(script)))) return;
+    const record = begin();
+    const hasFailed = Number(process.exitCode ?? 0) !== 0;
+    if (hasFailed ? !hasFailure : !usesNodeTest(script))
+      record({ file: script, names: [], status: hasFailed ? 'failed' : 'passed' });
+  });
 }
 
-function listen(stream: EventEmitter, record: Recorder, fileOf: (event: TestEvent) => string): void {
+function listen(stream: EventEmitter, record: Recorder): void {
   const open: Pick<TestEvent, 'name'>[] = [];
   const ended = (status: 'passed' | 'failed') => (event: TestEvent) => {
     // With no process for each file, Node reports an empty file as a test.
     if (event.details?.type === 'suite' || (event.name && event.file?.endsWith(`/${event.name}`))) return;
     const names = [...open.slice(0, event.nesting), event].map(({ name }) => name);
     const isSkipped = [event.skip, event.todo, event.expectFailure].some((mark) => mark || mark === '');
-    record({ file: fileOf(event), names, status: isSkipped ? 'skipped' : status });
+    const file = event.file?.startsWith('file:') ? fileURLToPath(event.file) : event.file;
+    record({ file, names, status: isSkipped ? 'skipped' : status });
   };
   stream.on('test:start', (event: TestEvent) => (open[event.nesting] = event));
   stream.on('test:pass', ended('passed')).on('test:fail', ended('failed'));
@@ -85,11 +91,11 @@ function isCalledByRunner(): boolean {
 
 /** The source counts too, since a file may exit before it gets as far as loading node:test. */
 function usesNodeTest(script: string): boolean {
-  return hasLoaded('test') || (existsSync(script) && /['"]node:test['"]/.test(readFileSync(script, 'utf8')));
-}
-
-function hasLoaded(builtin: string): boolean {
-  return (process as unknown as { moduleLoadList: string[] }).moduleLoadList.includes(
-    `NativeModule ${builtin}`,
-  );
+  if ((process as unknown as { moduleLoadList: string[] }).moduleLoadList.includes('NativeModule test'))
+    return true;
+  try {
+    return IMPORT.test(readFileSync(script, 'utf8'));
+  } catch {
+    return false;
+  }
 }

@@ -1,12 +1,15 @@
 // Every Node process of a check loads this first, through NODE_OPTIONS.
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { watchJest } from './jest.ts';
 import { watchNodeTest } from './node-test.ts';
+import { hideFromChildren } from './record.ts';
 import { addVitestReporter } from './vitest.ts';
 
-const VITEST = /\/node_modules\/vitest\/(vitest\.mjs|dist\/cli\.js)$/;
+const VITEST = /\/node_modules\/vitest\/vitest\.mjs$/;
 const MAY_RUN_JEST =
   /\/node_modules\/(jest|jest-cli|[\w-]+-scripts|react-app-rewired|@craco\/craco|@vue\/cli-service)\//;
+// What their tests start is not the check's own runner.
+const OTHER_RUNNER = /\/node_modules\/(mocha|ava|tap|tape|jasmine|uvu)\//;
 
 const { env, argv } = process;
 if (env.TIDEMILL_TESTS && env.TIDEMILL_TEST_TOOLS) {
@@ -14,9 +17,17 @@ if (env.TIDEMILL_TESTS && env.TIDEMILL_TEST_TOOLS) {
   const shim = `${env.TIDEMILL_TEST_TOOLS}/shims/node`;
   if (env.PATH && !env.PATH.includes(shim)) env.PATH = `${shim}:${env.PATH}`;
 
-  const [, given = ''] = argv;
-  const script = existsSync(given) ? realpathSync(given) : given;
-  if (VITEST.test(script)) addVitestReporter(`${env.TIDEMILL_TEST_TOOLS}/vitest-reporter.mjs`);
+  const script = realPathOf(argv[1] ?? '');
+  if (VITEST.test(script)) addVitestReporter(script, `${env.TIDEMILL_TEST_TOOLS}/vitest-reporter.mjs`);
   else if (MAY_RUN_JEST.test(script)) watchJest();
+  else if (OTHER_RUNNER.test(script)) hideFromChildren();
   else watchNodeTest(script);
+}
+
+function realPathOf(given: string): string {
+  try {
+    return given && realpathSync(given);
+  } catch {
+    return given;
+  }
 }

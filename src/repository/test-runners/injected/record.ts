@@ -11,12 +11,15 @@ export interface RecordedTest extends TestResult {
 
 export type Recorder = (test: RecordedTest) => void;
 
+// Read at once, since it is about to be hidden.
+const folder = process.env.TIDEMILL_TESTS;
+
 /** Makes a file of this process's own, which shows even while it is empty that a runner started. */
 export function startRecording(): Recorder {
-  const file = path.join(process.env.TIDEMILL_TESTS ?? '', `${Date.now()}-${process.pid}.jsonl`);
+  const name = `${Date.now()}-${process.pid}.jsonl`;
   const append = (text: string): void => {
     try {
-      appendFileSync(file, text);
+      if (folder) appendFileSync(path.join(folder, name), text);
     } catch {
       // The user's tests must end as they would without us.
     }

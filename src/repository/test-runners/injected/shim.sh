@@ -65,8 +65,9 @@ case ${TIDEMILL_TESTS:+${0##*/}} in
     esac
     ;;
   go)
-    case " $* $GOFLAGS " in
-      *" -exec"[\ =]* | *" --exec"[\ =]* | *" -c "* | *" -list"[\ =]*) ;;
+    case " $* $GOFLAGS GOARCH=$GOARCH " in
+      # These have a program of their own to start the test binary, or run no test.
+      *" -exec"[\ =]* | *" --exec"[\ =]* | *" GOARCH=wasm "* | *" -c "* | *" -list"[\ =]*) ;;
       # Go's cache of test results is keyed by this option, so its last word keeps the cache from answering.
       *) run_with "-exec=\"$TIDEMILL_NODE\" \"$TIDEMILL_TEST_TOOLS/go.cjs\" \"$TIDEMILL_TESTS/$$\"" "$@" ;;
     esac

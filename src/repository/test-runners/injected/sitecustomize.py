@@ -25,9 +25,11 @@ class PytestWatcher:
         return None
 
 
-def pytest_configure(config):
-    if os.environ.get("TIDEMILL_TESTS"):
-        config.pluginmanager.register(Recorder(config))
+def pytest_load_initial_conftests(early_config):
+    """This comes before any of the project's code, which may exit as it is imported."""
+    options = vars(early_config.known_args_namespace)
+    if os.environ.get("TIDEMILL_TESTS") and not options.get("version") and not options.get("help"):
+        early_config.pluginmanager.register(Recorder(early_config))
 
 
 class Recorder:
@@ -43,6 +45,7 @@ class Recorder:
         name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
         self.output = open(os.path.join(os.environ["TIDEMILL_TESTS"], name), "a", buffering=1)
         self.hidden = hide_from_children()
+        config.add_cleanup(self.close)
 
     def pytest_itemcollected(self, item):
         # The id of a test outside pytest's root folder does not lead to its file.
@@ -64,7 +67,7 @@ class Recorder:
         if report.when not in ("setup", "call") and test in self.statuses:
             self.record(test, self.statuses.pop(test))
 
-    def pytest_unconfigure(self):
+    def close(self):
         self.output.close()
         os.environ.update(self.hidden)
 

@@ -8,14 +8,21 @@ interface Reporter {
   onInit?(vitest: Vitest): unknown;
 }
 type ReporterClass = new (options: unknown) => Reporter;
+type Load = (file: string) => Promise<{ default: ReporterClass }>;
 type ConfiguredReporter = string | [string, unknown] | Reporter;
 
 interface Vitest {
   reporters: Reporter[];
   config: { root: string };
-  vite: { config: { test?: { reporters?: string | Reporter | ConfiguredReporter[] } } };
+  vite?: ViteServer;
+  /** The same, before Vitest 3. */
+  server?: ViteServer;
   state: { getFiles(): (Task & { filepath: string; projectName?: string })[] };
-  import(file: string): Promise<{ default: ReporterClass }>;
+  runner: { import?: Load; executeId: Load };
+}
+
+interface ViteServer {
+  config: { test?: { reporters?: string | Reporter | ConfiguredReporter[] } };
 }
 
 interface Task {
@@ -41,8 +48,15 @@ export default class ResultsReporter implements Reporter {
     }
   }
 
+  /** Vitest 3 calls both this and `onTestRunEnd`. Earlier and later versions know one each. */
+  onFinished(): void {
+    this.onTestRunEnd();
+  }
+
   onTestRunEnd(): void {
-    for (const { filepath: file, projectName, result, tasks = [] } of this.vitest?.state.getFiles() ?? []) {
+    const files = this.vitest?.state.getFiles() ?? [];
+    this.vitest = undefined;
+    for (const { filepath: file, projectName, result, tasks = [] } of files) {
       const record: Recorder = (test) => this.record({ ...test, file, group: projectName || undefined });
       if (result?.errors?.length) record({ names: [], status: 'failed' });
       for (const task of tasks) recordTask(task, [], record);
@@ -57,8 +71,8 @@ function recordTask({ name, fails, result, tasks }: Task, suites: string[], reco
   else record({ names, status: result?.state === 'pass' && !fails ? 'passed' : 'skipped' });
 }
 
-function configuredReporters({ vite }: Vitest): ConfiguredReporter[] {
-  const configured = [vite.config.test?.reporters ?? []].flat() as ConfiguredReporter[];
+function configuredReporters(vitest: Vitest): ConfiguredReporter[] {
+  const configured = [(vitest.vite ?? vitest.server)?.config.test?.reporters ?? []].flat();
   if (configured.length > 0) return configured;
   return process.env.GITHUB_ACTIONS === 'true' ? ['default', 'github-actions'] : ['default'];
 }
@@ -72,7 +86,8 @@ async function createReporter(configured: ConfiguredReporter, vitest: Vitest): P
     ReportersMap: Record<string, ReporterClass | undefined>;
   };
   const source = name.startsWith('.') ? path.resolve(vitest.config.root, name) : name;
-  const Class =
-    ReportersMap[name] ?? (await vitest.import(name === 'html' ? '@vitest/ui/reporter' : source)).default;
+  const { runner } = vitest;
+  const load = (runner.import ?? runner.executeId).bind(runner);
+  const Class = ReportersMap[name] ?? (await load(name === 'html' ? '@vitest/ui/reporter' : source)).default;
   return new Class(options);
 }
