@@ -63,12 +63,18 @@ function backlogLines(detected: Detected): string[] {
   ];
 }
 
-function checkLines({ checks, hasTests, hookChecks }: Detected): string[] {
+function checkLines({ checks, forFiles, hasTests, hookChecks }: Detected): string[] {
   const comment = hasTests
     ? 'A story lands only if these pass.'
     : 'No tests were found, so this only compiles.';
   const none = ["# No test command was found, so only an agent's QA judges a story. Add one.", 'checks: []'];
-  const lines = checks.length > 0 ? listLines(comment, 'checks', checks) : none;
+  const entries = checks.flatMap((check) => {
+    const some = forFiles[check];
+    return some
+      ? [`  - run: ${scalar(check)}`, `    forFiles: ${scalar(some)} # runs only some test files`]
+      : [`  - ${scalar(check)}`];
+  });
+  const lines = checks.length > 0 ? [`# ${comment}`, 'checks:', ...entries] : none;
   if (hookChecks.length === 0) return lines;
   return [
     ...lines,

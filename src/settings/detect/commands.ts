@@ -6,6 +6,8 @@ export interface DetectedCommands {
   ecosystems: string[];
   setup: string[];
   checks: string[];
+  /** By check, the command that runs only some of its test files. */
+  forFiles: Partial<Record<string, string>>;
   /** False when `checks` only compile. */
   hasTests: boolean;
 }
@@ -33,6 +35,9 @@ export function detectCommands(repo: RepositoryFiles, folder: string): DetectedC
     setup: found.flatMap(({ setup }) => setup),
     checks: (specific.length > 0 ? specific : candidates).flatMap(
       ({ test, compile }) => test ?? compile ?? [],
+    ),
+    forFiles: Object.fromEntries(
+      tested.flatMap(({ test, forFiles }) => (test && forFiles ? [[test, forFiles]] : [])),
     ),
     hasTests: tested.length > 0,
   };

@@ -6,6 +6,8 @@ export interface Commands {
   setup: string[];
   /** Left out when the repository has no tests. */
   test?: string;
+  /** Runs only the test files in `{files}`, whose paths are from the repository's root. */
+  forFiles?: string;
   /** The next best thing to tests. */
   compile?: string;
 }
@@ -20,6 +22,8 @@ export interface Ecosystem {
   member?: (repo: RepositoryFiles, folder: string) => Commands | undefined;
 }
 
+/** Go tests whole packages, and takes a path for a folder only if it starts with a dot. */
+const GO_FOR_FILES = String.raw`go test $(printf './%s\n' {files} | sed 's|/[^/]*$||')`;
 const JVM_TESTS = /(^|\/)src\/test\//;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
@@ -43,6 +47,7 @@ export const ECOSYSTEMS: Ecosystem[] = [
     commands: ({ has }) => ({
       setup: ['go mod download'],
       test: has(/_test\.go$/) ? 'go test ./...' : undefined,
+      forFiles: GO_FOR_FILES,
       compile: 'go vet ./...',
     }),
   },

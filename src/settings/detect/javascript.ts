@@ -1,4 +1,5 @@
 import type { Commands, Ecosystem } from './ecosystems.ts';
+import { javascriptForFiles } from './javascript-for-files.ts';
 import { attempt, dig, filesOfFolder, inFolder, type RepositoryFiles } from './repository-files.ts';
 
 interface Manager extends Pick<Ecosystem, 'name' | 'marker'> {
@@ -60,9 +61,11 @@ function scripts(repo: RepositoryFiles, manager: string, install: string): Comma
     ? 'npx --no-install tsc --noEmit'
     : "git ls-files -z '*.js' '*.mjs' '*.cjs' | xargs -0 -n1 node --check";
   const installs = ['dependencies', 'devDependencies', 'workspaces'].some((key) => dig(manifest, key));
+  const launcher = manager === 'pnpm' ? 'pnpm exec' : 'npx --no-install';
   return {
     setup: installs || manager !== 'npm' ? [install] : [],
     test: hasTestScript(manifest) ? `${manager} test` : membersTest,
+    forFiles: isPlugAndPlay(repo) ? undefined : javascriptForFiles(repo, manifest, launcher),
     compile: build ? `${manager} run ${build}` : plain,
   };
 }
@@ -80,6 +83,11 @@ function everyMembersTest(repo: RepositoryFiles, manager: string): string {
   if (manager === 'pnpm') return 'pnpm --recursive --if-present test';
   if (manager === 'npm') return 'npm test --workspaces --if-present';
   return isModernYarn(repo) ? 'yarn workspaces foreach --all run test' : 'yarn workspaces run test';
+}
+
+/** There is no node_modules then, and only yarn can start a program. */
+function isPlugAndPlay(repo: RepositoryFiles): boolean {
+  return isModernYarn(repo) && !/^nodeLinker: *["']?node-modules/m.test(repo.read('.yarnrc.yml'));
 }
 
 function isModernYarn({ read }: RepositoryFiles): boolean {

@@ -3,6 +3,15 @@ import type { Commands, Ecosystem } from './ecosystems.ts';
 import { attempt, dig, filesOfFolder, inFolder, type RepositoryFiles } from './repository-files.ts';
 
 const PYTHON_TESTS = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/;
+const PYTEST_SETTINGS = [
+  'pytest.toml',
+  '.pytest.toml',
+  'pytest.ini',
+  '.pytest.ini',
+  'pyproject.toml',
+  'tox.ini',
+  'setup.cfg',
+];
 
 export const PYTHON: Ecosystem[] = [
   {
@@ -47,11 +56,21 @@ function python(repo: RepositoryFiles, setup: string[], interpreter: string, has
     !repo.has(/(^|\/)(conftest\.py|pytest\.ini)$/) &&
     !dig(pyproject(repo), 'tool', 'pytest');
   const runner = isDjango ? 'manage.py test' : hasPytest ? '-m pytest' : `-m unittest discover -s ${folder}`;
+  // A few files cannot reach a floor of coverage. Without pytest-cov, the option would be an error.
+  const noCoverage = /--cov\b/.test(pytestOptions(repo)) ? ' --no-cov' : '';
   return {
     setup,
     test: repo.has(PYTHON_TESTS) ? `${interpreter} ${runner}` : undefined,
+    forFiles: runner === '-m pytest' ? `${interpreter} ${runner}${noCoverage} {files}` : undefined,
     compile: `${interpreter} -m compileall -q -x '/[.]' .`,
   };
+}
+
+/** The `addopts` of the first file that has settings for pytest, which is the only one that it reads. */
+function pytestOptions(repo: RepositoryFiles): string {
+  const file = PYTEST_SETTINGS.find((name) => /^\[(tool[.:])?pytest[.\]]/m.test(repo.read(name)));
+  const text = repo.read(file ?? '').replace(/^\s*[#;].*\n/gm, '');
+  return /^addopts *[=:] *("""[^]*?"""|'''[^]*?'''|\[[^]*?\] *$|.*(\n[ \t].*)*)/m.exec(text)?.[1] ?? '';
 }
 
 function pipSetup(repo: RepositoryFiles): string[] {

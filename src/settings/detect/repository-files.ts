@@ -28,10 +28,15 @@ export function filesOfFolder({ files, read }: RepositoryFiles, folder: string):
   return repositoryFilesOf(own, (file) => read(`${folder}/${file}`));
 }
 
-/** The same commands, for a shell that starts in the repository's root. */
+/** The same commands, for a shell that starts in the repository's root. `forFiles` would be given the wrong paths. */
 export function inFolder(folder: string, { setup, test, compile }: Commands): Commands {
   const inside = (command: string): string => `cd ${folderWord(folder)} && ${command}`;
-  return { setup: setup.map(inside), test: test && inside(test), compile: compile && inside(compile) };
+  return {
+    setup: setup.map(inside),
+    test: test && inside(test),
+    forFiles: undefined,
+    compile: compile && inside(compile),
+  };
 }
 
 export function folderWord(folder: string): string {
