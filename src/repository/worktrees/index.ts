@@ -25,7 +25,7 @@ export function openWorktrees(options: Omit<WorktreeContext, 'factsOf'>): Worktr
     },
   };
   return {
-    lease: async (holder, prefer) => worktreeOf(await leaseForAgent(context, holder, prefer)),
+    lease: async (holder, prefer, pool) => worktreeOf(await leaseForAgent(context, holder, prefer, pool)),
     release: (holder) => release(context.folder, holder),
     check: (request) => runChecks(context, request),
     tearDown: (scope) => tearDownFree(context, scope),

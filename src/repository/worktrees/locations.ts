@@ -14,7 +14,9 @@ export interface WorktreeLocation {
   records: string;
 }
 
-export type Pool = 'agent' | 'check';
+/** What is changed in set-up's folders outlasts a reset. So judges, who have a shell, share no worktree with writers. */
+export type AgentPool = 'agent' | 'judge';
+export type Pool = AgentPool | 'check';
 
 // Above most services' default ports, and below the ephemeral range of Linux and macOS.
 const FIRST_PORT = 12_000;
@@ -25,7 +27,7 @@ export async function listLocations(folder: string): Promise<WorktreeLocation[]>
   const names = await listFolder(path.join(folder, 'pool'));
   return names
     .flatMap((name) => {
-      const [, pool, slot] = /^(agent|check)-(\d+)$/.exec(name) ?? [];
+      const [, pool, slot] = /^(agent|judge|check)-(\d+)$/.exec(name) ?? [];
       return pool ? [locationOf(folder, pool as Pool, Number(slot))] : [];
     })
     .sort((a, b) => a.slot - b.slot);

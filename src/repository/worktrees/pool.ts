@@ -10,7 +10,7 @@ import {
   watchedHolder,
   type WorktreeHolder,
 } from './leases.ts';
-import { addLocation, listLocations, type Pool, type WorktreeLocation } from './locations.ts';
+import { addLocation, type AgentPool, listLocations, type Pool, type WorktreeLocation } from './locations.ts';
 import { fingerprintsOf } from './setup-inputs.ts';
 import { abandonSetup } from './setup.ts';
 import { readState, saveState } from './state.ts';
@@ -25,17 +25,22 @@ export function leaseForAgent(
   context: WorktreeContext,
   holder: string,
   prefer?: string,
+  pool: AgentPool = 'agent',
 ): Promise<LeasedWorktree> {
   return withMutex(`agent pool ${context.folder}`, async () => {
     for (;;) {
-      const worktrees = await listPool(context.folder, 'agent');
+      // A call that an earlier release began goes on in its worktree, whichever pool that is in.
+      const worktrees = (await listPool(context.folder)).filter((pooled) => pooled.pool !== 'check');
       const held = worktrees.find(({ lease }) => lease.content?.holder === holder);
       if (held) return { ...context, ...held };
       const free = worktrees.filter(({ lease }) => !lease.content);
       const chosen =
         free.find((pooled) => pooled.path === prefer) ??
-        (await mostReady(context, free)) ??
-        (await addToPool(context, 'agent'));
+        (await mostReady(
+          context,
+          free.filter((pooled) => pooled.pool === pool),
+        )) ??
+        (await addToPool(context, pool));
       const taken = await take(context, chosen, { lane: 'agent', holder });
       if (taken) return taken;
     }

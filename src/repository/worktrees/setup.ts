@@ -87,7 +87,7 @@ export async function isIntact(
 /** An agent that edits a manifest has probably installed from it too, so that command has to run again. */
 export async function invalidateEditedSteps(worktree: LeasedWorktree, state: WorktreeState): Promise<void> {
   const [checkout] = state.checkouts;
-  if (worktree.pool !== 'agent' || state.steps.length === 0 || !checkout || !isFolder(checkout.path)) return;
+  if (worktree.pool === 'check' || state.steps.length === 0 || !checkout || !isFolder(checkout.path)) return;
   const differences = await differencesIn(checkout, ['--exclude-standard']).catch(() => undefined);
   const isWork = notAmong(state.made);
   const edited = differences && [...differences.modified, ...differences.untracked.filter(isWork)];

@@ -5,7 +5,7 @@ import type { JobAccess } from '../../jobs/job.ts';
 import type { Repository } from '../git/types.ts';
 import type { CloneFacts } from './dot-git.ts';
 import type { WorktreeLease } from './leases.ts';
-import type { WorktreeLocation } from './locations.ts';
+import type { AgentPool, WorktreeLocation } from './locations.ts';
 
 /** What all the worktrees of one repository share. */
 export interface WorktreeContext {
@@ -81,7 +81,7 @@ export interface TakenWork {
  */
 export interface Worktrees {
   /** A worktree for an agent, at once. It is the one at `prefer` if that is free. */
-  lease(holder: string, prefer?: string): Promise<Worktree>;
+  lease(holder: string, prefer?: string, pool?: AgentPool): Promise<Worktree>;
   /** Gives back what this holder, and every holder below it, has. */
   release(holder: string): Promise<void>;
   /** Runs commands on a commit, in a worktree that no agent has touched. */

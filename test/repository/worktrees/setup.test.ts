@@ -106,3 +106,29 @@ test.each([
 ])('whether %s is an input by default: %s', (file, expected) => {
   expect(inputsOf({ run: 'install' })(file)).toBe(expected);
 });
+
+test("what a judge leaves reaches no writer and no check, and a later judge only in set-up's folders", async () => {
+  const sample = await sampleProject('echo ignored > .gitignore', { setup: [INSTALL] });
+  const forJudge = async () => {
+    const worktree = await sample.worktrees.lease('run/judge', undefined, 'judge');
+    await worktree.prepare(sample.base, sample.base, sample.scope());
+    return worktree.path;
+  };
+  const marked = 'grep -rl left . || true';
+  sh(await forJudge(), 'echo left | tee a.txt new ignored .git/info/exclude node_modules/dependency');
+  await sample.worktrees.release('run/judge');
+
+  expect(sh((await sample.prepared()).path, marked)).toBe('');
+  expect(await sample.worktrees.check(sample.request(['! grep -rl left .']))).toMatchObject([
+    { verdict: 'green' },
+  ]);
+  await sample.worktrees.release('run');
+  expect(sh(await forJudge(), marked)).toBe('./node_modules/dependency');
+  expect(sample.log()).toEqual(['install', 'install', 'install']);
+});
+
+test("a judge keeps a writers' worktree that it holds already", async () => {
+  const sample = await sampleProject();
+  const { path } = await sample.worktrees.lease('run/judge');
+  expect((await sample.worktrees.lease('run/judge', undefined, 'judge')).path).toBe(path);
+});
