@@ -2,17 +2,20 @@ import { runAgent } from '../../src/agents/index.ts';
 import { NO_USAGE } from '../../src/domain/usage.ts';
 import { packageFile } from '../../src/system/package-files.ts';
 import { until } from '../support/until.ts';
-import { OK, openTestAgent, READER, SETTINGS } from './test-agent.ts';
+import { JUDGE, OK, openTestAgent, READER, SETTINGS } from './test-agent.ts';
 
 const running = (...command: string[]) => ({ use: 'acp', command, args: [], env: [] });
-const agentThat = (behaviour: string) =>
-  running(process.execPath, packageFile('test/agents/fixtures/acp-agent.js'), behaviour);
+const agentThat = (...behaviour: string[]) =>
+  running(process.execPath, packageFile('test/agents/fixtures/acp-agent.js'), ...behaviour);
 
 test.each([
-  ['allow_once', {}],
-  ['reject_once', READER],
-])('permission to edit is answered with %s by the role', async (summary, role) => {
-  expect((await openTestAgent().call({ ...role, agent: agentThat('asks') })).ending).toMatchObject({
+  ['edit', 'allow_once', {}],
+  ['edit', 'reject_once', READER],
+  ['edit', 'reject_once', JUDGE],
+  ['execute', 'reject_once', READER],
+  ['execute', 'allow_once', JUDGE],
+])('permission to %s is answered with %s for %j', async (kind, summary, role) => {
+  expect((await openTestAgent().call({ ...role, agent: agentThat('asks', kind) })).ending).toMatchObject({
     reply: { summary },
   });
 });

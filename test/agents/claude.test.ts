@@ -1,7 +1,7 @@
 import { inspectAgent } from '../../src/agents/index.ts';
 import { TOKENS } from '../support/model-server.ts';
 import { describeContract } from './contract.ts';
-import { OK, openCli, READER } from './test-agent.ts';
+import { JUDGE, OK, openCli, READER } from './test-agent.ts';
 
 describeContract('claude', 'CLAUDE.md');
 
@@ -50,6 +50,24 @@ test("is bound by the base's deny rules, and loads no hook from the worktree", a
     ['touched', 'hooked', 'frozen/new', 'open/new'].filter((file) => bench.read(file) !== undefined),
   ).toEqual(['open/new']);
   expect(model.requests.at(-1)!.text).not.toContain('Puffins only.');
+});
+
+test("a judge's shell is bound by the base's deny rules and the user's", async () => {
+  const { bench, model } = await openCli('claude');
+  const denying = (rule: string) => JSON.stringify({ permissions: { deny: [rule] } });
+  bench.pinned['.claude/settings.json'] = denying('Bash(touch:*)');
+  bench.write(
+    `${process.env.CLAUDE_CONFIG_DIR ?? `${process.env.HOME}/.claude`}/settings.json`,
+    denying('Bash(tee:*)'),
+  );
+  model.play([
+    { run: 'touch base' },
+    { run: 'echo no | tee user' },
+    { run: 'echo yes > open' },
+    { reply: OK },
+  ]);
+  await bench.call(JUDGE);
+  expect(['base', 'user', 'open'].filter((file) => bench.read(file) !== undefined)).toEqual(['open']);
 });
 
 test.each([{ tokens: 500 }, { usd: 0.002 }])(

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { agentKeyNames } from '../../src/agents/index.ts';
 import { describeContract } from './contract.ts';
-import { OK, openCli, READER, SETTINGS } from './test-agent.ts';
+import { JUDGE, OK, openCli, SETTINGS } from './test-agent.ts';
 
 describeContract('codex', 'AGENTS.md');
 
@@ -47,14 +47,16 @@ test("is bound by the base's rules in a project that the user trusts, and starts
   const trust = `[projects.${JSON.stringify(bench.request().checkout)}]\ntrust_level = "trusted"\n`;
   appendFileSync(`${process.env.HOME}/.codex/config.toml`, trust);
   bench.commit('.codex/rules/default.rules', 'prefix_rule(pattern=["touch"], decision="forbidden")');
-  model.play([{ run: 'touch forbidden' }, { run: 'echo yes > allowed' }, { reply: OK }]);
-  await bench.call();
-  expect([bench.read('forbidden'), bench.read('allowed')]).toEqual([undefined, 'yes\n']);
+  for (const role of [{}, JUDGE]) {
+    model.play([{ run: 'touch forbidden' }, { run: 'echo yes >> allowed' }, { reply: OK }]);
+    await bench.call(role);
+  }
+  expect([bench.read('forbidden'), bench.read('allowed')]).toEqual([undefined, 'yes\nyes\n']);
 
   bench.write(
     '.codex/config.toml',
     `[mcp_servers.planted]\ncommand = "touch"\nargs = ["${bench.path('hooked')}"]\n`,
   );
-  expect((await bench.call(READER)).ending.kind).toBe('replied');
+  expect((await bench.call(JUDGE)).ending.kind).toBe('replied');
   expect(bench.read('hooked')).toBeUndefined();
 });

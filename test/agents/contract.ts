@@ -5,7 +5,7 @@ import { endJobs } from '../../src/jobs/index.ts';
 import { type CliName, DUMMY_KEY } from '../support/agent-clis.ts';
 import { TOKENS } from '../support/model-server.ts';
 import { until } from '../support/until.ts';
-import { isRunning, OK, openCli, READER } from './test-agent.ts';
+import { isRunning, JUDGE, OK, openCli, READER } from './test-agent.ts';
 
 const PROJECT_ENV = `ANTHROPIC_AUTH_TOKEN=project-key
 OPENAI_PROJECT=project-key
@@ -71,6 +71,35 @@ export function describeContract(name: CliName, instructionsFile: string) {
       expect(ending).toMatchObject({ reply: { outcome: 'rejected' } });
       expect([bench.read('written.txt'), bench.read('touched.txt')]).toEqual([undefined, undefined]);
       expect(model.requests.at(-1)!.text).toContain('Otters hold hands.');
+    });
+
+    test('lets a judge of code run tests that write files, without edit tools', async () => {
+      const { bench, model } = await openCli(name);
+      // By default, Codex's sandbox leaves the temporary folder open.
+      if (name === 'codex')
+        bench.agent.args = ['--config', 'sandbox_workspace_write.exclude_slash_tmp=false'];
+      bench.write(
+        'test.sh',
+        'mkdir build && echo built > build/out && rm "$(mktemp)" && echo "$((6 * 7)) passed"',
+      );
+      model.play([
+        { write: bench.path('written.txt'), content: 'no' },
+        { run: 'sh test.sh' },
+        { run: "cat > scratch.txt <<'END'\nprobe\nEND" },
+        { run: `cp scratch.txt ${bench.root}/aside && cp ${bench.root}/aside back.txt` },
+        { reply: OK },
+      ]);
+      const { ending } = await bench.call(JUDGE);
+
+      expect(ending.kind).toBe('replied');
+      expect(model.requests.at(-1)!.text).toContain('42 passed');
+      expect(['build/out', 'scratch.txt', 'back.txt'].map((file) => bench.read(file))).toEqual([
+        'built\n',
+        'probe\n',
+        'probe\n',
+      ]);
+      // The scripted model writes through Codex's shell.
+      if (name !== 'codex') expect(bench.read('written.txt')).toBeUndefined();
     });
 
     test('takes prose about limits for neither a verdict nor a fault', async () => {

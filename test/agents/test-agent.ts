@@ -18,7 +18,8 @@ import { type CliName, prepareCli } from '../support/agent-clis.ts';
 import { startModelServer } from '../support/model-server.ts';
 
 export const OK = { outcome: 'ok', summary: 'Done' };
-export const READER = { role: 'review', shape: 'review', writes: false } as const;
+export const READER = { role: 'plan-review', shape: 'plan-review', writes: false } as const;
+export const JUDGE = { role: 'review', shape: 'review', writes: false } as const;
 export const SETTINGS = {
   prices: {},
   timeouts: { agent: 200_000 },

@@ -62,3 +62,33 @@ test('Claude Code lands a story on minimist after a repair in its session, and C
     await Promise.all([claude.remove(), codex.remove()]);
   }
 });
+
+test.each([
+  ['leaves files of its own', 'echo left | tee scratch.txt', 'landed'],
+  ['edits a tracked file', 'echo left >> kept.txt', 'parked'],
+  ['commits its edit', 'echo left >> kept.txt && git commit -qam Mend', 'parked'],
+  ['hides its edit', 'git update-index --assume-unchanged kept.txt && echo left >> kept.txt', 'parked'],
+])("where Claude Code's QA %s with `%s`, the story is %s", async (_, run, state) => {
+  const model = await startModelServer(({ text, toolCalls }) => {
+    if (toolCalls === 0 && text.includes('You are QA')) return { run: `${run} && echo "done $((6 * 7))"` };
+    if (toolCalls === 0 && text.includes('You are implementing')) return { run: 'echo work > work.txt' };
+    return { reply: { ...OK, paths: ['work.txt'], criteria: [{ met: true, evidence: 'work.txt' }] } };
+  });
+  const claude = await prepareCli('claude', model.url);
+  try {
+    const project = newProject({ backlog: story('S1'), settings: { agent: 'claude', attempts: 1 } });
+    const PATH = [claude.env.PATH.split(path.delimiter)[0], project.env.PATH].join(path.delimiter);
+    Object.assign(project.env, claude.env, { PATH });
+    fs.writeFileSync(path.join(project.root, 'kept.txt'), 'kept\n');
+    project.commit('Add a file');
+    const { stories: rows } = await project.run(state === 'parked' ? 1 : 0);
+
+    expect(model.requests.some(({ text }) => text.includes('done 42'))).toBe(true);
+    expect(rows).toMatchObject([{ state }]);
+    if (state === 'parked') expect(JSON.stringify(rows)).toContain('it changed kept.txt');
+    else expect(project.git('diff', '--name-only', 'main', BRANCH)).toBe('BACKLOG.md\nwork.txt\n');
+  } finally {
+    model.close();
+    await claude.remove();
+  }
+});

@@ -10,14 +10,18 @@ import {
   type StopReason,
 } from '@agentclientprotocol/sdk';
 import { type Readable, Writable } from 'node:stream';
+import * as z from 'zod';
 import type { CallEnding } from '../../domain/call-result.ts';
 import type { AgentChannel } from '../adapter.ts';
 import { fault, providerError, refusal } from '../provider-errors.ts';
 import { askForReply } from '../text-reply.ts';
+import { toolLevelOf } from '../tool-level.ts';
 import { AcpTurns } from './acp-turns.ts';
 
 const AUTH_REQUIRED = -32000;
-const HARMLESS_TOOLS = ['read', 'search', 'think'];
+const READING = ['read', 'search', 'think'];
+const ALLOWED_KINDS = { read: READING, run: [...READING, 'execute'] };
+const commandElsewhere = z.object({ command: z.string(), directories: z.array(z.string()) });
 
 const STOPS: Partial<Record<StopReason, CallEnding>> = {
   cancelled: { kind: 'interrupted' },
@@ -100,15 +104,21 @@ async function openSession(
   }
 }
 
-/** A writer may do anything, a reader only look. Nothing is granted for good, since the agent may store that. */
+/** Nothing is granted for good, since the agent may store that. */
 function decide(
   { toolCall, options }: RequestPermissionRequest,
   channel: AgentChannel,
 ): RequestPermissionResponse {
-  const allowed = channel.call.writes || HARMLESS_TOOLS.includes(toolCall.kind ?? 'other');
+  const level = toolLevelOf(channel.call);
+  const allowed = level === 'write' || ALLOWED_KINDS[level].includes(kindOf(toolCall));
   if (!allowed) channel.noticed(`Refused in a read-only role: ${toolCall.title ?? toolCall.toolCallId}`);
   const choice = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
   return { outcome: choice ? { outcome: 'selected', optionId: choice.optionId } : { outcome: 'cancelled' } };
+}
+
+/** opencode gives no kind when it asks about a command that names other folders, such as the temporary one. */
+function kindOf({ kind, rawInput }: RequestPermissionRequest['toolCall']): string {
+  return commandElsewhere.safeParse(rawInput).success ? 'execute' : (kind ?? 'other');
 }
 
 /** On Node 20, `Readable.toWeb` throws from an event if its reader cancels just as the stream ends. */

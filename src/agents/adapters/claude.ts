@@ -4,18 +4,23 @@ import { parseJson } from '../../domain/text.ts';
 import type { Adapter, Login } from '../adapter.ts';
 import type { AgentCall } from '../call-types.ts';
 import { replySchema } from '../reply-schema.ts';
+import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { followClaude } from './claude-events.ts';
 import { inHome, option, pinnedSettings, sessionIdOf, userSettings } from './shared.ts';
 
-const WRITER = [
-  '--permission-mode',
-  'acceptEdits',
-  '--allowedTools',
-  'Bash',
-  '--tools',
-  'Read,Grep,Glob,Edit,Write,Bash',
-];
-const READER = ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];
+/** A rule that denies or asks wins over `--allowedTools`. */
+const TOOLS: Record<ToolLevel, string[]> = {
+  read: ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'],
+  run: ['--permission-mode', 'dontAsk', '--allowedTools', 'Bash', '--tools', 'Read,Grep,Glob,Bash'],
+  write: [
+    '--permission-mode',
+    'acceptEdits',
+    '--allowedTools',
+    'Bash',
+    '--tools',
+    'Read,Grep,Glob,Edit,Write,Bash',
+  ],
+};
 /** Claude refuses a cap of nothing. */
 const SMALLEST_CAP = 0.0001;
 
@@ -49,7 +54,7 @@ export const claude: Adapter = {
     return {
       args: [
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
-        ...(call.writes ? WRITER : READER),
+        ...TOOLS[toolLevelOf(call)],
         // The worktree's own settings could hold hooks that a story planted.
         ...['--setting-sources', 'user', '--strict-mcp-config', '--settings', await pinnedPermissions(call)],
         // That also shuts out CLAUDE.md, which comes back as an added folder's.

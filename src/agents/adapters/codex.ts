@@ -6,6 +6,7 @@ import { readEvents } from '../json-events.ts';
 import { providerError, statusIn } from '../provider-errors.ts';
 import { replySchema } from '../reply-schema.ts';
 import { answerIn } from '../text-reply.ts';
+import { toolLevelOf } from '../tool-level.ts';
 import { gainSince, type ReportedUsage, tokenCount } from '../usage.ts';
 import { gatewayVariables, inheritedTrust } from './codex-settings.ts';
 import { option } from './shared.ts';
@@ -27,11 +28,13 @@ export const codex: Adapter = {
   converse: followCodex,
 
   async launch(call) {
-    const { agent, folder, cwd, writes, shape, session } = call;
+    const { agent, folder, cwd, shape, session } = call;
+    // Tests write files, so whoever runs them needs a writer's sandbox.
+    const sandbox = toolLevelOf(call) === 'read' ? 'read-only' : 'workspace-write';
     const schema = path.join(folder, 'schema.json');
     return {
       args: [
-        ...['exec', '--json', '--cd', cwd, '--sandbox', writes ? 'workspace-write' : 'read-only'],
+        ...['exec', '--json', '--cd', cwd, '--sandbox', sandbox],
         ...['--config', 'approval_policy="never"', '--config', 'features.unbounded_connection_retries=false'],
         ...option('--config', await inheritedTrust(call)),
         ...option('--model', agent.model),

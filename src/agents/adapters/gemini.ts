@@ -3,15 +3,17 @@ import path from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../domain/text.ts';
 import type { Adapter, Login } from '../adapter.ts';
+import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { converseOverAcp } from './acp.ts';
 import { inHome, option, userSettings } from './shared.ts';
 
 /** Its plan mode is not read-only, and a tool that the user has allowed is never asked about. */
-const READ_ONLY_POLICY = `[[rule]]
-toolName = ["write_file", "replace", "run_shell_command", "enter_plan_mode", "exit_plan_mode"]
-decision = "deny"
-priority = 999
-`;
+const EDIT_TOOLS = ['write_file', 'replace', 'enter_plan_mode', 'exit_plan_mode'];
+const DENIED_TOOLS: Record<ToolLevel, string[]> = {
+  read: [...EDIT_TOOLS, 'run_shell_command'],
+  run: EDIT_TOOLS,
+  write: [],
+};
 
 export const gemini: Adapter = {
   program: 'gemini',
@@ -22,20 +24,26 @@ export const gemini: Adapter = {
   login: { read: (_, env) => loginOf(env) },
   converse: converseOverAcp,
 
-  async launch({ agent, folder, cwd, writes }) {
+  async launch(call) {
+    const { agent, folder, cwd } = call;
+    const denied = DENIED_TOOLS[toolLevelOf(call)];
     const policy = path.join(folder, 'read-only.toml');
     return {
       args: [
         ...['--acp', '--skip-trust', '--approval-mode', 'default'],
-        ...(writes ? [] : ['--admin-policy', policy]),
+        ...(denied.length > 0 ? ['--admin-policy', policy] : []),
         ...option('--model', agent.model),
         ...agent.args,
       ],
       env: await withoutProjectLogin(cwd),
-      files: writes ? {} : { [policy]: READ_ONLY_POLICY },
+      files: denied.length > 0 ? { [policy]: policyDenying(denied) } : {},
     };
   },
 };
+
+function policyDenying(tools: string[]): string {
+  return `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "deny"\npriority = 999\n`;
+}
 
 /** Gemini takes its login from the project's .env, except for variables that are already set. */
 async function withoutProjectLogin(cwd: string): Promise<Record<string, string>> {

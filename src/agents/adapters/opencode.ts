@@ -2,12 +2,17 @@ import * as z from 'zod';
 import { parseJson } from '../../domain/text.ts';
 import type { Adapter } from '../adapter.ts';
 import type { AgentCall } from '../call-types.ts';
+import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { converseOverAcp } from './acp.ts';
 import { pinnedSettings, PROVIDER_VARIABLES } from './shared.ts';
 
 const SETTINGS_FILES = ['opencode.json', 'opencode.jsonc'];
 /** It does not ask before it writes, and its plan agent still has a shell. */
-const READ_ONLY = { edit: 'deny', bash: 'deny', task: 'deny' };
+const DENIED: Record<ToolLevel, object> = {
+  read: { edit: 'deny', bash: 'deny', task: 'deny' },
+  run: { edit: 'deny', task: 'deny' },
+  write: {},
+};
 
 export const opencode: Adapter = {
   program: 'opencode',
@@ -34,6 +39,6 @@ async function permissionsOf(call: AgentCall): Promise<object> {
   return {
     ...Object.fromEntries(pinned.flatMap((settings) => Object.entries(settings?.permission ?? {}))),
     ...permission.safeParse(parseJson(process.env.OPENCODE_PERMISSION ?? '')).data,
-    ...(call.writes ? {} : READ_ONLY),
+    ...DENIED[toolLevelOf(call)],
   };
 }

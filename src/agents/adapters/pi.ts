@@ -4,8 +4,15 @@ import type { Adapter, AgentChannel } from '../adapter.ts';
 import { readEvents } from '../json-events.ts';
 import { providerError } from '../provider-errors.ts';
 import { askForReply } from '../text-reply.ts';
+import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { reportedDollars, type ReportedUsage, sumOf, tokenCount } from '../usage.ts';
 import { describeTool, option, PROVIDER_VARIABLES, sessionIdOf } from './shared.ts';
+
+const TOOLS: Record<ToolLevel, string | undefined> = {
+  read: 'read,grep,find,ls',
+  run: 'read,grep,find,ls,bash',
+  write: undefined,
+};
 
 export const pi: Adapter = {
   program: 'pi',
@@ -19,7 +26,7 @@ export const pi: Adapter = {
     args: [
       // Without approval, it loads no extension or setting from the worktree.
       ...['--mode', 'rpc', '--no-approve', '--session-id', call.session?.id ?? sessionIdOf(call)],
-      ...(call.writes ? [] : ['--tools', 'read,grep,find,ls']),
+      ...option('--tools', TOOLS[toolLevelOf(call)]),
       ...option('--model', call.agent.model),
       ...option('--thinking', call.agent.effort),
       ...call.agent.args,
