@@ -78,7 +78,7 @@ chmodSync('dist/tidemill.js', 0o755);
 cpSync(`${injected}/sitecustomize.py`, 'dist/test-runners/python/sitecustomize.py');
 // A file of this name keeps Python from writing its cache into the package.
 writeFileSync('dist/test-runners/python/__pycache__', '');
-for (const program of ['node', 'python', 'python3', 'pytest', 'go', 'cargo']) {
+for (const program of ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo']) {
   const shim = `dist/test-runners/shims/${program}/${program}`;
   cpSync(`${injected}/shim.sh`, shim);
   chmodSync(shim, 0o755);

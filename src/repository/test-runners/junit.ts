@@ -12,6 +12,9 @@ const STATUS_OF_CHILD: Record<string, TestResult['status'] | undefined> = {
 };
 // GoogleTest and CTest say it in an attribute.
 const NOT_RUN = /^(notrun|disabled|skipped)$/;
+// A declared UTF-16 is not believed, since .NET writes that above UTF-8.
+const LEGACY_ENCODING = /^<\?xml[^>]*encoding=["']((?:iso-8859|windows)-\d+)/i;
+const MOST_FAULTS = 100_000;
 const PARAMETERS = /^([^\s([]+)(\(.*\)\[\d+\].*|\[.*\]|\(.+\))$/s;
 
 /** The tests of a JUnit report, with `file` as it is written there. Of a damaged one, those that are whole. */
@@ -21,7 +24,11 @@ export function parseJunit(bytes: Buffer): TestResult[] {
   let test: TestResult | undefined;
   const parser = sax.parser(true);
   // Tools write control characters and bare ampersands into the output that they quote.
-  parser.onerror = () => void parser.resume();
+  let faults = 0;
+  parser.onerror = (error) => {
+    if (++faults > MOST_FAULTS) throw error;
+    parser.resume();
+  };
   parser.onopentag = ({ name, attributes }) => {
     if (name === 'testsuite') suites.push(attributes as Attributes);
     else if (name === 'testcase') test = testOf(attributes as Attributes, suites);
@@ -33,7 +40,12 @@ export function parseJunit(bytes: Buffer): TestResult[] {
     tests.push(test);
     test = undefined;
   };
-  parser.write(new TextDecoder(encodingOf(bytes)).decode(bytes));
+  try {
+    const declared = LEGACY_ENCODING.exec(bytes.toString('latin1', 0, 100))?.[1];
+    parser.write(new TextDecoder(declared ?? encodingOf(bytes)).decode(bytes));
+  } catch {
+    // It is not XML from here on.
+  }
   return tests;
 }
 

@@ -26,6 +26,7 @@ const writing = (file: string, attributes = '') =>
 test.each([
   ['UTF-8', Buffer.from(REPORT)],
   ['UTF-8 with a BOM', Buffer.from(`\uFEFF${REPORT}`)],
+  ['Latin-1', Buffer.from(REPORT.replace('UTF-8', 'ISO-8859-1'), 'latin1')],
   ['UTF-16', Buffer.from(`\uFEFF${REPORT}`, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\uFEFF${REPORT}`, 'utf16le').swap16()],
 ])('a report in %s is read', (_, bytes) => {

@@ -44,6 +44,8 @@ function runWithLog(): void {
 
 function runUntouched(): void {
   hideFromChildren();
+  // Rustdoc sets this only if there is no runner. Without it, doctests would share one process.
+  if (!HASH.test(binary)) process.env.RUSTDOC_DOCTEST_BIN_PATH = binary;
   const { status, signal } = spawnSync(binary, flags, { stdio: 'inherit' });
   if (signal) process.kill(process.pid, signal);
   process.exitCode = status ?? 1;

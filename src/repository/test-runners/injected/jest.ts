@@ -1,6 +1,6 @@
 // Takes each file's results as jest adds them up. A flag would replace the user's reporters or output file.
 import Module from 'node:module';
-import { hideFromChildren, type Recorder, startRecording } from './record.ts';
+import { hideFromChildren, type TestRecorder, startRecording } from './record.ts';
 
 interface JestFile {
   testFilePath: string;
@@ -15,7 +15,7 @@ interface ResultHelpers {
 export function watchJest(): void {
   const loader = Module as unknown as { _load: (name: string, ...rest: unknown[]) => unknown };
   const load = loader._load;
-  let record: Recorder | undefined;
+  let record: TestRecorder | undefined;
   const begin = (): void => {
     if (!process.env.TIDEMILL_TESTS) return;
     record = startRecording();
@@ -42,7 +42,7 @@ export function watchJest(): void {
 
 function recordJestFile(
   { testFilePath: file, testExecError, testResults }: JestFile,
-  record: Recorder,
+  record: TestRecorder,
 ): void {
   if (testExecError) record({ file, names: [], status: 'failed' });
   for (const { ancestorTitles, title, status, failing } of testResults) {

@@ -2,7 +2,7 @@
 import EventEmitter from 'node:events';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { hideFromChildren, type Recorder, startRecording } from './record.ts';
+import { hideFromChildren, type TestRecorder, startRecording } from './record.ts';
 
 interface TestEvent {
   name: string;
@@ -18,10 +18,10 @@ const IMPORT = /\b(from|import|require)[\s(]*['"]node:test['"]/;
 
 export function watchNodeTest(script: string): void {
   const isTestFile = Boolean(process.env.NODE_TEST_CONTEXT);
-  let recorder: Recorder | undefined;
+  let recorder: TestRecorder | undefined;
   let isParent = false;
   let hasFailure = false;
-  const begin = (): Recorder => {
+  const begin = (): TestRecorder => {
     recorder ??= startRecording();
     hideFromChildren();
     return recorder;
@@ -48,11 +48,12 @@ export function watchNodeTest(script: string): void {
   });
 }
 
-function listen(stream: EventEmitter, record: Recorder): void {
+function listen(stream: EventEmitter, record: TestRecorder): void {
   const open: Pick<TestEvent, 'name'>[] = [];
   const ended = (status: 'passed' | 'failed') => (event: TestEvent) => {
     // With no process for each file, Node reports an empty file as a test.
-    if (event.details?.type === 'suite' || (event.name && event.file?.endsWith(`/${event.name}`))) return;
+    const isFile = process.execArgv.includes('--test') && event.file?.endsWith(`/${event.name}`);
+    if (isFile || event.details?.type === 'suite') return;
     const names = [...open.slice(0, event.nesting), event].map(({ name }) => name);
     const isSkipped = [event.skip, event.todo, event.expectFailure].some((mark) => mark || mark === '');
     const file = event.file?.startsWith('file:') ? fileURLToPath(event.file) : event.file;

@@ -9,13 +9,13 @@ export interface RecordedTest extends TestResult {
   groupPath?: string;
 }
 
-export type Recorder = (test: RecordedTest) => void;
+export type TestRecorder = (test: RecordedTest) => void;
 
 // Read at once, since it is about to be hidden.
 const folder = process.env.TIDEMILL_TESTS;
 
 /** Makes a file of this process's own, which shows even while it is empty that a runner started. */
-export function startRecording(): Recorder {
+export function startRecording(): TestRecorder {
   const name = `${Date.now()}-${process.pid}.jsonl`;
   const append = (text: string): void => {
     try {

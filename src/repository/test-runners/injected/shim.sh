@@ -58,7 +58,7 @@ case ${TIDEMILL_TESTS:+${0##*/}} in
       *) export NODE_OPTIONS="$TIDEMILL_PRELOAD${NODE_OPTIONS:+ $NODE_OPTIONS}" ;;
     esac
     ;;
-  py*)
+  py* | uv | poetry)
     case $PYTHONPATH in
       "$TIDEMILL_TEST_TOOLS/python"*) ;;
       *) export PYTHONPATH="$TIDEMILL_TEST_TOOLS/python${PYTHONPATH:+:$PYTHONPATH}" ;;
@@ -68,6 +68,8 @@ case ${TIDEMILL_TESTS:+${0##*/}} in
     case " $* $GOFLAGS GOARCH=$GOARCH " in
       # These have a program of their own to start the test binary, or run no test.
       *" -exec"[\ =]* | *" --exec"[\ =]* | *" GOARCH=wasm "* | *" -c "* | *" -list"[\ =]*) ;;
+      # Being verbose would change what these print.
+      *" -bench"[\ =]* | *" -fuzz"[\ =]*) ;;
       # Go's cache of test results is keyed by this option, so its last word keeps the cache from answering.
       *) run_with "-exec=\"$TIDEMILL_NODE\" \"$TIDEMILL_TEST_TOOLS/go.cjs\" \"$TIDEMILL_TESTS/$$\"" "$@" ;;
     esac

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { hideFromChildren, type Recorder, startRecording } from './record.ts';
+import { hideFromChildren, type TestRecorder, startRecording } from './record.ts';
 
 interface Reporter {
   onInit?(vitest: Vitest): unknown;
@@ -14,15 +14,23 @@ type ConfiguredReporter = string | [string, unknown] | Reporter;
 interface Vitest {
   reporters: Reporter[];
   config: { root: string };
-  vite?: ViteServer;
+  vite?: { config: ViteConfig };
   /** The same, before Vitest 3. */
-  server?: ViteServer;
+  server?: { config: ViteConfig };
   state: { getFiles(): (Task & { filepath: string; projectName?: string })[] };
   runner: { import?: Load; executeId: Load };
 }
 
-interface ViteServer {
-  config: { test?: { reporters?: string | Reporter | ConfiguredReporter[] } };
+interface ViteConfig {
+  root: string;
+  mode: string;
+  configFile?: string;
+  test?: { root?: string; reporters?: string | Reporter | ConfiguredReporter[] };
+}
+
+interface VitestExports {
+  ReportersMap?: Record<string, ReporterClass>;
+  resolveConfig: (options: object) => Promise<ViteConfig>;
 }
 
 interface Task {
@@ -41,7 +49,7 @@ export default class ResultsReporter implements Reporter {
     hideFromChildren();
     if (vitest.reporters.length > 1) return;
     // The flag that named this reporter has displaced those of the configuration.
-    for (const configured of configuredReporters(vitest)) {
+    for (const configured of await configuredReporters(vitest)) {
       const reporter = await createReporter(configured, vitest);
       vitest.reporters.push(reporter);
       await reporter.onInit?.(vitest);
@@ -57,22 +65,32 @@ export default class ResultsReporter implements Reporter {
     const files = this.vitest?.state.getFiles() ?? [];
     this.vitest = undefined;
     for (const { filepath: file, projectName, result, tasks = [] } of files) {
-      const record: Recorder = (test) => this.record({ ...test, file, group: projectName || undefined });
+      const record: TestRecorder = (test) => this.record({ ...test, file, group: projectName || undefined });
       if (result?.errors?.length) record({ names: [], status: 'failed' });
       for (const task of tasks) recordTask(task, [], record);
     }
   }
 }
 
-function recordTask({ name, fails, result, tasks }: Task, suites: string[], record: Recorder): void {
+function recordTask({ name, fails, result, tasks }: Task, suites: string[], record: TestRecorder): void {
   const names = [...suites, name];
   if (tasks) for (const task of tasks) recordTask(task, names, record);
   else if (result?.state === 'fail') record({ names, status: 'failed' });
   else record({ names, status: result?.state === 'pass' && !fails ? 'passed' : 'skipped' });
 }
 
-function configuredReporters(vitest: Vitest): ConfiguredReporter[] {
-  const configured = [(vitest.vite ?? vitest.server)?.config.test?.reporters ?? []].flat();
+async function configuredReporters(vitest: Vitest): Promise<ConfiguredReporter[]> {
+  let config = (vitest.vite ?? vitest.server)?.config;
+  // Vitest 5 overwrites the configuration as it was written, so it is read again.
+  if (config?.test === vitest.config) {
+    const { resolveConfig } = await importVitest('vitest/node');
+    config = await resolveConfig({
+      root: config.root,
+      config: config.configFile ?? false,
+      mode: config.mode,
+    });
+  }
+  const configured = [config?.test?.reporters ?? []].flat();
   if (configured.length > 0) return configured;
   return process.env.GITHUB_ACTIONS === 'true' ? ['default', 'github-actions'] : ['default'];
 }
@@ -81,13 +99,17 @@ async function createReporter(configured: ConfiguredReporter, vitest: Vitest): P
   if (typeof configured === 'string') return createReporter([configured, {}], vitest);
   if (!Array.isArray(configured)) return configured;
   const [name, options = {}] = configured;
-  const builtIn = createRequire(realpathSync(process.argv[1] ?? '')).resolve('vitest/reporters');
-  const { ReportersMap } = (await import(pathToFileURL(builtIn).href)) as {
-    ReportersMap: Record<string, ReporterClass | undefined>;
-  };
+  // Vitest 4.1 moved them.
+  const builtIn =
+    (await importVitest('vitest/node')).ReportersMap ?? (await importVitest('vitest/reporters')).ReportersMap;
   const source = name.startsWith('.') ? path.resolve(vitest.config.root, name) : name;
   const { runner } = vitest;
   const load = (runner.import ?? runner.executeId).bind(runner);
-  const Class = ReportersMap[name] ?? (await load(name === 'html' ? '@vitest/ui/reporter' : source)).default;
+  const Class = builtIn?.[name] ?? (await load(name === 'html' ? '@vitest/ui/reporter' : source)).default;
   return new Class(options);
+}
+
+async function importVitest(entry: string): Promise<VitestExports> {
+  const file = createRequire(realpathSync(process.argv[1] ?? '')).resolve(entry);
+  return (await import(pathToFileURL(file).href)) as VitestExports;
 }
