@@ -29,7 +29,7 @@ export function watchNodeTest(script: string): void {
   if (isTestFile) begin();
 
   onTestsStream((stream) => {
-    isParent = !isTestFile && startsProcesses();
+    isParent = !isTestFile && !sharesProcess() && isCalledByRunner();
     if (isParent) return void startRecording();
     const record = begin();
     listen(stream, (test) => {
@@ -52,7 +52,7 @@ function listen(stream: EventEmitter, record: TestRecorder): void {
   const open: Pick<TestEvent, 'name'>[] = [];
   const ended = (status: 'passed' | 'failed') => (event: TestEvent) => {
     // With no process for each file, Node reports an empty file as a test.
-    const isFile = process.execArgv.includes('--test') && event.file?.endsWith(`/${event.name}`);
+    const isFile = sharesProcess() && event.file?.endsWith(`/${event.name}`);
     if (isFile || event.details?.type === 'suite') return;
     const names = [...open.slice(0, event.nesting), event].map(({ name }) => name);
     const isSkipped = [event.skip, event.todo, event.expectFailure].some((mark) => mark || mark === '');
@@ -65,23 +65,27 @@ function listen(stream: EventEmitter, record: TestRecorder): void {
 
 /** node:test gives its stream only to reporters, but every emitter passes through `init`. */
 function onTestsStream(found: (stream: EventEmitter) => void): void {
-  const emitters = EventEmitter as unknown as { init: (this: EventEmitter, options: unknown) => void };
-  const { init } = emitters;
+  // With one process for all files, the stream is made before this is loaded.
+  const [owner, method] = sharesProcess() ? [EventEmitter.prototype, 'emit'] : [EventEmitter, 'init'];
+  const original = Reflect.get(owner, method) as (...values: unknown[]) => unknown;
   let isFound = false;
-  emitters.init = function (options) {
-    init.call(this, options);
-    if (isFound || (this as { constructor?: { name: string } }).constructor?.name !== 'TestsStream') return;
-    isFound = true;
-    found(this);
-  };
+  Reflect.set(owner, method, function (this: EventEmitter, ...values: unknown[]) {
+    const result = original.apply(this, values);
+    if (!isFound && (this as { constructor?: { name: string } }).constructor?.name === 'TestsStream') {
+      isFound = true;
+      if (method === 'emit') Reflect.set(owner, method, original);
+      found(this);
+    }
+    return result;
+  });
+}
+
+function sharesProcess(): boolean {
+  const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+  return process.execArgv.includes('--test') && /test-isolation[= ]none/.test(flags);
 }
 
 /** `node --test` and `run()` only repeat what the files' own processes report. */
-function startsProcesses(): boolean {
-  const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
-  return isCalledByRunner() && !/test-isolation[= ]none/.test(flags);
-}
-
 function isCalledByRunner(): boolean {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 30;
