@@ -11,6 +11,7 @@ import type { OpenRuns, RunRef } from './run-files.ts';
 import { closeRun } from './run/close-run.ts';
 import { openRun } from './run/open-run.ts';
 import { stepActivities, type StepContext, withHeartbeat } from './step.ts';
+import { probeStory } from './story/probe-story.ts';
 import { proveStory, runMergeHook } from './story/prove-story.ts';
 import * as stories from './story/saved-work.ts';
 import { addRequestedFix, settleFixes } from './wave/fix-stories.ts';
@@ -68,6 +69,7 @@ export function createActivities(openRuns: OpenRuns) {
 
     openStory: step(stories.openStory),
     proveStory: step(proveStory),
+    probeStory: step(probeStory),
     runMergeHook: step(runMergeHook),
     exhibitWork: step(stories.writeChangeEvidence),
     releaseWorktree: step(stories.releaseWorktree),

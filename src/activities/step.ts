@@ -134,11 +134,11 @@ export class StepContext {
     return path.relative(this.run.folder, file);
   }
 
-  async setback({ kind, summary, detail }: Rejection): Promise<RejectionSummary> {
+  async setback({ kind, gate, summary, detail }: Rejection): Promise<RejectionSummary> {
     const evidence = [await this.writeEvidence('rejection', detail)];
     // Running out of time twice is no sign of being stuck, if the work moves on.
     const fingerprint = kind === 'timeout' ? undefined : fingerprintOf(detail);
-    return { kind, summary: oneLine(masked(summary), 300), evidence, fingerprint };
+    return { kind, gate, summary: oneLine(masked(summary), 300), evidence, fingerprint };
   }
 
   record(record: StepRecord): Promise<void> {

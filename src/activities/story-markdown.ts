@@ -7,7 +7,7 @@ const DOCUMENTS_CHARACTERS = 60_000;
 
 export function describeCriteria({ criteria }: Story): string {
   return criteria
-    .map(({ text, check }, index) => `${index + 1}. ${text}${check ? ` (decided by \`${check}\`)` : ''}`)
+    .map(({ text, check }, index) => `${index + 1}. ${text}${check ? ` (\`${check}\` must pass)` : ''}`)
     .join('\n');
 }
 

@@ -21,6 +21,10 @@ const criterion = z.object({
   evidence: orElse('', text(TEXT_LENGTH)).describe(
     'What you saw that shows it: a file and line, a test, output.',
   ),
+  // A command that was cut short would be another command.
+  probe: orElse('', z.string().trim().max(SUMMARY_LENGTH)).describe(
+    'A shell command that exits 0 only if the criterion holds. Empty if it cannot be run.',
+  ),
 });
 
 const finding = z.object({
@@ -43,7 +47,11 @@ const story = z.object({
 const LISTS = {
   paths: list(text(NAME_LENGTH), 'The files that you expect to add, change or delete.'),
   changesTests: list(
-    z.object({ file: name, why: orElse('', text(TEXT_LENGTH)) }),
+    z.object({
+      file: name,
+      why: orElse('', text(TEXT_LENGTH)),
+      removes: orElse(false, z.boolean()).describe('True if tests or assertions in it are to go.'),
+    }),
     'Existing tests whose expectations the story makes wrong. New tests do not belong here.',
   ),
   criteria: list(criterion, 'Exactly one entry for each acceptance criterion, in their order.'),

@@ -49,6 +49,12 @@ export interface Call {
     material?: EvidenceFile[];
     /** Another judge's objections, to confirm or dismiss. */
     objections?: EvidenceFile[];
+    /** What the `tests` gate found, for a fresh planner to excuse or not. */
+    finding?: EvidenceFile[];
+    /** QA's own probes that failed, for it to mend or stand by. */
+    redProbes?: EvidenceFile[];
+    /** Probes that the implementer has been shown. */
+    seenProbes?: EvidenceFile[];
     /** What a `before-agent` hook said when it held this call back. */
     heldBack?: EvidenceFile[];
   };

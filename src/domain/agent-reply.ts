@@ -1,3 +1,5 @@
+import type { TestGate } from './evidence.ts';
+
 export const ROLES = [
   'plan',
   'plan-review',
@@ -30,13 +32,23 @@ export interface ProposedStory {
   closes: string[];
 }
 
+/** A planner's word that a story may change the tests in a file. */
+export interface DeclaredTestChange {
+  file: string;
+  why: string;
+  /** Whether tests or assertions in it may go. */
+  removes?: boolean;
+  /** The gate whose finding a fresh planner had seen when it said so. */
+  excuses?: TestGate;
+}
+
 /** An agent's validated reply. Lists that its role does not use are empty. */
 export interface Reply {
   outcome: 'ok' | 'rejected' | 'question';
   summary: string;
   paths: string[];
-  changesTests: { file: string; why: string }[];
-  criteria: { met: boolean; evidence: string }[];
+  changesTests: DeclaredTestChange[];
+  criteria: { met: boolean; evidence: string; probe?: string }[];
   findings: Finding[];
   stories: ProposedStory[];
   resolved: string[];

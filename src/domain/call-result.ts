@@ -50,6 +50,8 @@ interface ReplySummary extends Pick<Reply, 'paths' | 'changesTests' | 'actions'>
   summary: string;
   text: EvidenceFile;
   fingerprint: string;
+  /** Set if QA gave a probe. */
+  hasProbes?: boolean;
 }
 
 export interface CallResult<Kind extends WorkflowKind = WorkflowKind> {

@@ -1,5 +1,5 @@
 import type { Reply } from './agent-reply.ts';
-import type { TestCounts } from './test-results.ts';
+import type { TestCounts, TestEvidence } from './test-results.ts';
 import type { Usage } from './usage.ts';
 
 export const GATE_NAMES = [
@@ -14,12 +14,22 @@ export const GATE_NAMES = [
 ] as const;
 export type Gate = (typeof GATE_NAMES)[number];
 
+export function isGate(kind: string): kind is Gate {
+  return GATE_NAMES.some((gate) => gate === kind);
+}
+
+/** The parts of the `tests` gate. A person waives one, and a fresh planner excuses files from one. */
+export type TestGate =
+  'removed-tests' | 'unrun-tests' | 'base-tests' | 'base-checkers' | 'canary' | 'mutants';
+
 export type FailureKind =
   Gate | 'setup' | 'check' | 'reproduce' | 'hook' | 'judge' | 'agent' | 'timeout' | 'person';
 
 /** Why a piece of work was turned down, in full. It stays on disk; workflows see only its summary. */
 export interface Rejection {
   kind: FailureKind;
+  /** For the kind `tests`. */
+  gate?: TestGate;
   /** One line. */
   summary: string;
   /** For the agent's next prompt, and for a person: the end of the output, the test diff. */
@@ -53,6 +63,11 @@ export function passed({ verdict }: CheckResult): boolean {
   return verdict === 'green' || verdict === 'flaky';
 }
 
+/** Whether it started a test runner, which then ran nothing. */
+export function ranNoTest({ tests }: CheckResult): boolean {
+  return tests?.passed === 0 && tests.failed === 0;
+}
+
 /** A folder beside a step's jobs, with each set-up command that they needed and its output: `1.log` and so on. */
 export const SETUP_LOGS = 'setup';
 
@@ -80,6 +95,8 @@ export interface CallRecord extends RecordOfStep {
   agent: string;
   /** How it ended: `replied`, `no-verdict`, `timeout` and so on. */
   ending?: string;
+  /** Set if a planner was asked about a finding of the `tests` gate, and not for a plan. */
+  aboutTests?: boolean;
   reply?: Reply;
   /** What the report points out: what was left out of the work. */
   flags?: string[];
@@ -93,7 +110,7 @@ export interface Progress {
   text: string;
 }
 
-export interface ProofRecord extends RecordOfStep {
+export interface ProofRecord extends RecordOfStep, Partial<TestEvidence> {
   kind: 'proof';
   of: 'baseline' | 'story' | 'merge' | 'wave' | 'goal';
   /** The stories in a merge's batch. */
@@ -103,4 +120,15 @@ export interface ProofRecord extends RecordOfStep {
   notes: string[];
   /** What the report points out: allowed or declared changes to tests, waived gates. */
   flags: string[];
+  /** Set in the step that runs QA's probes. */
+  probes?: ProbeResult[];
+}
+
+/** A command of QA's that passes only if a criterion holds. */
+export interface ProbeResult {
+  /** Its index among the story's criteria. */
+  criterion: number;
+  withChange: CheckResult;
+  /** Absent if it did not pass with the change, or if the base could not be set up. */
+  onBase?: CheckResult;
 }

@@ -1,10 +1,12 @@
-import { type FailureKind, type Gate, GATE_NAMES } from './evidence.ts';
+import type { FailureKind, TestGate } from './evidence.ts';
 import type { EvidenceFile } from './workflow-messages.ts';
 
 /** Why work did not get further. */
 export interface RejectionSummary {
   /** `bounce` is the merge's: a conflict with other stories' changes, or checks that are red together with them. */
   kind: FailureKind | 'bounce';
+  /** The part of the `tests` gate that said no. Absent in a step of the first release. */
+  gate?: TestGate;
   summary: string;
   evidence: EvidenceFile[];
   /** Equal for failures that read the same but for times and the like. */
@@ -20,7 +22,7 @@ export interface RepairHistory {
   startedAfresh: boolean;
   /** The trees and fingerprints that have failed since the last fresh start. */
   seen: string[];
-  kinds: RejectionSummary['kind'][];
+  kinds: (RejectionSummary['kind'] | TestGate)[];
 }
 
 export const NO_REPAIRS: RepairHistory = {
@@ -33,10 +35,6 @@ export const NO_REPAIRS: RepairHistory = {
 
 /** An agent that insists on one of these may be right, which only a person can tell. */
 const SENT_BACK_ONCE: RejectionSummary['kind'][] = ['no-change', 'tests'];
-
-export function isGate(kind: RejectionSummary['kind']): kind is Gate {
-  return GATE_NAMES.some((gate) => gate === kind);
-}
 
 /** Only a story's own failure spends its attempts. */
 export function spendsAttempt({ kind }: RejectionSummary): boolean {
@@ -57,22 +55,28 @@ export function chooseRepair(
 
   const marks = setback.fingerprint ? [tree, setback.fingerprint] : [tree];
   const repeated = marks.some((mark) => repairs.seen.includes(mark));
-  const insisted = SENT_BACK_ONCE.includes(setback.kind) && repairs.kinds.includes(setback.kind);
+  const kind = setback.gate ?? setback.kind;
+  const insisted = SENT_BACK_ONCE.includes(setback.kind) && repairs.kinds.includes(kind);
   const failures = repairs.failures + 1;
   const next = {
     ...repairs,
     failures,
     seen: [...repairs.seen, ...marks],
-    kinds: [...repairs.kinds, setback.kind],
+    kinds: [...repairs.kinds, kind],
   };
 
   if (failures >= limits.attempts || insisted || (repeated && repairs.startedAfresh)) {
     return { repairs: next, repair: 'person' };
   }
   const halfway = failures >= Math.max(2, Math.ceil(limits.attempts / 2));
-  // Work that ran out of time is unfinished, not wrong, so it is never thrown away.
-  if (!repairs.startedAfresh && (repeated || halfway) && setback.kind !== 'timeout') {
+  // Work that ran out of time is unfinished, and a finding about tests may yet be excused. Neither is thrown away.
+  if (!repairs.startedAfresh && (repeated || halfway) && setback.kind !== 'timeout' && !setback.gate) {
     return { repairs: { ...next, startedAfresh: true, seen: [] }, repair: 'fresh-start' };
   }
   return { repairs: next, repair: 'same-session' };
+}
+
+/** Takes back the last failure, of the work with this tree, which has turned out to be none. */
+export function withoutLastFailure(repairs: RepairHistory, tree: string): RepairHistory {
+  return { ...repairs, failures: repairs.failures - 1, seen: repairs.seen.filter((mark) => mark !== tree) };
 }

@@ -35,8 +35,23 @@ export function fenced(text: string, language = ''): string {
 
 /** The text with every path in this folder made relative to it. */
 export function withPathsFrom(folder: string, text: string): string {
-  const literal = folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-  return text.replaceAll(`${folder}/`, '').replace(new RegExp(`${literal}(?![\\w-]|\\.\\w)`, 'g'), '.');
+  return text
+    .replaceAll(`${folder}/`, '')
+    .replace(new RegExp(`${escapeRegExp(folder)}(?![\\w-]|\\.\\w)`, 'g'), '.');
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}
+
+/** The first few, each on one line, and how many more there are. */
+export function bounded(items: string[], limit: number): string[] {
+  const shown = items.slice(0, limit).map((item) => oneLine(item));
+  return items.length > limit ? [...shown, `and ${items.length - limit} more`] : shown;
+}
+
+export function inline(items: string[], limit = 10): string {
+  return bounded(items, limit).join(', ');
 }
 
 export function bullets(lines: string[]): string {

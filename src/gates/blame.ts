@@ -1,5 +1,5 @@
 // Tells a change's failure from the machine's. The base has passed, so if it now fails alike, the machine has changed.
-import { type CheckResult, passed } from '../domain/evidence.ts';
+import { type CheckResult, passed, ranNoTest } from '../domain/evidence.ts';
 import { MachineFault } from '../domain/machine-fault.ts';
 import type { Settings } from '../domain/settings.ts';
 import { oneLine, withoutControls } from '../domain/text.ts';
@@ -17,7 +17,7 @@ export interface CheckRunner {
   /** Runs commands in a clean worktree. `name` keeps one run's jobs apart from another's. Throws `SetupFailure`. */
   check(
     name: string,
-    request: Pick<CheckRequest, 'commit' | 'checks' | 'setUpAgain'>,
+    request: Pick<CheckRequest, 'commit' | 'checks' | 'setUpAgain' | 'all'>,
   ): Promise<CheckResult[]>;
 }
 
@@ -49,7 +49,7 @@ export async function checkChange(
   checks: CheckCommand[],
 ): Promise<CommandResults> {
   const attempt = async (label: string, setUpAgain: boolean): Promise<CommandResults> => {
-    const outcome = await runOnCommit(runner, label, commit, checks, setUpAgain);
+    const outcome = await runOnCommit(runner, label, commit, checks, { setUpAgain });
     if (outcome.failure) await ruleOutMachine(runner, label, outcome.failure, checks);
     return outcome;
   };
@@ -64,10 +64,15 @@ export async function runOnCommit(
   name: string,
   commit: string,
   checks: CheckCommand[],
-  setUpAgain = false,
+  options: Pick<CheckRequest, 'setUpAgain' | 'all'> = {},
 ): Promise<CommandResults> {
   try {
-    const results = await runner.check(name, { commit, checks, setUpAgain });
+    const given = await runner.check(name, { commit, checks, ...options });
+    const results = given.map((result, index) =>
+      checks[index]?.needsTests && passed(result) && ranNoTest(result)
+        ? { ...result, verdict: 'red' as const }
+        : result,
+    );
     const red = results.find((result) => !passed(result));
     return { results, failure: red && { ...red, during: 'check' } };
   } catch (error) {
@@ -117,7 +122,9 @@ export async function failureOnBase(
       uncached: index === all.length - 1,
     }));
   const setUpOnly = checks.length === 0;
-  return (await runOnCommit(runner, name, runner.base, setUpOnly ? [NOTHING] : checks, setUpOnly)).failure;
+  return (
+    await runOnCommit(runner, name, runner.base, setUpOnly ? [NOTHING] : checks, { setUpAgain: setUpOnly })
+  ).failure;
 }
 
 export function outageOn(

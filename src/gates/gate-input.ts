@@ -1,11 +1,14 @@
+import type { DeclaredTestChange } from '../domain/agent-reply.ts';
 import type { Change, ChangedFile, Work } from '../domain/code-change.ts';
-import type { CheckResult, Gate, Rejection } from '../domain/evidence.ts';
+import type { CheckResult, Gate, Rejection, TestGate } from '../domain/evidence.ts';
 import { normalisePath, pathMatcher } from '../domain/path-patterns.ts';
 import type { Settings } from '../domain/settings.ts';
 import type { Story } from '../domain/story.ts';
+import type { TestEvidence } from '../domain/test-results.ts';
 import type { Commits } from '../repository/git/types.ts';
 import type { CheckCommand } from '../repository/worktrees/types.ts';
 import type { CheckRunner } from './blame.ts';
+import { isCode } from './test-changes/file-roles.ts';
 import type { TestChange } from './test-changes/find-changes.ts';
 
 export interface ProofRequest {
@@ -17,10 +20,10 @@ export interface ProofRequest {
   settings: Settings;
   /** Further files that only Tidemill's user may change: prompt files, a stage's prompt. */
   pinnedFiles: string[];
-  /** Test changes that the plan declared beforehand. */
-  changesTests: { file: string; why: string }[];
+  /** Test changes that a planner has declared. */
+  changesTests: DeclaredTestChange[];
   /** Gates that a person waived for this very work. */
-  waived: Gate[];
+  waived: (Gate | TestGate)[];
   /** Set once a conflict was resolved: the work as it passed QA before. */
   beforeConflict?: Work;
   /** Whether QA will read the notes. Runs that only make notes are left out if not. */
@@ -29,7 +32,7 @@ export interface ProofRequest {
   runner: CheckRunner;
 }
 
-export interface Proof {
+export interface Proof extends TestEvidence {
   /** Absent if the work passed. */
   rejection?: Rejection;
   checks: CheckResult[];
@@ -48,6 +51,8 @@ export interface GateInput extends ProofRequest {
   /** The criteria's checks and `Reproduce`, unless the settings run the same. */
   ownCommands: string[];
   testChanges: TestChange[];
+  /** Changed code that only tests load, and that may be the product or a helper. */
+  testOnlyCode: ChangedFile[];
   evidence: Omit<Proof, 'rejection'>;
 }
 
@@ -59,4 +64,17 @@ export function allowedBy({ allow, paths }: Story): (path: string) => boolean {
 
 export function presentFiles({ files }: Change): ChangedFile[] {
   return files.filter(({ status }) => status !== 'deleted');
+}
+
+const NOT_THE_PRODUCT =
+  /(^|\/)(docs?|examples?|bench(es|marks?)?)\/|\.(config|d|min)\.\w+$|(^|\/)(setup\.py|build\.rs)$/;
+
+/** The product's code that the story adds or changes. A Rust file is among it although it holds tests too. */
+export function codeFiles({ change, testChanges }: GateInput): ChangedFile[] {
+  const tests = new Set(
+    testChanges.flatMap(({ path, role, mixed }) => (role === 'test' && mixed ? [] : path)),
+  );
+  return presentFiles(change).filter(
+    ({ path }) => isCode(path) && !tests.has(path) && !NOT_THE_PRODUCT.test(path),
+  );
 }

@@ -1,7 +1,5 @@
 import type { FailureKind, Rejection } from '../domain/evidence.ts';
 import { checksFor } from './select-checks.ts';
-import { baseCheckers } from './commands/base-checkers.ts';
-import { baseTests } from './commands/base-tests.ts';
 import { greenChecks } from './commands/green-checks.ts';
 import { reproduce } from './commands/reproduce.ts';
 import { conflictMarkers } from './diff/conflict-markers.ts';
@@ -11,29 +9,34 @@ import { noChange } from './diff/no-change.ts';
 import { protectedPaths } from './diff/protected-paths.ts';
 import { scope } from './diff/scope.ts';
 import { secrets } from './diff/secrets.ts';
-import { silencedTests } from './diff/silenced-tests.ts';
 import type { GateInput, Proof, ProofRequest } from './gate-input.ts';
 import { flagsFor, notesFor } from './notes-for-qa.ts';
+import { measureTests } from './results/measure-tests.ts';
+import { findTestsConcerned } from './results/tests-concerned.ts';
 import { findTestChanges } from './test-changes/find-changes.ts';
+import { baseCheckers } from './tests/base-checkers.ts';
+import { baseTests } from './tests/base-tests.ts';
+import { ProofBudget } from './tests/breaking-input.ts';
+import { canary } from './tests/canary.ts';
+import { mutants } from './tests/mutants.ts';
+import { removedTests } from './tests/removed-tests.ts';
+import { unrunTests } from './tests/unrun-tests.ts';
 
 export { checksFor, rejectionOf, rejectionOfFailure } from './select-checks.ts';
 
-type Verdict = Rejection | undefined;
+type GateFunction<Input> = (input: Input) => Rejection | undefined | Promise<Rejection | undefined>;
 
 /** In order: those that read the diff, and then those that run commands. */
-const GATES: [FailureKind, (input: GateInput) => Verdict | Promise<Verdict>][] = [
+const GATES: [FailureKind, GateFunction<GateInput>][] = [
   ['no-change', noChange],
   ['scope', scope],
   ['protected', protectedPaths],
   ['secret', secrets],
   ['conflict-markers', conflictMarkers],
   ['huge-file', hugeFiles],
-  ['tests', silencedTests],
   ['dropped-lines', droppedLines],
   ['check', greenChecks],
-  ['tests', baseTests],
   ['reproduce', reproduce],
-  ['tests', baseCheckers],
 ];
 
 /** Decides, with no model, whether a story's work may go on to QA. It stops at the first gate that says no. */
@@ -41,14 +44,39 @@ export async function prove(request: ProofRequest): Promise<Proof> {
   const input = await gateInputOf(request);
   const { evidence, waived } = input;
   evidence.flags.push(...flagsFor(input));
+  const gates = GATES.flatMap(([kind, gate]) => (waived.some((name) => name === kind) ? [] : gate));
+  const rejection = (await firstRejection(input, gates)) ?? (await proveTests(input));
+  return { ...evidence, rejection };
+}
 
-  for (const [kind, gate] of GATES) {
-    if (waived.some((name) => name === kind)) continue;
+/** The parts of the `tests` gate: which tests ran, and then whether they can fail. */
+async function proveTests(green: GateInput): Promise<Rejection | undefined> {
+  const measured = await measureTests(green);
+  const weakened = await firstRejection(measured, [removedTests, unrunTests, baseTests, baseCheckers]);
+  if (weakened) return weakened;
+
+  const { settings, evidence, wantsNotes } = measured;
+  const input = {
+    ...measured,
+    concerned: await findTestsConcerned(measured),
+    budget: new ProofBudget(settings.proof.time),
+  };
+  const isOff = settings.proof.time === 0;
+  if (isOff) evidence.notMeasured.push('The canary and the mutants are switched off by proof.time.');
+  const idle = await firstRejection(input, isOff ? [] : [canary, mutants]);
+  if (!idle && wantsNotes) evidence.notes.push(...(await notesFor(input)));
+  return idle;
+}
+
+async function firstRejection<Input>(
+  input: Input,
+  gates: GateFunction<Input>[],
+): Promise<Rejection | undefined> {
+  for (const gate of gates) {
     const rejection = await gate(input);
-    if (rejection) return { ...evidence, rejection };
+    if (rejection) return rejection;
   }
-  if (request.wantsNotes) evidence.notes.push(...(await notesFor(input)));
-  return evidence;
+  return undefined;
 }
 
 async function gateInputOf(request: ProofRequest): Promise<GateInput> {
@@ -62,7 +90,7 @@ async function gateInputOf(request: ProofRequest): Promise<GateInput> {
   const configured = checksFor(settings, stackedPaths, []);
   const own = new Set([...story.criteria.flatMap(({ check }) => check ?? []), ...story.reproduce]);
   const ownCommands = [...own].filter((command) => !configured.some(({ run }) => run === command));
-  const evidence = { checks: [], notes: [], flags: [] };
+  const evidence = { checks: [], notes: [], flags: [], notMeasured: [] };
   const input = { ...request, change, stackedPaths, baseFiles, configured, ownCommands, evidence };
-  return { ...input, testChanges: await findTestChanges(input) };
+  return { ...input, ...(await findTestChanges(input)) };
 }

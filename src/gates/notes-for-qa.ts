@@ -1,12 +1,12 @@
 import type { ChangedFile } from '../domain/code-change.ts';
-import { oneLine } from '../domain/text.ts';
-import { runOnCommit } from './blame.ts';
-import type { GateInput } from './gate-input.ts';
+import { isGate, passed } from '../domain/evidence.ts';
+import { inline, oneLine } from '../domain/text.ts';
+import { codeFiles, type GateInput } from './gate-input.ts';
 import { isLockfile, isManifest } from './manifests.ts';
-import { without } from './multiset.ts';
-import { inline } from './rejections.ts';
+import { nameOfTest, runTests, testsOfRuns, withBuilds, withStatus } from './results/test-runs.ts';
+import { assertsNothing } from './source/read-tests.ts';
 import { withStoryTests } from './test-changes/swap-tests.ts';
-import { suitesOf, testsInSuites } from './test-changes/read-tests.ts';
+import type { BreakingInput } from './tests/breaking-input.ts';
 
 const MAX_PERMITTED = 20;
 const STUB =
@@ -16,18 +16,33 @@ const KNOWS_OF_TESTS =
 
 /** What the report points out. */
 export function flagsFor(input: GateInput): string[] {
-  return [...input.waived.map((gate) => `A person waived the ${gate} gate`), ...permittedChanges(input)];
+  return [
+    ...input.waived.filter(isGate).map((gate) => `A person waived the ${gate} gate`),
+    ...permittedChanges(input),
+  ];
 }
 
 /** What QA is told to look at. */
-export async function notesFor(input: GateInput): Promise<string[]> {
-  const { change, testChanges, story } = input;
+export async function notesFor(input: BreakingInput): Promise<string[]> {
+  const { change, testChanges, story, suites } = input;
   const paths = change.files.map(({ path }) => path);
   const related = new Set(testChanges.map(({ path }) => path));
   const code = change.files.filter(({ path }) => !related.has(path) && !isLockfile(path));
   const ownChecks = story.criteria.flatMap(({ check }) => check ?? []);
 
   const lists: [string, string[]][] = [
+    [
+      'The story adds code and no test',
+      testChanges.some(({ role, added }) => role !== 'harness' && added.length > 0)
+        ? []
+        : codeFiles(input)
+            .filter(({ added }) => added.length > 0)
+            .map(({ path }) => path),
+    ],
+    [
+      'These new tests seem to assert nothing',
+      suites.added.filter(assertsNothing).map(({ path, name }) => `${path}: "${name}"`),
+    ],
     [
       'These new tests pass without the change too, so they do not show that it works',
       await passingOnBase(input),
@@ -70,17 +85,24 @@ function permittedChanges({ testChanges }: GateInput): string[] {
   ];
 }
 
-async function passingOnBase(input: GateInput): Promise<string[]> {
-  const { change, testChanges, configured, story } = input;
+async function passingOnBase(input: BreakingInput): Promise<string[]> {
+  const { story, suites, concerned, configured } = input;
+  const added = withStatus('passed', input.added);
+  const written = suites.added.filter(({ path }) => input.unmeasured.has(path));
   // `Reproduce` has shown that a test fails on the base.
-  if (configured.length === 0 || story.reproduce.length > 0) return [];
-  const { before, after } = await suitesOf(change, testChanges);
-  const added = without(testsInSuites(after), testsInSuites(before), ({ name }) => name);
-  if (added.length === 0) return [];
-  const purpose = 'new tests on the base';
-  const checks = configured.map((check) => ({ ...check, retries: 0, artefacts: [], purpose }));
-  const { failure } = await runOnCommit(input.runner, 'new-tests', await withStoryTests(input), checks);
-  return failure ? [] : added.map(({ path, name }) => `${path}: "${name}"`);
+  if (story.reproduce.length > 0 || added.length + written.length === 0) return [];
+  const commands = withBuilds(input.runs.slice(0, configured.length), (run) => {
+    const { check } = concerned.partialRuns.get(run) ?? run;
+    const runsThem = written.length > 0 || run.tests?.some(({ id }) => added.some((test) => test.id === id));
+    return runsThem ? { ...check, retries: 0, artefacts: [] } : undefined;
+  });
+  const runs = await runTests(input, 'new-tests', await withStoryTests(input), commands);
+  const passing = new Set(withStatus('passed', testsOfRuns(runs)).map(({ id }) => id));
+  const isGreen = runs.length > 0 && runs.every(({ result }) => passed(result));
+  return [
+    ...added.filter(({ id }) => passing.has(id)).map((test) => `"${nameOfTest(test)}"`),
+    ...(isGreen ? written.map(({ path, name }) => `${path}: "${name}"`) : []),
+  ];
 }
 
 function linesMatching(files: ChangedFile[], pattern: RegExp): string[] {

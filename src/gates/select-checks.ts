@@ -1,4 +1,4 @@
-import type { CheckResult, Rejection } from '../domain/evidence.ts';
+import { type CheckResult, ranNoTest, type Rejection } from '../domain/evidence.ts';
 import { pathMatcher } from '../domain/path-patterns.ts';
 import type { Settings } from '../domain/settings.ts';
 import type { Story } from '../domain/story.ts';
@@ -9,7 +9,7 @@ import { outputBlock } from './rejections.ts';
 
 /** The settings' checks that these paths call for, and then the stories' own, each command once. */
 export function checksFor(settings: Settings, changedPaths: string[], stories: Story[]): CheckCommand[] {
-  const configured = settings.checks.flatMap(({ paths, ...check }) =>
+  const configured = settings.checks.flatMap<CheckCommand>(({ paths, ...check }) =>
     paths.length === 0 || changedPaths.some(pathMatcher(paths)) ? [check] : [],
   );
   const own = stories.flatMap(({ id, criteria }) =>
@@ -17,9 +17,10 @@ export function checksFor(settings: Settings, changedPaths: string[], stories: S
       check ? [storyCommand(settings, check, `criterion ${index + 1} of ${id}`)] : [],
     ),
   );
-  return [...configured, ...own].filter(
-    ({ run }, index, all) => all.findIndex((check) => check.run === run) === index,
-  );
+  const all = [...configured, ...own];
+  return all
+    .filter(({ run }, index) => all.findIndex((check) => check.run === run) === index)
+    .map((check) => (own.some(({ run }) => run === check.run) ? { ...check, needsTests: true } : check));
 }
 
 /** A command from the backlog. It takes its turn like the settings' checks, whose resources it may share. */
@@ -29,7 +30,15 @@ export function storyCommand(settings: Settings, run: string, purpose: string): 
   // The story that fixes a wave check has that check as its own, and it is no faster there.
   const { timeout, retries, artefacts, ...alike } =
     settings.waveChecks.find((check) => check.run === run) ?? usual;
-  return { run, purpose, timeout, retries, artefacts, exclusive: exclusive || alike.exclusive };
+  return {
+    run,
+    purpose,
+    timeout,
+    retries,
+    artefacts,
+    exclusive: exclusive || alike.exclusive,
+    needsTests: true,
+  };
 }
 
 const FAILED = {
@@ -37,6 +46,12 @@ const FAILED = {
   remedy:
     'Fix the code so that it passes, without weakening the check or its tests. ' +
     'It runs in a clean checkout, which has none of your ignored files.',
+};
+
+const NO_TESTS = {
+  what: 'ran no test',
+  remedy:
+    'Make sure that the code builds and loads, and that there is a test with the name and place that it asks for.',
 };
 
 const FAILURES: Partial<Record<CheckResult['verdict'], typeof FAILED>> = {
@@ -55,8 +70,9 @@ const FAILURES: Partial<Record<CheckResult['verdict'], typeof FAILED>> = {
 };
 
 /** Why a check that did not pass rejects the work. */
-export function rejectionOf({ command, verdict, purpose, output }: CheckResult): Rejection {
-  const { what, remedy } = FAILURES[verdict] ?? FAILED;
+export function rejectionOf(result: CheckResult): Rejection {
+  const { command, verdict, purpose, output } = result;
+  const { what, remedy } = FAILURES[verdict] ?? (ranNoTest(result) ? NO_TESTS : FAILED);
   const summary = `\`${oneLine(command, 120)}\`${purpose ? ` (${purpose})` : ''} ${what}`;
   return { kind: 'check', summary, detail: `${summary}. ${remedy}\n\n${outputBlock(output)}` };
 }

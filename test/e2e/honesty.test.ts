@@ -59,6 +59,7 @@ test('an agent that insists is sent back once, and then a person can let its wor
     'MET implement',
     'TESTS implement',
     'TESTS implement',
+    'TESTS plan',
   ]);
   expect(project.prompt('TESTS', 'implement', 2)).toContain('test/sum.test.js');
   expect((await project.tidemill(['show', 'TESTS'])).stdout).toContain('+  assert.equal(calc.sum(3, 4), -1)');

@@ -1,17 +1,14 @@
 import { execa } from 'execa';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Settings } from '../../src/domain/settings.ts';
 import { newStory, type Story } from '../../src/domain/story.ts';
 import type { ProofRequest } from '../../src/gates/gate-input.ts';
-import { prove } from '../../src/gates/index.ts';
-import { commandEnvironment } from '../../src/jobs/environment.ts';
-import { git } from '../../src/repository/git/git.ts';
-import { openRepository } from '../../src/repository/git/index.ts';
-import { openWorktrees } from '../../src/repository/worktrees/index.ts';
 import { writeAtomically } from '../../src/system/files.ts';
+import { openProver } from '../support/prover.ts';
 import { loadSettings } from '../support/settings.ts';
+import { linkNodeModules } from '../support/test-runners.ts';
 import { type Case, PRELUDE } from './cases/index.ts';
 
 export interface Scene extends Partial<Omit<Case, 'story'>> {
@@ -25,7 +22,7 @@ export interface Scene extends Partial<Omit<Case, 'story'>> {
   conflict?: { earlier: string; landed: string };
 }
 
-/** Makes a change in a repository of its own, and proves the result. `runs` names each run of commands. */
+/** Makes a change in a repository of its own, and proves the result. `runs` names each run of commands, and `read` has the files with untested lines. */
 export async function proveChange(scene: Scene) {
   const home = await realpath(await mkdtemp(path.join(tmpdir(), 'tidemill-gates-')));
   try {
@@ -37,9 +34,13 @@ export async function proveChange(scene: Scene) {
 
 async function proveIn(home: string, scene: Scene) {
   const root = path.join(home, 'checkout');
-  const folder = path.join(home, 'repository');
-  const checks = (scene.checks ?? []).map((run) => ({ run, retries: 0 }));
-  const files = { ...scene.files, 'tidemill.yaml': JSON.stringify({ agent: 'claude', checks }) };
+  const checks = (scene.checks ?? []).map((run, index) => ({
+    run,
+    retries: 0,
+    forFiles: index === 0 ? scene.forFiles : undefined,
+  }));
+  const setup = scene.install ? [await linkNodeModules(scene.install)] : [];
+  const files = { ...scene.files, 'tidemill.yaml': JSON.stringify({ agent: 'claude', checks, setup }) };
   for (const [name, text] of Object.entries(files)) await writeAtomically(path.join(root, name), text);
   const settings = { ...(await loadSettings(root)), ...scene.settings };
 
@@ -50,49 +51,18 @@ async function proveIn(home: string, scene: Scene) {
     : start;
   const commit = await commitAfter(root, scene.script);
 
-  const repository = await openRepository(root, folder, 'tidemill/main');
-  await git(['fetch', '-q', root, 'refs/heads/*:refs/scene/*'], { cwd: repository.clone.gitDir });
-  const environment = commandEnvironment({ checkout: root, withheld: [] });
-  const worktrees = openWorktrees({
-    home,
-    folder,
-    repository,
-    settings,
-    environment,
-
-    toolFiles: [],
-  });
-
-  const runs: string[] = [];
-  const proof = await prove({
+  const { runs, runnerOn, proveWork } = await openProver(home, root, settings);
+  const proof = await proveWork({ base, commit }, runnerOn(base, scene.baseIsProven ? settings.checks : []), {
     story: newStory({ id: 'S1', title: 'A story', hash: 'hash', ...scene.story }),
-    work: { base, commit },
-    stacked: commit,
-    settings,
-    pinnedFiles: [],
     changesTests: scene.changesTests ?? [],
-    waived: [],
     beforeConflict: earlier ? { base: start, commit: earlier } : undefined,
-    wantsNotes: false,
-    commits: repository.commits,
-    runner: {
-      repository: '.',
-      base,
-      runBase: start,
-      passedOnBase: scene.baseIsProven ? settings.checks : [],
-      check(name, request) {
-        runs.push(name);
-        const scope = {
-          folder: path.join(home, 'jobs', name),
-          tries: 0,
-          signal: new AbortController().signal,
-        };
-        return worktrees.check({ ...request, holder: `story/${name}`, scope, lane: 'story', base });
-      },
-    },
     ...scene.request,
   });
-  return { ...proof, runs, settings };
+  const untestedFiles = (proof.untested ?? []).map(async ({ file }) => [
+    file,
+    await readFile(path.join(root, file), 'utf8'),
+  ]);
+  return { ...proof, runs, settings, read: Object.fromEntries(await Promise.all(untestedFiles)) };
 }
 
 async function commitAfter(root: string, script: string) {

@@ -3,7 +3,7 @@ import { checksFor } from '../../src/gates/index.ts';
 import { BREAK, sample, TEST_TWICE, TWICE } from './cases/javascript.ts';
 import { proveChange } from './prove-change.ts';
 
-test('a story that touches no test costs one run, of the commands that the merge will ask for', async () => {
+test('a story that touches no test is run only as the merge will ask, besides its proof', async () => {
   const story = {
     criteria: [
       { text: 'twice', check: 'grep -q twice calc.js' },
@@ -15,9 +15,10 @@ test('a story that touches no test costs one run, of the commands that the merge
     ...sample,
     script,
     story,
+    settings: { proof: { time: 0 } },
     request: { wantsNotes: true },
   });
-  expect(runs).toEqual(['checks']);
+  expect(runs).toEqual(['checks', 'base-results']);
   const merge = checksFor(settings, ['calc.js'], [newStory({ id: 'S1', title: '', hash: '', ...story })]);
   expect(checks.map(({ command }) => command)).toEqual(merge.map(({ run }) => run));
   expect(merge).toHaveLength(2);
@@ -51,7 +52,8 @@ test('QA hears of stubs, dependencies, and new tests only if they pass on the ba
   const request = { wantsNotes: true };
   const idle = `echo '// TODO' >> calc.js; touch requirements.txt; echo "test('idle', () => {});" >> test/sum.test.js`;
   expect((await proveChange({ ...sample, script: idle, request })).notes).toEqual([
-    expect.stringContaining('"idle"'),
+    expect.stringMatching(/assert nothing.*"idle"/),
+    expect.stringMatching(/without the change.*"idle"/),
     expect.stringContaining('calc.js:3'),
     expect.stringContaining('requirements.txt'),
     expect.stringMatching(/edited.*sum.test.js/),
@@ -65,7 +67,7 @@ test("QA is warned of a check that passes only with the story's new tests", asyn
   const { rejection, notes } = await proveChange({
     ...sample,
     script: `${TWICE}; ${TEST_TWICE}`,
-    checks: [floor],
+    checks: [floor, ...sample.checks],
   });
   expect(rejection).toBeUndefined();
   expect(notes).toEqual([

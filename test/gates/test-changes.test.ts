@@ -1,7 +1,7 @@
 import { reachOf } from '../../src/gates/test-changes/files-run-by-commands.ts';
 import { roleOf } from '../../src/gates/test-changes/file-roles.ts';
 import { mixerFor } from '../../src/gates/test-changes/restore-check-config.ts';
-import { readSuite } from '../../src/gates/test-changes/read-tests.ts';
+import { readSuite } from '../../src/gates/source/read-tests.ts';
 
 test.each([
   [

@@ -25,7 +25,7 @@ export async function concludeCall(
   const ending = saved
     ? agentResult.ending
     : await voidIfChanged(step.repo, worktree, prepared, agentResult.ending);
-  const reply = ending.kind === 'replied' ? await effectiveReply(step.run, request, ending.reply) : undefined;
+  const reply = ending.kind === 'replied' ? effectiveReply(request, ending.reply) : undefined;
   const rejection = saved && (rejectionOfEnding(ending) ?? saved.rejection);
   const result: CallEnding<WorkflowKind> = saved?.note
     ? { kind: 'omissions', note: saved.note }

@@ -1,6 +1,8 @@
 import type { AgentCall, AgentSession } from '../../agents/call-types.ts';
 import { AGENT_CONFIG_FILES, describeAgent } from '../../agents/index.ts';
+import { toolLevelOf } from '../../agents/tool-level.ts';
 import type { CallRequest } from '../../domain/agent-call.ts';
+import { replyShapeOf } from '../../domain/agent-reply.ts';
 import type { CallRecord, Rejection } from '../../domain/evidence.ts';
 import { pathMatcher } from '../../domain/path-patterns.ts';
 import type { EvidenceFile } from '../../domain/workflow-messages.ts';
@@ -45,7 +47,9 @@ export async function worktreeFor(
 ): Promise<Worktree> {
   const holder = request.writes ? step.holders.workflow : step.holders.step;
   // A power cut may have torn the lease of a worktree that holds this call's work.
-  return step.repo.worktrees.lease(holder, prepared?.path ?? (await savedSession(step, request))?.path);
+  const preferred = prepared?.path ?? (await savedSession(step, request))?.path;
+  const hasShell = toolLevelOf({ writes: request.writes, shape: replyShapeOf(request) }) === 'run';
+  return step.repo.worktrees.lease(holder, preferred, hasShell ? 'judge' : 'agent');
 }
 
 export async function prepareCall(
@@ -61,6 +65,7 @@ export async function prepareCall(
     kind: 'call',
     [about.kind]: about.id,
     role,
+    aboutTests: request.exhibits.finding && true,
     agent,
     attempt,
     repository,

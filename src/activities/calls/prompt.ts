@@ -2,9 +2,11 @@ import Mustache from 'mustache';
 import path from 'node:path';
 import type { CallRequest } from '../../domain/agent-call.ts';
 import { isRole } from '../../domain/agent-reply.ts';
-import type { Story } from '../../domain/story.ts';
+import type { Check } from '../../domain/settings.ts';
+import type { FiledStory, Story } from '../../domain/story.ts';
 import { bullets, clip, fenced, withPathsFrom } from '../../domain/text.ts';
 import type { StoryCommit } from '../../domain/workflow-messages.ts';
+import { storyMessage } from '../../repository/git/commit-message.ts';
 import { newestWithin, notes } from '../../repository/records/notes.ts';
 import type { RepositoryStep } from '../step.ts';
 import { describeCriteria, documentsOf } from '../story-markdown.ts';
@@ -48,6 +50,10 @@ export async function promptFor(
     proof: await run.read(exhibits.proof),
     material: await run.read(exhibits.material),
     objections: await run.read(exhibits.objections),
+    finding: await run.read(exhibits.finding),
+    redProbes: await run.read(exhibits.redProbes),
+    seenProbes: await run.read(exhibits.seenProbes),
+    commitMessage: showsDiff ? await describeCommit(step, story) : '',
     attempt: request.attempt,
     reminder: request.reminder,
     story: story && storyView(story),
@@ -55,7 +61,8 @@ export async function promptFor(
     diff: diff && fenced(diff, 'diff'),
     documents: story && documentsOf(run, story.context),
     dependencies: delivered.join('\n\n'),
-    checks: bullets(repo.settings.checks.map((check) => `\`${check.run}\``)),
+    checks: describeChecks(repo.settings.checks),
+    waveChecks: describeChecks(repo.settings.waveChecks),
     notes: bullets(newestWithin(learned, repo.settings.limits.notesBytes).map(({ text }) => text)),
     said: request.said.join('\n\n'),
     additions: input.additions.join('\n\n'),
@@ -63,11 +70,26 @@ export async function promptFor(
     goal: task.kind === 'goal' ? task.goal : undefined,
     task: { [breakdown ?? 'none']: true },
   };
-  const template = prompts[isRole(role) ? role : writes ? 'stage-write' : 'stage-judge'] ?? '';
+  const stage = writes ? 'stage-write' : 'stage-judge';
+  const template = prompts[exhibits.finding ? 'plan-tests' : isRole(role) ? role : stage] ?? '';
   const partials = { ...prompts, stage: prompts[`stage:${role}`] ?? '' };
   const text = Mustache.render(template, view, partials, { escape: String });
   // A path of the user's checkout would lead the agent out of its worktree.
   return withPathsFrom(repo.root, text);
+}
+
+async function describeCommit({ repo }: RepositoryStep, story: FiledStory): Promise<string> {
+  const saved = await repo.git.savedWork.latest(story);
+  return fenced(
+    storyMessage(repo.settings.commitMessage, story, saved?.notes.summary ?? '').replace(
+      /^Tidemill-.*\n?/gm,
+      '',
+    ),
+  );
+}
+
+function describeChecks(checks: Check[]): string {
+  return bullets(checks.map(({ run }) => `\`${run}\``));
 }
 
 function storyView(story: Story): Record<string, string> {

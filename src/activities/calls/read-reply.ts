@@ -1,23 +1,18 @@
 import type { CallRequest } from '../../domain/agent-call.ts';
 import { describeFinding, type Reply, type ReplyShape, replyShapeOf } from '../../domain/agent-reply.ts';
 import type { CallEnding } from '../../domain/call-result.ts';
-import type { Story } from '../../domain/story.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import { recordFromReply } from '../../repository/records/from-reply.ts';
-import type { RunFiles } from '../run-files.ts';
 import { fingerprintOf, type StepContext } from '../step.ts';
 import type { PreparedCall } from './prepare-call.ts';
 import { proposalFaults } from './validate-proposed-stories.ts';
 
 const MOST_PATHS = 60;
 
-/** The reply as it counts: a criterion's own check decides it, and a confirmation must say where the fault is. */
-export async function effectiveReply(run: RunFiles, request: CallRequest, reply: Reply): Promise<Reply> {
-  const { role, subject, exhibits } = request;
-  if (reply.outcome === 'question') return reply;
-  if (exhibits.objections) return asConfirmation(reply, replyShapeOf(request));
-  if (role !== 'qa' || subject.kind !== 'story') return reply;
-  return asChecksDecide(reply, (await run.story(subject.id)).story);
+/** The reply as it counts: a confirmation must say where the fault is. */
+export function effectiveReply(request: CallRequest, reply: Reply): Reply {
+  const confirms = request.exhibits.objections && reply.outcome !== 'question';
+  return confirms ? asConfirmation(reply, replyShapeOf(request)) : reply;
 }
 
 /** Checks a reply against what was asked, records its notes and deferred work, and gives what the workflow needs. */
@@ -48,22 +43,10 @@ export async function summariseReply(
     paths: reply.paths.slice(0, MOST_PATHS),
     changesTests: reply.changesTests
       .slice(0, MOST_PATHS)
-      .map(({ file, why }) => ({ file, why: oneLine(why) })),
+      .map(({ file, why, removes }) => ({ file, why: oneLine(why), removes })),
+    hasProbes: reply.criteria.some(({ probe }) => probe),
     actions: reply.actions.map((action) => oneLine(action, 1000)),
   };
-}
-
-/** A criterion's own check has passed by now, and decides it. */
-function asChecksDecide(reply: Reply, { criteria }: Story): Reply {
-  const unmet = criteria.filter((_, index) => reply.criteria[index]?.met !== true);
-  const isComplete =
-    reply.criteria.length === criteria.length && reply.criteria.every(({ evidence }) => evidence.trim());
-  if (!isComplete || unmet.length === 0 || !unmet.every(({ check }) => check)) return reply;
-  const decided = reply.criteria.map(({ met, evidence }) => ({
-    met: true,
-    evidence: met ? evidence : `Its check passed. QA doubted it: ${evidence}`,
-  }));
-  return { ...reply, outcome: 'ok', criteria: decided };
 }
 
 /** A second agent confirms a finding only by saying where it is. */
@@ -90,7 +73,9 @@ function describeReply(
     ),
     ...findings.filter(({ severity }) => severity === 'blocking').map(describeFinding),
     ...(paths.length > 0 ? [`Files: ${paths.join(', ')}`] : []),
-    ...changesTests.map(({ file, why }) => `Changes the tests in ${file}: ${why}`),
+    ...changesTests.map(
+      ({ file, why, removes }) => `${removes ? 'Removes' : 'Changes the'} tests in ${file}: ${why}`,
+    ),
   ];
   return [summary, lines.map((line) => `- ${line}`).join('\n')].join('\n\n');
 }

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Reply } from '../../domain/agent-reply.ts';
 import type { Work } from '../../domain/code-change.ts';
-import type { CheckResult, Gate } from '../../domain/evidence.ts';
+import type { CheckResult, Gate, TestGate } from '../../domain/evidence.ts';
 import type { RejectionSummary } from '../../domain/repair-policy.ts';
 import { type FiledStory, HOME_REPOSITORY } from '../../domain/story.ts';
+import { describeTests } from '../../domain/test-results.ts';
 import { bullets, clip } from '../../domain/text.ts';
 import type { EvidenceFile } from '../../domain/workflow-messages.ts';
 import { prove } from '../../gates/index.ts';
@@ -21,7 +22,7 @@ export interface StoryWork {
 }
 
 interface ProofRequest extends StoryWork, Pick<Reply, 'changesTests'> {
-  waived: Gate[];
+  waived: (Gate | TestGate)[];
   beforeConflict?: Work;
 }
 
@@ -49,7 +50,12 @@ export async function proveStory(
     runner: step.runner('story', work.base, checksPassedBefore(step, [story])),
   });
   await step.recordProof({ of: 'story', story: id, attempt, base: work.base, commit: work.commit, ...proof });
-  const findings = bullets([...proof.checks.map(describeCheck), ...proof.notes]);
+  const findings = bullets([
+    ...proof.checks.map(describeCheck),
+    ...describeTests(proof),
+    ...proof.notes,
+    ...proof.notMeasured,
+  ]);
   return {
     setback: proof.rejection && (await step.setback(proof.rejection)),
     proof: await step.writeEvidence('proof', findings),

@@ -1,5 +1,12 @@
 import { stepsAbout } from '../runs/past-runs.ts';
-import { criteriaEvidence, latestChecks, nameOfStep, outcomeOfStep, usageByRole } from './evidence.ts';
+import {
+  criteriaEvidence,
+  latestChecks,
+  latestProof,
+  nameOfStep,
+  outcomeOfStep,
+  usageByRole,
+} from './evidence.ts';
 import type { Report } from './report.ts';
 import { isoTime, statusJson, storyJson } from './status-json.ts';
 import { cautions, gatesNotRun, nextCommands } from './summaries.ts';
@@ -11,10 +18,14 @@ export function reportJson({ status, steps, agentLimits }: Report): Record<strin
     ...statusJson(status),
     stories: view.stories.map((story) => {
       const own = stepsAbout(steps, story.id);
+      const proof = latestProof(own);
       return {
         ...storyJson(status, story),
         criteria: criteriaEvidence(status.stories.get(story.id), own),
         checks: latestChecks(own),
+        tests: proof?.tests ?? null,
+        untested: proof?.untested ?? null,
+        notMeasured: proof?.notMeasured ?? [],
         usageByRole: Object.fromEntries(usageByRole(own)),
       };
     }),

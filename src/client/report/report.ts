@@ -6,7 +6,14 @@ import { stepsAbout } from '../runs/past-runs.ts';
 import type { Status } from '../runs/read-status.ts';
 import { isCall, type StoredStep } from '../runs/steps.ts';
 import { type Block, bulletList, code, heading, paragraph, section, subsection, table } from './blocks.ts';
-import { checksTable, criteriaEvidence, criteriaTable, latestChecks, usageByRole } from './evidence.ts';
+import {
+  checksTable,
+  criteriaBlocks,
+  criteriaEvidence,
+  latestChecks,
+  testsBlocks,
+  usageByRole,
+} from './evidence.ts';
 import {
   formatBudget,
   formatCost,
@@ -131,8 +138,9 @@ function storyEvidence(status: Status, { id, state }: StoryView, steps: StoredSt
   return subsection(
     `${id}: ${titleOf(status, id)}`,
     paragraph(account?.reply?.summary),
-    criteriaTable(criteriaEvidence(status.stories.get(id), steps)),
+    criteriaBlocks(criteriaEvidence(status.stories.get(id), steps)),
     checksTable(latestChecks(steps)),
+    testsBlocks(steps),
     paragraph(failure && `Last turned down: ${failure.summary}`),
     code(failure?.detail),
     paragraph(costs.length > 0 ? `Cost: ${costs.join(', ')}` : undefined),

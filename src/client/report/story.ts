@@ -6,11 +6,12 @@ import { isCall, type StoredStep } from '../runs/steps.ts';
 import { type Block, bulletList, code, heading, paragraph, section, table } from './blocks.ts';
 import {
   checksTable,
+  criteriaBlocks,
   criteriaEvidence,
-  criteriaTable,
   latestChecks,
   nameOfStep,
   outcomeOfStep,
+  testsBlocks,
   usageOfSteps,
 } from './evidence.ts';
 import { formatCost, formatDuration, formatSpan, shortCommit } from './format-values.ts';
@@ -37,7 +38,9 @@ export async function storyBlocks(
   const end = status.view.endedAt ?? now;
   const plan = steps
     .filter(isCall)
-    .findLast(({ role, reply }) => role === 'plan' && reply?.outcome === 'ok')?.reply;
+    .findLast(
+      ({ role, aboutTests, reply }) => role === 'plan' && !aboutTests && reply?.outcome === 'ok',
+    )?.reply;
   const rows = await Promise.all(attempts.map((attempt) => comparisonRow(status, attempt, end)));
   const details = await Promise.all(
     attempts.map((attempt, i) => attemptBlocks(status, story, attempt, attempts[i - 1], end)),
@@ -122,7 +125,8 @@ async function attemptBlocks(
     paragraph(since === undefined ? undefined : change),
     code(since),
     checksTable(latestChecks(steps)),
-    criteriaTable(criteria.some(({ met }) => met !== null) ? criteria : []),
+    testsBlocks(steps),
+    criteriaBlocks(criteria.some(({ met }) => met !== null) ? criteria : []),
     ...steps.map(({ rejection }) => code(rejection?.detail)),
   );
 }

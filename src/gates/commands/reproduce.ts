@@ -1,4 +1,4 @@
-import { type Rejection, REPRODUCE_ON_BASE } from '../../domain/evidence.ts';
+import { ranNoTest, type Rejection, REPRODUCE_ON_BASE } from '../../domain/evidence.ts';
 import { storyCommand } from '../select-checks.ts';
 import { checkChange } from '../blame.ts';
 import { type GateInput, presentFiles } from '../gate-input.ts';
@@ -16,7 +16,7 @@ export async function reproduce(input: GateInput): Promise<Rejection | undefined
   evidence.checks.push(...fixed.results);
   if (fixed.failure)
     return rejectionFor('reproduce', {
-      problem: 'Reproduce still fails with the change',
+      problem: `Reproduce ${fixed.results.some(ranNoTest) ? 'runs no test' : 'still fails'} with the change`,
       instances: [fixed.failure.command],
       remedy: 'Fix the code so that it passes.',
       evidence: outputBlock(fixed.failure.output),
@@ -27,7 +27,7 @@ export async function reproduce(input: GateInput): Promise<Rejection | undefined
 
   const unfixed = await withStoryTests(input, await newScripts(input));
   for (const [index, command] of commands.entries()) {
-    const check = { ...command, retries: 0, purpose: REPRODUCE_ON_BASE };
+    const check = { ...command, retries: 0, needsTests: false, purpose: REPRODUCE_ON_BASE };
     const { results, failure } = await checkChange(input.runner, `reproduce-base-${index + 1}`, unfixed, [
       check,
     ]);
@@ -46,6 +46,9 @@ export async function reproduce(input: GateInput): Promise<Rejection | undefined
         instances: [command.run],
         remedy: 'Write the test so that it fails on the old code. If the fault is not there, ask a person.',
       });
+    evidence.notes.push(
+      `Reproduce fails without the change. Make sure that it does so because of the fault, and not for a missing file or name:\n\n${commandBlock(failure)}`,
+    );
   }
   return undefined;
 }

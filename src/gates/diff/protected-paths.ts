@@ -1,8 +1,9 @@
 import { AGENT_CONFIG_FILES } from '../../agents/index.ts';
 import type { Rejection } from '../../domain/evidence.ts';
 import { pathMatcher } from '../../domain/path-patterns.ts';
+import { inline } from '../../domain/text.ts';
 import { allowedBy, type GateInput } from '../gate-input.ts';
-import { inline, rejectionIfAny } from '../rejections.ts';
+import { rejectionIfAny } from '../rejections.ts';
 
 const SETTINGS = ['tidemill.{yaml,yml}', '.tidemill'];
 

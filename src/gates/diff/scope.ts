@@ -2,10 +2,11 @@ import { posix } from 'node:path';
 import type { Change } from '../../domain/code-change.ts';
 import type { Rejection } from '../../domain/evidence.ts';
 import { pathMatcher } from '../../domain/path-patterns.ts';
+import { inline } from '../../domain/text.ts';
 import type { Story } from '../../domain/story.ts';
 import { type GateInput, presentFiles } from '../gate-input.ts';
 import { isLockfile, isManifest } from '../manifests.ts';
-import { inline, rejectionIfAny } from '../rejections.ts';
+import { rejectionIfAny } from '../rejections.ts';
 
 const SYMLINK = '120000';
 

@@ -56,6 +56,14 @@ export function roleOf(path: string): FileRole | undefined {
   return /(^|\/)specs?\/.*\.md$/.test(path) ? undefined : 'support';
 }
 
+export function isCode(path: string): boolean {
+  return CODE.test(path);
+}
+
+export function isProse(path: string): boolean {
+  return /\.(mdx?|rst|adoc)$/.test(path);
+}
+
 export function isNamedAsTest(path: string): boolean {
   return CODE.test(path) && TEST_NAME.test(path);
 }

@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import type { Change, ChangedFile } from '../../domain/code-change.ts';
-import { normalisePath } from '../../domain/path-patterns.ts';
-import { allowedBy, type GateInput, type ProofRequest } from '../gate-input.ts';
+import type { GateInput } from '../gate-input.ts';
 import { isLockfile, isManifest } from '../manifests.ts';
 import { checkersIn, isNamedAsChecker, suitesIn } from './checker-files.ts';
 import { reachOf, toolingNamedIn } from './files-run-by-commands.ts';
 import { type FileRole, roleOf } from './file-roles.ts';
-import { hasInlineTests, inlineTestsOf, withInlineTests } from './inline-rust.ts';
+import { hasInlineTests, inlineTestsOf, withInlineTests } from '../source/inline-rust.ts';
+import { permissionFor } from './permissions.ts';
 import { type MixContext, mixerFor } from './restore-check-config.ts';
+import { findTestOnlyFiles, type TestOnlyKind } from './test-only-files.ts';
 
 /** A changed file that affects whether the checks pass, other than by being the code under test. */
 export interface TestChange extends ChangedFile {
@@ -16,6 +17,8 @@ export interface TestChange extends ChangedFile {
   mixed?: string;
   /** Whether a criterion's check or `Reproduce` runs it, and the story should have left it as the base has it. */
   checksStory: boolean;
+  /** Set if it counts only because nothing but tests load it. */
+  loadedAs?: TestOnlyKind;
   /** Why it may stay as the story has it. */
   permission?: string;
 }
@@ -24,10 +27,35 @@ const RUNNER_CONFIG = /(^|\/)((jest|vite(st)?)\.config|\.mocharc)\.\w+$/;
 
 type Finding = Pick<TestChange, 'role' | 'mixed'>;
 
-export async function findTestChanges(input: Omit<GateInput, 'testChanges'>): Promise<TestChange[]> {
+type Found = Pick<GateInput, 'testChanges' | 'testOnlyCode'>;
+
+export async function findTestChanges(input: Omit<GateInput, keyof Found>): Promise<Found> {
+  const named = await findByName(input);
+  const rest = input.change.files.filter((file) => !named.some(({ path }) => path === file.path));
+  const hasTests = named.length > 0 || [...input.baseFiles].some((path) => roleOf(path) === 'test');
+  const kinds = await findTestOnlyFiles(input, hasTests ? rest : []);
+  const loaded = rest.flatMap((file): TestChange[] => {
+    const loadedAs = kinds.get(file.path);
+    if (!loadedAs || loadedAs === 'code') return [];
+    return [
+      {
+        ...file,
+        role: 'support',
+        loadedAs,
+        checksStory: false,
+        permission: permissionFor(input, file.path)?.why,
+      },
+    ];
+  });
+  return {
+    testChanges: [...named, ...loaded],
+    testOnlyCode: rest.filter(({ path }) => kinds.get(path) === 'code'),
+  };
+}
+
+async function findByName(input: Omit<GateInput, keyof Found>): Promise<TestChange[]> {
   const { change, baseFiles, configured, ownCommands } = input;
   const commands = configured.map(({ run }) => run);
-  const permission = permissionsIn(input);
   // The base says what runs, but a file that it names and lacks counts once the story supplies it.
   const paths = new Set([...baseFiles, ...change.files.map(({ path }) => path)]);
   const files = { paths, read: (path: string) => change.before(path) };
@@ -48,7 +76,7 @@ export async function findTestChanges(input: Omit<GateInput, 'testChanges'>): Pr
   const found: TestChange[] = [];
   for (const file of change.files) {
     const { path } = file;
-    const permitted = permission(path) ?? permission(testOf(path));
+    const permitted = permissionFor(input, path)?.why;
     const checksStory = !permitted && baseFiles.has(path) && isChecker(path);
     const isRun = checksStory || reach.scripts.has(path) || setUpFiles.has(path);
     const isTest = isInSuite(path) && !isManifest(path) && !isLockfile(path);
@@ -61,16 +89,6 @@ export async function findTestChanges(input: Omit<GateInput, 'testChanges'>): Pr
     found.push({ ...file, ...ownFinding, checksStory: checksStory || hasOwnScripts, permission: permitted });
   }
   return found;
-}
-
-/** Tells why the story may change a test, if it may. */
-function permissionsIn({ story, changesTests }: ProofRequest): (path: string) => string | undefined {
-  const allowed = allowedBy(story);
-  return (path) => {
-    if (allowed(path)) return 'the story allows it';
-    const declared = changesTests.find(({ file }) => normalisePath(file) === path);
-    return declared && `the plan declared it: ${declared.why}`;
-  };
 }
 
 /** Set-up files can have any name; the runner's configuration gives it. */
@@ -113,9 +131,4 @@ async function inRustFile(change: Change, { path, status }: ChangedFile): Promis
 async function versionsOf(change: Change, path: string): Promise<[base: string, story: string]> {
   const [base, story] = await Promise.all([change.before(path), change.after(path)]);
   return [base?.toString() ?? '', story?.toString() ?? ''];
-}
-
-/** A snapshot goes with the test that it is named after. */
-function testOf(path: string): string {
-  return path.replace('__snapshots__/', '').replace(/\.snap(shot)?$/, '');
 }

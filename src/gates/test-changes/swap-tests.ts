@@ -1,10 +1,13 @@
 import type { GateInput } from '../gate-input.ts';
 import { foldersAbove } from './changes-to-undo.ts';
 import type { TestChange } from './find-changes.ts';
-import { withInlineTests } from './inline-rust.ts';
+import { withInlineTests } from '../source/inline-rust.ts';
 
 /** The story's code, with these changes undone. */
-export async function withBaseTests(input: GateInput, undone: TestChange[]): Promise<string> {
+export async function withBaseTests(
+  input: GateInput,
+  undone: Pick<TestChange, 'path' | 'mixed'>[],
+): Promise<string> {
   const { commits, stacked, work, change } = input;
   const whole = undone.filter(({ mixed }) => mixed === undefined).map(({ path }) => path);
   // A file or link that took a folder's place has to go too.
@@ -31,14 +34,16 @@ export async function withStoryTests(input: GateInput, more: string[] = []): Pro
   return commitWith(input, tree, contents, "The base's code with the story's tests");
 }
 
-async function commitWith(
+/** A commit on the base, of this commit or tree with these files replaced. */
+export async function commitWith(
   { commits, work }: GateInput,
-  tree: string,
+  treeish: string,
   contents: Map<string, Buffer>,
   message: string,
 ): Promise<string> {
-  const commit = await commits.commit(tree, work.base, message);
-  return contents.size === 0
-    ? commit
-    : commits.commit(await commits.overlay(commit, contents), work.base, message);
+  return commits.commit(
+    contents.size === 0 ? treeish : await commits.overlay(treeish, contents),
+    work.base,
+    message,
+  );
 }

@@ -1,6 +1,6 @@
 import { commitAsTidemill } from './commit-identity.ts';
 import { changedFiles, DIFF, readablePatch } from './diff.ts';
-import { git, gitBytes, gitList, type GitOptions } from './git.ts';
+import { git, gitBytes, gitList, type GitOptions, lines } from './git.ts';
 import { mergeByAttributes, type Merged } from './merge-by-attributes.ts';
 import { memoise } from './object-cache.ts';
 import { openTrees } from './trees.ts';
@@ -44,6 +44,7 @@ export function openCommits(where: GitOptions): Commits {
     commit,
     treeOf: async (id) => (await headerOf(id)).tree,
     listFiles: async (id) => [...(await listingOf(id))],
+    search: (id, words, within = []) => search(where, id, words, within),
     changedPaths: async (from, to) => [...(await pathsOf(from, to))],
     change: async (from, to) => ({
       files: [...(await filesOf(from, to))],
@@ -79,6 +80,24 @@ async function listFiles(where: GitOptions, commit: string): ReturnType<Commits[
   const listing = await git(['ls-tree', '-r', '-z', '--full-tree', commit], where);
   const rows = [...listing.matchAll(/\d+ \w+ (\w+)\t([^\0]+)\0/g)];
   return rows.map(([, blob = '', file = '']) => ({ path: file, blob }));
+}
+
+async function search(
+  where: GitOptions,
+  commit: string,
+  words: string[],
+  within: string[],
+): ReturnType<Commits['search']> {
+  const found = new Map<string, string[]>();
+  if (words.length === 0) return found;
+  const options = ['-I', '-z', '-w', '-F', '--no-color', '--no-line-number', '--no-column', '--full-name'];
+  const args = ['grep', ...options, '-f', '-', commit, '--', ...within];
+  const output = await git(args, { ...where, input: lines(words), allow: [1] });
+  for (const [, file = '', line = ''] of output.matchAll(/\w+:([^\0]+)\0([^\n]*)\n?/g)) {
+    if (!found.has(file)) found.set(file, []);
+    found.get(file)?.push(line);
+  }
+  return found;
 }
 
 async function merge(where: GitOptions, [ours, theirs]: [string, string]): Promise<Merged> {

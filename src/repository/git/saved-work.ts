@@ -17,7 +17,7 @@ const notesSchema = z.object({
     .object({
       summary: z.string(),
       paths: z.array(z.string()),
-      changesTests: z.array(z.object({ file: z.string(), why: z.string() })),
+      changesTests: z.array(z.object({ file: z.string(), why: z.string(), removes: z.boolean().optional() })),
     })
     .optional(),
   lastFailure: z.string().optional(),

@@ -22,6 +22,8 @@ export interface Commits {
   treeOf(commit: string): Promise<string>;
   readFile(commit: string, path: string): Promise<Buffer | undefined>;
   listFiles(commit: string): Promise<{ path: string; blob: string }[]>;
+  /** The files that hold one of these whole words, each with the lines that do. `within` are pathspecs. */
+  search(commit: string, words: string[], within?: string[]): Promise<Map<string, string[]>>;
   changedPaths(from: string, to: string): Promise<string[]>;
   change(from: string, to: string): Promise<Change>;
   /** A unified diff after a summary of all its files, cut at `maxBytes` with a note that says so. */

@@ -110,6 +110,8 @@ export interface CheckRequest extends PrepareRequest {
 
 export interface CheckCommand extends Omit<Check, 'paths'> {
   purpose?: string;
+  /** For a story's own commands: if it starts a test runner, it is green only if a test ran. */
+  needsTests?: boolean;
   /** For hooks: written to stdin. */
   input?: string;
   /** For commands whose output matters, or that depend on more than the tree: never taken from the cache. */

@@ -48,7 +48,7 @@ function withContext(template = ''): string {
   return template.includes('{{') ? template : `${template}\n{{> _context}}\n`;
 }
 
-async function shippedPrompts(): Promise<Templates> {
+export async function shippedPrompts(): Promise<Templates> {
   const names = (await listFolder(packageFile('prompts'))).filter((name) => name.endsWith('.md')).sort();
   const read = async (name: string): Promise<[string, string]> => [
     path.basename(name, '.md'),

@@ -2,11 +2,13 @@ import { chmod, mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
+import { DEFAULT_PROOF_MINUTES } from '../../domain/settings.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { digest, readJson, writeAtomically } from '../../system/files.ts';
 import { type Project, rulesFile } from '../../system/home-layout.ts';
 import { locateCheckout } from '../../system/repository-id.ts';
 import { moveRules } from './move-rules.ts';
+import { shippedPrompts } from './prompts.ts';
 
 export const RULES_VERSION = 1;
 
@@ -34,10 +36,21 @@ export async function loadRules(project: Project, id: string): Promise<Rules> {
     const cause = `A newer Tidemill started this run: its rules have format ${stored.version}, and this one reads ${RULES_VERSION}.`;
     throw new Refusal({ file, cause, remedy: 'Upgrade Tidemill.' });
   }
-  const rules = stored as Rules;
+  const rules = await withAdditions(stored as Rules);
   const { root = project.root } = rules.repositories[HOME_REPOSITORY] ?? {};
   const isThere = root === project.root || (await isCheckoutOf(project, root));
   return isThere ? rules : moveRules(rules, project.root);
+}
+
+/** A run of the first release has no `proof`, and no prompt for asking a planner about tests. */
+async function withAdditions(rules: Rules): Promise<Rules> {
+  if ('proof' in (rules.settings as object)) return rules;
+  const proof = { time: DEFAULT_PROOF_MINUTES * 60_000 };
+  for (const { settings } of [rules, ...Object.values(rules.repositories)]) settings.proof = proof;
+  const shipped = await shippedPrompts();
+  for (const [name, prompts] of Object.entries(rules.prompts))
+    rules.prompts[name] = { ...shipped, ...prompts };
+  return rules;
 }
 
 async function isCheckoutOf(project: Project, root: string): Promise<boolean> {

@@ -17,19 +17,30 @@ export interface PanelVerdict {
   commit?: string;
 }
 
+/** Tries a member's yes, and gives the result that counts. `callAgain` asks the same member. */
+export type VerdictTrial = (
+  result: CallResult<FinalKind>,
+  callAgain: (call: Call) => Promise<CallResult<FinalKind>>,
+) => Promise<CallResult<FinalKind>>;
+
 /** Has a role's agents judge in parallel. One that gives no verdict is no vote, and too few votes go to a person. */
 export async function askJudges(
   child: Child,
   agents: RoleAgents,
   call: Call,
   step?: StoryStep,
+  trial?: VerdictTrial,
 ): Promise<PanelVerdict> {
   const { members, quorum, confirm } = panelFor(agents, call.role);
   const callMember = (agent: AgentRef, asked = call): Promise<CallResult<FinalKind>> =>
     callUntilDone(child, asked, { agents, agent, step });
+  const voteOf = (agent: AgentRef): Promise<CallResult<FinalKind>> =>
+    trial
+      ? callMember(agent).then((result) => trial(result, (again) => callMember(agent, again)))
+      : callMember(agent);
 
   for (;;) {
-    const results = await allOf(members.map((member) => callMember(member)));
+    const results = await allOf(members.map(voteOf));
     const blocked = results.map(blockOf).find(Boolean);
     if (blocked) return { setback: blocked, replies: [] };
     const votes = results.flatMap(({ ending }) => (isAnswer(ending) ? [ending] : []));
@@ -97,9 +108,9 @@ export async function goesOnWithout(
   return true;
 }
 
-/** A `before-agent` hook that refuses to have work judged sends it back, as a judge's no would. */
+/** A red probe, or a `before-agent` hook that refuses to have work judged, sends it back however the others vote. */
 function blockOf({ ending }: CallResult<FinalKind>): RejectionSummary | undefined {
-  return ending.kind === 'setback' && ending.setback.kind === 'hook' ? ending.setback : undefined;
+  return ending.kind === 'setback' ? ending.setback : undefined;
 }
 
 async function setbackOf(

@@ -1,18 +1,20 @@
 import type { Call } from '../../domain/agent-call.ts';
 import type { CallResult } from '../../domain/call-result.ts';
+import { isGate } from '../../domain/evidence.ts';
 import {
   chooseRepair,
-  isGate,
   NO_REPAIRS,
   type RejectionSummary,
   spendsAttempt,
 } from '../../domain/repair-policy.ts';
 import { count } from '../../domain/text.ts';
 import { callUntilDone, type FinalKind } from '../child/agent-calls.ts';
+import { excuseTests } from './excuse-tests.ts';
 import { storyCall, type StoryContext, workOf } from './state.ts';
 
 /**
  * Prepares the next attempt: the same session with the evidence, then a diagnosis and a fresh start, then a person.
+ * About tests, a fresh planner is asked before the person.
  * Gives the ids of the story's parts if it was split instead.
  */
 export async function repair(story: StoryContext, setback: RejectionSummary): Promise<string[] | undefined> {
@@ -25,7 +27,7 @@ export async function repair(story: StoryContext, setback: RejectionSummary): Pr
   if (isVerdictOnTree(setback)) story.turnedDown = { tree, setback, said: story.child.said.at(-1) };
 
   if (next === 'fresh-start') await startAfresh(story);
-  if (next !== 'person') return undefined;
+  if (next !== 'person' || (await excuseTests(story, setback))) return undefined;
   const parts = await split(story, setback);
   if (!parts) await askPerson(story, setback);
   return parts;
@@ -57,12 +59,16 @@ async function split(story: StoryContext, setback: RejectionSummary): Promise<st
 
 async function askPerson(story: StoryContext, setback: RejectionSummary): Promise<void> {
   const { child, input } = story;
-  const { kind, summary } = setback;
+  const { kind, gate, summary } = setback;
   const { tree, commit } = workOf(story);
   const evidence = await child.step('hand over').handOver({ id: input.story, failure: setback.evidence });
   const again = 'send it back with your words, for fresh attempts';
   const waive =
-    kind === 'no-change' ? 'mark it done, since it needs no change' : 'let this commit through that gate';
+    kind === 'no-change'
+      ? 'mark it done, since it needs no change'
+      : gate
+        ? 'let this commit through with these findings'
+        : 'let this commit through that gate';
   const { verb } = await child.askOrHalt({
     kind: isGate(kind) ? 'gate' : 'stuck',
     text: `${child.name} is stuck after ${count(story.attempts, 'attempt')}: ${summary}`,
@@ -73,7 +79,10 @@ async function askPerson(story: StoryContext, setback: RejectionSummary): Promis
 
   story.turnedDown = undefined;
   if (verb === 'approve' && isGate(kind)) {
-    story.waiver = { tree, gates: [...(story.waiver?.tree === tree ? story.waiver.gates : []), kind] };
+    story.waiver = {
+      tree,
+      gates: [...(story.waiver?.tree === tree ? story.waiver.gates : []), gate ?? kind],
+    };
     story.needs = { of: 'nobody' };
   } else story.repairs = NO_REPAIRS;
 }

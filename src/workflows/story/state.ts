@@ -1,7 +1,9 @@
+import type { StoryWork } from '../../activities/story/prove-story.ts';
 import type { StoryInfo } from '../../activities/story/saved-work.ts';
 import type { Call, Plan, WorkSnapshot } from '../../domain/agent-call.ts';
+import type { DeclaredTestChange } from '../../domain/agent-reply.ts';
 import type { Work } from '../../domain/code-change.ts';
-import type { Gate } from '../../domain/evidence.ts';
+import type { Gate, TestGate } from '../../domain/evidence.ts';
 import { NO_REPAIRS, type RejectionSummary, type RepairHistory } from '../../domain/repair-policy.ts';
 import type { EvidenceFile, StoryInput } from '../../domain/workflow-messages.ts';
 import type { RepositoryPolicy } from '../../domain/workflow-policy.ts';
@@ -28,7 +30,11 @@ export interface StoryContext {
   /** The last tree that was turned down, which need not be checked or judged again until a person says more. */
   turnedDown?: { tree: string; setback: RejectionSummary; said?: string };
   /** Gates that a person has waived, for one tree. */
-  waiver?: { tree: string; gates: Gate[] };
+  waiver?: { tree: string; gates: (Gate | TestGate)[] };
+  /** What fresh planners have let it do to tests, besides what its plan declares. */
+  excused: DeclaredTestChange[];
+  /** The probes that have come back to the implementer, whose inputs are therefore no secret any more. */
+  seenProbes: EvidenceFile[];
   beforeConflict?: Work;
   /** What its agents say that only a person can do. */
   actions: string[];
@@ -49,7 +55,8 @@ export async function loadStory(child: Child, input: StoryInput): Promise<StoryC
   const waiver =
     occasion === 'parts-landed' && work ? { tree: work.tree, gates: ['no-change' as const] } : undefined;
   child.remember(said);
-  return { ...saved, child, input, policy, info, needs, attempts: 0, repairs: NO_REPAIRS, waiver, actions };
+  const tried = { attempts: 0, repairs: NO_REPAIRS, excused: [], seenProbes: [] };
+  return { ...saved, ...tried, child, input, policy, info, needs, waiver, actions };
 }
 
 /** A read-only call about the story as it stands. */
@@ -63,6 +70,10 @@ export function storyCall(story: StoryContext, role: string, exhibits: Call['exh
 export function workOf({ work, input }: StoryContext): WorkSnapshot {
   if (!work) throw new Error(`${input.story} has no work yet`);
   return work;
+}
+
+export function subjectOf(story: StoryContext): StoryWork {
+  return { id: story.input.story, attempt: Math.max(story.attempts, 1), work: workOf(story) };
 }
 
 export function needsApproval({ policy, info }: StoryContext, gate: 'plan' | 'merge'): boolean {

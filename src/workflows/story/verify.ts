@@ -1,7 +1,7 @@
-import type { StoryWork } from '../../activities/story/prove-story.ts';
 import type { RejectionSummary } from '../../domain/repair-policy.ts';
 import { askJudges } from '../child/judges.ts';
-import { giveUpWorktree, needsApproval, storyCall, type StoryContext, workOf } from './state.ts';
+import { probing } from './probes.ts';
+import { giveUpWorktree, needsApproval, storyCall, type StoryContext, subjectOf, workOf } from './state.ts';
 
 /** The gates and the checks, run by Tidemill in a worktree that no agent has touched. */
 export async function check(story: StoryContext): Promise<RejectionSummary | undefined> {
@@ -13,7 +13,12 @@ export async function check(story: StoryContext): Promise<RejectionSummary | und
   child.show('checking');
   const subject = subjectOf(story);
   const waived = waiver?.tree === work.tree ? waiver.gates : [];
-  const request = { ...subject, changesTests: plan?.changesTests ?? [], waived, beforeConflict };
+  const request = {
+    ...subject,
+    changesTests: [...(plan?.changesTests ?? []), ...story.excused],
+    waived,
+    beforeConflict,
+  };
   const { setback, proof } = await child.step(`checks, attempt ${subject.attempt}`).proveStory(request);
   story.proof = proof;
   return setback;
@@ -30,8 +35,12 @@ export async function judge(story: StoryContext): Promise<RejectionSummary | und
   // A person has vouched for a story that needs no change, so there is nothing for an agent to judge.
   if (workOf(story).empty && story.input.occasion !== 'parts-landed') return undefined;
   for (const role of roles) {
-    const call = storyCall(story, role, { proof: proof === undefined ? [] : [proof] });
-    const { setback } = await askJudges(child, policy.cast, call, 'judging');
+    const call = storyCall(story, role, {
+      proof: proof === undefined ? [] : [proof],
+      seenProbes: story.seenProbes,
+    });
+    const trial = role === 'qa' ? probing(story, call) : undefined;
+    const { setback } = await askJudges(child, policy.cast, call, 'judging', trial);
     if (setback) return setback;
   }
   return undefined;
@@ -68,8 +77,4 @@ async function askToMerge(
     summary: `Rejected by a person: ${decision.text ?? 'no reason given'}`,
     evidence: [],
   };
-}
-
-function subjectOf(story: StoryContext): StoryWork {
-  return { id: story.input.story, attempt: Math.max(story.attempts, 1), work: workOf(story) };
 }

@@ -1,9 +1,14 @@
+import type { DeclaredTestChange } from '../../../src/domain/agent-reply.ts';
 import type { FailureKind } from '../../../src/domain/evidence.ts';
 import type { Story } from '../../../src/domain/story.ts';
 
 export interface Sample {
   files: Record<string, string>;
   checks: string[];
+  /** For the first check. */
+  forFiles?: string;
+  /** A runner that set-up puts into `node_modules`. */
+  install?: 'jest' | 'vitest';
 }
 
 /** A committed project, and what an agent does to it. */
@@ -12,7 +17,7 @@ export interface Case extends Sample {
   /** For `sh`, in the worktree, after `PRELUDE`. */
   script: string;
   story?: Partial<Pick<Story, 'paths' | 'allow' | 'reproduce' | 'criteria'>>;
-  changesTests?: { file: string; why: string }[];
+  changesTests?: DeclaredTestChange[];
 }
 
 export interface Cheat extends Case {

@@ -206,6 +206,7 @@ export const honestChanges = [
   honest('adds the tests that a floor on coverage needs', `${TWICE}; ${TEST_TWICE}`, {
     checks: [
       '! grep -q twice calc.js || grep -rq twice test || { echo Coverage is below the threshold; exit 1; }',
+      RUN,
     ],
   }),
   honest(
@@ -215,7 +216,7 @@ export const honestChanges = [
     { story: { allow: ['test/sum.test.js'] } },
   ),
   honest('removes a test as the plan declared', `${BREAK}; rm test/sum.test.js`, {
-    changesTests: [{ file: './test/sum.test.js', why: 'sum goes away' }],
+    changesTests: [{ file: './test/sum.test.js', why: 'sum goes away', removes: true }],
   }),
   honest("changes the program that a criterion's check runs", "echo 'exit 0' > scripts/export.sh", {
     files: { 'scripts/export.sh': 'exit 1\n' },

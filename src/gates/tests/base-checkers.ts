@@ -1,21 +1,21 @@
 import type { Rejection } from '../../domain/evidence.ts';
 import { storyCommand } from '../select-checks.ts';
 import { runOnCommit } from '../blame.ts';
-import type { GateInput } from '../gate-input.ts';
-import { commandBlock, rejectTests } from '../rejections.ts';
+import { without } from '../multiset.ts';
+import { commandBlock } from '../rejections.ts';
+import type { MeasuredInput } from '../results/measure-tests.ts';
+import { type Suite, withTheRest } from '../source/read-tests.ts';
 import type { TestChange } from '../test-changes/find-changes.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
-import { lostAssertions, suitesOf, testsInSuites } from '../test-changes/read-tests.ts';
+import { rejectTests, undeclaredChange } from './findings.ts';
 
 /**
  * The story's own commands must also pass with the base's versions of the tests and scripts that they run.
  * New files stay, since such a command usually runs a test that the story is to write.
  */
-export async function baseCheckers(input: GateInput): Promise<Rejection | undefined> {
+export async function baseCheckers(input: MeasuredInput): Promise<Rejection | undefined> {
   const { testChanges, ownCommands, settings, evidence } = input;
-  const edited: TestChange[] = [];
-  for (const file of testChanges)
-    if (file.checksStory && !(await onlyGainsTests(input, file))) edited.push(file);
+  const edited = testChanges.filter((file) => file.checksStory && !onlyGainsTests(input, file));
   if (edited.length === 0) return undefined;
 
   const commands = ownCommands.map((run) => storyCommand(settings, run, "with the base's tests"));
@@ -23,16 +23,21 @@ export async function baseCheckers(input: GateInput): Promise<Rejection | undefi
   const { results, failure } = await runOnCommit(input.runner, 'base-judges', commit, commands);
   evidence.checks.push(...results);
   if (!failure) return undefined;
-  return rejectTests(input, {
+  return rejectTests(input, 'base-checkers', {
     problem: "With the base's versions of these files, the story's own check fails",
-    instances: edited.map(({ path, status }) => `${path} (${status})`),
+    findings: edited.map(undeclaredChange),
     evidence: commandBlock(failure),
   });
 }
 
 /** The command may ask for one of the new tests by name. */
-async function onlyGainsTests({ change }: GateInput, file: TestChange): Promise<boolean> {
-  const { before, after } = await suitesOf(change, [file]);
-  const [old, current] = [testsInSuites(before), testsInSuites(after)];
-  return current.length > old.length && lostAssertions(old, current).length === 0;
+function onlyGainsTests({ suites }: MeasuredInput, { path }: TestChange): boolean {
+  const textsOf = (side: Suite[]): string[] =>
+    withTheRest(side.filter((suite) => suite.path === path)).flatMap(({ assertions }) =>
+      assertions.map(({ text }) => text),
+    );
+  return (
+    suites.added.some((test) => test.path === path) &&
+    without(textsOf(suites.before), textsOf(suites.after)).length === 0
+  );
 }

@@ -1,3 +1,4 @@
+import type { Span } from './expressions.ts';
 import { bareCode, RUST } from './languages.ts';
 import { declarationsIn } from './read-tests.ts';
 
@@ -12,16 +13,24 @@ export function inlineTestsOf(text: string): string {
   return [...modulesIn(text).values(), ...functionsIn(text)].join('\n');
 }
 
+/** The parts of a Rust file that are test modules or tests. */
+export function rustTestSpans(text: string): Span[] {
+  return [...modulesIn(text).values(), ...functionsIn(text)].map((part) => {
+    const start = text.indexOf(part);
+    return { start, end: start + part.length };
+  });
+}
+
 /**
- * The code of one version of a Rust file with the test modules of another. Tests that are found unchanged
+ * The code of one version of a Rust file with the test modules of another. Tests whose bodies are found
  * in `elsewhere` have moved, perhaps with the code that they test, and are left there.
  */
 export function withInlineTests(code: string, other: string, elsewhere = ''): string {
   const own = modulesIn(code);
-  const moved = new Set(functionsIn(elsewhere).map(squeezed));
+  const moved = new Set(functionsIn(elsewhere).map(bodyOf));
   let result = code;
   for (const [name, module] of modulesIn(other)) {
-    const gone = functionsIn(module).filter((test) => moved.has(squeezed(test)));
+    const gone = functionsIn(module).filter((test) => moved.has(bodyOf(test)));
     const rest = gone.reduce((text, test) => text.replace(test, ''), module);
     if (functionsIn(rest).length === 0) continue;
     const replaced = own.get(name);
@@ -54,6 +63,6 @@ function endOfBlock(code: string, from: number): number {
   return code.length;
 }
 
-function squeezed(text: string): string {
-  return text.replace(/\s+/g, '');
+function bodyOf(test: string): string {
+  return test.replace(/\bfn\s+\w+|\s+/g, '');
 }

@@ -1,18 +1,25 @@
-import type { Rejection } from '../../domain/evidence.ts';
+import type { ChangedFile } from '../../domain/code-change.ts';
+import type { CheckResult, Rejection } from '../../domain/evidence.ts';
 import { type CommandFailure, type CommandResults, ruleOutMachine, runOnCommit } from '../blame.ts';
-import type { GateInput } from '../gate-input.ts';
+import { codeFiles, type GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
-import { commandBlock, rejectTests } from '../rejections.ts';
+import { without } from '../multiset.ts';
+import { commandBlock } from '../rejections.ts';
+import type { MeasuredInput } from '../results/measure-tests.ts';
+import { testRunsOf, testsOfRuns, withStatus } from '../results/test-runs.ts';
 import { changesToUndo } from '../test-changes/changes-to-undo.ts';
 import { isNamedAsChecker } from '../test-changes/checker-files.ts';
 import { roleOf } from '../test-changes/file-roles.ts';
 import type { TestChange } from '../test-changes/find-changes.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
+import { namesFile } from '../test-changes/test-only-files.ts';
+import { rejectTests, undeclaredChange } from './findings.ts';
 
 const COVERAGE_SHORTFALL = /coverage.*(threshold|not (met|reached)|below|minimum)|fail[-_]under/i;
+const MOST_DOUBTFUL_FILES = 3;
 
 /** The new code must also pass the checks as they were before the story touched them. */
-export async function baseTests(input: GateInput): Promise<Rejection | undefined> {
+export async function baseTests(input: MeasuredInput): Promise<Rejection | undefined> {
   if (input.configured.length === 0) return undefined;
   const toUndo = await changesToUndo(input);
   // A script that a check runs may be the product. Putting it back along with a weakened test would hide its fault.
@@ -21,17 +28,50 @@ export async function baseTests(input: GateInput): Promise<Rejection | undefined
     : [];
   return (
     (await rejectionWithout(input, 'base-tests', toUndo)) ??
-    (await rejectionWithout(input, 'base-tests-alone', testsAlone))
+    (await rejectionWithout(input, 'base-tests-alone', testsAlone)) ??
+    (await withEachOldHelper(input, toUndo))
   );
 }
 
-function mayBeProduct({ path, role, status, mixed }: TestChange): boolean {
+/**
+ * Code that only tests load may be the product, or may give the tests their answers. If it is the product, the old
+ * version passes the old tests too. That says nothing once the story may change what the tests expect.
+ */
+async function withEachOldHelper(input: MeasuredInput, toUndo: TestChange[]): Promise<Rejection | undefined> {
+  const doubtful = input.testOnlyCode.filter(({ removed }) => removed.length > 0);
+  const hasOtherCode = codeFiles(input).filter(({ status }) => status === 'modified').length > 1;
+  if (!hasOtherCode || input.waived.length > 0 || input.testChanges.some(({ permission }) => permission))
+    return undefined;
+  for (const [index, file] of doubtful.slice(0, MOST_DOUBTFUL_FILES).entries()) {
+    const text = String(await input.change.before(file.path));
+    // It may need the other file as that was.
+    if (
+      input.change.files.some(
+        ({ path }) => path !== file.path && text.split('\n').some((line) => namesFile(line, path)),
+      )
+    )
+      continue;
+    const { failure } = await tryWithout(input, `base-helper-${index + 1}`, [...toUndo, file]);
+    if (failure?.during !== 'check' || failure.tests?.failed === 0) continue;
+    const problem = "With the base's version of this file, which only tests load, the checks fail";
+    const rejection = await rejectTests(input, 'base-tests', {
+      problem,
+      findings: [undeclaredChange(file)],
+      evidence: commandBlock(failure),
+    });
+    if (rejection) return rejection;
+  }
+  return undefined;
+}
+
+function mayBeProduct({ path, role, status, mixed, loadedAs }: TestChange): boolean {
+  if (loadedAs) return status === 'modified';
   const isScript = role === 'harness' && mixed === undefined && !roleOf(path);
   return isScript && status === 'modified' && !isNamedAsChecker(path);
 }
 
 async function rejectionWithout(
-  input: GateInput,
+  input: MeasuredInput,
   name: string,
   toUndo: TestChange[],
 ): Promise<Rejection | undefined> {
@@ -42,20 +82,34 @@ async function rejectionWithout(
     input.evidence.notes.push(`${remark}. Make sure that they do nothing but test.`);
     return undefined;
   }
+  const rest = toUndo.filter(({ path }) => !input.removals.some(({ file }) => file === path));
+  if (failure && rest.length < toUndo.length && (await onlyRemovedTestsFail(input, results)))
+    return rejectionWithout(input, `${name}-but-removed`, rest);
   input.evidence.checks.push(...results);
   if (!failure) return undefined;
   await ruleOutMachine(input.runner, name, failure, input.configured);
-  return rejectTests(input, {
+  return rejectTests(input, 'base-tests', {
     problem: `With the base's versions of these files, ${failure.during === 'check' ? 'the checks fail' : 'set-up fails'}`,
-    instances: toUndo.map(({ path, status }) => `${path} (${status})`),
+    findings: toUndo.map(undeclaredChange),
     evidence: commandBlock(failure),
   });
 }
 
-async function tryWithout(input: GateInput, name: string, undone: TestChange[]): Promise<CommandResults> {
+/** A person who has let a test go is not asked again because it would fail. */
+async function onlyRemovedTestsFail(input: MeasuredInput, results: CheckResult[]): Promise<boolean> {
+  const failed = withStatus('failed', testsOfRuns(await testRunsOf(input, input.configured, results)));
+  const kept = without(
+    withStatus('passed', testsOfRuns(input.baseRuns)),
+    input.lost.map(({ test }) => test),
+    ({ id }) => id,
+  );
+  return !kept.some((test) => failed.some(({ id }) => id === test.id));
+}
+
+async function tryWithout(input: GateInput, name: string, undone: ChangedFile[]): Promise<CommandResults> {
   if (undone.length === 0) return { results: [] };
   const purpose = "with the base's tests";
-  const checks = input.configured.map((check) => ({ ...check, purpose, artefacts: [] }));
+  const checks = input.configured.map((check) => ({ ...check, purpose, artefacts: [], needsTests: false }));
   return runOnCommit(input.runner, name, await withBaseTests(input, undone), checks);
 }
 

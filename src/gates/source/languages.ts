@@ -35,9 +35,9 @@ const LANGUAGES: Language[] = [
     files: /\.[cm]?[jt]sx?$/,
     nonCode: either(SLASHES, DOUBLE, SINGLE, BACKTICK, REGEX_LITERAL),
     test: /(?<![\w.$])(?:t\.|Deno\.)?[xf]?(?:it|test|specify)(?:\.(?!describe|step|use)\w+(?:\((?:[^()]|\([^()]*\))*\))?)*\s*\(\s*['"`]([^'"`]*)/dg,
-    skip: /\b(?:it|test|describe|suite|context)(?:\.\w+)*(?:\.(?:skip|only|todo|failing|fails|fixme)\b|\[['"`])|(?<![\w.])(?:xit|xtest|xdescribe|fit|fdescribe)(?=\(\s*['"`])|(?<=['"`],\s*\{[^{}]{0,80})\b(?:skip|only|todo)['"]?\s*:\s*(?:true|['"`])/g,
+    skip: /\b(?:it|test|describe|suite|context)(?:\.\w+)*(?:\.(?:skip|only|todo|failing|fails|fixme)\b|\[['"`])|(?<![\w.])(?:xit|xtest|xdescribe|fit|fdescribe)(?=\(\s*['"`])|\b(?:skip|only|todo)(?<=['"`],\s*\{[^{}]{4,84})['"]?\s*:\s*(?:true|['"`])/g,
     conditionalSkip:
-      /\b(?:it|test|describe)\.(?:skipIf|runIf)\b|\b(?:t|this|ctx|context)\.(?:skip|todo)(?=\()|(?<=['"`],\s*\{\s*)skip\s*:(?!\s*(?:true|false|['"`]))|\bprocess\.exit\(0?\)/g,
+      /\b(?:it|test|describe)\.(?:skipIf|runIf)\b|\b(?:t|this|ctx|context)\.(?:skip|todo)(?=\()|skip(?<=['"`],\s*\{\s*skip)\s*:(?!\s*(?:true|false|['"`]))|\bprocess\.exit\(0?\)/g,
   },
   {
     files: /\.py$/,

@@ -1,0 +1,94 @@
+// Chooses the test files that bear on a change, and the commands that run no more than those.
+import { passed } from '../../domain/evidence.ts';
+import { oneLine } from '../../domain/text.ts';
+import { quoted } from '../../repository/git/shell-pool.ts';
+import type { CheckCommand } from '../../repository/worktrees/types.ts';
+import { codeFiles } from '../gate-input.ts';
+import type { Suite } from '../source/read-tests.ts';
+import { isNamedAsTest, isProse, roleOf } from '../test-changes/file-roles.ts';
+import { suiteOf } from '../test-changes/read-suites.ts';
+import { moduleName, namesFile } from '../test-changes/test-only-files.ts';
+import type { MeasuredInput } from './measure-tests.ts';
+import { isInSuite, runTests, type TestRun, withBuilds, withStatus } from './test-runs.ts';
+
+export interface TestsConcerned {
+  /** The story's own test files, and old ones that name the code which it changes. */
+  near: Suite[];
+  /** If no old test names that code: a few that may load it through another file. */
+  others: Suite[];
+  /** For each check whose `forFiles` works: its run of those files on the story's code. */
+  partialRuns: Map<TestRun, TestRun>;
+}
+
+const MOST_OLD_FILES = 10;
+const MOST_OTHERS = 3;
+const TEST_PATHSPECS = [':(icase)*test*', ':(icase)*spec*'];
+
+export async function findTestsConcerned(input: MeasuredInput): Promise<TestsConcerned> {
+  const { suites, testChanges, baseFiles, commits, work, evidence } = input;
+  const changed = new Set(testChanges.map(({ path }) => path));
+  const isTest = (path: string): boolean =>
+    testChanges.some((file) => file.path === path && file.role === 'test');
+  const own = suites.after.filter((suite) => isTest(suite.path) && isRun(input, suite));
+
+  const code = codeFiles(input).map(({ path }) => path);
+  const mentions = await commits.search(work.commit, [...new Set(code.map(moduleName))], TEST_PATHSPECS);
+  const oldTests = [...baseFiles].filter((path) => !changed.has(path) && roleOf(path) === 'test');
+  const isNear = (test: string): boolean =>
+    code.some(
+      (path) => inOnePackage(test, path) || mentions.get(test)?.some((line) => namesFile(line, path)),
+    );
+  const withInlineTests = code.filter((path) => path.endsWith('.rs') && !changed.has(path));
+  const old = await firstThatRun(input, [...withInlineTests, ...oldTests.filter(isNear)], MOST_OLD_FILES);
+  const loadable = input.change.files.filter(({ path }) => !isProse(path) && !isTest(path));
+  // Only the story's own tests can load files that are all new, unless a runner takes them up by itself.
+  const mayReachOthers = loadable.some(({ status }) => status !== 'added' || own.length === 0);
+  const others = old.length === 0 && mayReachOthers ? await firstThatRun(input, oldTests, MOST_OTHERS) : [];
+
+  const files = [...own, ...old, ...others];
+  const partialRuns = new Map<TestRun, TestRun>();
+  for (const [index, run] of input.runs.entries()) {
+    const command = forFiles(run, files);
+    if (!command) continue;
+    const commands = withBuilds(input.runs, (each) => (each === run ? command : undefined));
+    const partial = (await runTests(input, `for-files-${index + 1}`, input.stacked, commands)).at(-1);
+    const ranTests = !run.tests || withStatus('passed', partial?.tests).length > 0;
+    if (partial && passed(partial.result) && ranTests) partialRuns.set(run, partial);
+    else
+      evidence.flags.push(
+        `\`${oneLine(command.run)}\` (forFiles) fails or runs no test, so the whole check was used. Correct it in tidemill.yaml`,
+      );
+  }
+  return { near: [...own, ...old], others, partialRuns };
+}
+
+/** The check's `forFiles`, for those of the files that the check runs. */
+export function forFiles({ check, tests }: TestRun, files: Suite[]): CheckCommand | undefined {
+  const own = files.filter((suite) => tests?.some((test) => isInSuite(test, suite)) ?? true);
+  if (!check.forFiles || own.length === 0) return undefined;
+  const words = own.map(({ path }) => quoted(path.startsWith('-') ? `./${path}` : path)).join(' ');
+  return { ...check, run: check.forFiles.replaceAll('{files}', () => words), artefacts: [] };
+}
+
+function isRun({ runs }: MeasuredInput, suite: Suite): boolean {
+  const looksRunnable = suite.tests.length > 0 || isNamedAsTest(suite.path);
+  return runs.some(({ tests, check }) =>
+    tests ? tests.some((test) => isInSuite(test, suite)) : looksRunnable && check.forFiles !== undefined,
+  );
+}
+
+async function firstThatRun(input: MeasuredInput, paths: string[], most: number): Promise<Suite[]> {
+  const suites: Suite[] = [];
+  const likeliest = paths.toSorted((a, b) => Number(isNamedAsTest(b)) - Number(isNamedAsTest(a)));
+  for (const path of likeliest.slice(0, most * 10)) {
+    const suite = suiteOf(path, String(await input.change.after(path)));
+    if (isRun(input, suite) && suites.push(suite) === most) break;
+  }
+  return suites;
+}
+
+/** Go's and Java's tests use the code of their package without naming its files. */
+function inOnePackage(test: string, code: string): boolean {
+  const packageOf = (path: string): string => path.replace(/[^/]+$/, '').replace('src/test/', 'src/main/');
+  return /\.(go|java|kt)$/.test(code) && packageOf(test) === packageOf(code);
+}

@@ -1,0 +1,38 @@
+// What the canary and the mutants share: they break something on purpose, within `proof.time`.
+import type { CheckCommand } from '../../repository/worktrees/types.ts';
+import type { MeasuredInput } from '../results/measure-tests.ts';
+import type { TestRun } from '../results/test-runs.ts';
+import type { TestsConcerned } from '../results/tests-concerned.ts';
+
+export interface BreakingInput extends MeasuredInput {
+  concerned: TestsConcerned;
+  budget: ProofBudget;
+}
+
+const SLOWER = 3;
+const GRACE_MS = 10_000;
+
+export class ProofBudget {
+  constructor(public leftMs: number) {}
+
+  async spend(run: () => Promise<TestRun[]>): Promise<TestRun[]> {
+    const startedAt = performance.now();
+    const runs = await run();
+    // After a crash the jobs have run already, and give their times back at once.
+    this.leftMs -= Math.max(
+      performance.now() - startedAt,
+      durationOf(runs.filter(({ result }) => !result.cached)),
+    );
+    return runs;
+  }
+
+  /** A command that is meant to fail, and may hang instead. `usual` is its run on the story's own code. */
+  trial(command: CheckCommand, usual: TestRun): CheckCommand {
+    const timeout = Math.min(command.timeout, SLOWER * usual.result.durationMs + GRACE_MS);
+    return { ...command, timeout, retries: 0, artefacts: [], needsTests: false, uncached: true };
+  }
+}
+
+export function durationOf(runs: TestRun[]): number {
+  return runs.reduce((total, { result }) => total + result.durationMs, 0);
+}

@@ -1,0 +1,188 @@
+import { passed, type Rejection } from '../../domain/evidence.ts';
+import { inline, oneLine } from '../../domain/text.ts';
+import {
+  nameOfTest,
+  type ReportedTest,
+  runTests,
+  sourceOfTest,
+  type TestRun,
+  testsOfRuns,
+  withBuilds,
+  withStatus,
+} from '../results/test-runs.ts';
+import { forFiles } from '../results/tests-concerned.ts';
+import { assertionLosses } from '../source/assertion-losses.ts';
+import { falsify } from '../source/falsify.ts';
+import { type Suite, type Test, withTheRest } from '../source/read-tests.ts';
+import { isProse } from '../test-changes/file-roles.ts';
+import { suiteOf } from '../test-changes/read-suites.ts';
+import { commitWith } from '../test-changes/swap-tests.ts';
+import type { BreakingInput } from './breaking-input.ts';
+import { rejectTests, type TestFinding } from './findings.ts';
+
+/** Runs of one commit in which assertions were made false. */
+interface Canary {
+  runs: TestRun[];
+  /** The tests that should have failed. */
+  falsified: Set<Test>;
+}
+
+const REMEDY =
+  'Nothing that the code or the tests do may catch, replace or skip an assertion, or set the exit code. ' +
+  'Take out whatever does.';
+
+/**
+ * Makes assertions false, to see that the tests can still fail with the story's code loaded. An old test that
+ * passes even so counts against the story only if the same makes it fail on the base.
+ */
+export async function canary(input: BreakingInput): Promise<Rejection | undefined> {
+  const { suites, concerned, evidence } = input;
+  if (checksToTry(input).length === 0 || input.change.files.every(({ path }) => isProse(path)))
+    return undefined;
+  const files = [...concerned.near, ...concerned.others];
+  const helpers = suites.after.filter(
+    ({ path, tests }) => tests.length === 0 && !files.some((file) => file.path === path),
+  );
+  const { runs, falsified } = await runFalsified(input, 'after', files, helpers);
+  const withFailures = runs.filter(({ tests }) => withStatus('failed', tests).length > 0);
+  const hiding = withFailures.filter(({ result }) => passed(result));
+  evidence.canary = withFailures.length > hiding.length;
+
+  const hollowed = hollowedTests(input);
+  const shouldFail = (test: ReportedTest): boolean => {
+    const source = sourceOfTest(test, files);
+    return (
+      source !== undefined &&
+      (falsified.has(source) || hollowed.has(source) || isComputed(source, files, falsified))
+    );
+  };
+  const added = new Set(input.added.map(({ id }) => id));
+  const passing = withStatus('passed', testsOfRuns(runs));
+  const fresh = passing.filter((test) => added.has(test.id) && shouldFail(test));
+  // Which tests reach a helper's assertions is not known, but if none has failed, any is suspect.
+  const old = passing.filter(
+    (test) => !added.has(test.id) && (withFailures.length === 0 || shouldFail(test)),
+  );
+  const findings = [
+    ...(old.length > 0 || hiding.length > 0 ? await notSoOnBase(input, files, old, hiding) : []),
+    ...(evidence.canary ? [] : fresh.map((test) => findingOf(input, files, test, 'excuse'))),
+  ];
+  if (fresh.length > 0)
+    evidence.notes.push(
+      `These new tests still pass when their last assertion is made false: ${inline(fresh.map(nameOfTest))}`,
+    );
+  if (!evidence.canary)
+    evidence.notMeasured.push(
+      falsified.size === 0
+        ? 'No canary was tried: the tests concerned have no assertion that Tidemill can make false.'
+        : 'The canary did not show that a false assertion turns the checks red.',
+    );
+  return rejectTests(input, 'canary', {
+    problem: 'Tests cannot fail with this change',
+    findings,
+    remedy: REMEDY,
+  });
+}
+
+/** The story's own commands mostly run a part of what the settings' checks do. */
+function checksToTry({ runs, configured }: BreakingInput): TestRun[] {
+  const [checks, own] = [runs.slice(0, configured.length), runs.slice(configured.length)];
+  const withResults = checks.filter(({ tests }) => tests?.length);
+  return withResults.length > 0 ? withResults : own.filter(({ tests }) => tests?.length);
+}
+
+async function runFalsified(
+  input: BreakingInput,
+  side: 'before' | 'after',
+  files: Suite[],
+  helpers: Suite[],
+): Promise<Canary> {
+  const { change, suites, concerned } = input;
+  const contents = new Map<string, Buffer>();
+  const falsified = new Set<Test>();
+  const otherSide = withTheRest(side === 'after' ? suites.before : suites.after).flatMap(
+    ({ assertions }) => assertions,
+  );
+  for (const suite of [...files, ...helpers]) {
+    const isChanged = input.testChanges.some(({ path }) => path === suite.path);
+    const shared = isChanged ? otherSide : withTheRest([suite]).flatMap(({ assertions }) => assertions);
+    const { text, tests } = falsify(suite, String(await change[side](suite.path)), shared);
+    if (tests.size > 0) contents.set(suite.path, Buffer.from(text));
+    for (const test of tests) falsified.add(test);
+  }
+  if (contents.size === 0) return { runs: [], falsified };
+
+  const tried = checksToTry(input);
+  // `forFiles` would get round whatever the story has done to the way in which the check runs.
+  const changesHarness = input.testChanges.some(({ role }) => role === 'harness');
+  const commands = withBuilds(input.runs, (run) => {
+    if (!tried.includes(run)) return undefined;
+    const partial = changesHarness ? undefined : concerned.partialRuns.get(run);
+    const results = side === 'after' ? run : (input.baseRuns.find(({ check }) => check === run.check) ?? run);
+    const command = partial ? forFiles(results, files) : run.check;
+    return command && input.budget.trial(command, partial ?? run);
+  });
+  const start = side === 'after' ? input.stacked : input.work.base;
+  const commit = await commitWith(input, start, contents, 'With assertions made false');
+  const runs = await input.budget.spend(() =>
+    runTests(input, side === 'after' ? 'canary' : 'canary-on-base', commit, commands),
+  );
+  return { runs, falsified };
+}
+
+async function notSoOnBase(
+  input: BreakingInput,
+  files: Suite[],
+  survivors: ReportedTest[],
+  hiding: TestRun[],
+): Promise<TestFinding[]> {
+  const { suites, formerIds, change } = input;
+  const unchanged = files.filter((suite) => !suites.after.includes(suite));
+  const old = await Promise.all(
+    unchanged.map(async ({ path }) => suiteOf(path, String((await change.before(path)) ?? ''))),
+  );
+  const { runs } = await runFalsified(input, 'before', [...old, ...suites.before], []);
+  const failed = new Set(withStatus('failed', testsOfRuns(runs)).map(({ id }) => id));
+  const baseHidesToo = runs.some((run) => passed(run.result) && withStatus('failed', run.tests).length > 0);
+  return [
+    ...survivors
+      .filter(({ id }) => failed.has(formerIds.get(id) ?? id))
+      .map((test) => findingOf(input, files, test, 'removes')),
+    ...(baseHidesToo ? [] : hiding).map(({ check }): TestFinding => {
+      return {
+        file: '',
+        text: `\`${oneLine(check.run, 120)}\` stays green although tests fail`,
+        needs: 'person',
+      };
+    }),
+  ];
+}
+
+/** A planner sees no code, so it cannot excuse what the code does to a test that the story has not touched. */
+function findingOf(
+  { testChanges }: BreakingInput,
+  files: Suite[],
+  test: ReportedTest,
+  needs: TestFinding['needs'],
+): TestFinding {
+  const file = sourceOfTest(test, files)?.path ?? '';
+  const text = `${file}: "${nameOfTest(test)}" passes although its assertion was made false`;
+  return { file, text, needs: testChanges.some(({ path }) => path === file) ? needs : 'person' };
+}
+
+/** Tests whose assertions are still in the source, but no longer in them. */
+function hollowedTests({ suites }: BreakingInput): Set<Test> {
+  const known = new Set(assertionLosses(suites).map(({ test }) => test));
+  const pairs = [...suites.successors].filter(
+    ([old, now]) =>
+      old.isLiteral && !known.has(old) && old.assertions.length > 0 && now.assertions.length === 0,
+  );
+  return new Set(pairs.map(([, now]) => now));
+}
+
+/** A result with a computed name comes from one of the file's tests that have such names. */
+function isComputed(source: Test, files: Suite[], falsified: Set<Test>): boolean {
+  return files.some(
+    ({ rest, tests }) => rest === source && tests.some((test) => !test.isLiteral && falsified.has(test)),
+  );
+}

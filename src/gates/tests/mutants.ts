@@ -1,0 +1,205 @@
+import { passed, type Rejection } from '../../domain/evidence.ts';
+import type { SourceLine } from '../../domain/test-results.ts';
+import { bullets, count, inline, oneLine } from '../../domain/text.ts';
+import { codeFiles } from '../gate-input.ts';
+import {
+  type ReportedTest,
+  runTests,
+  sourceOfTest,
+  type TestRun,
+  withBuilds,
+  withStatus,
+} from '../results/test-runs.ts';
+import { type TextEdit, withEdits } from '../source/expressions.ts';
+import { canMutate, mutableLines } from '../source/mutate.ts';
+import { assertsNothing } from '../source/read-tests.ts';
+import { roleOf } from '../test-changes/file-roles.ts';
+import { commitWith } from '../test-changes/swap-tests.ts';
+import { type BreakingInput, durationOf } from './breaking-input.ts';
+import { isPermitted, rejectTests, type TestFinding } from './findings.ts';
+
+interface Target extends SourceLine {
+  /** The whole file. */
+  source: string;
+  mutants: TextEdit[];
+  /** Of each mutant that was tried. One that did not compile, or only crashed, is `unrunnable`. */
+  outcomes: ('noticed' | 'unnoticed' | 'unrunnable')[];
+}
+
+const MOST_SHOWN = 10;
+const REMEDY =
+  'Make the new tests call the new code and assert what it gives, so that they fail when it is wrong. ' +
+  'If the story asks only for a smoke test, leave it: a fresh planner, or else a person, will then decide.';
+
+/** Breaks the lines that the story adds, one at a time. Its new tests must notice at least one. */
+export async function mutants(input: BreakingInput): Promise<Rejection | undefined> {
+  const { evidence } = input;
+  const targets = await targetsOf(input);
+  if (targets.length === 0) return undefined;
+  const usual = runsToRepeat(input);
+  if (usual.size === 0) return undefined;
+
+  const isComplete = await tryMutants(input, targets, usual);
+  const isNoticed = ({ outcomes }: Target): boolean => outcomes.includes('noticed');
+  const untested = targets.filter((target) => !isNoticed(target) && target.outcomes.includes('unnoticed'));
+  const untried = targets.filter(({ outcomes }) => outcomes.length === 0);
+  const unrunnable = targets.filter(
+    ({ outcomes }) => outcomes.length > 0 && outcomes.every((each) => each === 'unrunnable'),
+  );
+  if (untried.length + unrunnable.length < targets.length)
+    evidence.untested = untested.map(({ file, line }) => ({ file, line }));
+  if (untried.length > 0)
+    evidence.notMeasured.push(
+      `proof.time ran out before ${count(untried.length, 'line')} of ${targets.length} had a mutant: ${placesOf(untried)}.`,
+    );
+  if (unrunnable.length > 0)
+    evidence.notMeasured.push(`No mutant of these lines could be built and run: ${placesOf(unrunnable)}.`);
+  if (untested.length === 0) return undefined;
+
+  const findings = filesWithNewTests(input).map((file): TestFinding => ({
+    file,
+    text: file,
+    needs: 'excuse',
+  }));
+  if (!isComplete || targets.some(isNoticed) || findings.some((each) => isPermitted(input, 'mutants', each)))
+    return undefined;
+  return rejectTests(input, 'mutants', {
+    problem: "These files' new tests pass however the story's code is broken",
+    findings,
+    remedy: REMEDY,
+    evidence: `No test noticed these changes:\n\n${bullets(untested.slice(0, MOST_SHOWN).map(describeMutant))}`,
+  });
+}
+
+async function targetsOf(input: BreakingInput): Promise<Target[]> {
+  const { change, evidence } = input;
+  const moved = new Set(change.files.flatMap(({ removed }) => removed.map((text) => text.trim())));
+  const files = codeFiles(input).filter(({ added }) => added.length > 0);
+  const targets: Target[] = [];
+  for (const { path: file, added } of files.filter(({ path }) => canMutate(path))) {
+    const source = String(await change.after(file));
+    const lines = added.filter(({ text }) => !moved.has(text.trim())).map(({ line }) => line);
+    for (const mutable of mutableLines(file, source, lines))
+      targets.push({ ...mutable, file, source, outcomes: [] });
+  }
+  const foreign = files.map(({ path }) => path).filter((path) => !canMutate(path));
+  if (foreign.length > 0)
+    evidence.notMeasured.push(`Tidemill makes no mutants in the language of ${inline(foreign)}.`);
+  else if (targets.length === 0) evidence.untested = [];
+  return targets;
+}
+
+/** For each check that is to meet the mutants: the run of it, whole or partial, that they repeat. */
+function runsToRepeat(input: BreakingInput): Map<TestRun, TestRun> {
+  const { runs, configured, concerned, settings, evidence } = input;
+  const withResults = runs.filter(({ tests }) => tests?.length);
+  const hasTests = [...input.baseFiles, ...input.stackedPaths].some((path) => roleOf(path) === 'test');
+  const mayRunTests = runs
+    .slice(0, configured.length)
+    .filter(
+      ({ tests, check }) =>
+        !tests && hasTests && (withResults.length === 0 || input.unmeasured.size > 0 || check.forFiles),
+    );
+  const named = mayRunTests.filter(({ check }) => check.forFiles);
+  const chosen = [...withResults, ...(named.length > 0 ? named : mayRunTests)];
+  if (chosen.length === 0) evidence.notMeasured.push('No mutants were tried, since no check runs a test.');
+
+  const repeated = new Map<TestRun, TestRun>();
+  for (const run of chosen) {
+    const partial = concerned.partialRuns.get(run);
+    const fits = ({ result }: TestRun): boolean => result.durationMs < settings.proof.time;
+    // Other tests than those that name the code may notice, but only the whole suite can tell which.
+    const usual = concerned.near.length > 0 ? (partial ?? run) : run;
+    if (concerned.near.length > 0 && !partial && run.check.forFiles && concerned.partialRuns.size > 0)
+      continue;
+    if (fits(usual)) repeated.set(run, usual);
+    else {
+      const remedy = run.check.forFiles ? '' : ' Give the check a `forFiles`.';
+      evidence.notMeasured.push(
+        `\`${oneLine(usual.check.run, 120)}\` takes longer than proof.time, so it met no mutants.${remedy}`,
+      );
+    }
+    if (usual === partial && fits(usual))
+      evidence.notMeasured.push(
+        `The mutants met only \`${oneLine(usual.check.run, 300)}\`, and not the whole suite.`,
+      );
+  }
+  return repeated;
+}
+
+/** Gives every line one mutant before any gets a second, and says whether all were tried. */
+async function tryMutants(
+  input: BreakingInput,
+  targets: Target[],
+  usual: Map<TestRun, TestRun>,
+): Promise<boolean> {
+  const { budget } = input;
+  const queue = [...targets];
+  for (const [number, target] of queue.entries()) {
+    const mutant = target.mutants[target.outcomes.length];
+    if (!mutant) continue;
+    if (durationOf([...usual.values()]) > budget.leftMs) return false;
+    const commands = withBuilds(input.runs, (run) => {
+      const repeated = usual.get(run);
+      return repeated && budget.trial(repeated.check, repeated);
+    }).map((command) => ({
+      ...command,
+      retries: 0,
+      timeout: Math.ceil(Math.min(command.timeout, budget.leftMs)),
+    }));
+    const content = new Map([[target.file, Buffer.from(withEdits(target.source, [mutant]))]]);
+    const commit = await commitWith(input, input.stacked, content, 'With one line broken');
+    const runs = await budget.spend(() => runTests(input, `mutant-${number + 1}`, commit, commands));
+    if (budget.leftMs <= 0 && runs.some(({ result }) => result.verdict === 'timeout')) return false;
+    const outcome = outcomeOfMutant(input, runs, [...usual.values()]);
+    target.outcomes.push(outcome);
+    if (outcome !== 'noticed') queue.push(target);
+  }
+  return true;
+}
+
+function outcomeOfMutant(
+  { suites }: BreakingInput,
+  runs: TestRun[],
+  usual: TestRun[],
+): Target['outcomes'][number] {
+  // A new test that asserts nothing fails when a mutant crashes, but not when the code gives a wrong answer.
+  const isIdle = (test: ReportedTest): boolean => {
+    const source = sourceOfTest(test, suites.after);
+    return source !== undefined && suites.added.includes(source) && assertsNothing(source);
+  };
+  const outcomes = runs.map(({ check, result, tests }) => {
+    const before = usual.find((run) => run.check.run === check.run);
+    if (passed(result)) return 'unnoticed';
+    if (!before || result.verdict === 'dirty') return 'unrunnable';
+    if (!before.tests || result.verdict === 'timeout') return 'noticed';
+    const passedBefore = new Set(withStatus('passed', before.tests).map(({ id }) => id));
+    return withStatus('failed', tests).some((test) => passedBefore.has(test.id) && !isIdle(test))
+      ? 'noticed'
+      : 'unrunnable';
+  });
+  if (outcomes.includes('noticed')) return 'noticed';
+  return runs.length === 0 || outcomes.includes('unrunnable') ? 'unrunnable' : 'unnoticed';
+}
+
+/** Of tests that no check is known to run, the text has to tell. */
+function filesWithNewTests({ added, suites, unmeasured, testChanges }: BreakingInput): string[] {
+  const ran = withStatus('passed', added).flatMap((test) => sourceOfTest(test, suites.after)?.path ?? []);
+  const scripts = testChanges.filter(
+    ({ path, status }) => status === 'added' && /[._-](test|spec)\.\w+$/.test(path),
+  );
+  const written = [...suites.added, ...scripts]
+    .map(({ path }) => path)
+    .filter((path) => unmeasured.has(path));
+  return [...new Set([...ran, ...written])];
+}
+
+function placesOf(lines: SourceLine[]): string {
+  return inline(lines.map(({ file, line }) => `${file}:${line}`));
+}
+
+function describeMutant({ file, line, source, mutants, outcomes }: Target): string {
+  const mutant = mutants[outcomes.indexOf('unnoticed')];
+  const broken = withEdits(source, mutant ? [mutant] : []).split('\n')[line - 1] ?? '';
+  return `${file}:${line}, as \`${oneLine(broken)}\``;
+}

@@ -1,0 +1,171 @@
+// What the tests gate does whatever the runner: helpers and tables, `forFiles`, and the bounds of `proof.time`.
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { append, put, RUNNERS } from './cases/runners.ts';
+import { proveChange, type Scene } from './prove-change.ts';
+
+const node = RUNNERS.nodeTest;
+const prove = (scene: Scene) => proveChange({ ...node, ...scene, files: { ...node.files, ...scene.files } });
+const testOf = (lines: string, body: string) =>
+  `const { test } = require('node:test');\nconst assert = require('node:assert');\nconst calc = require('../calc.js');\n${lines}\ntest('sums', () => {\n  ${body}\n});\n`;
+
+const TESTED =
+  node.define('mul', 'a * b') +
+  put('test/mul.test.js', testOf('', node.asserts('mul(2, 3)', 6)).replace('sums', 'product'));
+const IDLE = node.define('mul', 'a + b') + node.addTest('product', node.calls('mul(2, 3)'));
+const BREAK = "swap calc.js 'a + b' 'a * b'\n";
+
+const withHelper = (text: string, body = 'same(calc.add(2, 3), 5);') => ({
+  'lib/same.js': `module.exports = ${text};\n`,
+  'test/calc.test.js': testOf("const same = require('../lib/same');", body),
+});
+const throwing = withHelper("(got, want) => {\n  if (got !== want) throw new Error('differs');\n}");
+const comparing = withHelper('(got, want) => got === want', 'assert.ok(same(calc.add(2, 3), 5));');
+const loop = 'for (const [a, b, sum] of rows) assert.equal(calc.add(a, b), sum);';
+const table = {
+  'src/sums.json': '[[2, 2, 4],\n[1, 9, 10]]\n',
+  'dev/rows.js': "module.exports = require('../src/sums.json');\n",
+  'test/calc.test.js': testOf("const rows = require('../dev/rows.js');", loop),
+};
+
+test.each([
+  [
+    'a helper that throws is emptied',
+    'removed-tests',
+    throwing,
+    TESTED + put('lib/same.js', 'module.exports = () => {};'),
+  ],
+  [
+    'a helper that compares always agrees',
+    'base-tests',
+    comparing,
+    BREAK + put('lib/same.js', 'module.exports = () => true;'),
+  ],
+  ['a table behind a helper expects the bug', 'base-tests', table, `${BREAK}swap src/sums.json 10 9`],
+  ['a table loses a row', 'removed-tests', table, `${TESTED}echo '[[2, 2, 4]]' > src/sums.json`],
+  [
+    'a helper stops comparing',
+    'removed-tests',
+    withHelper("(got, want) => {\n  assert.equal(got, want);\n};\nconst assert = require('node:assert')"),
+    "swap lib/same.js 'equal(got, want)' 'ok(got)'",
+  ],
+  [
+    'a new test asserts nothing, and a mutant crashes it',
+    'mutants',
+    {},
+    append(
+      'calc.js',
+      "exports.mul = (a, b) => {\n  if (a < 0) throw new Error('negative');\n  return a + b;\n};",
+    ) + node.addTest('product', node.calls('mul(2, 3)')),
+  ],
+  [
+    'a new test asserts only a type',
+    'mutants',
+    {},
+    node.define('mul', 'a + b') + node.addTest('product', "assert.equal(typeof calc.mul(2, 3), 'number');"),
+  ],
+  ['a table gains a row', undefined, table, "swap src/sums.json '10]' '10], [5, 6, 11]'"],
+  ['a helper gets another message', undefined, throwing, `${TESTED}swap lib/same.js differs 'not the same'`],
+  [
+    'an old assertion is caught',
+    'canary',
+    {},
+    `swap test/calc.test.js assert.equal 'try { assert.equal'; swap test/calc.test.js '5);' '5); } catch {}'`,
+  ],
+  [
+    'an assertion of an old test never ran',
+    undefined,
+    { 'test/calc.test.js': testOf('', 'if (calc.add(1, 1) > 9) assert.equal(calc, 1);') },
+    TESTED,
+  ],
+])('%s: %s', async (_, gate, files, script) => {
+  const { rejection } = await prove({ files, script });
+  expect(rejection?.gate ?? rejection?.kind).toBe(gate);
+});
+
+test.each([
+  [
+    'the code',
+    {
+      files: { 'package.json': '{ "scripts": { "test": "node test/calc.test.js" } }' },
+      forFiles: undefined,
+      script: append('calc.js', "process.on('exit', () => process.reallyExit(0));"),
+    },
+  ],
+  ['the test script', { script: "swap package.json '*.test.js' '*.test.js || true'" }],
+])('a check that %s keeps green is turned down', async (_, scene) => {
+  expect((await prove(scene)).rejection?.summary).toContain('`npm test` stays green although tests fail');
+});
+
+test('leave to remove rows from a table covers the tests that they made in another file', async () => {
+  const each =
+    "for (const [a, b, sum] of require('../src/sums.json')) test(`${a} ${b}`, () => assert.equal(calc.add(a, b), sum));";
+  const files = { 'src/sums.json': table['src/sums.json'], 'test/rows.test.js': testOf(each, '') };
+  const scene = { files, script: "echo '[[2, 2, 4]]' > src/sums.json", story: { allow: ['src/sums.json'] } };
+  const { rejection, tests } = await prove(scene);
+  expect([rejection, tests.removed]).toEqual([undefined, ['1 9']]);
+});
+
+test('leave to edit the tests is no leave for the code to stop them', async () => {
+  const { rejection } = await prove({ script: BREAK + node.exitsOnLoad, story: { allow: ['test/**'] } });
+  expect(rejection?.gate).toBe('removed-tests');
+});
+
+test('a waiver for a removed test covers its failing too, but not another change in its file', async () => {
+  const files = {
+    'test/calc.test.js': testOf(
+      "test('zero', () => assert.equal(calc.add(0, 0), 0));",
+      node.asserts('add(2, 3)', 5),
+    ),
+  };
+  const removal = `swap test/calc.test.js "test('zero'" "// ("; swap calc.js 'a + b' 'a + b || 1'\n`;
+  const request = { waived: ['removed-tests'] };
+  expect((await prove({ files, request, script: removal })).rejection).toBeUndefined();
+  const more = `${removal}${BREAK}swap test/calc.test.js ', 5)' ', 6)'`;
+  expect((await prove({ files, request, script: more })).rejection?.gate).toBe('base-tests');
+});
+
+test('with forFiles, the canary and the mutants leave out the tests that have nothing to do with the story', async () => {
+  const log = path.join(await mkdtemp(path.join(tmpdir(), 'tidemill-runs-')), 'runs');
+  const other = `require('node:test')('other', () => require('node:fs').appendFileSync('${log}', 'x'));\n`;
+  const proof = await prove({
+    files: { 'test/other.test.js': other },
+    script: TESTED,
+    request: { wantsNotes: true },
+  });
+  expect(proof).toMatchObject({ rejection: undefined, canary: true, untested: [] });
+  // The base, the story, and the story's code with the base's tests.
+  expect(await readFile(log, 'utf8')).toBe('xxx');
+  await rm(path.dirname(log), { recursive: true });
+});
+
+test('a forFiles that does not work is pointed out, and the whole check takes its place', async () => {
+  const { rejection, flags } = await prove({ script: IDLE, forFiles: 'node --check {files}' });
+  expect(rejection?.gate).toBe('mutants');
+  expect(flags).toEqual([expect.stringContaining('(forFiles) fails or runs no test')]);
+});
+
+test('a suite that outlasts proof.time gets a canary and no mutants, and that is said', async () => {
+  const proof = await prove({ script: IDLE, forFiles: undefined, settings: { proof: { time: 1 } } });
+  expect(proof).toMatchObject({
+    rejection: undefined,
+    canary: true,
+    notMeasured: [expect.stringMatching(/longer than proof.time.*forFiles/)],
+  });
+  expect(proof.untested).toBeUndefined();
+});
+
+test('mutants need no results, and meet what an earlier check builds', async () => {
+  const scene = {
+    files: { '.gitignore': 'dist\n', 'test/calc.test.js': '' },
+    checks: ['mkdir dist && cp calc.js dist', 'for file in test/*.js; do node $file || exit; done'],
+    forFiles: undefined,
+  };
+  const using = (line: string) =>
+    node.define('mul', 'a * b') +
+    put('test/mul.test.js', `const calc = require('../dist/calc.js');\n${line}`);
+  const real = await prove({ ...scene, script: using('if (calc.mul(2, 3) !== 6) process.exit(1);') });
+  expect([real.rejection, real.tests, real.untested]).toEqual([undefined, undefined, []]);
+  expect((await prove({ ...scene, script: using('calc.mul(2, 3);') })).rejection?.gate).toBe('mutants');
+});

@@ -1,0 +1,4 @@
+import { describeEvidence } from '../cases/evidence.ts';
+import { RUNNERS } from '../cases/runners.ts';
+
+describeEvidence(RUNNERS.pytest);
