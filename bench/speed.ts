@@ -1,5 +1,6 @@
 // npm run bench -- [NAME…]. docs/performance.md has the method.
 import os from 'node:os';
+import { history } from './history.ts';
 import { commands } from './speed/commands.ts';
 import type { Figure } from './speed/figure.ts';
 import { flood, growth, scale, setups } from './speed/load.ts';
@@ -7,10 +8,14 @@ import { chains, graph, slowChecks, wide } from './speed/schedules.ts';
 
 const BENCHMARKS = { wide, chains, checks: slowChecks, graph, growth, scale, commands, setups, flood };
 
+if (process.argv[2] === 'history') process.exit(await history(process.argv.slice(3)));
+
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.filter((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown.length > 0) {
-  console.error(`There is no ${unknown.join(', ')}. Choose from ${Object.keys(BENCHMARKS).join(', ')}.`);
+  console.error(
+    `There is no ${unknown.join(', ')}. Choose from ${Object.keys(BENCHMARKS).join(', ')}, or history DIR.`,
+  );
   process.exit(2);
 }
 
