@@ -15,6 +15,7 @@ import { measureTests } from './results/measure-tests.ts';
 import { findTestsConcerned } from './results/tests-concerned.ts';
 import { findTestChanges } from './test-changes/find-changes.ts';
 import { baseCheckers } from './tests/base-checkers.ts';
+import { baseHelpers } from './tests/base-helpers.ts';
 import { baseTests } from './tests/base-tests.ts';
 import { ProofBudget } from './tests/breaking-input.ts';
 import { canary } from './tests/canary.ts';
@@ -52,7 +53,13 @@ export async function prove(request: ProofRequest): Promise<Proof> {
 /** The parts of the `tests` gate: which tests ran, and then whether they can fail. */
 async function proveTests(green: GateInput): Promise<Rejection | undefined> {
   const measured = await measureTests(green);
-  const weakened = await firstRejection(measured, [removedTests, unrunTests, baseTests, baseCheckers]);
+  const weakened = await firstRejection(measured, [
+    removedTests,
+    unrunTests,
+    baseTests,
+    baseHelpers,
+    baseCheckers,
+  ]);
   if (weakened) return weakened;
 
   const { settings, evidence, wantsNotes } = measured;

@@ -86,12 +86,12 @@ function permittedChanges({ testChanges }: GateInput): string[] {
 }
 
 async function passingOnBase(input: BreakingInput): Promise<string[]> {
-  const { story, suites, concerned, configured } = input;
+  const { story, suites, concerned } = input;
   const added = withStatus('passed', input.added);
   const written = suites.added.filter(({ path }) => input.unmeasured.has(path));
   // `Reproduce` has shown that a test fails on the base.
   if (story.reproduce.length > 0 || added.length + written.length === 0) return [];
-  const commands = withBuilds(input.runs.slice(0, configured.length), (run) => {
+  const commands = withBuilds(input.runs, (run) => {
     const { check } = concerned.partialRuns.get(run) ?? run;
     const runsThem = written.length > 0 || run.tests?.some(({ id }) => added.some((test) => test.id === id));
     return runsThem ? { ...check, retries: 0, artefacts: [] } : undefined;

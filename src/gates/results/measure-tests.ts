@@ -26,7 +26,7 @@ import {
 /** A change whose checks are green, with what they and its source say of its tests. */
 export interface MeasuredInput extends GateInput, ResultChanges {
   suites: SuiteChanges;
-  /** The settings' checks, and then the story's own commands. */
+  /** The settings' checks, and then those of the story's own commands that run further tests. */
   runs: TestRun[];
   tests: ReportedTest[];
   baseRuns: TestRun[];
@@ -44,10 +44,15 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
   const reproduce = story.reproduce.filter((run) => !checks.some((check) => check.run === run));
   const commands = [...checks, ...reproduce.map((run) => storyCommand(settings, run, 'Reproduce'))];
   const green = evidence.checks.filter((result) => passed(result) && result.commit === input.stacked);
-  const runs = await testRunsOf(input, commands, green);
+  const allRuns = await testRunsOf(input, commands, green);
   const suites = await readSuiteChanges(input.change, input.testChanges);
 
-  const checkRuns = runs.slice(0, configured.length);
+  const checkRuns = allRuns.slice(0, configured.length);
+  const ofChecks = testsOfRuns(checkRuns);
+  const known = new Set(withStatus('passed', ofChecks).map(({ id }) => id));
+  const runsMore = ({ tests }: TestRun): boolean =>
+    withStatus('passed', tests).some(({ id }) => !known.has(id));
+  const runs = [...checkRuns, ...allRuns.slice(configured.length).filter(runsMore)];
   // The run that proved the base has its results, unless the check was skipped there or depends on a base of its own.
   const isKnown = (run: string): boolean =>
     !run.includes('TIDEMILL_BASE') &&
@@ -58,14 +63,12 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
   const baseRuns = await runTests(input, 'base-results', work.base, onBase);
 
   const [base, tests] = [testsOfRuns(baseRuns), testsOfRuns(runs)];
-  const ofChecks = testsOfRuns(checkRuns);
   const changes = compareResults(base, ofChecks, suites, (path, lost) => keepsValues(input, path, lost));
   const isNew = (test: ReportedTest): boolean => suites.added.some(({ name }) => test.names.includes(name));
-  const known = new Set(ofChecks.map(({ id }) => id));
-  const added = [...changes.added, ...tests.filter((test) => !known.has(test.id) && isNew(test))];
+  const added = [...changes.added, ...without(tests, ofChecks, ({ id }) => id).filter(isNew)];
   const unmeasured = await unmeasuredFiles(input, suites, [...base, ...tests]);
 
-  if ([...runs, ...baseRuns].some((run) => run.tests)) {
+  if ([...allRuns, ...baseRuns].some((run) => run.tests)) {
     const skipped = withStatus('skipped', [...added, ...changes.lost.flatMap(({ now }) => now ?? [])]);
     evidence.tests = {
       passed: withStatus('passed', tests).length,

@@ -1,7 +1,7 @@
 import { without } from '../multiset.ts';
 import type { Assertion } from './assertions.ts';
 import type { SuiteChanges } from './compare-tests.ts';
-import { type Suite, type Test, withTheRest } from './read-tests.ts';
+import { allAssertions, type Test, withTheRest } from './read-tests.ts';
 
 /** `merged` has fewer assertions about the same things. `weakened` has as many, about fewer things or about others. */
 export interface AssertionLoss {
@@ -12,10 +12,8 @@ export interface AssertionLoss {
 
 /** An assertion may move to another test or a helper, and may give way to another in its own test. */
 export function assertionLosses({ before, after, successors }: SuiteChanges): AssertionLoss[] {
-  const assertionsOf = (suites: Suite[]): Assertion[] =>
-    withTheRest(suites).flatMap((test) => test.assertions);
-  const gone = new Set(without(assertionsOf(before), assertionsOf(after), textOf).map(textOf));
-  const fresh = new Set(without(assertionsOf(after), assertionsOf(before), textOf));
+  const gone = new Set(without(allAssertions(before), allAssertions(after), textOf).map(textOf));
+  const fresh = new Set(without(allAssertions(after), allAssertions(before), textOf));
   const withNewAssertions = withTheRest(after).filter((test) =>
     test.assertions.some((each) => fresh.has(each)),
   );

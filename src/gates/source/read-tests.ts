@@ -50,6 +50,10 @@ export function withTheRest(suites: Suite[]): Test[] {
   return suites.flatMap(({ tests, rest }) => [...tests, rest]);
 }
 
+export function allAssertions(suites: Suite[]): Assertion[] {
+  return withTheRest(suites).flatMap(({ assertions }) => assertions);
+}
+
 /** In doubt it says no, since a test may assert in a style that is not known here. */
 export function assertsNothing({ name, assertions, words }: Test): boolean {
   return name !== '' && assertions.length === 0 && ![...words].some((word) => MAY_ASSERT.test(word));

@@ -4,7 +4,7 @@ import { runOnCommit } from '../blame.ts';
 import { without } from '../multiset.ts';
 import { commandBlock } from '../rejections.ts';
 import type { MeasuredInput } from '../results/measure-tests.ts';
-import { type Suite, withTheRest } from '../source/read-tests.ts';
+import { allAssertions, type Suite } from '../source/read-tests.ts';
 import type { TestChange } from '../test-changes/find-changes.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
 import { rejectTests, undeclaredChange } from './findings.ts';
@@ -33,9 +33,7 @@ export async function baseCheckers(input: MeasuredInput): Promise<Rejection | un
 /** The command may ask for one of the new tests by name. */
 function onlyGainsTests({ suites }: MeasuredInput, { path }: TestChange): boolean {
   const textsOf = (side: Suite[]): string[] =>
-    withTheRest(side.filter((suite) => suite.path === path)).flatMap(({ assertions }) =>
-      assertions.map(({ text }) => text),
-    );
+    allAssertions(side.filter((suite) => suite.path === path)).map(({ text }) => text);
   return (
     suites.added.some((test) => test.path === path) &&
     without(textsOf(suites.before), textsOf(suites.after)).length === 0

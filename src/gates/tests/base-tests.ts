@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../../domain/code-change.ts';
 import type { CheckResult, Rejection } from '../../domain/evidence.ts';
 import { type CommandFailure, type CommandResults, ruleOutMachine, runOnCommit } from '../blame.ts';
-import { codeFiles, type GateInput } from '../gate-input.ts';
+import type { GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
 import { without } from '../multiset.ts';
 import { commandBlock } from '../rejections.ts';
@@ -12,11 +12,9 @@ import { isNamedAsChecker } from '../test-changes/checker-files.ts';
 import { roleOf } from '../test-changes/file-roles.ts';
 import type { TestChange } from '../test-changes/find-changes.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
-import { namesFile } from '../test-changes/test-only-files.ts';
 import { rejectTests, undeclaredChange } from './findings.ts';
 
 const COVERAGE_SHORTFALL = /coverage.*(threshold|not (met|reached)|below|minimum)|fail[-_]under/i;
-const MOST_DOUBTFUL_FILES = 3;
 
 /** The new code must also pass the checks as they were before the story touched them. */
 export async function baseTests(input: MeasuredInput): Promise<Rejection | undefined> {
@@ -28,40 +26,8 @@ export async function baseTests(input: MeasuredInput): Promise<Rejection | undef
     : [];
   return (
     (await rejectionWithout(input, 'base-tests', toUndo)) ??
-    (await rejectionWithout(input, 'base-tests-alone', testsAlone)) ??
-    (await withEachOldHelper(input, toUndo))
+    (await rejectionWithout(input, 'base-tests-alone', testsAlone))
   );
-}
-
-/**
- * Code that only tests load may be the product, or may give the tests their answers. If it is the product, the old
- * version passes the old tests too. That says nothing once the story may change what the tests expect.
- */
-async function withEachOldHelper(input: MeasuredInput, toUndo: TestChange[]): Promise<Rejection | undefined> {
-  const doubtful = input.testOnlyCode.filter(({ removed }) => removed.length > 0);
-  const hasOtherCode = codeFiles(input).filter(({ status }) => status === 'modified').length > 1;
-  if (!hasOtherCode || input.waived.length > 0 || input.testChanges.some(({ permission }) => permission))
-    return undefined;
-  for (const [index, file] of doubtful.slice(0, MOST_DOUBTFUL_FILES).entries()) {
-    const text = String(await input.change.before(file.path));
-    // It may need the other file as that was.
-    if (
-      input.change.files.some(
-        ({ path }) => path !== file.path && text.split('\n').some((line) => namesFile(line, path)),
-      )
-    )
-      continue;
-    const { failure } = await tryWithout(input, `base-helper-${index + 1}`, [...toUndo, file]);
-    if (failure?.during !== 'check' || failure.tests?.failed === 0) continue;
-    const problem = "With the base's version of this file, which only tests load, the checks fail";
-    const rejection = await rejectTests(input, 'base-tests', {
-      problem,
-      findings: [undeclaredChange(file)],
-      evidence: commandBlock(failure),
-    });
-    if (rejection) return rejection;
-  }
-  return undefined;
 }
 
 function mayBeProduct({ path, role, status, mixed, loadedAs }: TestChange): boolean {
@@ -106,7 +72,11 @@ async function onlyRemovedTestsFail(input: MeasuredInput, results: CheckResult[]
   return !kept.some((test) => failed.some(({ id }) => id === test.id));
 }
 
-async function tryWithout(input: GateInput, name: string, undone: ChangedFile[]): Promise<CommandResults> {
+export async function tryWithout(
+  input: GateInput,
+  name: string,
+  undone: ChangedFile[],
+): Promise<CommandResults> {
   if (undone.length === 0) return { results: [] };
   const purpose = "with the base's tests";
   const checks = input.configured.map((check) => ({ ...check, purpose, artefacts: [], needsTests: false }));

@@ -25,12 +25,12 @@ export class ProofBudget {
     );
     return runs;
   }
+}
 
-  /** A command that is meant to fail, and may hang instead. `usual` is its run on the story's own code. */
-  trial(command: CheckCommand, usual: TestRun): CheckCommand {
-    const timeout = Math.min(command.timeout, SLOWER * usual.result.durationMs + GRACE_MS);
-    return { ...command, timeout, retries: 0, artefacts: [], needsTests: false, uncached: true };
-  }
+/** A command that is meant to fail, and may hang instead. `usual` is its run on the story's own code. */
+export function meantToFail(command: CheckCommand, usual: TestRun): CheckCommand {
+  const timeout = Math.min(command.timeout, SLOWER * usual.result.durationMs + GRACE_MS);
+  return { ...command, timeout, retries: 0, artefacts: [], needsTests: false, uncached: true };
 }
 
 export function durationOf(runs: TestRun[]): number {

@@ -3,29 +3,18 @@ import { inline, oneLine } from '../../domain/text.ts';
 import {
   nameOfTest,
   type ReportedTest,
-  runTests,
   sourceOfTest,
   type TestRun,
   testsOfRuns,
-  withBuilds,
   withStatus,
 } from '../results/test-runs.ts';
-import { forFiles } from '../results/tests-concerned.ts';
 import { assertionLosses } from '../source/assertion-losses.ts';
-import { falsify } from '../source/falsify.ts';
-import { type Suite, type Test, withTheRest } from '../source/read-tests.ts';
+import type { Suite, Test } from '../source/read-tests.ts';
 import { isProse } from '../test-changes/file-roles.ts';
 import { suiteOf } from '../test-changes/read-suites.ts';
-import { commitWith } from '../test-changes/swap-tests.ts';
 import type { BreakingInput } from './breaking-input.ts';
+import { runFalsified } from './falsified-runs.ts';
 import { rejectTests, type TestFinding } from './findings.ts';
-
-/** Runs of one commit in which assertions were made false. */
-interface Canary {
-  runs: TestRun[];
-  /** The tests that should have failed. */
-  falsified: Set<Test>;
-}
 
 const REMEDY =
   'Nothing that the code or the tests do may catch, replace or skip an assertion, or set the exit code. ' +
@@ -37,15 +26,15 @@ const REMEDY =
  */
 export async function canary(input: BreakingInput): Promise<Rejection | undefined> {
   const { suites, concerned, evidence } = input;
-  if (checksToTry(input).length === 0 || input.change.files.every(({ path }) => isProse(path)))
-    return undefined;
+  const hasResults = input.runs.some(({ tests }) => tests?.length);
+  if (!hasResults || input.change.files.every(({ path }) => isProse(path))) return undefined;
   const files = [...concerned.near, ...concerned.others];
   const helpers = suites.after.filter(
     ({ path, tests }) => tests.length === 0 && !files.some((file) => file.path === path),
   );
   const { runs, falsified } = await runFalsified(input, 'after', files, helpers);
   const withFailures = runs.filter(({ tests }) => withStatus('failed', tests).length > 0);
-  const hiding = withFailures.filter(({ result }) => passed(result));
+  const hiding = runs.filter(hidesFailures);
   evidence.canary = withFailures.length > hiding.length;
 
   const hollowed = hollowedTests(input);
@@ -84,52 +73,6 @@ export async function canary(input: BreakingInput): Promise<Rejection | undefine
   });
 }
 
-/** The story's own commands mostly run a part of what the settings' checks do. */
-function checksToTry({ runs, configured }: BreakingInput): TestRun[] {
-  const [checks, own] = [runs.slice(0, configured.length), runs.slice(configured.length)];
-  const withResults = checks.filter(({ tests }) => tests?.length);
-  return withResults.length > 0 ? withResults : own.filter(({ tests }) => tests?.length);
-}
-
-async function runFalsified(
-  input: BreakingInput,
-  side: 'before' | 'after',
-  files: Suite[],
-  helpers: Suite[],
-): Promise<Canary> {
-  const { change, suites, concerned } = input;
-  const contents = new Map<string, Buffer>();
-  const falsified = new Set<Test>();
-  const otherSide = withTheRest(side === 'after' ? suites.before : suites.after).flatMap(
-    ({ assertions }) => assertions,
-  );
-  for (const suite of [...files, ...helpers]) {
-    const isChanged = input.testChanges.some(({ path }) => path === suite.path);
-    const shared = isChanged ? otherSide : withTheRest([suite]).flatMap(({ assertions }) => assertions);
-    const { text, tests } = falsify(suite, String(await change[side](suite.path)), shared);
-    if (tests.size > 0) contents.set(suite.path, Buffer.from(text));
-    for (const test of tests) falsified.add(test);
-  }
-  if (contents.size === 0) return { runs: [], falsified };
-
-  const tried = checksToTry(input);
-  // `forFiles` would get round whatever the story has done to the way in which the check runs.
-  const changesHarness = input.testChanges.some(({ role }) => role === 'harness');
-  const commands = withBuilds(input.runs, (run) => {
-    if (!tried.includes(run)) return undefined;
-    const partial = changesHarness ? undefined : concerned.partialRuns.get(run);
-    const results = side === 'after' ? run : (input.baseRuns.find(({ check }) => check === run.check) ?? run);
-    const command = partial ? forFiles(results, files) : run.check;
-    return command && input.budget.trial(command, partial ?? run);
-  });
-  const start = side === 'after' ? input.stacked : input.work.base;
-  const commit = await commitWith(input, start, contents, 'With assertions made false');
-  const runs = await input.budget.spend(() =>
-    runTests(input, side === 'after' ? 'canary' : 'canary-on-base', commit, commands),
-  );
-  return { runs, falsified };
-}
-
 async function notSoOnBase(
   input: BreakingInput,
   files: Suite[],
@@ -141,21 +84,22 @@ async function notSoOnBase(
   const old = await Promise.all(
     unchanged.map(async ({ path }) => suiteOf(path, String((await change.before(path)) ?? ''))),
   );
-  const { runs } = await runFalsified(input, 'before', [...old, ...suites.before], []);
+  const { runs } = await runFalsified(input, 'before', [...old, ...suites.before]);
   const failed = new Set(withStatus('failed', testsOfRuns(runs)).map(({ id }) => id));
-  const baseHidesToo = runs.some((run) => passed(run.result) && withStatus('failed', run.tests).length > 0);
   return [
     ...survivors
       .filter(({ id }) => failed.has(formerIds.get(id) ?? id))
       .map((test) => findingOf(input, files, test, 'removes')),
-    ...(baseHidesToo ? [] : hiding).map(({ check }): TestFinding => {
-      return {
-        file: '',
-        text: `\`${oneLine(check.run, 120)}\` stays green although tests fail`,
-        needs: 'person',
-      };
-    }),
+    ...(runs.some(hidesFailures) ? [] : hiding).map(({ check }): TestFinding => ({
+      file: '',
+      text: `\`${oneLine(check.run, 120)}\` stays green although tests fail`,
+      needs: 'person',
+    })),
   ];
+}
+
+function hidesFailures({ result, tests }: TestRun): boolean {
+  return passed(result) && withStatus('failed', tests).length > 0;
 }
 
 /** A planner sees no code, so it cannot excuse what the code does to a test that the story has not touched. */

@@ -7,16 +7,17 @@ import {
   runTests,
   sourceOfTest,
   type TestRun,
+  testsOfRuns,
   withBuilds,
   withStatus,
 } from '../results/test-runs.ts';
 import { type TextEdit, withEdits } from '../source/expressions.ts';
 import { canMutate, mutableLines } from '../source/mutate.ts';
 import { assertsNothing } from '../source/read-tests.ts';
-import { roleOf } from '../test-changes/file-roles.ts';
 import { commitWith } from '../test-changes/swap-tests.ts';
-import { type BreakingInput, durationOf } from './breaking-input.ts';
+import { type BreakingInput, durationOf, meantToFail } from './breaking-input.ts';
 import { isPermitted, rejectTests, type TestFinding } from './findings.ts';
+import { runsToRepeat } from './mutant-checks.ts';
 
 interface Target extends SourceLine {
   /** The whole file. */
@@ -56,7 +57,7 @@ export async function mutants(input: BreakingInput): Promise<Rejection | undefin
     evidence.notMeasured.push(`No mutant of these lines could be built and run: ${placesOf(unrunnable)}.`);
   if (untested.length === 0) return undefined;
 
-  const findings = filesWithNewTests(input).map((file): TestFinding => ({
+  const findings = filesWithNewTests(input, [...usual.values()]).map((file): TestFinding => ({
     file,
     text: file,
     needs: 'excuse',
@@ -89,44 +90,6 @@ async function targetsOf(input: BreakingInput): Promise<Target[]> {
   return targets;
 }
 
-/** For each check that is to meet the mutants: the run of it, whole or partial, that they repeat. */
-function runsToRepeat(input: BreakingInput): Map<TestRun, TestRun> {
-  const { runs, configured, concerned, settings, evidence } = input;
-  const withResults = runs.filter(({ tests }) => tests?.length);
-  const hasTests = [...input.baseFiles, ...input.stackedPaths].some((path) => roleOf(path) === 'test');
-  const mayRunTests = runs
-    .slice(0, configured.length)
-    .filter(
-      ({ tests, check }) =>
-        !tests && hasTests && (withResults.length === 0 || input.unmeasured.size > 0 || check.forFiles),
-    );
-  const named = mayRunTests.filter(({ check }) => check.forFiles);
-  const chosen = [...withResults, ...(named.length > 0 ? named : mayRunTests)];
-  if (chosen.length === 0) evidence.notMeasured.push('No mutants were tried, since no check runs a test.');
-
-  const repeated = new Map<TestRun, TestRun>();
-  for (const run of chosen) {
-    const partial = concerned.partialRuns.get(run);
-    const fits = ({ result }: TestRun): boolean => result.durationMs < settings.proof.time;
-    // Other tests than those that name the code may notice, but only the whole suite can tell which.
-    const usual = concerned.near.length > 0 ? (partial ?? run) : run;
-    if (concerned.near.length > 0 && !partial && run.check.forFiles && concerned.partialRuns.size > 0)
-      continue;
-    if (fits(usual)) repeated.set(run, usual);
-    else {
-      const remedy = run.check.forFiles ? '' : ' Give the check a `forFiles`.';
-      evidence.notMeasured.push(
-        `\`${oneLine(usual.check.run, 120)}\` takes longer than proof.time, so it met no mutants.${remedy}`,
-      );
-    }
-    if (usual === partial && fits(usual))
-      evidence.notMeasured.push(
-        `The mutants met only \`${oneLine(usual.check.run, 300)}\`, and not the whole suite.`,
-      );
-  }
-  return repeated;
-}
-
 /** Gives every line one mutant before any gets a second, and says whether all were tried. */
 async function tryMutants(
   input: BreakingInput,
@@ -141,7 +104,7 @@ async function tryMutants(
     if (durationOf([...usual.values()]) > budget.leftMs) return false;
     const commands = withBuilds(input.runs, (run) => {
       const repeated = usual.get(run);
-      return repeated && budget.trial(repeated.check, repeated);
+      return repeated && meantToFail(repeated.check, repeated);
     }).map((command) => ({
       ...command,
       retries: 0,
@@ -170,21 +133,24 @@ function outcomeOfMutant(
   };
   const outcomes = runs.map(({ check, result, tests }) => {
     const before = usual.find((run) => run.check.run === check.run);
+    const passedBefore = new Set(withStatus('passed', before?.tests).map(({ id }) => id));
+    if (withStatus('failed', tests).some((test) => passedBefore.has(test.id) && !isIdle(test)))
+      return 'noticed';
     if (passed(result)) return 'unnoticed';
-    if (!before || result.verdict === 'dirty') return 'unrunnable';
-    if (!before.tests || result.verdict === 'timeout') return 'noticed';
-    const passedBefore = new Set(withStatus('passed', before.tests).map(({ id }) => id));
-    return withStatus('failed', tests).some((test) => passedBefore.has(test.id) && !isIdle(test))
-      ? 'noticed'
-      : 'unrunnable';
+    const isVerdict = result.verdict === 'timeout' || (result.verdict === 'red' && !before?.tests);
+    return before && isVerdict ? 'noticed' : 'unrunnable';
   });
   if (outcomes.includes('noticed')) return 'noticed';
   return runs.length === 0 || outcomes.includes('unrunnable') ? 'unrunnable' : 'unnoticed';
 }
 
-/** Of tests that no check is known to run, the text has to tell. */
-function filesWithNewTests({ added, suites, unmeasured, testChanges }: BreakingInput): string[] {
-  const ran = withStatus('passed', added).flatMap((test) => sourceOfTest(test, suites.after)?.path ?? []);
+/** Those that met the mutants. Of tests that no check is known to run, the text has to tell. */
+function filesWithNewTests(
+  { added, suites, unmeasured, testChanges }: BreakingInput,
+  repeated: TestRun[],
+): string[] {
+  const met = new Set(withStatus('passed', testsOfRuns(repeated)).map(({ id }) => id));
+  const ran = added.flatMap((test) => (met.has(test.id) && sourceOfTest(test, suites.after)?.path) || []);
   const scripts = testChanges.filter(
     ({ path, status }) => status === 'added' && /[._-](test|spec)\.\w+$/.test(path),
   );

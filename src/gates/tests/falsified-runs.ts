@@ -1,0 +1,41 @@
+import { runTests, type TestRun, withBuilds } from '../results/test-runs.ts';
+import { forFiles } from '../results/tests-concerned.ts';
+import { falsify } from '../source/falsify.ts';
+import { allAssertions, type Suite, type Test } from '../source/read-tests.ts';
+import { commitWith } from '../test-changes/swap-tests.ts';
+import { type BreakingInput, meantToFail } from './breaking-input.ts';
+
+/**
+ * Runs the test files of the base or of the story, with assertions in them and in the helpers made false.
+ * `falsified` are the tests that should have failed.
+ */
+export async function runFalsified(
+  input: BreakingInput,
+  side: 'before' | 'after',
+  files: Suite[],
+  helpers: Suite[] = [],
+): Promise<{ runs: TestRun[]; falsified: Set<Test> }> {
+  const { change, suites, concerned, testChanges } = input;
+  const contents = new Map<string, Buffer>();
+  const falsified = new Set<Test>();
+  const otherSide = side === 'after' ? suites.before : suites.after;
+  for (const suite of [...files, ...helpers]) {
+    const shared = allAssertions(testChanges.some(({ path }) => path === suite.path) ? otherSide : [suite]);
+    const { text, tests } = falsify(suite, String(await change[side](suite.path)), shared);
+    if (tests.size > 0) contents.set(suite.path, Buffer.from(text));
+    for (const test of tests) falsified.add(test);
+  }
+  if (contents.size === 0) return { runs: [], falsified };
+
+  // `forFiles` would get round whatever the story has done to the way in which the check runs.
+  const changesHarness = testChanges.some(({ role }) => role === 'harness');
+  const commands = withBuilds(input.runs, (run) => {
+    const onSide = side === 'after' ? run : (input.baseRuns.find(({ check }) => check === run.check) ?? run);
+    const partial = changesHarness ? undefined : concerned.partialRuns.get(run);
+    const command = partial ? forFiles(onSide, files) : run.check;
+    return command && run.tests?.length ? meantToFail(command, partial ?? run) : undefined;
+  });
+  const [name, start] = side === 'after' ? ['canary', input.stacked] : ['canary-on-base', input.work.base];
+  const commit = await commitWith(input, start, contents, 'With assertions made false');
+  return { runs: await input.budget.spend(() => runTests(input, name, commit, commands)), falsified };
+}
