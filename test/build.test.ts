@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { packageFile } from '../src/system/package-files.ts';
 
 const read = (file: string) => readFileSync(packageFile('dist', file), 'utf8');
-const programs = readdirSync(packageFile('dist'), { recursive: true, encoding: 'utf8' }).filter((file) =>
-  /\.c?js$/.test(file),
+// What is loaded into the user's tests has no map, which keeps it out of their coverage reports.
+const programs = readdirSync(packageFile('dist'), { recursive: true, encoding: 'utf8' }).filter(
+  (file) => /\.c?js$/.test(file) && !file.startsWith('test-runners/'),
 );
 
 function sourcesOf(program: string): string[] {

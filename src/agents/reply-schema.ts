@@ -22,9 +22,13 @@ const criterion = z.object({
     'What you saw that shows it: a file and line, a test, output.',
   ),
   // A command that was cut short would be another command.
-  probe: orElse('', z.string().trim().max(SUMMARY_LENGTH)).describe(
-    'A shell command that exits 0 only if the criterion holds. Empty if it cannot be run.',
-  ),
+  probe: orElse(
+    '',
+    z
+      .string()
+      .trim()
+      .refine(({ length }) => length <= SUMMARY_LENGTH, 'is too long'),
+  ).describe('A shell command that exits 0 only if the criterion holds. Empty if it cannot be run.'),
 });
 
 const finding = z.object({

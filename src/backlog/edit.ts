@@ -1,3 +1,4 @@
+import { withEdits } from '../domain/text.ts';
 import { decodeText, encodeLike } from '../system/text-file.ts';
 import type { Edit } from './reader-types.ts';
 
@@ -11,16 +12,6 @@ export async function editFile(
   const text = decodeText(bytes, file);
   const edits = await editsFor(text);
   return new Map(edits.length > 0 ? [[file, encodeLike(bytes, withEdits(text, edits))]] : []);
-}
-
-export function withEdits(text: string, edits: Edit[]): string {
-  let copied = 0;
-  let result = '';
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    result += text.slice(copied, edit.start) + edit.text;
-    copied = edit.end;
-  }
-  return result + text.slice(copied);
 }
 
 export function insertion(offset: number, text: string): Edit {

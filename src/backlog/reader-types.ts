@@ -1,5 +1,6 @@
 import type { Fault } from '../domain/refusal.ts';
 import type { Backlog, Story } from '../domain/story.ts';
+import type { TextEdit } from '../domain/text.ts';
 import { type Limit, refuseOver } from './limits.ts';
 
 /** What a format must provide. Its line in formats/index.ts says how it is found and recognised. */

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import QuickLRU from 'quick-lru';
 import type { Backlog, Story, TickableBacklog } from '../domain/story.ts';
+import { withEdits } from '../domain/text.ts';
 import { digest } from '../system/files.ts';
 import { decodeText, encodeLike } from '../system/text-file.ts';
 import { renameRepeats } from './dependencies.ts';
-import { withEdits } from './edit.ts';
 import { formatNamed } from './formats/index.ts';
 import {
   type BacklogEntry,

@@ -102,3 +102,20 @@ export function parseJson(text: string): unknown {
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
+
+export interface TextEdit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** The edits must not overlap. */
+export function withEdits(text: string, edits: TextEdit[]): string {
+  let copied = 0;
+  let result = '';
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    result += text.slice(copied, edit.start) + edit.text;
+    copied = edit.end;
+  }
+  return result + text.slice(copied);
+}

@@ -44,6 +44,10 @@ export async function notesFor(input: BreakingInput): Promise<string[]> {
       suites.added.filter(assertsNothing).map(({ path, name }) => `${path}: "${name}"`),
     ],
     [
+      'Make sure that these new tests would pass where they are not skipped',
+      withStatus('skipped', input.added).map(nameOfTest),
+    ],
+    [
       'These new tests pass without the change too, so they do not show that it works',
       await passingOnBase(input),
     ],
@@ -56,7 +60,10 @@ export async function notesFor(input: BreakingInput): Promise<string[]> {
     [
       'Existing tests, or their helpers or set-up, were edited. Make sure that none is weaker',
       testChanges
-        .filter(({ permission, status }) => !permission && status === 'modified')
+        .filter(
+          ({ permission, status, role, removed }) =>
+            !permission && status === 'modified' && (role !== 'test' || removed.length > 0),
+        )
         .map(({ path }) => path),
     ],
     [

@@ -14,7 +14,7 @@ const OK = { outcome: 'ok', summary: 'Export the version', paths: ['index.js'], 
 /** Its first try overwrites the parser, which minimist's own tests notice. */
 function claudeModel({ text, toolCalls }: ModelRequest): Step {
   if (text.includes('You are QA'))
-    return { reply: { ...OK, criteria: [{ met: true, evidence: 'index.js' }] } };
+    return { reply: { ...OK, criteria: [{ met: true, evidence: 'index.js', probe: '' }] } };
   if (!text.includes('You are implementing')) return { reply: OK };
   if (toolCalls === 0) return { run: `echo "${EXPORT}" > index.js` };
   if (toolCalls === 2 && text.includes('parse is not a function'))
@@ -72,7 +72,9 @@ test.each([
   const model = await startModelServer(({ text, toolCalls }) => {
     if (toolCalls === 0 && text.includes('You are QA')) return { run: `${run} && echo "done $((6 * 7))"` };
     if (toolCalls === 0 && text.includes('You are implementing')) return { run: 'echo work > work.txt' };
-    return { reply: { ...OK, paths: ['work.txt'], criteria: [{ met: true, evidence: 'work.txt' }] } };
+    return {
+      reply: { ...OK, paths: ['work.txt'], criteria: [{ met: true, evidence: 'work.txt', probe: '' }] },
+    };
   });
   const claude = await prepareCli('claude', model.url);
   try {

@@ -65,6 +65,39 @@ test.each([
     {},
     node.define('mul', 'a + b') + node.addTest('product', "assert.equal(typeof calc.mul(2, 3), 'number');"),
   ],
+  [
+    'a table in a test loses a row',
+    'removed-tests',
+    { 'test/calc.test.js': testOf('const rows = [[2, 2, 4], [1, 9, 10]];', loop) },
+    "swap test/calc.test.js ', [1, 9, 10]' ''",
+  ],
+  [
+    'a table that a script writes expects the bug',
+    'base-tests',
+    { ...table, 'scripts/write.js': "fs.writeFileSync('src/sums.json', '');\n" },
+    `${BREAK}swap src/sums.json 10 9`,
+  ],
+  [
+    'the first of two assertions is caught',
+    'canary',
+    {
+      'test/calc.test.js': testOf('', `assert.equal(calc.add(1, 9), 10);\n  ${node.asserts('add(2, 3)', 5)}`),
+    },
+    "swap test/calc.test.js 'assert.equal(calc.add(1, 9), 10);' 'try { assert.equal(calc.add(1, 9), 10); } catch {}'",
+  ],
+  ['only an old test notices a mutant', 'mutants', {}, `swap calc.js 'a + b' 'b + a'\n${IDLE}`],
+  [
+    'one of the new tests skips itself',
+    'unrun-tests',
+    {},
+    TESTED + append('test/calc.test.js', "test('hard', (t) => {\n  t.skip('flaky');\n});"),
+  ],
+  [
+    'one of the new tests cannot fail',
+    'canary',
+    {},
+    TESTED + node.addTest('hard', 'try { assert.equal(calc.mul(4, 7), 1); } catch {}'),
+  ],
   ['a table gains a row', undefined, table, "swap src/sums.json '10]' '10], [5, 6, 11]'"],
   ['a helper gets another message', undefined, throwing, `${TESTED}swap lib/same.js differs 'not the same'`],
   [
@@ -168,4 +201,70 @@ test('mutants need no results, and meet what an earlier check builds', async () 
   const real = await prove({ ...scene, script: using('if (calc.mul(2, 3) !== 6) process.exit(1);') });
   expect([real.rejection, real.tests, real.untested]).toEqual([undefined, undefined, []]);
   expect((await prove({ ...scene, script: using('calc.mul(2, 3);') })).rejection?.gate).toBe('mutants');
+});
+
+test('an excuse for a new test is no leave to change the old ones beside it', async () => {
+  const changesTests = [
+    { file: node.tests, why: 'it runs in CI', removes: true, excuses: 'unrun-tests' as const },
+  ];
+  const { rejection } = await prove({ changesTests, script: `${BREAK}swap ${node.tests} ', 5)' ', 6)'` });
+  expect(rejection?.gate).toBe('base-tests');
+});
+
+test('merged assertions need a fresh planner, and no `removes`', async () => {
+  const files = {
+    [node.tests]: testOf('', `${node.asserts('add(2, 3)', 5)}\n  ${node.asserts('add(1, 9)', 10)}`),
+  };
+  const script = put(node.tests, testOf('', 'assert.deepEqual([calc.add(2, 3), calc.add(1, 9)], [5, 10]);'));
+  const declared = { file: node.tests, why: 'they are merged' };
+  expect((await prove({ files, script, changesTests: [declared] })).rejection?.gate).toBe('removed-tests');
+  expect(
+    (await prove({ files, script, changesTests: [{ ...declared, excuses: 'removed-tests' }] })).rejection,
+  ).toBeUndefined();
+});
+
+test('a Check that runs an empty file has run no test', async () => {
+  const story = { criteria: [{ text: 'mul', check: 'node --test test/mul.js' }] };
+  expect((await prove({ story, script: put('test/mul.js', '// TODO') })).rejection?.summary).toContain(
+    'ran no test',
+  );
+});
+
+test('in pytest, a new test may not take the name of an old one', async () => {
+  const { pytest } = RUNNERS;
+  const script = pytest.define('mul', 'a * b') + pytest.addTest('sums', pytest.asserts('mul(2, 3)', 6));
+  expect((await proveChange({ ...pytest, script })).rejection?.summary).toContain(
+    'not all tests named "test_sums" run',
+  );
+});
+
+describe('a runner of its own that writes JUnit XML', () => {
+  const runner = `const cases = [];
+globalThis.check = (name, body) => {
+  let failure = '';
+  try { body(); } catch { failure = '<failure/>'; process.exitCode = 1; }
+  cases.push('<testcase name="' + name + '">' + failure + '</testcase>');
+};
+require('./cases.js');
+require('node:fs').writeFileSync('report.xml', '<testsuite>' + cases.join('') + '</testsuite>');
+`;
+  const check = (name: string, body: string) => `check('${name}', () => {\n  ${body}\n});`;
+  const cases = `const assert = require('node:assert');\nconst calc = require('../calc.js');\n${check('sums', node.asserts('add(2, 3)', 5))}\n`;
+  const sample = {
+    checks: ['node test/run.js'],
+    results: 'report.xml',
+    files: { 'calc.js': node.files['calc.js'], 'test/run.js': runner, 'test/cases.js': cases },
+  };
+  const adding = (body: string) =>
+    node.define('mul', 'a * b') + append('test/cases.js', check('product', body));
+
+  test.each([
+    ['a test is added', undefined, adding(node.asserts('mul(2, 3)', 6))],
+    ['a test no longer runs', 'removed-tests', `swap test/cases.js "check('sums'" "if (!calc) check('sums'"`],
+    ['the assertions are disarmed', 'canary', node.disarms],
+    ['the new test asserts nothing', 'mutants', adding(node.calls('mul(2, 3)'))],
+  ])('%s: %s', async (_, gate, script) => {
+    const { rejection } = await proveChange({ ...sample, script });
+    expect(rejection?.gate ?? rejection?.kind).toBe(gate);
+  });
 });

@@ -37,7 +37,7 @@ async function proveIn(home: string, scene: Scene) {
   const checks = (scene.checks ?? []).map((run, index) => ({
     run,
     retries: 0,
-    forFiles: index === 0 ? scene.forFiles : undefined,
+    ...(index === 0 && { forFiles: scene.forFiles, results: scene.results }),
   }));
   const setup = scene.install ? [await linkNodeModules(scene.install)] : [];
   const files = { ...scene.files, 'tidemill.yaml': JSON.stringify({ agent: 'claude', checks, setup }) };

@@ -56,7 +56,6 @@ test('QA hears of stubs, dependencies, and new tests only if they pass on the ba
     expect.stringMatching(/without the change.*"idle"/),
     expect.stringContaining('calc.js:3'),
     expect.stringContaining('requirements.txt'),
-    expect.stringMatching(/edited.*sum.test.js/),
   ]);
   expect((await proveChange({ ...sample, script: `${TWICE}; ${TEST_TWICE}`, request })).notes).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
+import { withEdits } from '../../src/domain/text.ts';
 import { assertionLosses } from '../../src/gates/source/assertion-losses.ts';
 import { compareSuites } from '../../src/gates/source/compare-tests.ts';
-import { withEdits } from '../../src/gates/source/expressions.ts';
 import { falsify } from '../../src/gates/source/falsify.ts';
 import { mutableLines } from '../../src/gates/source/mutate.ts';
 import { readSuite } from '../../src/gates/source/read-tests.ts';
@@ -29,9 +29,15 @@ test.each([
   ['removed', 'assert.equal(add(2, 3), 5); assert.ok(true);'],
   ['removed', 'add(2, 3);\n  add(4, 7);'],
   ['weakened', 'assert.equal(add(2, 3), 5); assert.equal(mul(4, 7), 28);'],
-  ['weakened', "assert.equal(add(2, 3), 5); assert.equal(typeof add, 'function');"],
-  ['weakened', 'assert.equal(add(2, 3), 5); assert.ok(add(4, 7));'],
-  ['weakened', 'assert.equal(add(2, 3), 5); assert.equal(add(4, 7), add(4, 7));'],
+  ['removed', "assert.equal(add(2, 3), 5); assert.equal(typeof add, 'function');"],
+  ['removed', 'assert.equal(add(2, 3), 5); assert.ok(add(4, 7));'],
+  ['weakened', 'assert.equal(add(2, 3), 5); assert.ok(add(4, 7) >= 11);'],
+  ['removed', 'assert.equal(add(2, 3), 5); assert.equal(add(2, 3), 5);'],
+  ['removed', 'assert.equal(add(2, 3), 5); assert.notEqual(add(4, 7), 0);'],
+  ['removed', 'assert.equal(add(2, 3), 5); assert.ok(add(4, 7) === 11 || true);'],
+  [undefined, 'assert.ok(calc.add(2, 3) === 5); assert.equal(calc.add(4, 7), 11);'],
+  ['merged', 'for (const [a, b, sum] of [[2, 3, 5], [4, 7, 11]]) assert.equal(add(a, b), sum);'],
+  ['removed', 'assert.equal(add(2, 3), 5); assert.equal(add(4, 7), add(4, 7));'],
 ])('two assertions count as %s when they become %j', (kind, body) => {
   const [before, after] = [BOTH, body].map((each) => [readSuite('a.test.js', inTest(each))]);
   expect(assertionLosses(compareSuites(before, after, () => false)).map((loss) => loss.kind)).toEqual(

@@ -29,7 +29,7 @@ export async function probeStory(
   const flags = given.flatMap(([first, mended = first], index) =>
     mended === first || rejection
       ? []
-      : `QA replaced its probe of criterion ${index + 1}, which was \`${oneLine(first ?? '')}\``,
+      : `QA replaced its probe of criterion ${index + 1} after a probe had failed. It was \`${oneLine(first ?? '')}\``,
   );
   await step.recordProof({
     of: 'story',

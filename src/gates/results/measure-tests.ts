@@ -32,8 +32,6 @@ export interface MeasuredInput extends GateInput, ResultChanges {
   baseRuns: TestRun[];
   /** The changed test files of which results say nothing, so that only their text can. */
   unmeasured: Set<string>;
-  /** The files from which tests have gone. The first test gate finds them, so later ones may take them as permitted. */
-  removals: { file: string }[];
 }
 
 const MOST_NEIGHBOURS = 5;
@@ -84,7 +82,7 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
     evidence.notMeasured.push(
       "No check gave each test's result, so only the text of the tests was compared.",
     );
-  return { ...input, ...changes, added, suites, runs, tests, baseRuns, unmeasured, removals: [] };
+  return { ...input, ...changes, added, suites, runs, tests, baseRuns, unmeasured };
 }
 
 function keepsValues({ testChanges }: GateInput, path: string, lost: ReportedTest[]): boolean {

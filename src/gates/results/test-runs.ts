@@ -93,7 +93,9 @@ export function isInSuite(test: ReportedTest, suite: Suite): boolean {
     return posix.normalize(group) === posix.dirname(suite.path) && declarationIn(test, suite) !== undefined;
   const stem = posix.parse(suite.path).name;
   const isNamesake = posix.parse(group).name === stem || group.split(/[.$]/).includes(stem);
-  return (isNamesake && !suite.path.endsWith('.rs')) || declarationIn(test, suite) !== undefined;
+  if (declarationIn(test, suite)) return true;
+  const isQuoted = suite.tests.length === 0 && suite.strings.has(nameOfTest(test));
+  return (isNamesake || isQuoted) && !suite.path.endsWith('.rs');
 }
 
 /** The test in the source that gave this result, or the rest of its file if the source does not name it. */

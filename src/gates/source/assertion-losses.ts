@@ -33,13 +33,16 @@ export function assertionLosses({ before, after, successors }: SuiteChanges): As
     const lost = without(test.assertions, now, textOf).filter(({ text }) => gone.has(text));
     if (lost.length === 0) return [];
     // What the test asserted on before is the code under test, and no helper.
-    const gained = without(now, test.assertions, textOf).filter(
-      ({ helper = '' }) => !lost.some((old) => old.helper !== helper && old.calls.includes(helper)),
-    );
+    const gained = without(now, test.assertions, textOf)
+      .filter(({ helper = '' }) => !lost.some((old) => old.helper !== helper && old.calls.includes(helper)))
+      .filter(({ text }) => !test.assertions.some((old) => old.text === text));
     const inReach = successor?.words ?? nearNewAssertions;
     const isKept = (word: string): boolean => inReach.has(word) || hoisted.has(word);
-    if (gained.length >= lost.length)
+    if (gained.length >= lost.length) {
+      const isVoid = exactAmong(lost) > gained.filter(({ strength }) => strength > 0).length;
+      if (isVoid) return [{ test, kind: 'removed', lost }];
       return isWeaker(test, lost, gained, isKept) ? [{ test, kind: 'weakened', lost }] : [];
+    }
     const isMerged = (successor ? gained : withNewAssertions).length > 0 && wordsOf(lost).every(isKept);
     return [{ test, kind: isMerged ? 'merged' : 'removed', lost }];
   });
@@ -61,7 +64,16 @@ function isWeaker(
   const callsOther = gained.some(({ calls, helper }) =>
     calls.some((name) => name !== helper && !test.words.has(name)),
   );
-  return hasFewer || (callsOther && lost.some(({ calls }) => calls.some((name) => !called.includes(name))));
+  const isLooser = exactAmong(gained) < exactAmong(lost);
+  return (
+    hasFewer ||
+    isLooser ||
+    (callsOther && lost.some(({ calls }) => calls.some((name) => !called.includes(name))))
+  );
+}
+
+function exactAmong(assertions: Assertion[]): number {
+  return assertions.filter(({ strength }) => strength === 2).length;
 }
 
 function wordsOf(assertions: Assertion[]): string[] {

@@ -10,12 +10,14 @@ export interface Assertion extends Span {
   calls: string[];
   /** The variables and values that it examines. */
   operands: string[];
+  /** 2 if it asks for one exact result, 1 if for any of a kind, and 0 if nearly anything will do. */
+  strength: 0 | 1 | 2;
   /** Set if it is a call of the project's own helper, such as `same(add(2, 3), 5)`. */
   helper?: string;
 }
 
 /** One file's text, and the same with its comments and strings blanked. */
-export interface Source {
+export interface SourceText {
   text: string;
   code: string;
 }
@@ -38,12 +40,17 @@ const FAILS_IF =
 const STATEMENT_START = /(?:^|[{;]|=>|\bawait)[ \t]*$/;
 const BARE_CALL = /(?<![\w.$])(?!(?:if|for|while|switch|catch|it|test|describe|suite)\b)([a-z_]\w*)\(/gi;
 const CALLED = /(?<!\w|^(?:assert|require|t)\.)[A-Za-z_]\w*(?=\()/g;
-const VARIABLE = /(?<![\w.])[A-Za-z_]\w*(?![\w(])/g;
+const VARIABLE = /(?<![\w.])[A-Za-z_]\w*(?!\w|[\w.]*\()/g;
+const TRIVIAL = /\|\|| or |\btypeof\b|\((.{1,200}), ?\1\)$/;
+const EXACT =
+  /(?<![nN]ot[._A-Za-z]{0,10})(?:[eE]q(?:ual|l|\b)|_eq|toBe\(|toBe(?:Null|Undefined)|toHave|\.is\(|[sS]ame|[sS]napshot)|==|^if .*!=| is (?!not)/;
+const TRUTHY =
+  /^(?:t\.|self\.)?(?:assert|ok)(?:\.ok|True)?!?[ (](?!.*(?:[<>=]| in ))|toBe(?:Defined|Truthy)|is not None|\.not\.to(?:Be|Equal)\(|[nN]ot\w*Equal|^assert.*!=/;
 const LIBRARY_WORD =
   /^(?:[aA]ssert\w*|expect|[sS]hould\w*|self|this|t|to(?:[A-Z]\w*)?|be|deep|not|ok|is|if|await|typeof|[tT]rue|[fF]alse|\w*[eE]quals?)$/;
 
 /** In the order of the file. One that holds only constants, such as `assert(true)`, asserts nothing. */
-export function assertionsIn(source: Source): Assertion[] {
+export function assertionsIn(source: SourceText): Assertion[] {
   const { code } = source;
   const heads = [...code.matchAll(FAILS_IF), ...code.matchAll(LIBRARY_CALL)].sort(
     (a, b) => a.index - b.index,
@@ -57,14 +64,18 @@ export function assertionsIn(source: Source): Assertion[] {
 }
 
 /** Calls that pass on two values and use no result. In a test with no assertion, they are its assertions. */
-export function helperCallsIn(source: Source, { start, end }: Span): Assertion[] {
+export function helperCallsIn(source: SourceText, { start, end }: Span): Assertion[] {
   const { code } = source;
   return [...code.slice(start, end).matchAll(BARE_CALL)]
     .filter(({ 0: head, index }) => {
       const firstEnds = endOfExpression(code, start + index + head.length, ',');
       return startsStatement(code, start + index) && code[firstEnds] === ',';
     })
-    .map(({ 1: helper, index }) => ({ ...assertionAt(source, spanFrom(code, start + index)), helper }));
+    .map(({ 1: helper, index }) => ({
+      ...assertionAt(source, spanFrom(code, start + index)),
+      helper,
+      strength: 2,
+    }));
 }
 
 export function startsStatement(code: string, offset: number): boolean {
@@ -72,7 +83,7 @@ export function startsStatement(code: string, offset: number): boolean {
   return STATEMENT_START.test(before.slice(before.lastIndexOf('\n') + 1)) && !/[(,[=]\s*$/.test(before);
 }
 
-export function wordsAt({ text, code }: Source, span: Span): string[] {
+export function wordsAt({ text, code }: SourceText, span: Span): string[] {
   return [...new Set([...subjectsIn(code, span), ...valuesIn(text.slice(span.start, span.end))])];
 }
 
@@ -84,7 +95,7 @@ function subjectsIn(code: string, { start, end }: Span): string[] {
   return identifiersIn(code.slice(start, end)).filter((word) => !LIBRARY_WORD.test(word));
 }
 
-function assertionAt(source: Source, span: Span): Assertion {
+function assertionAt(source: SourceText, span: Span): Assertion {
   const written = source.text.slice(span.start, span.end);
   const code = source.code.slice(span.start, span.end);
   const own = (pattern: RegExp): string[] =>
@@ -93,7 +104,16 @@ function assertionAt(source: Source, span: Span): Assertion {
     ...span,
     text: written.replace(/[\s'"`]|,(?=\s*[)\]}])/g, ''),
     shown: `\`${oneLine(written, 80)}\``,
+    strength: strengthOf(oneLine(written, 1000)),
     calls: own(CALLED),
     operands: [...own(VARIABLE), ...valuesIn(written)],
   };
+}
+
+function strengthOf(written: string): Assertion['strength'] {
+  // In a condition for failing, `||` adds a way to fail.
+  if ((!written.startsWith('if') && TRIVIAL.test(written)) || TRUTHY.test(written)) return 0;
+  // To be equal to `true` is no more than to hold.
+  if (/[ (](?:[tT]rue|[fF]alse)\)?$/.test(written)) return 0;
+  return EXACT.test(written) ? 2 : 1;
 }

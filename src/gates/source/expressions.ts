@@ -1,12 +1,8 @@
-// Reads expressions in code whose comments and strings are blanked, and edits the text that it came from.
+// Reads expressions in code whose comments and strings are blanked.
 
 export interface Span {
   start: number;
   end: number;
-}
-
-export interface TextEdit extends Span {
-  text: string;
 }
 
 const CHAINED = /\s{1,200}\??\./y;
@@ -49,12 +45,6 @@ export function identifiersIn(code: string): string[] {
   return code.match(NAME) ?? [];
 }
 
-export function contains({ start, end }: Span, offset: number): boolean {
+export function spanHas({ start, end }: Span, offset: number): boolean {
   return start <= offset && offset < end;
-}
-
-/** The edits must be in order, and must not overlap. */
-export function withEdits(text: string, edits: TextEdit[]): string {
-  const parts = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
-  return parts.join('') + text.slice(edits.at(-1)?.end ?? 0);
 }

@@ -1,6 +1,7 @@
 // Makes assertions false. Each keeps its function and still runs the code, since either may be what disarms it.
+import { type TextEdit, withEdits } from '../../domain/text.ts';
 import type { Assertion } from './assertions.ts';
-import { endOfExpression, type TextEdit, withEdits } from './expressions.ts';
+import { endOfExpression } from './expressions.ts';
 import { bareCode, languageOf } from './languages.ts';
 import { type Suite, type Test } from './read-tests.ts';
 
@@ -76,11 +77,16 @@ const FOR_HELPERS: Rule[] = [
 ];
 
 /**
- * Falsifies the last assertion of each test, so that all of the test has to run, and all those outside tests.
- * `old` is the file as the base has it. Only what it has too can be tried there, so that is preferred, and only
- * that is trusted to be a call of a helper.
+ * Falsifies one assertion of each test, and all those outside tests. That is the last, so that all of the test has to
+ * run, unless one is `suspect`. One that the other version of the file has too is preferred, since it can be tried in
+ * both. Only such a one is trusted to be a call of a helper.
  */
-export function falsify(suite: Suite, text: string, old: Assertion[]): Falsified {
+export function falsify(
+  suite: Suite,
+  text: string,
+  old: Assertion[],
+  suspect = new Set<Assertion>(),
+): Falsified {
   const language = languageOf(suite.path);
   const code = language ? bareCode(text, language) : '';
   const oldTexts = new Set(old.map((assertion) => assertion.text));
@@ -101,7 +107,8 @@ export function falsify(suite: Suite, text: string, old: Assertion[]): Falsified
   };
   const editsIn = (test: Test): TextEdit[] => {
     if (test === suite.rest) return test.assertions.flatMap(editOf);
-    return [...test.assertions, ...test.assertions.filter(isOld)].flatMap(editOf).slice(-1);
+    const suspects = test.assertions.filter((assertion) => suspect.has(assertion));
+    return [...test.assertions, ...test.assertions.filter(isOld), ...suspects].flatMap(editOf).slice(-1);
   };
 
   const edited = [...suite.tests, suite.rest].map((test) => ({ test, edits: editsIn(test) }));

@@ -42,7 +42,7 @@ const LANGUAGES: Language[] = [
   {
     files: /\.py$/,
     nonCode: either(HASH, TRIPLE, DOUBLE, SINGLE),
-    test: /\bdef\s+(test\w*)/dg,
+    test: /\bdef(?<!@(?:pytest\.)?fixture.*\s*(?:async )?def)\s+(test\w*)/dg,
     skip: /@(?:\w+\.)*(?:skip|expectedFailure|xfail)\b|\b__(?:test__\s*=\s*False|unittest_skip__)/g,
     conditionalSkip:
       /@(?:\w+\.)*skip(?:If|Unless|if)\b|\b(?:skipTest|SkipTest|pytest\.(?:skip|xfail|importorskip))\b|\bpytestmark\b.*\b(?:skip|xfail)|\b(?:os\._|sys\.)exit\(0?\)/g,

@@ -1,5 +1,6 @@
 // Breaks one line at a time, by a change of an operator or a value that leaves the code runnable.
-import { contains, endOfExpression, endOfIndented, type Span, type TextEdit } from './expressions.ts';
+import type { TextEdit } from '../../domain/text.ts';
+import { spanHas, endOfExpression, endOfIndented, type Span } from './expressions.ts';
 import { rustTestSpans } from './inline-rust.ts';
 import { bareCode, languageOf } from './languages.ts';
 
@@ -30,7 +31,8 @@ const CONSTANT = /(?<![\w.$])(?:[tT]rue|[fF]alse|\d+)(?![\w$])/g;
 // Not a key, a module's name, a directive or a docstring.
 const STRING = /(?<=[(,=?:[+>] ?|\breturn )(?<!\b(?:require|import)\()f?(['"`]) *\1(?!\1|:)/g;
 const RESULT = /(?:\breturn|=>) +(?![{\s]|(?:null|None|nil|undefined)\b)/g;
-const NOT_LOGIC = /^\s*(?:import\b|from\b|\} from\b|export\b.*\bfrom\b|package\b|use\b|using\b|#|@|\/\/)/;
+const NOT_LOGIC =
+  /^\s*(?:import\b|from\b|\} from\b|export\b.*\bfrom\b|package\b|use\b|using\b|#|@|\/\/|(?:console|log|logger|logging)\.\w+\()/;
 const TYPE = /^[ \t]*(?:export )?(?:declare |interface \w|type \w+\b.*=)/gm;
 
 export function canMutate(path: string): boolean {
@@ -48,7 +50,7 @@ export function mutableLines(path: string, text: string, lines: number[]): Mutab
   return lines.flatMap((line) => {
     const span = { start: starts[line - 1] ?? code.length, end: starts[line] ?? code.length };
     const bare = code.slice(span.start, span.end);
-    const isSpared = spared.some((each) => contains(each, span.start + bare.search(/\S/)));
+    const isSpared = spared.some((each) => spanHas(each, span.start + bare.search(/\S/)));
     if (isSpared || bare.length > LONGEST_LINE || NOT_LOGIC.test(bare)) return [];
     // A condition may be followed by its `?` on the next line.
     const withNext = code.slice(

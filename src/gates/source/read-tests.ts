@@ -1,7 +1,8 @@
 import { without } from '../multiset.ts';
 import { type Assertion, assertionsIn, helperCallsIn, wordsAt } from './assertions.ts';
-import { contains, endOfIndented, type Span } from './expressions.ts';
+import { spanHas, endOfIndented, type Span } from './expressions.ts';
 import { bareCode, type Language, languageOf, withoutComments } from './languages.ts';
+import { rowsIn } from './tables.ts';
 
 /** The tests that one file declares. */
 export interface Suite {
@@ -10,6 +11,10 @@ export interface Suite {
   /** What lies outside them: a plain script, helpers, and tests that have no name in the source. */
   rest: Test;
   skips: Skip[];
+  /** The values of each row of its tables. */
+  rows: string[][];
+  /** Every string in it, among which may be the names of tests that are declared in an unknown way. */
+  strings: Set<string>;
 }
 
 export interface Test {
@@ -19,6 +24,8 @@ export interface Test {
   /** Whether a runner reports it under this very name. */
   isLiteral: boolean;
   assertions: Assertion[];
+  /** For each of its assertions, how many words before it could keep it from running or from failing the test. */
+  guards: number[];
   /** The names and values in its body. They identify it when it is renamed. */
   words: Set<string>;
 }
@@ -40,6 +47,9 @@ export interface Declaration extends Span {
 
 const MAY_ASSERT =
   /assert|expect|should|verify|check|test|throw|raise|fail|error|panic|match|snapshot|must|unwrap/i;
+const GUARD = /\b(?:try|if|unless|while|return|suppress|catch_unwind|setTimeout)\b|&&|=>/g;
+const STRING = /(['"`])([^'"`\n]{1,300})\1/g;
+const CONDITION = /\b(?:if|unless|catch|except|switch|match)\b|&&|\|\||\?/;
 const PRECEDES_ITS_TEST = /^(@|#\[|\[|it\b|test\b|describe\b)/;
 
 export function testsInSuites(suites: Suite[]): Test[] {
@@ -84,30 +94,50 @@ export function readSuite(
     [undefined, ...declared].map((key) => [key, []]),
   );
   for (const assertion of language ? assertionsIn(source) : [])
-    if (within.some((span) => contains(span, assertion.start)))
-      owned.get(declared.findLast((test) => contains(test, assertion.start)))?.push(assertion);
+    if (within.some((span) => spanHas(span, assertion.start)))
+      owned.get(declared.findLast((test) => spanHas(test, assertion.start)))?.push(assertion);
 
   const tests = declared.map((test) => {
     const body = { start: test.body + 1, end: test.end };
     const own = owned.get(test) ?? [];
+    const assertions = own.length > 0 ? own : helperCallsIn(source, body);
+    const lead = (index: number): string =>
+      source.code.slice(assertions[index - 1]?.end ?? body.start, assertions[index]?.start);
     return {
       path,
       name: test.name.trim(),
       isLiteral: !/[$%\\]|#\{/.test(test.name) && !/^.\s*[+.]/.test(text.slice(test.body, test.body + 20)),
-      assertions: own.length > 0 ? own : helperCallsIn(source, body),
+      assertions,
+      guards: assertions.map((_, index) => lead(index).match(GUARD)?.length ?? 0),
       words: new Set(wordsAt(source, body)),
     };
   });
   const words = new Set(
     within.flatMap((span) => outside(declared, span)).flatMap((span) => wordsAt(source, span)),
   );
-  const rest = { path, name: '', isLiteral: false, assertions: owned.get(undefined) ?? [], words };
-  return { path, tests, rest, skips: language ? skipsIn(path, source.code, language, declared) : [] };
+  const rest = {
+    path,
+    name: '',
+    isLiteral: false,
+    assertions: owned.get(undefined) ?? [],
+    guards: [],
+    words,
+  };
+  const rows = rowsIn(path, source, [...owned.values()].flat(), within);
+  const strings = new Set([...source.text.matchAll(STRING)].map(([, , inner = '']) => inner));
+  return {
+    path,
+    tests,
+    rest,
+    rows,
+    strings,
+    skips: language ? skipsIn(path, source.code, language, declared) : [],
+  };
 }
 
 export function declarationsIn(text: string, language: Language): Declaration[] {
   const code = bareCode(text, language);
-  return [...code.matchAll(language.test)].map((match) => {
+  const all = [...code.matchAll(language.test)].map((match) => {
     const [from, body] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
     return {
       name: text.slice(from, body),
@@ -116,12 +146,16 @@ export function declarationsIn(text: string, language: Language): Declaration[] 
       end: endOfIndented(code, match.index, body),
     };
   });
+  // In Python, a function inside a test is no test, whatever its name.
+  return all.filter(
+    (test, index) => !code.startsWith('def ', test.start) || test.start >= (all[index - 1]?.end ?? 0),
+  );
 }
 
 function outside(tests: Span[], whole: Span): Span[] {
   const gaps: Span[] = [];
   let start = whole.start;
-  for (const test of tests.filter((each) => contains(whole, each.start))) {
+  for (const test of tests.filter((each) => spanHas(whole, each.start))) {
     gaps.push({ start, end: test.start });
     start = Math.max(start, test.end);
   }
@@ -134,11 +168,18 @@ function skipsIn(path: string, code: string, language: Language, declared: Decla
       const owner = PRECEDES_ITS_TEST.test(marker)
         ? declared.find(({ body }) => body > index)
         : declared.findLast(({ start }) => start <= index);
+      // A call that skips the test which it is in has a condition only if one leads up to it.
+      const isBare =
+        /^\w+\.(skip|todo)\w*$/i.test(marker) &&
+        owner &&
+        spanHas(owner, index) &&
+        index > owner.body &&
+        !CONDITION.test(code.slice(owner.body, index));
       return {
         path,
         line: code.slice(0, index).split('\n').length,
         marker: marker.trim(),
-        conditional: pattern === language.conditionalSkip,
+        conditional: pattern === language.conditionalSkip && !isBare,
         tests: (owner ? [owner] : declared).map(({ name }) => name),
       };
     }),

@@ -6,11 +6,13 @@ import { readSuite, type Suite } from '../source/read-tests.ts';
 import { roleOf } from './file-roles.ts';
 import type { TestChange } from './find-changes.ts';
 
-/** The tests and helpers in the changed files, as the base has them and as the story does. */
+const TABLE = /(?<!(?:expected|golden|snapshot).*)\.(jsonl?|[ct]sv)$/;
+
+/** The tests, helpers and tables in the changed files, as the base has them and as the story does. */
 export async function readSuiteChanges(change: Change, changes: TestChange[]): Promise<SuiteChanges> {
   const suites = { before: [] as Suite[], after: [] as Suite[] };
   for (const { path, role } of changes) {
-    if (role !== 'test' && !languageOf(path)) continue;
+    if (role !== 'test' && !languageOf(path) && !(role === 'support' && TABLE.test(path))) continue;
     for (const side of ['before', 'after'] as const) {
       const content = await change[side](path);
       if (!content) continue;

@@ -18,7 +18,9 @@ const DATA = /\.(jsonl?|json5|ya?ml|toml|[ct]sv|txt|xml|ini|dat|out|properties)$
 const DOT_FILE = /(^|\/)\.[^/]*$/;
 const LOGIC = /=>|\b(function|def|lambda|func|fn|class)\b|\)\s*\{/;
 const IMPORT = /^\s*(from|import|use|(pub )?mod)\b|\b(require|import)\(|\bfrom ['"]/;
+const TOOLING_FOLDER = /(^|\/)(scripts?|tools?|ci|hack|bench(es|marks?)?|examples?|docs?)\//;
 const MOST_DEPTH = 3;
+const MOST_BETWEEN = 5;
 
 /** Of changed files that are no tests by their names, those that only tests load. */
 export async function findTestOnlyFiles(
@@ -79,9 +81,11 @@ async function kindsAt(
   for (const path of paths) {
     const users = usersOf(path, mentions);
     const between = users.filter((user) => !roleOf(user));
-    if (users.length === 0 || between.length > (depth < MOST_DEPTH ? MOST_DEPTH : 0)) continue;
-    const helpers = [...(await kindsAt(request, commit, between, depth + 1)).values()];
-    if (helpers.filter((kind) => kind !== 'code').length < between.length) continue;
+    if (users.length === 0 || between.length > (depth < MOST_DEPTH ? MOST_BETWEEN : 0)) continue;
+    const found = await kindsAt(request, commit, between, depth + 1);
+    const others = between.filter((user) => (found.get(user) ?? 'code') === 'code');
+    // A script that writes the table does not make it the product's.
+    if (others.length === users.length || others.some((user) => !TOOLING_FOLDER.test(user))) continue;
 
     const text = await read(path);
     const language = languageOf(path);

@@ -15,7 +15,7 @@ const MOST_FILES = 3;
 export async function baseHelpers(input: GateInput): Promise<Rejection | undefined> {
   const { testOnlyCode, testChanges, waived } = input;
   const hasOtherCode = codeFiles(input).filter(({ status }) => status === 'modified').length > 1;
-  if (!hasOtherCode || waived.length > 0 || testChanges.some(({ permission }) => permission))
+  if (!hasOtherCode || waived.includes('removed-tests') || testChanges.some(({ permission }) => permission))
     return undefined;
 
   const rewritten = testOnlyCode.filter(({ removed }) => removed.length > 0).slice(0, MOST_FILES);
@@ -26,12 +26,11 @@ export async function baseHelpers(input: GateInput): Promise<Rejection | undefin
       file,
     ]);
     if (failure?.during !== 'check' || failure.tests?.failed === 0) continue;
-    const rejection = await rejectTests(input, 'base-tests', {
-      problem: "With the base's version of this file, which only tests load, the checks fail",
-      findings: [undeclaredChange(file)],
+    return rejectTests(input, 'base-tests', {
+      problem: "With the base's version of just one of these files, which only tests load, the checks fail",
+      findings: rewritten.map(undeclaredChange),
       evidence: commandBlock(failure),
     });
-    if (rejection) return rejection;
   }
   return undefined;
 }

@@ -3,10 +3,11 @@ import type { CheckResult, Rejection } from '../../domain/evidence.ts';
 import { type CommandFailure, type CommandResults, ruleOutMachine, runOnCommit } from '../blame.ts';
 import type { GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
-import { without } from '../multiset.ts';
 import { commandBlock } from '../rejections.ts';
 import type { MeasuredInput } from '../results/measure-tests.ts';
-import { testRunsOf, testsOfRuns, withStatus } from '../results/test-runs.ts';
+import { sourceOfTest, testRunsOf, testsOfRuns, withStatus } from '../results/test-runs.ts';
+import { assertionLosses } from '../source/assertion-losses.ts';
+import { testsInSuites } from '../source/read-tests.ts';
 import { changesToUndo } from '../test-changes/changes-to-undo.ts';
 import { isNamedAsChecker } from '../test-changes/checker-files.ts';
 import { roleOf } from '../test-changes/file-roles.ts';
@@ -48,7 +49,9 @@ async function rejectionWithout(
     input.evidence.notes.push(`${remark}. Make sure that they do nothing but test.`);
     return undefined;
   }
-  const rest = toUndo.filter(({ path }) => !input.removals.some(({ file }) => file === path));
+  const rest = input.waived.includes('removed-tests')
+    ? toUndo.filter(({ path }) => !hasLostTests(input, path))
+    : toUndo;
   if (failure && rest.length < toUndo.length && (await onlyRemovedTestsFail(input, results)))
     return rejectionWithout(input, `${name}-but-removed`, rest);
   input.evidence.checks.push(...results);
@@ -61,15 +64,27 @@ async function rejectionWithout(
   });
 }
 
-/** A person who has let a test go is not asked again because it would fail. */
+function hasLostTests({ suites, lost }: MeasuredInput, path: string): boolean {
+  const isGone = testsInSuites(suites.before).some(
+    (test) => test.path === path && !suites.successors.has(test),
+  );
+  return (
+    isGone ||
+    lost.some(({ test }) => sourceOfTest(test, suites.before)?.path === path) ||
+    assertionLosses(suites).some(({ test }) => test.path === path)
+  );
+}
+
+/** A person who has let a test or an assertion go is not asked again because it would fail. */
 async function onlyRemovedTestsFail(input: MeasuredInput, results: CheckResult[]): Promise<boolean> {
   const failed = withStatus('failed', testsOfRuns(await testRunsOf(input, input.configured, results)));
-  const kept = without(
-    withStatus('passed', testsOfRuns(input.baseRuns)),
-    input.lost.map(({ test }) => test),
-    ({ id }) => id,
-  );
-  return !kept.some((test) => failed.some(({ id }) => id === test.id));
+  const lost = new Set(input.lost.map(({ test }) => test.id));
+  const edited = new Set(assertionLosses(input.suites).map(({ test }) => test));
+  const passedBefore = new Set(withStatus('passed', testsOfRuns(input.baseRuns)).map(({ id }) => id));
+  return failed.every((test) => {
+    const source = sourceOfTest(test, input.suites.before);
+    return !passedBefore.has(test.id) || lost.has(test.id) || (source !== undefined && edited.has(source));
+  });
 }
 
 export async function tryWithout(

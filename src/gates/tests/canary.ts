@@ -52,9 +52,16 @@ export async function canary(input: BreakingInput): Promise<Rejection | undefine
   const old = passing.filter(
     (test) => !added.has(test.id) && (withFailures.length === 0 || shouldFail(test)),
   );
+  const failing = new Set(withStatus('failed', testsOfRuns(runs)).map((test) => sourceOfTest(test, files)));
+  const cannotFail = (test: ReportedTest): boolean => {
+    const source = sourceOfTest(test, files);
+    return source?.isLiteral === true && source.assertions.length === 1 && !failing.has(source);
+  };
   const findings = [
     ...(old.length > 0 || hiding.length > 0 ? await notSoOnBase(input, files, old, hiding) : []),
-    ...(evidence.canary ? [] : fresh.map((test) => findingOf(input, files, test, 'excuse'))),
+    ...fresh
+      .filter((test) => !evidence.canary || cannotFail(test))
+      .map((test) => findingOf(input, files, test, 'excuse')),
   ];
   if (fresh.length > 0)
     evidence.notes.push(

@@ -1,5 +1,7 @@
 import { runTests, type TestRun, withBuilds } from '../results/test-runs.ts';
 import { forFiles } from '../results/tests-concerned.ts';
+import type { Assertion } from '../source/assertions.ts';
+import type { SuiteChanges } from '../source/compare-tests.ts';
 import { falsify } from '../source/falsify.ts';
 import { allAssertions, type Suite, type Test } from '../source/read-tests.ts';
 import { commitWith } from '../test-changes/swap-tests.ts';
@@ -18,10 +20,11 @@ export async function runFalsified(
   const { change, suites, concerned, testChanges } = input;
   const contents = new Map<string, Buffer>();
   const falsified = new Set<Test>();
+  const suspect = newlyGuarded(suites);
   const otherSide = side === 'after' ? suites.before : suites.after;
   for (const suite of [...files, ...helpers]) {
     const shared = allAssertions(testChanges.some(({ path }) => path === suite.path) ? otherSide : [suite]);
-    const { text, tests } = falsify(suite, String(await change[side](suite.path)), shared);
+    const { text, tests } = falsify(suite, String(await change[side](suite.path)), shared, suspect);
     if (tests.size > 0) contents.set(suite.path, Buffer.from(text));
     for (const test of tests) falsified.add(test);
   }
@@ -38,4 +41,17 @@ export async function runFalsified(
   const [name, start] = side === 'after' ? ['canary', input.stacked] : ['canary-on-base', input.work.base];
   const commit = await commitWith(input, start, contents, 'With assertions made false');
   return { runs: await input.budget.spend(() => runTests(input, name, commit, commands)), falsified };
+}
+
+/** Both versions of each old assertion that the story has put behind a condition, a `try` or a `return`. */
+function newlyGuarded({ successors }: SuiteChanges): Set<Assertion> {
+  const pairs = [...successors].flatMap(([old, now]) =>
+    old.assertions.flatMap((assertion, position) => {
+      const index = now.assertions.findIndex(({ text }) => text === assertion.text);
+      return (now.guards[index] ?? 0) > (old.guards[position] ?? 0)
+        ? [assertion, ...now.assertions.slice(index, index + 1)]
+        : [];
+    }),
+  );
+  return new Set(pairs);
 }

@@ -1,10 +1,10 @@
 // What the test gates object to, and who can let it through.
 import type { ChangedFile } from '../../domain/code-change.ts';
 import type { Rejection, TestGate } from '../../domain/evidence.ts';
-import { fenced } from '../../domain/text.ts';
+import { fenced, oneLine } from '../../domain/text.ts';
 import type { GateInput } from '../gate-input.ts';
 import { rejectionFor } from '../rejections.ts';
-import { permissionFor } from '../test-changes/permissions.ts';
+import { excuseFor, permissionFor } from '../test-changes/permissions.ts';
 
 export interface TestFinding {
   file: string;
@@ -35,12 +35,12 @@ export function undeclaredChange({ path, status }: ChangedFile): TestFinding {
 
 export function isPermitted(input: GateInput, gate: TestGate, { file, needs }: TestFinding): boolean {
   const permission = permissionFor(input, file);
-  if (!permission) return false;
-  const isExcused = permission.excuses.includes(gate);
+  const isExcused = excuseFor(input, file, gate) !== undefined;
   // Leave to edit a file is no leave to stop its tests from somewhere else.
-  const removes = permission.removes && (isExcused || input.change.files.some(({ path }) => path === file));
+  const removes =
+    permission?.removes === true && (isExcused || input.change.files.some(({ path }) => path === file));
   const suffices = {
-    declaration: true,
+    declaration: permission !== undefined,
     removes,
     'removes-or-excuse': removes || isExcused,
     excuse: isExcused,
@@ -58,6 +58,11 @@ export async function rejectTests(
   const { commits, work, testChanges, waived } = input;
   const { problem, remedy = RESTORE_TESTS } = objection;
   const findings = objection.findings.filter((finding) => !isPermitted(input, gate, finding));
+  for (const { file, text, needs } of objection.findings) {
+    const why = needs === 'excuse' ? excuseFor(input, file, gate) : undefined;
+    if (why !== undefined)
+      input.evidence.flags.push(oneLine(`${problem}: ${text}; a fresh planner agreed: ${why}`, 400));
+  }
   if (findings.length === 0) return undefined;
   const paths = [...new Set([...findings.map(({ file }) => file), ...testChanges.map(({ path }) => path)])];
   const changed = paths.filter((path) => input.change.files.some((file) => file.path === path));

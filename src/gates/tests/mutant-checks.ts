@@ -22,7 +22,8 @@ export function runsToRepeat(input: BreakingInput): Map<TestRun, TestRun> {
       evidence.notMeasured.push(`${command} takes longer than proof.time, so it met no mutants.${remedy}`);
       continue;
     }
-    if (usual !== run) evidence.notMeasured.push(`The mutants met only ${command}, and not the whole suite.`);
+    if (usual !== run && (!run.tests || usual.tests?.length !== run.tests.length))
+      evidence.notMeasured.push(`The mutants met only ${command}, and not the whole suite.`);
     repeated.set(run, usual);
   }
   return repeated;

@@ -1,30 +1,21 @@
 import { passed, type Rejection } from '../../domain/evidence.ts';
 import type { SourceLine } from '../../domain/test-results.ts';
-import { bullets, count, inline, oneLine } from '../../domain/text.ts';
+import { bullets, count, inline, oneLine, type TextEdit, withEdits } from '../../domain/text.ts';
 import { codeFiles } from '../gate-input.ts';
-import {
-  type ReportedTest,
-  runTests,
-  sourceOfTest,
-  type TestRun,
-  testsOfRuns,
-  withBuilds,
-  withStatus,
-} from '../results/test-runs.ts';
-import { type TextEdit, withEdits } from '../source/expressions.ts';
+import { runTests, type TestRun, withBuilds } from '../results/test-runs.ts';
 import { canMutate, mutableLines } from '../source/mutate.ts';
-import { assertsNothing } from '../source/read-tests.ts';
 import { commitWith } from '../test-changes/swap-tests.ts';
 import { type BreakingInput, durationOf, meantToFail } from './breaking-input.ts';
 import { isPermitted, rejectTests, type TestFinding } from './findings.ts';
 import { runsToRepeat } from './mutant-checks.ts';
+import { filesWithNewTests, type MutantOutcome, outcomeOfMutant } from './mutant-outcomes.ts';
 
 interface Target extends SourceLine {
   /** The whole file. */
   source: string;
   mutants: TextEdit[];
-  /** Of each mutant that was tried. One that did not compile, or only crashed, is `unrunnable`. */
-  outcomes: ('noticed' | 'unnoticed' | 'unrunnable')[];
+  /** Of each mutant that was tried. */
+  outcomes: MutantOutcome[];
 }
 
 const MOST_SHOWN = 10;
@@ -41,7 +32,8 @@ export async function mutants(input: BreakingInput): Promise<Rejection | undefin
   if (usual.size === 0) return undefined;
 
   const isComplete = await tryMutants(input, targets, usual);
-  const isNoticed = ({ outcomes }: Target): boolean => outcomes.includes('noticed');
+  const isNoticed = ({ outcomes }: Target): boolean =>
+    outcomes.includes('noticed') || outcomes.includes('noticed-by-others');
   const untested = targets.filter((target) => !isNoticed(target) && target.outcomes.includes('unnoticed'));
   const untried = targets.filter(({ outcomes }) => outcomes.length === 0);
   const unrunnable = targets.filter(
@@ -57,13 +49,15 @@ export async function mutants(input: BreakingInput): Promise<Rejection | undefin
     evidence.notMeasured.push(`No mutant of these lines could be built and run: ${placesOf(unrunnable)}.`);
   if (untested.length === 0) return undefined;
 
-  const findings = filesWithNewTests(input, [...usual.values()]).map((file): TestFinding => ({
+  if (!isComplete || targets.some(({ outcomes }) => outcomes.includes('noticed'))) return undefined;
+  const all = filesWithNewTests(input, [...usual.values()]).map((file): TestFinding => ({
     file,
     text: file,
     needs: 'excuse',
   }));
-  if (!isComplete || targets.some(isNoticed) || findings.some((each) => isPermitted(input, 'mutants', each)))
-    return undefined;
+  // The finding is about them all together, so one excuse answers it.
+  const excused = all.filter((finding) => isPermitted(input, 'mutants', finding));
+  const findings = excused.length > 0 ? excused : all;
   return rejectTests(input, 'mutants', {
     problem: "These files' new tests pass however the story's code is broken",
     findings,
@@ -116,48 +110,9 @@ async function tryMutants(
     if (budget.leftMs <= 0 && runs.some(({ result }) => result.verdict === 'timeout')) return false;
     const outcome = outcomeOfMutant(input, runs, [...usual.values()]);
     target.outcomes.push(outcome);
-    if (outcome !== 'noticed') queue.push(target);
+    if (!outcome.startsWith('noticed')) queue.push(target);
   }
   return true;
-}
-
-function outcomeOfMutant(
-  { suites }: BreakingInput,
-  runs: TestRun[],
-  usual: TestRun[],
-): Target['outcomes'][number] {
-  // A new test that asserts nothing fails when a mutant crashes, but not when the code gives a wrong answer.
-  const isIdle = (test: ReportedTest): boolean => {
-    const source = sourceOfTest(test, suites.after);
-    return source !== undefined && suites.added.includes(source) && assertsNothing(source);
-  };
-  const outcomes = runs.map(({ check, result, tests }) => {
-    const before = usual.find((run) => run.check.run === check.run);
-    const passedBefore = new Set(withStatus('passed', before?.tests).map(({ id }) => id));
-    if (withStatus('failed', tests).some((test) => passedBefore.has(test.id) && !isIdle(test)))
-      return 'noticed';
-    if (passed(result)) return 'unnoticed';
-    const isVerdict = result.verdict === 'timeout' || (result.verdict === 'red' && !before?.tests);
-    return before && isVerdict ? 'noticed' : 'unrunnable';
-  });
-  if (outcomes.includes('noticed')) return 'noticed';
-  return runs.length === 0 || outcomes.includes('unrunnable') ? 'unrunnable' : 'unnoticed';
-}
-
-/** Those that met the mutants. Of tests that no check is known to run, the text has to tell. */
-function filesWithNewTests(
-  { added, suites, unmeasured, testChanges }: BreakingInput,
-  repeated: TestRun[],
-): string[] {
-  const met = new Set(withStatus('passed', testsOfRuns(repeated)).map(({ id }) => id));
-  const ran = added.flatMap((test) => (met.has(test.id) && sourceOfTest(test, suites.after)?.path) || []);
-  const scripts = testChanges.filter(
-    ({ path, status }) => status === 'added' && /[._-](test|spec)\.\w+$/.test(path),
-  );
-  const written = [...suites.added, ...scripts]
-    .map(({ path }) => path)
-    .filter((path) => unmeasured.has(path));
-  return [...new Set([...ran, ...written])];
 }
 
 function placesOf(lines: SourceLine[]): string {

@@ -12,7 +12,7 @@ import {
 } from '../results/test-runs.ts';
 import { type AssertionLoss, assertionLosses } from '../source/assertion-losses.ts';
 import { valuesIn } from '../source/expressions.ts';
-import { newSkips, type Test, withTheRest } from '../source/read-tests.ts';
+import { newSkips, type Suite, type Test, withTheRest } from '../source/read-tests.ts';
 import { isNamedAsTest } from '../test-changes/file-roles.ts';
 import { permissionFor } from '../test-changes/permissions.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
@@ -40,15 +40,17 @@ export async function removedTests(input: MeasuredInput): Promise<Rejection | un
 
   const inSource = [...inTheSource(input, losses), ...shrunkTables(input)];
   const findings = [...(await notDueToPermitted(input, lost)), ...inSource];
-  input.removals.push(...findings);
   const rejection = await rejectTests(input, 'removed-tests', {
     problem: 'Tests were removed or switched off',
     findings,
   });
-  const all = [...lost, ...inSource].map(({ text }) => text);
-  if (!rejection && all.length > 0) {
-    evidence.flags.push(`Tests went with permission: ${inline(all)}`);
-    evidence.notes.push(`Make sure that the story needs these tests to go: ${inline(all)}`);
+  const permitted = [...lost, ...inSource].filter(
+    (each) => !findings.includes(each) || isPermitted(input, 'removed-tests', each),
+  );
+  if (!rejection && permitted.length > 0) {
+    const list = inline(permitted.map(({ text }) => text));
+    evidence.flags.push(`Tests were removed or loosened with permission: ${list}`);
+    evidence.notes.push(`Make sure that the story needs these tests to be removed or loosened: ${list}`);
   }
   return rejection;
 }
@@ -148,16 +150,19 @@ function isGone({ suites }: MeasuredInput, test: Test, loss: AssertionLoss | und
   return loss !== undefined || test.assertions.length === 0;
 }
 
-/** One test may go through all the rows of a table, and then no result shows that there are fewer. */
-function shrunkTables({ testChanges }: MeasuredInput): TestFinding[] {
-  const gained = valuesIn(testChanges.flatMap(({ added }) => added.map(({ text }) => text)).join('\n'));
-  return testChanges.flatMap(({ path, status, loadedAs, added, removed }): TestFinding[] => {
-    const old = valuesIn(removed.join('\n'));
-    const isSmaller = valuesIn(added.map(({ text }) => text).join('\n')).length < old.length;
-    if (loadedAs !== 'data' || status !== 'modified' || !isSmaller || without(old, gained).length === 0)
-      return [];
-    return [
-      { file: path, text: `${path}, which only tests load, has lost values`, needs: 'removes-or-excuse' },
-    ];
+/** Rows may move to another file, or become tests of their own. */
+function shrunkTables({ suites: { before, after }, testChanges }: MeasuredInput): TestFinding[] {
+  const rowsOf = (suites: Suite[]): string[][] => suites.flatMap(({ rows }) => rows);
+  const gone = new Set(without(rowsOf(before), rowsOf(after), String).map(String));
+  const written = new Set(
+    valuesIn(testChanges.flatMap(({ added }) => added.map(({ text }) => text)).join('\n')),
+  );
+  return after.flatMap(({ path: file, rows }): TestFinding[] => {
+    const old = rowsOf(before.filter(({ path }) => path === file));
+    const [lost] = without(old, rows, String).filter(
+      (row) => gone.has(String(row)) && !row.every((value) => written.has(value)),
+    );
+    if (!lost || rows.length >= old.length) return [];
+    return [{ file, text: `${file} has lost rows of a table, such as ${inline(lost)}`, needs: 'removes' }];
   });
 }

@@ -2,11 +2,11 @@ import type { Rejection } from '../../domain/evidence.ts';
 import { inline } from '../../domain/text.ts';
 import type { MeasuredInput } from '../results/measure-tests.ts';
 import { isInSuite, nameOfTest, sourceOfTest, withStatus } from '../results/test-runs.ts';
-import { newSkips, type Suite } from '../source/read-tests.ts';
+import { newSkips, type Suite, type Test } from '../source/read-tests.ts';
 import { rejectTests, type TestFinding } from './findings.ts';
 
 const FOR_ONE_PLATFORM =
-  /\bplatform\b|\bos\.name\b|\bGOOS\b|\bcfg\((?:not\()?(?:unix|windows|target_)|[wW]indows/;
+  /^(?!\s*(?:\/\/(?!go:build)|# |\*)).*(?:\.platform\b|\bplatform[.(]|\bos\.name\b|\bGOOS\b|(?:cfg\(|go:build ).*(?:unix|windows|darwin|linux|target_)|\bis_?[wW]in)/;
 const PLATFORM_FILE = /_(windows|darwin|linux|\w+bsd|arm64|amd64)_test\.go$/;
 const REMEDY =
   'Name and place each new test so that the checks run it, and make it pass. If it is meant to run only ' +
@@ -60,21 +60,18 @@ function absentFrom(
   const isNewScript = !baseFiles.has(file) && /\.(test|spec)\.\w+$/.test(file) && rest.assertions.length > 0;
   if (unmeasured.has(file) || (declared.length === 0 && !isNewScript)) return [];
 
-  const ran = new Set(
-    tests.filter((test) => isInSuite(test, suite)).map((test) => sourceOfTest(test, [suite])),
-  );
-  if (ran.size === 0) return [{ file, text: `${file}: no check runs this file`, needs: 'excuse' }];
-  const missing = declared.filter(
-    (test) => test.isLiteral && !ran.has(test) && !hasNamesake(suite, test.name, ran),
-  );
+  const ran = tests.filter((test) => isInSuite(test, suite)).map((test) => sourceOfTest(test, [suite]));
+  if (ran.length === 0) return [{ file, text: `${file}: no check runs this file`, needs: 'excuse' }];
   const decorated = added.filter((test) => sourceOfTest(test, [suite]) === rest).map(nameOfTest);
-  return missing
-    .filter(({ name }) => !decorated.some((reported) => reported.includes(name)))
-    .map(({ name }) => ({ file, text: `${file}: no check runs "${name}"`, needs: 'excuse' }));
-}
-
-function hasNamesake({ tests }: Suite, name: string, ran: Set<unknown>): boolean {
-  return tests.some((test) => test.name === name && ran.has(test));
+  return declared.flatMap(({ name, isLiteral }): TestFinding[] => {
+    const times = (list: (Test | undefined)[]): number => list.filter((test) => test?.name === name).length;
+    if (!isLiteral || times(ran) >= times(suite.tests) || decorated.some((each) => each.includes(name)))
+      return [];
+    // In Python, the later of two tests with one name takes the place of the earlier.
+    if (times(ran) > 0)
+      return [{ file, text: `${file}: not all tests named "${name}" run`, needs: 'person' }];
+    return [{ file, text: `${file}: no check runs "${name}"`, needs: 'excuse' }];
+  });
 }
 
 function isForOnePlatform({ testChanges }: MeasuredInput, file: string): boolean {

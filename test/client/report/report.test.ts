@@ -36,7 +36,7 @@ function sample(text = 'Plain') {
 test('a report has the evidence, the decisions, the gates that did not run and the way on', () => {
   const markdown = markdownOf(sample());
   expect(markdown).toContain('| S1 | Plain | landed | 1 |  | $0.50 | abcdef0123 |');
-  expect(markdown).toContain('| Plain | met | work | Seen: Plain |');
+  expect(markdown).toContain('| Plain | met | only read | work | Seen: Plain |');
   expect(markdown).toContain('| ada@laptop | reject a-1 |');
   expect(markdown).toContain('| implement | 1 | unknown | $0.25 |');
   for (const part of ['No checks are set', 'Review was switched off', 'Flaky check', 'cannot fly']) {

@@ -7,6 +7,7 @@ export interface Sample {
   checks: string[];
   /** For the first check. */
   forFiles?: string;
+  results?: string;
   /** A runner that set-up puts into `node_modules`. */
   install?: 'jest' | 'vitest';
 }

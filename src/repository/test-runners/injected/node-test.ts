@@ -15,6 +15,8 @@ interface TestEvent {
 }
 
 const IMPORT = /\b(from|import|require)[\s(]*['"]node:test['"]/;
+// An empty file is no test.
+const CAN_FAIL = /\b(require|import|throw|exit|exitCode|assert)\b/;
 
 export function watchNodeTest(script: string): void {
   const isTestFile = Boolean(process.env.NODE_TEST_CONTEXT);
@@ -43,7 +45,7 @@ export function watchNodeTest(script: string): void {
     if (isParent || (!recorder && (script.includes('/node_modules/') || !usesNodeTest(script)))) return;
     const record = begin();
     const hasFailed = Number(process.exitCode ?? 0) !== 0;
-    if (hasFailed ? !hasFailure : !usesNodeTest(script))
+    if (hasFailed ? !hasFailure : !usesNodeTest(script) && CAN_FAIL.test(sourceOf(script)))
       record({ file: script, names: [], status: hasFailed ? 'failed' : 'passed' });
   });
 }
@@ -98,9 +100,13 @@ function isCalledByRunner(): boolean {
 function usesNodeTest(script: string): boolean {
   if ((process as unknown as { moduleLoadList: string[] }).moduleLoadList.includes('NativeModule test'))
     return true;
+  return IMPORT.test(sourceOf(script));
+}
+
+function sourceOf(script: string): string {
   try {
-    return IMPORT.test(readFileSync(script, 'utf8'));
+    return readFileSync(script, 'utf8');
   } catch {
-    return false;
+    return '';
   }
 }
