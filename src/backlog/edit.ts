@@ -1,12 +1,11 @@
-import { withEdits } from '../domain/text.ts';
+import { type TextEdit, withEdits } from '../domain/text.ts';
 import { decodeText, encodeLike } from '../system/text-file.ts';
-import type { Edit } from './reader-types.ts';
 
 /** The file with the edits spliced into its own bytes; nothing when it is missing or needs none. */
 export async function editFile(
   file: string,
   bytes: Buffer | undefined,
-  editsFor: (text: string) => Edit[] | Promise<Edit[]>,
+  editsFor: (text: string) => TextEdit[] | Promise<TextEdit[]>,
 ): Promise<Map<string, Buffer>> {
   if (!bytes) return new Map();
   const text = decodeText(bytes, file);
@@ -14,6 +13,6 @@ export async function editFile(
   return new Map(edits.length > 0 ? [[file, encodeLike(bytes, withEdits(text, edits))]] : []);
 }
 
-export function insertion(offset: number, text: string): Edit {
+export function insertion(offset: number, text: string): TextEdit {
   return { start: offset, end: offset, text };
 }

@@ -44,17 +44,7 @@ export interface BacklogEntry {
    * The edits of the backlog's text that make an unfinished story done, or a done one open again.
    * `ticked` are the ids of the stories that have been ticked since the text was read.
    */
-  mark?(done: boolean, ticked: ReadonlySet<string>): Edit[];
-}
-
-/** Offsets in a text; `end` is exclusive. */
-export interface TextSpan {
-  start: number;
-  end: number;
-}
-
-export interface Edit extends TextSpan {
-  text: string;
+  mark?(done: boolean, ticked: ReadonlySet<string>): TextEdit[];
 }
 
 export interface MarkRequest {

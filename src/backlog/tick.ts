@@ -1,26 +1,19 @@
 import path from 'node:path';
 import QuickLRU from 'quick-lru';
 import type { Backlog, Story, TickableBacklog } from '../domain/story.ts';
-import { withEdits } from '../domain/text.ts';
+import { type TextEdit, withEdits } from '../domain/text.ts';
 import { digest } from '../system/files.ts';
 import { decodeText, encodeLike } from '../system/text-file.ts';
 import { renameRepeats } from './dependencies.ts';
 import { formatNamed } from './formats/index.ts';
-import {
-  type BacklogEntry,
-  type Edit,
-  type MarkRequest,
-  Notes,
-  type Reader,
-  type Source,
-} from './reader-types.ts';
+import { type BacklogEntry, type MarkRequest, Notes, type Reader, type Source } from './reader-types.ts';
 import { bareSource } from './open-files.ts';
 
 /** A text as it was parsed, and the ticks since. */
 interface Parsed {
   text: string;
   locate: (story: Story) => BacklogEntry | undefined;
-  ticks: { entry: BacklogEntry; edits: Edit[] }[];
+  ticks: { entry: BacklogEntry; edits: TextEdit[] }[];
 }
 
 /** By the digest of the text that the ticks make. A run ticks a long backlog thousands of times, and parses it once. */

@@ -103,9 +103,13 @@ export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-export interface TextEdit {
+/** Offsets in a text; `end` is exclusive. */
+export interface TextSpan {
   start: number;
   end: number;
+}
+
+export interface TextEdit extends TextSpan {
   text: string;
 }
 

@@ -1,5 +1,6 @@
 import type { Story } from '../../domain/story.ts';
-import { type BacklogEntry, type Edit, Notes, type Source } from '../reader-types.ts';
+import type { TextEdit } from '../../domain/text.ts';
+import { type BacklogEntry, Notes, type Source } from '../reader-types.ts';
 import { priorityOf, statusFromWords } from '../status-words.ts';
 import { idFromText, storyWithHash } from '../story-ids.ts';
 import { parseJsonTree, setField } from '../syntax/json.ts';
@@ -82,7 +83,7 @@ function idOf(task: Node): string {
 }
 
 /** Subtasks follow their task, except those that someone has dropped or put off. */
-function editsFor(task: Node, done: boolean): Edit[] {
+function editsFor(task: Node, done: boolean): TextEdit[] {
   const isDone = (node: Node): boolean => WORDS.done.test(textIn(node, 'status').toLowerCase());
   const subtasks = itemsIn(task, 'subtasks').filter(
     (subtask) => !/^(|cancelled|deferred)$/i.test(textIn(subtask, 'status')) && isDone(subtask) !== done,

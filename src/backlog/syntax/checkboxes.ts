@@ -1,6 +1,6 @@
 import type { Story, StoryStatus } from '../../domain/story.ts';
-import { withoutControls } from '../../domain/text.ts';
-import type { Edit, Notes, TextSpan } from '../reader-types.ts';
+import { type TextEdit, type TextSpan, withoutControls } from '../../domain/text.ts';
+import type { Notes } from '../reader-types.ts';
 import { DONE, excluded, OPEN } from '../status-words.ts';
 import { type Heading, itemAt, type Markdown, type MarkdownLine } from './markdown.ts';
 
@@ -69,7 +69,7 @@ export function statusOfBoxes(boxes: Box[]): StoryStatus {
 }
 
 /** Ticks boxes in the letter case that the file already uses, or clears them. */
-export function ticker(all: Box[], usual = 'x'): (boxes: Box[], done: boolean) => Edit[] {
+export function ticker(all: Box[], usual = 'x'): (boxes: Box[], done: boolean) => TextEdit[] {
   const tick = all.find(({ mark }) => mark === 'x' || mark === 'X')?.mark ?? usual;
   return (boxes, done) =>
     boxes

@@ -1,6 +1,6 @@
 // A status in front matter is found by its line, because the rest of what people and agents write may not parse.
+import type { TextEdit } from '../../domain/text.ts';
 import { insertion } from '../edit.ts';
-import type { Edit } from '../reader-types.ts';
 import { lineEndOf } from './lines.ts';
 
 /** With its two lines of dashes; empty where there is none. */
@@ -8,7 +8,7 @@ export function frontMatterOf(text: string): string {
   return /^--- *[\r\n][^]*?[\r\n]---/.exec(text)?.[0] ?? '';
 }
 
-export function statusInFrontMatter(text: string): Edit | undefined {
+export function statusInFrontMatter(text: string): TextEdit | undefined {
   const match = /^(status: {0,20}['"]?)([^'"#\r\n]{0,200}[^'"#\s])?/im.exec(frontMatterOf(text));
   if (!match) return undefined;
   const [whole, label = '', word = ''] = match;
@@ -16,7 +16,7 @@ export function statusInFrontMatter(text: string): Edit | undefined {
 }
 
 /** Adds the line, or all of the front matter, if it is missing. */
-export function setStatusInFrontMatter(text: string, word: string): Edit {
+export function setStatusInFrontMatter(text: string, word: string): TextEdit {
   const lineEnd = lineEndOf(text);
   const token = statusInFrontMatter(text);
   if (token) return { ...token, text: text[token.start - 1] === ':' ? ` ${word}` : word };

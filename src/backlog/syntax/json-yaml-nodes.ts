@@ -1,6 +1,7 @@
 // JSON and YAML as one kind of tree, with positions. Scalars stay as they are written: 1.10 is not 1.1.
 import { Refusal } from '../../domain/refusal.ts';
-import type { Edit, Notes, TextSpan } from '../reader-types.ts';
+import type { TextEdit, TextSpan } from '../../domain/text.ts';
+import type { Notes } from '../reader-types.ts';
 
 export const MAX_NESTING = 64;
 
@@ -67,7 +68,7 @@ export function describeNode(node: Node | undefined, ...names: string[]): string
 }
 
 /** Gives a scalar another value, in the quotation marks that it has. */
-export function rewrite({ start, end, quote = '' }: Node, text: string): Edit {
+export function rewrite({ start, end, quote = '' }: Node, text: string): TextEdit {
   return { start, end, text: `${start === end ? ' ' : ''}${quote}${text}${quote}` };
 }
 

@@ -6,10 +6,9 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import { Refusal } from '../../domain/refusal.ts';
-import { oneLine } from '../../domain/text.ts';
+import { oneLine, type TextEdit } from '../../domain/text.ts';
 import { insertion } from '../edit.ts';
 import { refuseOver } from '../limits.ts';
-import type { Edit } from '../reader-types.ts';
 import { plainWords } from '../status-words.ts';
 import { lineFinder } from './lines.ts';
 import { field, mappingOf, MAX_NESTING, type Node, tooDeep } from './json-yaml-nodes.ts';
@@ -58,7 +57,7 @@ function refuseTooMuch(text: string, file: string, lineAt: (offset: number) => n
 }
 
 /** Sets a field of an object, and adds it after the others if it is missing. */
-export function setField(object: Node, name: string, value: string | boolean): Edit {
+export function setField(object: Node, name: string, value: string | boolean): TextEdit {
   const old = field(object, name);
   if (old) return { start: old.start, end: old.end, text: JSON.stringify(value) };
   const last = [...(object.fields?.values() ?? [])].at(-1);

@@ -1,15 +1,15 @@
 // Reading and writing the `Status` of a story in BACKLOG.md.
 import type { StoryStatus } from '../../domain/story.ts';
-import { oneLine } from '../../domain/text.ts';
+import { oneLine, type TextEdit } from '../../domain/text.ts';
 import { insertion } from '../edit.ts';
 import { isQualified } from '../qualifiers.ts';
-import { type Edit, Notes } from '../reader-types.ts';
+import { Notes } from '../reader-types.ts';
 import { EVERYDAY_WORDS, excluded, OPEN, plainWords, statusFromWords } from '../status-words.ts';
 import type { Label } from './labels.ts';
 import { BULLET, type Heading, type Markdown, type MarkdownLine } from './markdown.ts';
 
 /** A status, with the text on either side of it. */
-interface Word extends Edit {
+interface Word extends TextEdit {
   before: string;
   after: string;
 }
@@ -48,7 +48,7 @@ export function setStatus(
   heading: Heading | undefined,
   labels: Label[],
   { done, word, lineEnd }: { done: boolean; word: string; lineEnd: string },
-): Edit[] {
+): TextEdit[] {
   const stated = statusLabels(labels);
   if (stated.length > 0 || !heading) {
     const isStale = (label: Label, index: number): boolean =>
@@ -106,7 +106,7 @@ function isStruck(before: string): boolean {
 }
 
 /** In the body, a word other than `todo` is struck out rather than replaced, since the hash needs it. */
-function rewrite(label: Label, done: boolean, word: string): Edit {
+function rewrite(label: Label, done: boolean, word: string): TextEdit {
   const old = wordOf(label);
   const { start } = old;
   const end = old.end + (old.after.startsWith(LANDED) ? LANDED.length : 0);

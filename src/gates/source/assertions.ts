@@ -1,7 +1,7 @@
-import { oneLine } from '../../domain/text.ts';
-import { endOfExpression, identifiersIn, type Span, valuesIn } from './expressions.ts';
+import { oneLine, type TextSpan } from '../../domain/text.ts';
+import { endOfExpression, identifiersIn, valuesIn } from './expressions.ts';
 
-export interface Assertion extends Span {
+export interface Assertion extends TextSpan {
   /** Without its layout, so that it is equal wherever it moves. */
   text: string;
   /** As it is written, on one line. */
@@ -55,7 +55,7 @@ export function assertionsIn(source: SourceText): Assertion[] {
   const heads = [...code.matchAll(FAILS_IF), ...code.matchAll(LIBRARY_CALL)].sort(
     (a, b) => a.index - b.index,
   );
-  const spans: Span[] = [];
+  const spans: TextSpan[] = [];
   for (const { 0: head, index: start } of heads) {
     if (start < (spans.at(-1)?.end ?? 0)) continue;
     spans.push(/^if\b/.test(head) ? { start, end: start + head.length } : spanFrom(code, start));
@@ -64,7 +64,7 @@ export function assertionsIn(source: SourceText): Assertion[] {
 }
 
 /** Calls that pass on two values and use no result. In a test with no assertion, they are its assertions. */
-export function helperCallsIn(source: SourceText, { start, end }: Span): Assertion[] {
+export function helperCallsIn(source: SourceText, { start, end }: TextSpan): Assertion[] {
   const { code } = source;
   return [...code.slice(start, end).matchAll(BARE_CALL)]
     .filter(({ 0: head, index }) => {
@@ -83,19 +83,19 @@ export function startsStatement(code: string, offset: number): boolean {
   return STATEMENT_START.test(before.slice(before.lastIndexOf('\n') + 1)) && !/[(,[=]\s*$/.test(before);
 }
 
-export function wordsAt({ text, code }: SourceText, span: Span): string[] {
+export function wordsAt({ text, code }: SourceText, span: TextSpan): string[] {
   return [...new Set([...subjectsIn(code, span), ...valuesIn(text.slice(span.start, span.end))])];
 }
 
-function spanFrom(code: string, start: number): Span {
+function spanFrom(code: string, start: number): TextSpan {
   return { start, end: endOfExpression(code, start) };
 }
 
-function subjectsIn(code: string, { start, end }: Span): string[] {
+function subjectsIn(code: string, { start, end }: TextSpan): string[] {
   return identifiersIn(code.slice(start, end)).filter((word) => !LIBRARY_WORD.test(word));
 }
 
-function assertionAt(source: SourceText, span: Span): Assertion {
+function assertionAt(source: SourceText, span: TextSpan): Assertion {
   const written = source.text.slice(span.start, span.end);
   const code = source.code.slice(span.start, span.end);
   const own = (pattern: RegExp): string[] =>

@@ -1,9 +1,5 @@
 // Reads expressions in code whose comments and strings are blanked.
-
-export interface Span {
-  start: number;
-  end: number;
-}
+import type { TextSpan } from '../../domain/text.ts';
 
 const CHAINED = /\s{1,200}\??\./y;
 const VALUE = /(['"`])((?:\\.|(?!\1)[^\\\n])*)\1|\b\d[\w.]*|\[\]/g;
@@ -45,6 +41,6 @@ export function identifiersIn(code: string): string[] {
   return code.match(NAME) ?? [];
 }
 
-export function spanHas({ start, end }: Span, offset: number): boolean {
+export function spanHas({ start, end }: TextSpan, offset: number): boolean {
   return start <= offset && offset < end;
 }

@@ -1,4 +1,4 @@
-import type { Span } from './expressions.ts';
+import type { TextSpan } from '../../domain/text.ts';
 import { bareCode, RUST } from './languages.ts';
 import { declarationsIn } from './read-tests.ts';
 
@@ -14,7 +14,7 @@ export function inlineTestsOf(text: string): string {
 }
 
 /** The parts of a Rust file that are test modules or tests. */
-export function rustTestSpans(text: string): Span[] {
+export function rustTestSpans(text: string): TextSpan[] {
   return [...modulesIn(text).values(), ...functionsIn(text)].map((part) => {
     const start = text.indexOf(part);
     return { start, end: start + part.length };

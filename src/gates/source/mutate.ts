@@ -1,6 +1,6 @@
 // Breaks one line at a time, by a change of an operator or a value that leaves the code runnable.
-import type { TextEdit } from '../../domain/text.ts';
-import { spanHas, endOfExpression, endOfIndented, type Span } from './expressions.ts';
+import type { TextEdit, TextSpan } from '../../domain/text.ts';
+import { spanHas, endOfExpression, endOfIndented } from './expressions.ts';
 import { rustTestSpans } from './inline-rust.ts';
 import { bareCode, languageOf } from './languages.ts';
 
@@ -81,7 +81,7 @@ function otherNumber(digits: string): string {
   return String(digits === '0' ? 1n : BigInt(digits) - 1n);
 }
 
-function typesIn(code: string): Span[] {
+function typesIn(code: string): TextSpan[] {
   return [...code.matchAll(TYPE)].map(({ 0: head, index }) => {
     const start = index + head.search(/\S/);
     return { start, end: endOfIndented(code, start, start) };
@@ -92,7 +92,7 @@ function typesIn(code: string): Span[] {
 function withoutResult(
   path: string,
   { text, code }: Record<'text' | 'code', string>,
-  line: Span,
+  line: TextSpan,
 ): TextEdit[] {
   if (!/\.([cm]?[jt]sx?|py)$/.test(path)) return [];
   const [found] = code.slice(line.start, line.end).matchAll(RESULT);

@@ -1,6 +1,7 @@
+import type { TextSpan } from '../../domain/text.ts';
 import { without } from '../multiset.ts';
 import { type Assertion, assertionsIn, helperCallsIn, wordsAt } from './assertions.ts';
-import { spanHas, endOfIndented, type Span } from './expressions.ts';
+import { spanHas, endOfIndented } from './expressions.ts';
 import { bareCode, type Language, languageOf, withoutComments } from './languages.ts';
 import { rowsIn } from './tables.ts';
 
@@ -39,7 +40,7 @@ export interface Skip {
   tests: string[];
 }
 
-export interface Declaration extends Span {
+export interface Declaration extends TextSpan {
   name: string;
   /** The offset just after the name. */
   body: number;
@@ -83,7 +84,7 @@ export function newSkips(before: Suite[], after: Suite[]): Skip[] {
 export function readSuite(
   path: string,
   text: string,
-  within: Span[] = [{ start: 0, end: text.length }],
+  within: TextSpan[] = [{ start: 0, end: text.length }],
 ): Suite {
   const language = languageOf(path);
   const source = language
@@ -152,8 +153,8 @@ export function declarationsIn(text: string, language: Language): Declaration[] 
   );
 }
 
-function outside(tests: Span[], whole: Span): Span[] {
-  const gaps: Span[] = [];
+function outside(tests: TextSpan[], whole: TextSpan): TextSpan[] {
+  const gaps: TextSpan[] = [];
   let start = whole.start;
   for (const test of tests.filter((each) => spanHas(whole, each.start))) {
     gaps.push({ start, end: test.start });

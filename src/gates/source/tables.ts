@@ -1,6 +1,7 @@
 // One test may go through all the rows of a table, and then no result shows that there are fewer.
+import type { TextSpan } from '../../domain/text.ts';
 import type { SourceText } from './assertions.ts';
-import { spanHas, type Span, valuesIn } from './expressions.ts';
+import { spanHas, valuesIn } from './expressions.ts';
 
 // Innermost brackets with several items, that are themselves an item and not a call's arguments.
 const ROW = /(?<=[,:[{(]\s{0,200})[[{(][^[\]{}()]{0,1000}[\]})]/g;
@@ -11,8 +12,8 @@ const LINE_IS_ROW = /\.([ct]sv|jsonl)$/;
 export function rowsIn(
   path: string,
   { text, code }: SourceText,
-  assertions: Span[],
-  within: Span[],
+  assertions: TextSpan[],
+  within: TextSpan[],
 ): string[][] {
   if (LINE_IS_ROW.test(path))
     return text
@@ -20,7 +21,7 @@ export function rowsIn(
       .map(valuesIn)
       .filter((values) => values.length > 0);
   if (!path.endsWith('.json') && !LOOP.test(code)) return [];
-  const isIn = (spans: Span[], index: number): boolean => spans.some((span) => spanHas(span, index));
+  const isIn = (spans: TextSpan[], index: number): boolean => spans.some((span) => spanHas(span, index));
   return [...code.matchAll(ROW)]
     .filter(({ 0: row, index }) => row.includes(',') && isIn(within, index) && !isIn(assertions, index))
     .map(({ 0: row, index }) => valuesIn(text.slice(index, index + row.length)))

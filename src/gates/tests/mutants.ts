@@ -1,4 +1,4 @@
-import { passed, type Rejection } from '../../domain/evidence.ts';
+import type { Rejection } from '../../domain/evidence.ts';
 import type { SourceLine } from '../../domain/test-results.ts';
 import { bullets, count, inline, oneLine, type TextEdit, withEdits } from '../../domain/text.ts';
 import { codeFiles } from '../gate-input.ts';
