@@ -1,8 +1,8 @@
 // Sets the story's test results against the base's.
 import { pairOff, without } from '../multiset.ts';
 import type { SuiteChanges } from '../source/compare-tests.ts';
-import type { Test } from '../source/read-tests.ts';
-import { type ReportedTest, sourceOfTest, withStatus } from './test-runs.ts';
+import { type Test, withTheRest } from '../source/read-tests.ts';
+import { nameOfTest, type ReportedTest, sourceOfTest, withStatus } from './test-runs.ts';
 
 export interface ResultChanges {
   /** The tests that passed on the base and do not now, each with its result if it still has one. */
@@ -22,12 +22,12 @@ interface Placed {
   mayBeRenamed: boolean;
 }
 
-/** `keepsValues` tells whether a file's tables have lost nothing but the names of these tests. */
+/** `lostValues` are by file. A row of a table counts as renamed only if its file has lost nothing but names. */
 export function compareResults(
   base: ReportedTest[],
   story: ReportedTest[],
   suites: SuiteChanges,
-  keepsValues: (path: string, lost: ReportedTest[]) => boolean,
+  lostValues: Map<string, string[]>,
 ): ResultChanges {
   const idOf = ({ id }: ReportedTest): string => id;
   const [passedBefore, passedNow] = [withStatus('passed', base), withStatus('passed', story)];
@@ -35,15 +35,13 @@ export function compareResults(
   const newlyNotPassing = without(notPassing, without(base, passedBefore), idOf);
   const stopped = pairOff(without(passedBefore, passedNow, idOf), newlyNotPassing, [({ id }) => [id]]);
 
-  const places = new Map(
-    [...suites.after.flatMap(({ tests, rest }) => [...tests, rest]).entries()].map(([index, test]) => [
-      test,
-      index,
-    ]),
-  );
+  const places = new Map(withTheRest(suites.after).map((test, index) => [test, index]));
   const placeOf = (test: ReportedTest, source: Test | undefined): unknown =>
     source ? places.get(source) : (test.file ?? [test.group, test.names.length > 1 && test.names[0]]);
-  const keeps = new Map(suites.before.map(({ path }) => [path, keepsValues(path, stopped.unpaired)]));
+  const names = stopped.unpaired.map(nameOfTest).join('\n');
+  const shrunk = new Set(
+    [...lostValues].flatMap(([path, values]) => (values.every((value) => names.includes(value)) ? [] : path)),
+  );
 
   const gone = stopped.unpaired.map((test): Placed => {
     const source = sourceOfTest(test, suites.before);
@@ -54,7 +52,7 @@ export function compareResults(
       test,
       place: successor && placeOf(test, successor),
       mayRoam: !successor || !source.isLiteral,
-      mayBeRenamed: !isRow || keeps.get(source.path) === true,
+      mayBeRenamed: !isRow || !shrunk.has(source.path),
     };
   });
   const arrived = without(passedNow, passedBefore, idOf).map((test): Placed => ({

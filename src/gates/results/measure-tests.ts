@@ -8,6 +8,7 @@ import type { SuiteChanges } from '../source/compare-tests.ts';
 import { valuesIn } from '../source/expressions.ts';
 import { languageOf } from '../source/languages.ts';
 import type { Suite } from '../source/read-tests.ts';
+import { writtenValues } from '../source/tables.ts';
 import { roleOf } from '../test-changes/file-roles.ts';
 import { readSuiteChanges, suiteOf } from '../test-changes/read-suites.ts';
 import { compareResults, type ResultChanges } from './compare-results.ts';
@@ -61,7 +62,7 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
   const baseRuns = await runTests(input, 'base-results', work.base, onBase);
 
   const [base, tests] = [testsOfRuns(baseRuns), testsOfRuns(runs)];
-  const changes = compareResults(base, ofChecks, suites, (path, lost) => keepsValues(input, path, lost));
+  const changes = compareResults(base, ofChecks, suites, lostValues(input));
   const isNew = (test: ReportedTest): boolean => suites.added.some(({ name }) => test.names.includes(name));
   const added = [...changes.added, ...without(tests, ofChecks, ({ id }) => id).filter(isNew)];
   const unmeasured = await unmeasuredFiles(input, suites, [...base, ...tests]);
@@ -85,12 +86,15 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
   return { ...input, ...changes, added, suites, runs, tests, baseRuns, unmeasured };
 }
 
-function keepsValues({ testChanges }: GateInput, path: string, lost: ReportedTest[]): boolean {
-  const file = testChanges.find((each) => each.path === path);
-  if (!file || file.permission) return true;
-  const kept = valuesIn(testChanges.flatMap(({ added }) => added.map(({ text }) => text)).join('\n'));
-  const names = lost.map(nameOfTest).join('\n');
-  return without(valuesIn(file.removed.join('\n')), kept).every((value) => names.includes(value));
+function lostValues({ testChanges }: GateInput): Map<string, string[]> {
+  const written = writtenValues(testChanges);
+  const guarded = testChanges.filter(({ permission }) => !permission);
+  return new Map(
+    guarded.map(({ path, removed }) => [
+      path,
+      valuesIn(removed.join('\n')).filter((value) => !written.has(value)),
+    ]),
+  );
 }
 
 /** A new file is expected to give results if the old tests nearest to it do. */

@@ -1,7 +1,7 @@
 import type { TextSpan } from '../../domain/text.ts';
 import { without } from '../multiset.ts';
 import { type Assertion, assertionsIn, helperCallsIn, wordsAt } from './assertions.ts';
-import { spanHas, endOfIndented } from './expressions.ts';
+import { endOfIndented, spanHas } from './expressions.ts';
 import { bareCode, type Language, languageOf, withoutComments } from './languages.ts';
 import { rowsIn } from './tables.ts';
 
@@ -149,7 +149,9 @@ export function declarationsIn(text: string, language: Language): Declaration[] 
   });
   // In Python, a function inside a test is no test, whatever its name.
   return all.filter(
-    (test, index) => !code.startsWith('def ', test.start) || test.start >= (all[index - 1]?.end ?? 0),
+    (test) =>
+      !code.startsWith('def ', test.start) ||
+      !all.some((outer) => outer !== test && spanHas(outer, test.start)),
   );
 }
 

@@ -1,4 +1,5 @@
 // One test may go through all the rows of a table, and then no result shows that there are fewer.
+import type { ChangedFile } from '../../domain/code-change.ts';
 import type { TextSpan } from '../../domain/text.ts';
 import type { SourceText } from './assertions.ts';
 import { spanHas, valuesIn } from './expressions.ts';
@@ -26,4 +27,9 @@ export function rowsIn(
     .filter(({ 0: row, index }) => row.includes(',') && isIn(within, index) && !isIn(assertions, index))
     .map(({ 0: row, index }) => valuesIn(text.slice(index, index + row.length)))
     .filter((values) => values.length > 0);
+}
+
+/** The values in the lines that these files gain. */
+export function writtenValues(files: ChangedFile[]): Set<string> {
+  return new Set(files.flatMap(({ added }) => added.flatMap(({ text }) => valuesIn(text))));
 }

@@ -49,9 +49,8 @@ async function rejectionWithout(
     input.evidence.notes.push(`${remark}. Make sure that they do nothing but test.`);
     return undefined;
   }
-  const rest = input.waived.includes('removed-tests')
-    ? toUndo.filter(({ path }) => !hasLostTests(input, path))
-    : toUndo;
+  const waived = input.waived.includes('removed-tests') ? filesWithLostTests(input) : [];
+  const rest = toUndo.filter(({ path }) => !waived.includes(path));
   if (failure && rest.length < toUndo.length && (await onlyRemovedTestsFail(input, results)))
     return rejectionWithout(input, `${name}-but-removed`, rest);
   input.evidence.checks.push(...results);
@@ -64,15 +63,12 @@ async function rejectionWithout(
   });
 }
 
-function hasLostTests({ suites, lost }: MeasuredInput, path: string): boolean {
-  const isGone = testsInSuites(suites.before).some(
-    (test) => test.path === path && !suites.successors.has(test),
-  );
-  return (
-    isGone ||
-    lost.some(({ test }) => sourceOfTest(test, suites.before)?.path === path) ||
-    assertionLosses(suites).some(({ test }) => test.path === path)
-  );
+function filesWithLostTests({ suites, lost }: MeasuredInput): string[] {
+  return [
+    ...testsInSuites(suites.before).filter((test) => !suites.successors.has(test)),
+    ...lost.flatMap(({ test }) => sourceOfTest(test, suites.before) ?? []),
+    ...assertionLosses(suites).map(({ test }) => test),
+  ].map(({ path }) => path);
 }
 
 /** A person who has let a test or an assertion go is not asked again because it would fail. */

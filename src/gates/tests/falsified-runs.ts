@@ -1,4 +1,4 @@
-import { runTests, type TestRun, withBuilds } from '../results/test-runs.ts';
+import { isInSuite, runTests, type TestRun, withBuilds } from '../results/test-runs.ts';
 import { forFiles } from '../results/tests-concerned.ts';
 import type { Assertion } from '../source/assertions.ts';
 import type { SuiteChanges } from '../source/compare-tests.ts';
@@ -36,7 +36,8 @@ export async function runFalsified(
     const onSide = side === 'after' ? run : (input.baseRuns.find(({ check }) => check === run.check) ?? run);
     const partial = changesHarness ? undefined : concerned.partialRuns.get(run);
     const command = partial ? forFiles(onSide, files) : run.check;
-    return command && run.tests?.length ? meantToFail(command, partial ?? run) : undefined;
+    const runsThem = onSide.tests?.some((test) => files.some((suite) => isInSuite(test, suite)));
+    return command && runsThem ? meantToFail(command, partial ?? run) : undefined;
   });
   const [name, start] = side === 'after' ? ['canary', input.stacked] : ['canary-on-base', input.work.base];
   const commit = await commitWith(input, start, contents, 'With assertions made false');

@@ -31,30 +31,15 @@ export async function mutants(input: BreakingInput): Promise<Rejection | undefin
   const usual = runsToRepeat(input);
   if (usual.size === 0) return undefined;
 
-  const isComplete = await tryMutants(input, targets, usual);
-  const isNoticed = ({ outcomes }: Target): boolean =>
-    outcomes.includes('noticed') || outcomes.includes('noticed-by-others');
+  const withNewTests = filesWithNewTests(input, [...usual.values()]);
+  const isComplete = await tryMutants(input, targets, usual, withNewTests.length > 0);
   const untested = targets.filter((target) => !isNoticed(target) && target.outcomes.includes('unnoticed'));
-  const untried = targets.filter(({ outcomes }) => outcomes.length === 0);
-  const unrunnable = targets.filter(
-    ({ outcomes }) => outcomes.length > 0 && outcomes.every((each) => each === 'unrunnable'),
-  );
-  if (untried.length + unrunnable.length < targets.length)
+  if (untested.length > 0 || targets.some(isNoticed))
     evidence.untested = untested.map(({ file, line }) => ({ file, line }));
-  if (untried.length > 0)
-    evidence.notMeasured.push(
-      `proof.time ran out before ${count(untried.length, 'line')} of ${targets.length} had a mutant: ${placesOf(untried)}.`,
-    );
-  if (unrunnable.length > 0)
-    evidence.notMeasured.push(`No mutant of these lines could be built and run: ${placesOf(unrunnable)}.`);
-  if (untested.length === 0) return undefined;
+  evidence.notMeasured.push(...notTried(targets, isComplete));
 
-  if (!isComplete || targets.some(({ outcomes }) => outcomes.includes('noticed'))) return undefined;
-  const all = filesWithNewTests(input, [...usual.values()]).map((file): TestFinding => ({
-    file,
-    text: file,
-    needs: 'excuse',
-  }));
+  if (!isComplete || untested.length === 0 || ownTestsNoticed(targets)) return undefined;
+  const all = withNewTests.map((file): TestFinding => ({ file, text: file, needs: 'excuse' }));
   // The finding is about them all together, so one excuse answers it.
   const excused = all.filter((finding) => isPermitted(input, 'mutants', finding));
   const findings = excused.length > 0 ? excused : all;
@@ -81,6 +66,10 @@ async function targetsOf(input: BreakingInput): Promise<Target[]> {
   if (foreign.length > 0)
     evidence.notMeasured.push(`Tidemill makes no mutants in the language of ${inline(foreign)}.`);
   else if (targets.length === 0) evidence.untested = [];
+  if (targets.length === 0 && foreign.length < files.length)
+    evidence.notMeasured.push(
+      'No mutants were tried, since no new line has an operator or a value to change.',
+    );
   return targets;
 }
 
@@ -89,12 +78,14 @@ async function tryMutants(
   input: BreakingInput,
   targets: Target[],
   usual: Map<TestRun, TestRun>,
+  hasOwnTests: boolean,
 ): Promise<boolean> {
   const { budget } = input;
   const queue = [...targets];
   for (const [number, target] of queue.entries()) {
     const mutant = target.mutants[target.outcomes.length];
-    if (!mutant) continue;
+    // An old test's notice settles the line, but not whether the story's own tests can notice anything.
+    if (!mutant || (isNoticed(target) && (!hasOwnTests || ownTestsNoticed(targets)))) continue;
     if (durationOf([...usual.values()]) > budget.leftMs) return false;
     const commands = withBuilds(input.runs, (run) => {
       const repeated = usual.get(run);
@@ -108,11 +99,35 @@ async function tryMutants(
     const commit = await commitWith(input, input.stacked, content, 'With one line broken');
     const runs = await budget.spend(() => runTests(input, `mutant-${number + 1}`, commit, commands));
     if (budget.leftMs <= 0 && runs.some(({ result }) => result.verdict === 'timeout')) return false;
-    const outcome = outcomeOfMutant(input, runs, [...usual.values()]);
-    target.outcomes.push(outcome);
-    if (!outcome.startsWith('noticed')) queue.push(target);
+    target.outcomes.push(outcomeOfMutant(input, runs, [...usual.values()]));
+    queue.push(target);
   }
   return true;
+}
+
+function isNoticed({ outcomes }: Target): boolean {
+  return outcomes.includes('noticed') || outcomes.includes('noticed-by-others');
+}
+
+function ownTestsNoticed(targets: Target[]): boolean {
+  return targets.some(({ outcomes }) => outcomes.includes('noticed'));
+}
+
+function notTried(targets: Target[], isComplete: boolean): string[] {
+  const untried = targets.filter(({ outcomes }) => outcomes.length === 0);
+  const unrunnable = targets.filter(
+    ({ outcomes }) => outcomes.length > 0 && outcomes.every((each) => each === 'unrunnable'),
+  );
+  const left =
+    untried.length > 0
+      ? `${count(untried.length, 'line')} of ${targets.length} had a mutant: ${placesOf(untried)}`
+      : 'every mutant was tried';
+  return [
+    ...(isComplete ? [] : [`proof.time ran out before ${left}.`]),
+    ...(unrunnable.length > 0
+      ? [`No mutant of these lines could be built and run: ${placesOf(unrunnable)}.`]
+      : []),
+  ];
 }
 
 function placesOf(lines: SourceLine[]): string {

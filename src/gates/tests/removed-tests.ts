@@ -11,8 +11,8 @@ import {
   withStatus,
 } from '../results/test-runs.ts';
 import { type AssertionLoss, assertionLosses } from '../source/assertion-losses.ts';
-import { valuesIn } from '../source/expressions.ts';
 import { newSkips, type Suite, type Test, withTheRest } from '../source/read-tests.ts';
+import { writtenValues } from '../source/tables.ts';
 import { isNamedAsTest } from '../test-changes/file-roles.ts';
 import { permissionFor } from '../test-changes/permissions.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
@@ -154,9 +154,7 @@ function isGone({ suites }: MeasuredInput, test: Test, loss: AssertionLoss | und
 function shrunkTables({ suites: { before, after }, testChanges }: MeasuredInput): TestFinding[] {
   const rowsOf = (suites: Suite[]): string[][] => suites.flatMap(({ rows }) => rows);
   const gone = new Set(without(rowsOf(before), rowsOf(after), String).map(String));
-  const written = new Set(
-    valuesIn(testChanges.flatMap(({ added }) => added.map(({ text }) => text)).join('\n')),
-  );
+  const written = writtenValues(testChanges);
   return after.flatMap(({ path: file, rows }): TestFinding[] => {
     const old = rowsOf(before.filter(({ path }) => path === file));
     const [lost] = without(old, rows, String).filter(
