@@ -6,6 +6,7 @@ import { ensureWorker } from '../temporal/worker-process.ts';
 import { shellWord } from './report/format-values.ts';
 import { type RunStart, type StartListener, startRun } from './run.ts';
 import { onWorkflow } from './runs/connection.ts';
+import { lastTaskFailure } from './runs/describe-workflow.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { findRun, type LiveRun } from './runs/find-run.ts';
 import { isForeign } from './runs/has-worker.ts';
@@ -77,7 +78,8 @@ export async function stopRun(where: Where, { now }: { now: boolean }): Promise<
   if (!(await isForeign(run))) await ensureWorker(run.link.project, run.link.server);
   // Otherwise a run that is started next could join this one, and stop with it.
   const { kind } = await awaitResponse(run, signal);
-  if (kind === 'stored' && run.taskKeepsFailing) await terminateFailing(run, now);
+  // Each signal starts the count of a task's attempts again, so only the history can tell.
+  if (kind === 'stored' && (await lastTaskFailure(run.link)) !== undefined) await terminateFailing(run, now);
   return true;
 }
 

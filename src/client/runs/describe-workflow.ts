@@ -61,7 +61,7 @@ export async function describeOverHttp({ project, server }: RunConnection): Prom
   }
 }
 
-/** The message with which the run's workflow task last failed. */
+/** The message with which the run's workflow has failed a task, unless it has completed one since. */
 export async function lastTaskFailure(link: RunConnection): Promise<string | undefined> {
   const { history } = await callTemporal(link, ({ workflowService }) =>
     workflowService.getWorkflowExecutionHistoryReverse({
@@ -69,10 +69,12 @@ export async function lastTaskFailure(link: RunConnection): Promise<string | und
       execution: { workflowId: link.project.workflowId },
     }),
   );
-  const failures = history?.events?.flatMap(
-    (event) => event.workflowTaskFailedEventAttributes?.failure ?? [],
-  );
-  return failures?.[0]?.message ?? undefined;
+  for (const event of history?.events ?? []) {
+    const failure = event.workflowTaskFailedEventAttributes?.failure;
+    if (failure && !failure.serverFailureInfo) return failure.message ?? '';
+    if (event.workflowTaskCompletedEventAttributes) break;
+  }
+  return undefined;
 }
 
 function fromWeb({ workflowExecutionInfo: info, pendingWorkflowTask }: WebDescription): Description {
