@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 
@@ -9,12 +10,25 @@ export interface Ports {
 export const USUAL_PORTS: Ports = { grpc: 7233, ui: 8233 };
 export const ANY_PORTS: Ports = { grpc: 0, ui: 0 };
 
+/** Above the worktrees' ports. Below the ephemeral ones, which any connection could take while the server is down. */
+const SPARE_PORTS = [27_000, 32_000] as const;
+const SPARE_TRIES = 10;
+
 /** The wanted ports if they are free on loopback, and other free ones if not. */
 export async function freePorts(wanted: Ports): Promise<Ports> {
-  const grpc = await listen(wanted.grpc).catch(() => listen(0));
+  const grpc = await listenOn(wanted.grpc);
   // A server that has the first port and is still starting is about to take the second.
-  const ui = await listen(portOf(grpc) === wanted.grpc ? wanted.ui : 0).catch(() => listen(0));
+  const ui = await listenOn(portOf(grpc) === wanted.grpc ? wanted.ui : 0);
   return { grpc: await release(grpc), ui: await release(ui) };
+}
+
+async function listenOn(wanted: number): Promise<Server> {
+  const spare = Array.from({ length: SPARE_TRIES }, () => randomInt(...SPARE_PORTS));
+  for (const port of wanted ? [wanted, ...spare] : spare) {
+    const listener = await listen(port).catch(() => undefined);
+    if (listener) return listener;
+  }
+  return listen(0);
 }
 
 async function listen(port: number): Promise<Server> {
