@@ -37,7 +37,8 @@ test.each([
 
 test('a plain script is one test, a file that fails to load is one failure, and an early exit is nothing', async () => {
   const project = await projectWith({
-    'plain.test.js': '',
+    'plain.test.js': "require('node:assert').ok(true);",
+    'empty.test.js': '',
     'throws.test.js': "throw new Error('no');",
     'syntax.test.mjs': "import 'node:test'; (",
     'exits.js': 'process.exit(0);',
