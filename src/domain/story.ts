@@ -71,6 +71,14 @@ export interface Backlog {
 /** A story with the backlog that it came from: together they make a commit's three trailers. */
 export interface FiledStory extends Story {
   backlog: string;
+  /** Set while the story has landed, and the work in hand is a change to it. */
+  revision?: Revision;
+}
+
+/** A person's request to change a story that has landed. */
+export interface Revision {
+  id: string;
+  text: string;
 }
 
 export function newStory(fields: Pick<Story, 'id' | 'title' | 'hash'> & Partial<Story>): Story {
