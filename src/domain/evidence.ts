@@ -77,6 +77,8 @@ export type StepRecord = CallRecord | ProofRecord;
 interface RecordOfStep {
   story?: string;
   wave?: string;
+  /** The id of the story's revision that the step belongs to. */
+  revision?: string;
   attempt: number;
   startedAt: number;
   endedAt?: number;

@@ -54,6 +54,8 @@ export interface StoryView {
   commit?: string;
   /** The other machine that made its latest agent call. */
   host?: string;
+  /** Set while its state is that of a revision. The story itself has landed. */
+  revising?: boolean;
 }
 
 export interface WaveView {

@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import type { Revision } from '../../domain/story.ts';
+import type { StoryKey } from '../git/commit-message.ts';
+import type { Records } from '../git/types.ts';
+import { listRecord, withNew } from './json-list.ts';
+
+export interface RequestedRevision extends Revision {
+  story: StoryKey;
+}
+
+/** What people have asked to have changed. One is still to be made until a commit's trailer names it. */
+const revisions = listRecord(
+  'revisions.json',
+  z.object({
+    branch: z.string(),
+    id: z.string(),
+    text: z.string(),
+    story: z.object({ id: z.string(), backlog: z.string(), hash: z.string() }),
+  }),
+);
+
+/** Oldest first. */
+export async function readRevisions(records: Records, branch: string): Promise<RequestedRevision[]> {
+  const entries = (await revisions.read(records)).filter((entry) => entry.branch === branch);
+  return entries.map(({ id, text, story }) => ({ id, text, story }));
+}
+
+export function addRevision(
+  records: Records,
+  branch: string,
+  { id, backlog, hash }: StoryKey,
+  revision: Revision,
+): Promise<void> {
+  const entry = { branch, ...revision, story: { id, backlog, hash } };
+  return revisions.update(records, `Ask for a revision of ${id}`, (known) => withNew(known, [entry]));
+}
+
+export function dropRevisions(records: Records, ids: string[]): Promise<void> {
+  return revisions.update(records, 'Forget the revisions that are given up', (known) =>
+    known.filter(({ id }) => !ids.includes(id)),
+  );
+}
