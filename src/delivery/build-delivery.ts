@@ -73,10 +73,13 @@ export async function buildDeliveries(request: DeliveryRequest): Promise<Deliver
   return deliveries;
 }
 
-/** The stories that these commits leave done. */
+/** The stories that these commits land or revise, and leave done. */
 export function storiesIn(branchCommits: BranchCommit[]): StoryKey[] {
   const last = new Map(
-    branchCommits.flatMap(({ effects }) => effects).map((effect) => [trailerKey(effect), effect]),
+    branchCommits
+      .flatMap(({ effects }) => effects)
+      .filter(({ done, revision }) => done || revision === undefined)
+      .map((effect) => [trailerKey(effect), effect]),
   );
   return [...last.values()].filter(({ done }) => done);
 }

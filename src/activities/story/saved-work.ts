@@ -8,7 +8,7 @@ import { bullets, clip, fenced } from '../../domain/text.ts';
 import type { EvidenceFile, MergeCandidate, StartReason } from '../../domain/workflow-messages.ts';
 import { listLanded } from '../../repository/git/landed-stories.ts';
 import type { WorkNotes } from '../../repository/git/saved-work.ts';
-import { undo } from '../../repository/git/stack-stories.ts';
+import { undo } from '../../repository/git/undo-story.ts';
 import { addActions } from '../../repository/records/manual-actions.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { snapshotOf } from '../calls/save-work.ts';
@@ -127,10 +127,11 @@ export async function listActions(
 
 export async function undoStory(step: StepContext, id: string): Promise<MergeCandidate> {
   const { repo } = await step.run.story(id);
-  const landed = await listLanded(repo.git, await provenTipOf(repo), repo.baseCommit);
-  const commit = landed.findLast((story) => story.id === id && !story.reverted)?.commit;
-  if (!commit) throw new Error(`${id} has not landed`);
-  return { story: id, work: await undo(repo.git, commit, repo.statusFiles), reverts: commit };
+  const tip = await provenTipOf(repo);
+  const stories = await listLanded(repo.git, tip, repo.baseCommit);
+  const landed = stories.findLast((story) => story.id === id && !story.reverted);
+  if (!landed) throw new Error(`${id} has not landed`);
+  return { story: id, work: await undo(repo.git, landed, tip, repo.statusFiles), reverts: landed.commit };
 }
 
 async function startOf(step: RepositoryStep, story: FiledStory, tip: string): Promise<Start> {

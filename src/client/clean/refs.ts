@@ -19,7 +19,11 @@ export async function leftoverRefs(
   const listed = [...(await repository.refs.read(work, attempts, former, setAside))];
   const tip = (await repository.refs.read(proven)).get(proven);
   const stories = tip ? await listLanded(repository, tip, tip) : [];
-  const finished = new Set(stories.filter(({ reverted }) => !reverted).map(storyRefName));
+  const finished = new Set([
+    ...stories.filter(({ reverted }) => !reverted).map(storyRefName),
+    // Unlike a story, a revision that was reverted is not made again.
+    ...stories.flatMap((story) => story.revisions.map((revision) => storyRefName({ ...story, revision }))),
+  ]);
 
   const spent: Refs = [];
   const groups = new Map<string, Refs>();

@@ -11,7 +11,7 @@ import {
   subtract,
   touches,
 } from './changed-lines.ts';
-import { marksIn, reversalsIn, trailerKey } from './commit-message.ts';
+import { landingKey, marksIn, reversalsIn } from './commit-message.ts';
 import { DIFF } from './diff.ts';
 import { gitList, lines, literalPathspecs } from './git.ts';
 import { commitIds, log, type LoggedCommit } from './log.ts';
@@ -41,6 +41,8 @@ const effectSchema = z.object({
   done: z.boolean(),
   commit: z.string(),
   text: z.string(),
+  revision: z.string().optional(),
+  reversal: z.boolean().optional(),
 });
 const acceptedSchema = z.record(
   z.string(),
@@ -162,7 +164,7 @@ function heldBy(baseCommit: Compared, open: Compared[]): Set<Compared> {
 
 /** What a message says that the commit does, in a form that outlasts a rebase or a squash. */
 function claimsOf({ message }: LoggedCommit): string[] {
-  const marks = marksIn(message).map((mark) => `${String(mark.done)} ${trailerKey(mark)}`);
+  const marks = marksIn(message).map((mark) => `${String(mark.done)} ${landingKey(mark)}`);
   return [...marks, ...reversalsIn(message).map(({ commit }) => commit)];
 }
 

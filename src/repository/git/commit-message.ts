@@ -4,9 +4,11 @@ import { clip, oneLine, parseJson, unicodeEscape, withoutControls } from '../../
 
 export type StoryKey = Pick<FiledStory, 'id' | 'backlog' | 'hash'>;
 
-/** What a commit's trailers say: that it lands a story, or reverts one. */
+/** What a commit's trailers say: that it lands a story, revises one or reverts one. */
 export interface Mark extends StoryKey {
   done: boolean;
+  /** Set if it is about this one revision, and leaves the story as done as it was. */
+  revision?: string;
 }
 
 export interface Reversal {
@@ -19,7 +21,7 @@ const LONGEST_SUMMARY = 4000;
 const TRAILER = /^[\w-]+: /;
 // A squash indents the messages that it joins.
 const MARK =
-  /^[ \t]*Tidemill-(Story|Revert): (.+)\r?\n[ \t]*Tidemill-Backlog: (.+)\r?\n[ \t]*Tidemill-Hash: (.+)/gm;
+  /^[ \t]*Tidemill-(Story|Revises|Revert): (.+)\r?\n[ \t]*Tidemill-Backlog: (.+)\r?\n[ \t]*Tidemill-Hash: (.+)(?:\r?\n[ \t]*Tidemill-Revision: (.+))?/gm;
 const REVERSAL =
   /^[ \t]*This reverts commit ([0-9a-f]{7,64})\b(?:, reversing\s+changes made to ([0-9a-f]+))?.*/gm;
 
@@ -34,14 +36,18 @@ export function storyMessage(template: string, story: FiledStory, summary: strin
     text.replace(/\{(id|title|summary|backlog)\}/g, (_, name: keyof typeof values) =>
       withoutCredits(values[name]),
     );
-  const text = sanitise(fill(template)) || sanitise(values.id);
+  const filled = sanitise(fill(template)) || sanitise(values.id);
+  const text = story.revision ? filled.replace(/$/m, ' (revised)') : filled;
   // Trailers of the user's own must share the last paragraph with ours, or git would not see them.
   const [, ...paragraphs] = template.trim().split(/\n{2,}/);
   const endsInTrailers = paragraphs
     .at(-1)
     ?.split('\n')
     .every((line) => TRAILER.test(line) && !line.includes('{summary}'));
-  return `${text}${endsInTrailers ? '\n' : '\n\n'}${trailers('Story', story)}`;
+  const ours = story.revision
+    ? `${trailers('Revises', story)}Tidemill-Revision: ${encode(story.revision.id)}\n`
+    : trailers('Story', story);
+  return `${text}${endsInTrailers ? '\n' : '\n\n'}${ours}`;
 }
 
 export function revertMessage(story: FiledStory, commit: string, text: string): string {
@@ -57,12 +63,15 @@ export function revertMessage(story: FiledStory, commit: string, text: string): 
 
 /** Oldest first. */
 export function marksIn(message: string): Mark[] {
-  const marks = [...message.matchAll(MARK)].map(([, kind, id = '', backlog = '', hash = '']) => ({
-    id: decode(id),
-    backlog: decode(backlog),
-    hash: decode(hash),
-    done: kind === 'Story',
-  }));
+  const marks = [...message.matchAll(MARK)].map(
+    ([, kind, id = '', backlog = '', hash = '', revision = '']) => ({
+      id: decode(id),
+      backlog: decode(backlog),
+      hash: decode(hash),
+      done: kind !== 'Revert',
+      ...(kind === 'Revises' && { revision: decode(revision) }),
+    }),
+  );
   const newestFirst = /^ {4}Tidemill-/m.test(message) && /^commit [0-9a-f]{40}/m.test(message);
   return newestFirst ? marks.reverse() : marks;
 }
@@ -86,7 +95,12 @@ export function trailerKey({ backlog, id, hash }: StoryKey): string {
   return [backlog, id, hash].join('\0');
 }
 
-function trailers(kind: 'Story' | 'Revert', { id, backlog, hash }: StoryKey): string {
+/** Tells a story's own landing from each of its revisions. */
+export function landingKey(mark: StoryKey & Pick<Mark, 'revision'>): string {
+  return mark.revision === undefined ? trailerKey(mark) : `${trailerKey(mark)}\0${mark.revision}`;
+}
+
+function trailers(kind: 'Story' | 'Revises' | 'Revert', { id, backlog, hash }: StoryKey): string {
   return `Tidemill-${kind}: ${encode(id)}\nTidemill-Backlog: ${encode(backlog)}\nTidemill-Hash: ${encode(hash)}\n`;
 }
 

@@ -1,6 +1,6 @@
 import { acceptedIn, findAcceptedCommits } from './accepted-commits.ts';
-import { trailerKey } from './commit-message.ts';
 import { gitList } from './git.ts';
+import { Landings } from './landings.ts';
 import { log } from './log.ts';
 import { MARKED, traceEffects } from './trace-landings.ts';
 import type { LandedStory, Repository } from './types.ts';
@@ -21,18 +21,7 @@ export async function listLanded(repository: Repository, tip: string, base: stri
     ...[...markedIds].filter((id) => !inBase.has(id) && !taken.has(id)),
   ];
 
-  const stories = new Map<string, LandedStory>();
-  for (const id of history) {
-    for (const { done, text, ...story } of await effectsOf(id)) {
-      const before = stories.get(trailerKey(story));
-      if (done) {
-        stories.delete(trailerKey(story));
-        stories.set(trailerKey(story), {
-          ...story,
-          accepted: inBase.has(id) || (before?.accepted === true && !before.reverted),
-        });
-      } else if (before) before.reverted = { text };
-    }
-  }
-  return [...stories.values()];
+  const landings = new Landings();
+  for (const id of history) for (const effect of await effectsOf(id)) landings.apply(effect, inBase.has(id));
+  return landings.list();
 }

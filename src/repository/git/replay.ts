@@ -77,7 +77,7 @@ export async function ticksFor(
     const story = backlog.stories.find(
       ({ id, hash }) => trailerKey({ id, hash, backlog: backlog.path }) === trailerKey(effect),
     );
-    if (!story) continue;
+    if (!story || effect.revision !== undefined) continue;
     const changed = await backlog.tick(story, effect.done, async (file) => files.get(file) ?? read(file));
     for (const [file, content] of changed) files.set(file, content);
   }
@@ -86,7 +86,8 @@ export async function ticksFor(
 
 export function nameOfCommit({ id, message, effects: [effect] }: BranchCommit): string {
   if (!effect) return `${shortId(id)} (${oneLine(message.split('\n')[0] ?? '', 60)})`;
-  return effect.done ? oneLine(effect.id) : `the revert of ${oneLine(effect.id)}`;
+  const name = `${effect.revision === undefined ? '' : 'a revision of '}${oneLine(effect.id)}`;
+  return effect.done ? name : `the revert of ${name}`;
 }
 
 export function namesOfCommits(commits: BranchCommit[]): string {

@@ -1,7 +1,7 @@
 import { depthOf, isPartOf } from '../../domain/split-stories.ts';
 import type { Backlog, TickableBacklog } from '../../domain/story.ts';
 import { count } from '../../domain/text.ts';
-import type { StoryKey } from './commit-message.ts';
+import { type StoryKey, trailerKey } from './commit-message.ts';
 import { copyToClone, refresh } from './copy-objects.ts';
 import { objectionTo } from './foreign-commits.ts';
 import { isAncestor, log } from './log.ts';
@@ -15,6 +15,7 @@ import {
   namesOfCommits,
   replayCommit,
 } from './replay.ts';
+import { landingsBefore, revisionWithoutStory } from './revised-stories.ts';
 import type { Repository, StartPoint } from './types.ts';
 import { shortId } from './user-refs.ts';
 
@@ -90,19 +91,34 @@ async function rebuild(
   const replayed: BranchCommit[] = [];
   const leftOut = new Set<string>();
   const notices: string[] = [];
+  const landings = await landingsBefore(repository, base, lacking);
+  // Stories that have lost a revision. Their later ones were asked for with that one in place.
+  const cutShort = new Set<string>();
   let commit = base;
   for (const original of lacking) {
-    const needed = needsOf(original, parts, backlog).find((id) => leftOut.has(id));
+    const needed =
+      needsOf(original, parts, backlog).find((id) => leftOut.has(id)) ??
+      revisionWithoutStory(original, landings)?.id ??
+      original.effects
+        .filter((effect) => effect.revision !== undefined && cutShort.has(trailerKey(effect)))
+        .map(({ id }) => `an earlier revision of ${id}`)[0];
     const result =
       needed === undefined ? await replayCommit(repository, original, commit, backlog) : undefined;
     if (result?.kind === 'stacked') {
       commit = result.commit;
       replayed.push(original);
-      for (const { id } of original.effects) leftOut.delete(id);
+      for (const effect of original.effects) {
+        landings.apply(effect);
+        leftOut.delete(effect.id);
+        cutShort.delete(trailerKey(effect));
+      }
       continue;
     }
     const lost = original.effects.filter(({ done }) => done);
-    for (const { id } of lost) leftOut.add(id);
+    for (const effect of lost) {
+      if (effect.revision === undefined) leftOut.add(effect.id);
+      else cutShort.add(trailerKey(effect));
+    }
     const why = result
       ? `it conflicts with today's base in ${result.files.join(', ')}`
       : `it needs ${needed ?? ''}`;
@@ -113,11 +129,11 @@ async function rebuild(
   return { commit, notices };
 }
 
-/** A story needs its dependencies and its parts, and a revert needs its story. */
+/** A story needs its dependencies and its parts, and a revert or a revision needs its story. */
 function needsOf({ effects }: BranchCommit, parts: StoryKey[], backlog: Backlog | undefined): string[] {
   return effects.flatMap((effect) => {
     const { id, hash, done } = effect;
-    if (!done) return [id];
+    if (!done || effect.revision !== undefined) return [id];
     const written = backlog?.stories.find((story) => story.id === id && story.hash === hash);
     const own = parts.filter((part) => isPartOf(part, effect));
     return [...(written?.dependsOn ?? []), ...own.map((part) => part.id)];

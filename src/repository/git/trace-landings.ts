@@ -6,6 +6,8 @@ import { log, type LoggedCommit, lookUp } from './log.ts';
 export interface StoryEffect extends Mark {
   commit: string;
   text: string;
+  /** Set if it comes of reverting another commit, so that with `done` it brings back what was there before. */
+  reversal?: boolean;
 }
 
 /** By a commit of the base: the commits of an integration branch that it took in, oldest first. */
@@ -49,7 +51,14 @@ export async function traceEffects(
     if (taken.length > 0) return [...own, ...taken];
 
     for (const reversal of marks.some(({ done }) => !done) ? [] : reversalsIn(message))
-      own.push(...(await undone(reversal)).map((effect) => ({ ...effect, done: !effect.done, text })));
+      own.push(
+        ...(await undone(reversal)).map((effect) => ({
+          ...effect,
+          done: !effect.done,
+          text,
+          reversal: true,
+        })),
+      );
     return own;
   }
 

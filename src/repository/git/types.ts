@@ -54,11 +54,21 @@ export interface Candidate {
 export type Stacked = { kind: 'stacked'; commit: string } | { kind: 'conflict'; files: string[] };
 
 export interface LandedStory extends StoryKey {
+  /** The story's own commit, never a revision's. */
   commit: string;
   /** Whether the base holds it already. */
   accepted: boolean;
   /** Set if a later commit reverts it, with what the person said about that. */
   reverted?: { text: string };
+  /** Oldest first, with those that were reverted, alone or with an earlier landing of the story. */
+  revisions: LandedRevision[];
+}
+
+export interface LandedRevision {
+  id: string;
+  commit: string;
+  accepted: boolean;
+  reverted: boolean;
 }
 
 /** Where a new run can start. Nothing has moved yet: the caller proves `commit` and then calls `resetBranch`. */

@@ -3,7 +3,7 @@ import { messageOf, safeName } from '../../domain/text.ts';
 import { digest } from '../../system/files.ts';
 import type { Clone } from './clone.ts';
 import { commitAsTidemill } from './commit-identity.ts';
-import { type StoryKey, trailerKey } from './commit-message.ts';
+import { landingKey, type StoryKey } from './commit-message.ts';
 import { git } from './git.ts';
 import { readRefs, type RefUpdate, updateRefs } from './refs.ts';
 
@@ -45,9 +45,10 @@ export async function openUserRefs(clone: Clone, branch: string): Promise<UserRe
   };
 }
 
-/** Differs for an id that is used again for other work, also where the file system ignores case. */
-export function storyRefName(story: StoryKey): string {
-  return `${safeName(story.id)}-${digest(trailerKey(story), 10)}`;
+/** Differs for each revision, and for an id that is used again for other work, also where the file system ignores case. */
+export function storyRefName(story: StoryKey & { revision?: { id: string } }): string {
+  const key = landingKey({ ...story, revision: story.revision?.id });
+  return `${safeName(story.id)}-${story.revision ? 'revision-' : ''}${digest(key, 10)}`;
 }
 
 export function shortId(commit: string): string {

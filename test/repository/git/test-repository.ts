@@ -7,9 +7,10 @@ import type { FiledStory } from '../../../src/domain/story.ts';
 import { openRepository } from '../../../src/repository/git/index.ts';
 import { listLanded } from '../../../src/repository/git/landed-stories.ts';
 import { advanceBranch, resetBranch } from '../../../src/repository/git/move-branch.ts';
-import { stack, undo } from '../../../src/repository/git/stack-stories.ts';
+import { stack } from '../../../src/repository/git/stack-stories.ts';
 import { startPoints } from '../../../src/repository/git/start-points.ts';
 import type { Candidate, Repository } from '../../../src/repository/git/types.ts';
+import { undo } from '../../../src/repository/git/undo-story.ts';
 
 export const BRANCH = 'tidemill/main';
 export type Files = Record<string, string | Buffer | null>;
@@ -160,15 +161,26 @@ export class TestRepository {
     return commit;
   }
 
+  async revise(id: string, revision: string, files: Files) {
+    const story = { ...(await this.story(id)), revision: { id: revision, text: 'Change it' } };
+    const candidate = { story, work: await this.work(files), summary: 'Changed it' };
+    const [result] = await this.stack(this.id(), [candidate], { sign: true });
+    if (result?.kind !== 'stacked') throw new Error(`The revision of ${id} is in conflict`);
+    await advanceBranch(this.repository, this.id(), result.commit, [story]);
+    return result.commit;
+  }
+
+  async landed(id: string) {
+    return (await listLanded(this.repository, this.id(), this.id('main'))).find((story) => story.id === id)!;
+  }
+
   async revert(id: string, summary: string) {
-    const reverts = (await listLanded(this.repository, this.id(), this.id('main'))).find(
-      (story) => story.id === id,
-    )!.commit;
+    const landed = await this.landed(id);
     const candidate = {
       story: await this.story(id),
-      work: await undo(this.repository, reverts, ['BACKLOG.md']),
+      work: await undo(this.repository, landed, this.id(), ['BACKLOG.md']),
       summary,
-      reverts,
+      reverts: landed.commit,
     };
     const [result] = await this.stack(this.id(), [candidate], { sign: true });
     if (result?.kind !== 'stacked') throw new Error(`The revert of ${id} is in conflict`);
