@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import type { AnswerOptions } from '../domain/answer-options.ts';
 import type { Notifier } from '../domain/settings.ts';
 import { messageOf, oneLine, withoutControls } from '../domain/text.ts';
 import { succeeded } from '../jobs/classify-ending.ts';
@@ -6,7 +7,7 @@ import { buildJob, readLog, runJob } from '../jobs/index.ts';
 import type { JobScope } from '../repository/worktrees/types.ts';
 import type { RunFiles } from './run-files.ts';
 
-export interface Notification {
+export interface Notification extends AnswerOptions {
   event: 'ask' | 'pause' | 'end';
   text: string;
   ask?: string;
@@ -23,7 +24,7 @@ const TIMEOUT_MS = 15_000;
 export async function sendNotifications(
   run: RunFiles,
   scope: JobScope,
-  { event, text, ask, story }: Notification,
+  { event, text, ask, story, options, recommended }: Notification,
 ): Promise<string[]> {
   const { root, branch, workflowId } = run.project;
   const message = {
@@ -31,6 +32,8 @@ export async function sendNotifications(
     text: withoutControls(text),
     ask,
     story,
+    options,
+    recommended,
     repository: root,
     branch,
     run: workflowId,

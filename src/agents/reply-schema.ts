@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ReplyShape } from '../domain/agent-reply.ts';
+import type { AnswerOptions } from '../domain/answer-options.ts';
 import { clip } from '../domain/text.ts';
 
 // One definition serves twice. What a field accepts is lenient; what it gives, which a model is shown, is strict.
@@ -87,7 +88,20 @@ const VERDICT = z
   .describe(`"ok" to accept, "rejected" to refuse, ${ASKS}`);
 const COMPLETION = z.enum(['ok', 'question']).describe(`"ok" if you have done the task, ${ASKS}`);
 
-export type ShapedReply = { outcome: z.output<typeof VERDICT>; summary: string } & Partial<Lists>;
+// Options are a help to the person, so ones of the wrong shape are dropped and the reply stands.
+const answer = (value: unknown): string =>
+  typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+const OPTIONS = {
+  options: z
+    .preprocess((value) => (Array.isArray(value) ? value.map(answer) : []), z.array(z.string()))
+    .describe('With a question: whole answers to choose from, without numbers. Otherwise empty.'),
+  recommended: z
+    .preprocess(answer, z.string())
+    .describe('With a question: the answer that you would take, as it stands in "options". Otherwise empty.'),
+};
+
+export type ShapedReply = { outcome: z.output<typeof VERDICT>; summary: string } & AnswerOptions &
+  Partial<Lists>;
 
 export function replyValidator(shape: ReplyShape): z.ZodType<ShapedReply> {
   const { summary, lists, judges } = SHAPES[shape];
@@ -95,6 +109,7 @@ export function replyValidator(shape: ReplyShape): z.ZodType<ShapedReply> {
     outcome: judges ? VERDICT : COMPLETION,
     summary: text(SUMMARY_LENGTH).describe(`${summary}; or your question.`),
     ...Object.fromEntries(lists.map((field) => [field, LISTS[field]])),
+    ...OPTIONS,
   });
 }
 

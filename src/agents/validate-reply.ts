@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { Reply } from '../domain/agent-reply.ts';
+import { tidyOptions } from '../domain/answer-options.ts';
 import type { CallEnding } from '../domain/call-result.ts';
 import { count, oneLine } from '../domain/text.ts';
 import type { AgentCall } from './call-types.ts';
@@ -33,7 +34,7 @@ export function readReply(
   return { kind: 'replied', reply: objects ? { ...reply, outcome: 'rejected' } : reply };
 }
 
-function completed({ findings = [], ...given }: ShapedReply): Reply {
+function completed({ findings = [], options, recommended, ...given }: ShapedReply): Reply {
   return {
     paths: [],
     changesTests: [],
@@ -44,6 +45,7 @@ function completed({ findings = [], ...given }: ShapedReply): Reply {
     deferred: [],
     notes: [],
     ...given,
+    ...(given.outcome === 'question' && tidyOptions({ options, recommended })),
     findings: findings.map(({ file, line, ...finding }) => ({
       ...finding,
       ...(file ? { file } : {}),

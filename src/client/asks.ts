@@ -1,3 +1,4 @@
+import { meantWords } from '../domain/answer-options.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { type Ask, type RunView, type Settlement, WITHDRAWN } from '../domain/run-view.ts';
 import { oneLine } from '../domain/text.ts';
@@ -22,6 +23,8 @@ export interface Settling {
 export interface Settled {
   ask: Ask;
   result: SignalResult;
+  /** What the agent is told, if that is an option or the recommendation, and so not the words that were given. */
+  meant?: string;
 }
 
 /** Settles an open ask, with or without a worker. Anything else is refused. */
@@ -40,6 +43,8 @@ export async function settleOpenAsk(where: Where, { ask: id, verb, text }: Settl
       remedy: `It takes ${offered.join(' or ')}.`,
     });
   }
+  const meant = meantWords(ask, verb, text);
+  if ('ambiguity' in meant) throw new Refusal(meant.ambiguity);
   if (!run.live) {
     await confirmAction(await recordsOf(project), id);
     // The last run's final view is amended too, so that `status` and `report` need not ask the repository.
@@ -49,20 +54,21 @@ export async function settleOpenAsk(where: Where, { ask: id, verb, text }: Settl
     await writeJson(finalViewFile(project, run.view.epoch), amended);
     return { ask, result: { kind: 'taken' } };
   }
+  const settled = { ask, meant: meant.text === text ? undefined : meant.text };
   if (await firstUnreadAnswer(run, ask)) throw settledUnread(id);
   const signal = newSignal(verb, { ask: id, text });
   const result = await signalRun(run, signal);
-  if (result.kind === 'taken') return { ask, result };
+  if (result.kind === 'taken') return { ...settled, result };
 
   // Others may have answered at the same moment. The history is read first, since a worker may read it meanwhile.
   const unread = result.kind === 'stored' ? await firstUnreadAnswer(run, ask) : undefined;
   const view = (await describeRun(run.link))?.view;
   const decision = view?.decisions.findLast((each) => each.ask === id);
-  if (decision?.request === signal.request) return { ask, result: { kind: 'taken' } };
+  if (decision?.request === signal.request) return { ...settled, result: { kind: 'taken' } };
   if (decision) return unlessTooLate(id, verb, view);
   if (result.kind === 'ignored') throw new Refusal({ cause: result.why });
   if (unread && unread.request !== signal.request) throw settledUnread(id);
-  return { ask, result };
+  return { ...settled, result };
 }
 
 /** Whoever mends the machine and then says so is not at fault if Tidemill has noticed first. */

@@ -1,3 +1,4 @@
+import type { AnswerOptions } from './answer-options.ts';
 import type { TestGate } from './evidence.ts';
 
 export const ROLES = [
@@ -42,8 +43,8 @@ export interface DeclaredTestChange {
   excuses?: TestGate;
 }
 
-/** An agent's validated reply. Lists that its role does not use are empty. */
-export interface Reply {
+/** An agent's validated reply. Lists that its role does not use are empty, and only a question has options. */
+export interface Reply extends AnswerOptions {
   outcome: 'ok' | 'rejected' | 'question';
   summary: string;
   paths: string[];

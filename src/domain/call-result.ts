@@ -2,6 +2,7 @@
 // deals with into later ones, and passes the rest on. The kinds are stored, and `after-agent` hooks are told them.
 import type { WorkSnapshot } from './agent-call.ts';
 import type { AgentFault, Reply } from './agent-reply.ts';
+import type { AnswerOptions } from './answer-options.ts';
 import type { RejectionSummary } from './repair-policy.ts';
 import type { Usage } from './usage.ts';
 import type { EvidenceFile } from './workflow-messages.ts';
@@ -29,7 +30,7 @@ type Ending =
   // The activity makes these, since long text must stay on disk and out of the history.
   | ({ kind: 'ok' } & ReplySummary)
   | ({ kind: 'rejected' } & ReplySummary)
-  | { kind: 'question'; from: 'agent' | 'hook'; question: string; text: EvidenceFile }
+  | ({ kind: 'question'; from: 'agent' | 'hook'; question: string; text: EvidenceFile } & AnswerOptions)
   /** The work goes back for repair, or a hook has blocked the call. */
   | { kind: 'setback'; setback: RejectionSummary }
   /** Some of what a writer left is not part of its work. It gets one more call, with `note`, to put that right. */

@@ -1,4 +1,5 @@
 import type { AgentFault } from './agent-reply.ts';
+import type { AnswerOptions } from './answer-options.ts';
 import type { Budget, Usage } from './usage.ts';
 
 export type RunPhase = 'opening' | 'running' | 'paused' | 'stopping' | 'stopped' | 'finished' | 'refused';
@@ -84,7 +85,7 @@ export type AskKind =
 export type Settlement = 'answer' | 'approve' | 'reject';
 
 /** What is to be decided, as whoever raises an ask puts it. */
-export interface Question {
+export interface Question extends AnswerOptions {
   kind: AskKind;
   text: string;
   /** The ways to settle it, each with what it will do. */

@@ -1,3 +1,4 @@
+import { optionLines } from '../domain/answer-options.ts';
 import type { Ask, Question, Settlement } from '../domain/run-view.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import type { OpenAsk, RunState } from './run-state.ts';
@@ -45,11 +46,11 @@ export function actionAsk(action: { id: string; story: string; text: string; rai
 export function openAsk(run: RunState, ask: OpenAsk): void {
   if (run.asks.some(({ id }) => id === ask.id)) return;
   run.asks.push(ask);
-  const { id, story, text, choices } = ask;
+  const { id, story, text, choices, options, recommended } = ask;
   const heading = `${ask.kind === 'action' ? 'Action' : 'Ask'} ${id}${story === undefined ? '' : ` from ${story}`}`;
   const commands = (Object.keys(choices) as Settlement[]).map((verb) => settlingCommand(verb, id));
-  const message = [`${heading}: ${text}`, ...commands].join('\n');
-  run.effects.push({ type: 'notify', event: 'ask', ask: id, story, text: message });
+  const message = [`${heading}: ${text}`, ...optionLines(ask), ...commands].join('\n');
+  run.effects.push({ type: 'notify', event: 'ask', ask: id, story, text: message, options, recommended });
 }
 
 export function settlingCommand(verb: Settlement, ask: string): string {

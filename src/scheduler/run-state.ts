@@ -1,5 +1,6 @@
 // The run's whole state. The functions in this folder change it in place and perform nothing: what has to
 // happen outside is added to `effects`, for the run workflow to carry out.
+import type { AnswerOptions } from '../domain/answer-options.ts';
 import type { AgentFault } from '../domain/agent-reply.ts';
 import type { Ask, Decision, Notice, RunPhase, StoryState, WaveView } from '../domain/run-view.ts';
 import { clip } from '../domain/text.ts';
@@ -195,7 +196,7 @@ export type Effect =
   | { type: 'start'; workflow: 'merge'; input: MergeInput }
   | { type: 'instruct'; owner: string; instruction: Instruction }
   | { type: 'cancel'; owner: string }
-  | { type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string }
+  | ({ type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string } & AnswerOptions)
   | { type: 'confirm-action'; id: string };
 
 export const STOPPED = 'Stopped on request';

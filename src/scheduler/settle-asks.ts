@@ -1,3 +1,4 @@
+import { meantWords } from '../domain/answer-options.ts';
 import { type Settlement, WITHDRAWN } from '../domain/run-view.ts';
 import { oneLine } from '../domain/text.ts';
 import type { Grant } from '../domain/workflow-messages.ts';
@@ -17,11 +18,14 @@ interface AskDecision {
 
 /** Settles exactly this ask. Gives the reason if the decision cannot be used, and then nothing has changed. */
 export function settleAsk(run: RunState, ask: OpenAsk, decision: AskDecision): string | undefined {
-  const { verb, by, text, request } = decision;
+  const { verb, by, request } = decision;
   if (verb !== 'expired' && !ask.choices[verb]) {
     return `ask ${ask.id} takes ${Object.keys(ask.choices).join(' or ')}`;
   }
-  const objection = carryOut(run, ask, decision);
+  const meant = meantWords(ask, verb, decision.text);
+  if ('ambiguity' in meant) return `${meant.ambiguity.cause} ${meant.ambiguity.remedy}`;
+  const { text } = meant;
+  const objection = carryOut(run, ask, { ...decision, text });
   if (objection) return objection;
   withdrawAsks(run, ({ id }) => id === ask.id);
   const about = oneLine(`${ask.commit ? `${ask.commit.slice(0, 10)}: ` : ''}${ask.text}`);

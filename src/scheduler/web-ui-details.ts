@@ -1,4 +1,5 @@
 // The pages that the Web UI shows as current details. It renders HTML and images, so all outside text is escaped.
+import { optionLines } from '../domain/answer-options.ts';
 import type { Ask } from '../domain/run-view.ts';
 import { countLanded } from '../domain/run-view-helpers.ts';
 import { count } from '../domain/text.ts';
@@ -13,6 +14,7 @@ import { hasEnded, isUnstarted } from './stories.ts';
 // Temporal allows 20 KB.
 const MOST_ASKS = 5;
 const MOST_ROWS = 30;
+const OPTION_WIDTH = 100;
 /** The Web UI gives a table's cells no padding. */
 const GAP = '\u2003';
 
@@ -61,7 +63,8 @@ function describeProgress({ usage, budget, phase }: RunState, rows: StoryRow[]):
   ].join(' · ');
 }
 
-function describeAsk({ id, kind, story, text, choices, commit, evidence }: Ask): string {
+function describeAsk(ask: Ask): string {
+  const { id, kind, story, text, choices, commit, evidence } = ask;
   const ways = Object.entries(choices).map(([verb, effect]) => {
     const payload = JSON.stringify(verb === 'answer' ? { ask: id, text: '…' } : { ask: id });
     return [`\`${verb}\``, `\`${payload}\``, webText(effect)];
@@ -73,6 +76,7 @@ function describeAsk({ id, kind, story, text, choices, commit, evidence }: Ask):
       webText(text, 500) +
       (commit ? ` Commit \`${commit.slice(0, 10)}\`.` : '') +
       (hasEvidence ? ' `tidemill status` shows the evidence.' : ''),
+    ...optionLines(ask, OPTION_WIDTH).map((line) => webText(line)),
     table(['Signal', 'Data', 'To'], ways),
   ].join('\n\n');
 }

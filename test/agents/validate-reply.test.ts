@@ -105,6 +105,24 @@ test('arbitrary JSON is no verdict', () => {
   );
 });
 
+describe.each(SHAPES)('a question from %s', (shape) => {
+  const asked = (fields: object) => read(shape, { outcome: 'question', ...fields });
+
+  test('has options and a recommendation', () => {
+    const offer = { options: ['A comma', 'A tab'], recommended: 'A tab' };
+    expect(asked(offer)).toMatchObject({ kind: 'replied', reply: offer });
+  });
+
+  test.each([{}, { options: null, recommended: null }, { options: 'a or b', recommended: {} }])(
+    'stands with %j',
+    (fields) => {
+      expect(asked(fields)).toMatchObject({ kind: 'replied' });
+      expect(asked(fields)).not.toHaveProperty('reply.options');
+      expect(asked(fields)).not.toHaveProperty('reply.recommended');
+    },
+  );
+});
+
 describe('a reply in text', () => {
   const reply = { outcome: 'ok', summary: 'Has a } and a {"' };
   const json = JSON.stringify(reply, null, 2);

@@ -8,7 +8,7 @@ export type Move = { text: string } | { tool: string; input: object };
 
 export interface Tool {
   name: string;
-  input_schema?: { required?: string[]; properties?: object };
+  input_schema?: { required?: string[]; properties?: Record<string, { type?: string }> };
 }
 
 interface Toolbox {

@@ -95,11 +95,13 @@ function moveFor(step: Step, api: Api, tools: Tool[]): Move {
   if ('read' in step) return toolbox.read(step.read);
   if ('say' in step) return { text: step.say };
   const { reply } = step as { reply: Record<string, unknown> };
-  const fields = tools.find(({ name }) => name === 'StructuredOutput')?.input_schema?.required;
+  const { required: fields, properties = {} } =
+    tools.find(({ name }) => name === 'StructuredOutput')?.input_schema ?? {};
+  const empty = (field: string) => (properties[field]?.type === 'string' ? '' : []);
   if (!fields) return { text: JSON.stringify(reply) };
   return {
     tool: 'StructuredOutput',
-    input: Object.fromEntries(fields.map((field) => [field, reply[field] ?? []])),
+    input: Object.fromEntries(fields.map((field) => [field, reply[field] ?? empty(field)])),
   };
 }
 

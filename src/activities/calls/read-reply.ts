@@ -24,7 +24,15 @@ export async function summariseReply(
   const { run } = step;
   if (reply.outcome === 'question') {
     const text = await step.writeEvidence('question', reply.summary);
-    return { kind: 'question', from: 'agent', question: clip(reply.summary, 1500), text };
+    const { options, recommended } = reply;
+    return {
+      kind: 'question',
+      from: 'agent',
+      question: clip(reply.summary, 1500),
+      text,
+      options,
+      recommended,
+    };
   }
   const faults = request.breakdown ? await proposalFaults(run, request.breakdown, reply) : [];
   if (request.role === 'plan' && reply.outcome === 'rejected')

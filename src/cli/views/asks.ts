@@ -2,6 +2,7 @@ import { formatTime, indent, shortCommit } from '../../client/report/format-valu
 import { waysToSettle } from '../../client/report/summaries.ts';
 import type { Status } from '../../client/runs/read-status.ts';
 import { readAskEvidence } from '../../client/status.ts';
+import { optionLines } from '../../domain/answer-options.ts';
 import type { Ask } from '../../domain/run-view.ts';
 import { clip, count, oneLine } from '../../domain/text.ts';
 import { suggestionLines } from './columns.ts';
@@ -23,6 +24,7 @@ export function askLines(ask: Ask, evidence?: Evidence): string[] {
   return [
     askHeading(ask),
     indent(ask.text.trim()),
+    ...optionLines(ask).map((line) => `    ${line}`),
     ...(ask.commit ? [`  Commit: ${shortCommit(ask.commit)}`] : []),
     ...(evidence ? [`  Evidence: ${evidence.file}`, ...excerpt(evidence.text)] : []),
     ...(ask.expiresAt ? [`  Expires: ${formatTime(ask.expiresAt)}`] : []),

@@ -5,9 +5,10 @@ import { oneLine } from '../../domain/text.ts';
 
 const DONE: Record<Settlement, string> = { answer: 'Answered', approve: 'Approved', reject: 'Rejected' };
 
-export function settlementText({ ask, result }: Settled, verb: Settlement): string {
+export function settlementText({ ask, result, meant }: Settled, verb: Settlement): string {
   const about = ask.story === undefined ? '' : `, about ${oneLine(ask.story)}`;
-  return signalText(result, `${DONE[verb]} ${ask.id}${about}.`);
+  const told = meant ? ` The agent is told: ${oneLine(meant, 400)}` : '';
+  return signalText(result, `${DONE[verb]} ${ask.id}${about}.${told}`);
 }
 
 /** `effect` is what the signal does once the run has taken it. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { optionLines } from '../../domain/answer-options.ts';
 import type { Ask, Decision, StoryView } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { weighedTokens } from '../../domain/usage.ts';
@@ -89,7 +90,11 @@ export function detailBlocks(report: Report): Block[] {
 
 function askBlocks(ask: Ask): Block[] {
   const about = [ask.kind, ask.story].filter(Boolean).join(', ');
-  return [...paragraph(`${ask.id} (${about}): ${ask.text}`), ...commands(waysToSettle(ask))];
+  return [
+    ...paragraph(`${ask.id} (${about}): ${ask.text}`),
+    ...code(optionLines(ask).join('\n')),
+    ...commands(waysToSettle(ask)),
+  ];
 }
 
 function facts({ status: { view, state, rules }, now }: Report): string[] {

@@ -26,6 +26,8 @@ export function statusJson(status: Status): Record<string, unknown> {
       kind: ask.kind,
       story: ask.story ?? null,
       text: ask.text,
+      options: ask.options ?? [],
+      recommended: ask.recommended ?? null,
       choices: ask.choices,
       commands: waysToSettle(ask).map(({ command }) => command),
       evidence: ask.evidence ? runFile(project, view.epoch, ask.evidence) : null,

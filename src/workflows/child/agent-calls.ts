@@ -145,14 +145,20 @@ function withFallback({ fallback }: RoleAgents, agent: AgentRef): AgentRef[] {
   return fallback && fallback.key !== agent.key ? [agent, fallback] : [agent];
 }
 
-async function askFor(child: Child, { from, question, text }: CallEnding<'question'>): Promise<void> {
-  const approve = from === 'agent' ? 'say yes, or leave it to the agent' : 'let the call go ahead';
-  const choices = { answer: 'pass your answer to the agent', approve };
+async function askFor(child: Child, ending: CallEnding<'question'>): Promise<void> {
+  const { from, question, text, options, recommended } = ending;
+  const leave = recommended ? 'take the recommended answer' : 'say yes, or leave it to the agent';
+  const choices = {
+    answer: `pass your answer${options ? ", or an option's number," : ''} to the agent`,
+    approve: from === 'agent' ? leave : 'let the call go ahead',
+  };
   const decision = await child.askOrHalt({
     kind: from === 'agent' ? 'question' : 'hook',
     text: question,
     evidence: text,
     choices,
+    options,
+    recommended,
   });
   if (from === 'agent' && !decision.text)
     child.remember([`Asked: ${question}\nThe person approved: go ahead as you think best.`]);
