@@ -49,11 +49,8 @@ export async function proveBatch(
     const result = results[index];
     if (result?.kind === 'stacked') stacked.push({ ...candidate, commit: result.commit });
     // A conflict with a story that may yet fail is none: that candidate waits for the next batch.
-    else if (result && stacked.length === 0) {
-      const summary = oneLine(`it conflicts with what has landed in ${result.files.join(', ')}`);
-      const bounce = { summary, conflicts: result.files.slice(0, MOST_CONFLICTS) };
-      conflicts.push({ story: candidate.story.id, bounce });
-    }
+    else if (result && stacked.length === 0)
+      conflicts.push({ story: candidate.story.id, bounce: rejectionOfConflict(result.files) });
   }
   const commit = stacked.at(-1)?.commit;
   if (commit === undefined) return { conflicts };
@@ -100,6 +97,11 @@ export async function moveBranch(
 
 export function describeSetAside({ branch }: OpenRepository, ref: string): string {
   return `Something other than Tidemill moved ${branch}. What it put there is not trusted, and is set aside on ${ref}.`;
+}
+
+export function rejectionOfConflict(files: string[]): MergeRejection {
+  const summary = oneLine(`it conflicts with what has landed in ${files.join(', ')}`);
+  return { summary, conflicts: files.slice(0, MOST_CONFLICTS) };
 }
 
 async function candidateOf(

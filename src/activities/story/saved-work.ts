@@ -5,7 +5,12 @@ import type { Work } from '../../domain/code-change.ts';
 import { depthOf } from '../../domain/split-stories.ts';
 import type { ApprovalGate, FiledStory, Risk } from '../../domain/story.ts';
 import { bullets, clip, fenced } from '../../domain/text.ts';
-import type { EvidenceFile, MergeCandidate, StartReason } from '../../domain/workflow-messages.ts';
+import type {
+  EvidenceFile,
+  MergeCandidate,
+  MergeRejection,
+  StartReason,
+} from '../../domain/workflow-messages.ts';
 import { listLanded } from '../../repository/git/landed-stories.ts';
 import type { WorkNotes } from '../../repository/git/saved-work.ts';
 import { undo } from '../../repository/git/undo-story.ts';
@@ -13,6 +18,7 @@ import { addActions } from '../../repository/records/manual-actions.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { snapshotOf } from '../calls/save-work.ts';
 import { provenTipOf } from '../landed-stories.ts';
+import { rejectionOfConflict } from '../merges.ts';
 import { masked, RepositoryStep, type StepContext } from '../step.ts';
 
 /** What a story's workflow needs to know of it. */
@@ -125,13 +131,18 @@ export async function listActions(
   return listed.map((action) => ({ id: action.id, text: action.text }));
 }
 
-export async function undoStory(step: StepContext, id: string): Promise<MergeCandidate> {
+export async function undoStory(
+  step: StepContext,
+  id: string,
+): Promise<MergeCandidate | { bounce: MergeRejection }> {
   const { repo } = await step.run.story(id);
   const tip = await provenTipOf(repo);
   const stories = await listLanded(repo.git, tip, repo.baseCommit);
   const landed = stories.findLast((story) => story.id === id && !story.reverted);
   if (!landed) throw new Error(`${id} has not landed`);
-  return { story: id, work: await undo(repo.git, landed, tip, repo.statusFiles), reverts: landed.commit };
+  const undone = await undo(repo.git, landed, tip, repo.statusFiles);
+  if (undone.kind === 'conflict') return { bounce: rejectionOfConflict(undone.files) };
+  return { story: id, work: undone.work, reverts: landed.commit };
 }
 
 async function startOf(step: RepositoryStep, story: FiledStory, tip: string): Promise<Start> {

@@ -1,11 +1,12 @@
 import type { Work } from '../../domain/code-change.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import { inline } from '../../domain/text.ts';
 import { marksIn } from './commit-message.ts';
 import { copyToClone } from './copy-objects.ts';
 import { lookUp } from './log.ts';
 import type { LandedStory, Repository } from './types.ts';
 import { shortId } from './user-refs.ts';
+
+export type Undone = { kind: 'undone'; work: Work } | { kind: 'conflict'; files: string[] };
 
 /** Work on the tip that undoes a landed story and its revisions, but not its tick. */
 export async function undo(
@@ -13,7 +14,7 @@ export async function undo(
   story: LandedStory,
   tip: string,
   statusFiles: string[],
-): Promise<Work> {
+): Promise<Undone> {
   const { commits } = repository;
   const standing = [story, ...story.revisions.filter(({ reverted }) => !reverted)];
   let commit = tip;
@@ -22,15 +23,10 @@ export async function undo(
       await undoCommit(repository, landed.commit, statusFiles),
       commit,
     );
-    if (conflicts.length > 0) {
-      throw new Refusal({
-        cause: `It cannot be taken out alone: it conflicts with what has landed in ${inline(conflicts)}.`,
-        remedy: 'Revert what builds on it first.',
-      });
-    }
+    if (conflicts.length > 0) return { kind: 'conflict', files: conflicts };
     commit = await commits.commit(tree, tip, `Undo ${landed.commit}\n`);
   }
-  return { base: tip, commit };
+  return { kind: 'undone', work: { base: tip, commit } };
 }
 
 async function undoCommit(

@@ -20,7 +20,8 @@ export async function land(story: StoryContext): Promise<RejectionSummary | unde
 /** Takes a landed story out again, through the same merge and the same checks. */
 export async function revertStory(child: Child, { story }: StoryInput): Promise<ChildOutcome> {
   const candidate = await child.step('undo').undoStory(story);
-  const { bounce } = await child.run.request({ kind: 'landing', submission: candidate });
+  const { bounce } =
+    'bounce' in candidate ? candidate : await child.run.request({ kind: 'landing', submission: candidate });
   if (!bounce) return { kind: 'done' };
   return {
     kind: 'halted',

@@ -81,7 +81,7 @@ describe('a revert', () => {
     await box.land('S1');
     await box.revise('S1', 'r1', { 'src/zebra.txt': 'zebra\n' });
     await box.land('S2', { 'src/zebra.txt': 'striped\n' });
-    await expect(box.revert('S1', '')).rejects.toThrow(/cannot be taken out alone.*zebra/);
+    await expect(box.revert('S1', '')).rejects.toThrow('conflicts in src/zebra.txt');
   });
 });
 

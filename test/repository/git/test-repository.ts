@@ -176,9 +176,11 @@ export class TestRepository {
 
   async revert(id: string, summary: string) {
     const landed = await this.landed(id);
+    const undone = await undo(this.repository, landed, this.id(), ['BACKLOG.md']);
+    if (undone.kind === 'conflict') throw new Error(`The revert conflicts in ${undone.files.join()}`);
     const candidate = {
       story: await this.story(id),
-      work: await undo(this.repository, landed, this.id(), ['BACKLOG.md']),
+      work: undone.work,
       summary,
       reverts: landed.commit,
     };
