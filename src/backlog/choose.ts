@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Settings } from '../domain/settings.ts';
 import type { Backlog } from '../domain/story.ts';
+import { DISK } from './file-tree.ts';
 import { findBacklog } from './find.ts';
 import { loadBacklog } from './load.ts';
-import { isDirectory } from './open-files.ts';
 
 /** What the command line says about the backlog. */
 export interface Choice {
@@ -33,5 +33,5 @@ export async function loadChosenBacklog(
 
 /** A folder stands for the one backlog in it. */
 async function fileAt(place: string): Promise<string> {
-  return (await isDirectory(place)) ? path.join(place, await findBacklog(place)) : place;
+  return (await DISK.isFolder(place)) ? path.join(place, await findBacklog(place)) : place;
 }

@@ -1,4 +1,6 @@
+export { appendStory, type AppendRequest } from './append/index.ts';
 export { type Choice, loadChosenBacklog } from './choose.ts';
+export type { FileTree } from './file-tree.ts';
 export { findBacklogs, findBacklogsNear } from './find.ts';
 export { FORMAT_NAMES, OWN_FORMAT } from './formats/index.ts';
 export { loadBacklog } from './load.ts';

@@ -24,3 +24,7 @@ export function refuseOver(limit: Limit, amount: number, file?: string): void {
     remedy: 'Split it into several files, or move finished stories out of it.',
   });
 }
+
+export function refuseManyLines(text: string, file: string): void {
+  refuseOver('lines', text.split(/\r\n|\r|\n/, LIMITS.lines + 1).length, file);
+}

@@ -7,8 +7,9 @@ import {
   renameRepeats,
   setAsideBrokenDependencies,
 } from './dependencies.ts';
+import type { FileTree } from './file-tree.ts';
 import { detectFormat, type Format, FORMAT_NAMES, formatNamed } from './formats/index.ts';
-import { Notes } from './reader-types.ts';
+import { Notes, type Source } from './reader-types.ts';
 import { openSource } from './open-files.ts';
 
 const MAX_FAULTS = 1000;
@@ -20,31 +21,43 @@ export interface BacklogRequest {
   file: string;
   format?: string | undefined;
   order?: BacklogOrder | undefined;
+  /** By default, the disk. */
+  files?: FileTree;
 }
 
 /** Runs no command. Refuses with every fault at once. */
 export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
-  const source = await openSource(request.root, request.file);
-  const refusal = (faults: Fault[]): Refusal =>
-    new Refusal(...faults.slice(0, MAX_FAULTS).map((fault) => ({ file: source.name, ...fault })));
+  const source = await openSource(request.root, request.file, request.files);
   const format = request.format
     ? formatNamed(request.format)
     : detectFormat(source, path.resolve(request.root, request.file));
   if (!format) {
     const remedy = `Write each story as ${FORMS}, or name the file's format: ${FORMAT_NAMES.join(', ')}.`;
-    throw refusal([{ cause: 'This file has no stories in any known format.', remedy }]);
+    throw refusal(source, [{ cause: 'This file has no stories in any known format.', remedy }]);
   }
+  const backlog = await backlogIn(source, format, request.order);
+  if (backlog.stories.length === 0) throw refusal(source, noStories(format, backlog));
+  return backlog;
+}
 
+/** Unlike `loadBacklog`, this takes a source with no stories. */
+export async function backlogIn(
+  source: Source,
+  format: Format,
+  order: BacklogOrder = format.order,
+): Promise<Backlog> {
   const notes = new Notes();
   const entries = await format.reader.read(source, notes);
   const stories = entries.map(({ story }) => story);
-  if (stories.length === 0) throw refusal(noStories(format, notes));
   const faults = [...notes.faults, ...(format.strict ? dependencyFaults(stories) : [])];
-  if (faults.length > 0) throw refusal(faults.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+  if (stories.length > 0 && faults.length > 0)
+    throw refusal(
+      source,
+      faults.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
+    );
 
   renameRepeats(stories, notes);
   setAsideBrokenDependencies(stories, notes);
-  const order = request.order ?? format.order;
   if (order === 'file') followFileOrder(entries, notes);
   const [own, folder] = source.isFolder ? [[], source.name] : [[source.name], path.dirname(source.name)];
   const elsewhere = notes.statusFiles.map((file) => path.join(folder, file));
@@ -59,8 +72,12 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
   };
 }
 
+function refusal({ name }: Source, faults: Fault[]): Refusal {
+  return new Refusal(...faults.slice(0, MAX_FAULTS).map((fault) => ({ file: name, ...fault })));
+}
+
 /** The warnings tend to say why: an unclosed fence, or headings without ids. */
-function noStories({ name, form }: Format, { warnings }: Notes): Fault[] {
+function noStories({ name, form }: Format, { warnings }: Backlog): Fault[] {
   return [
     {
       cause: `This file has no stories (read as ${name}).`,

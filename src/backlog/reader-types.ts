@@ -2,6 +2,7 @@ import type { Fault } from '../domain/refusal.ts';
 import type { Backlog, Story } from '../domain/story.ts';
 import type { TextEdit } from '../domain/text.ts';
 import { type Limit, refuseOver } from './limits.ts';
+import type { Node } from './syntax/json-yaml-nodes.ts';
 
 /** What a format must provide. Its line in formats/index.ts says how it is found and recognised. */
 export interface Reader {
@@ -33,6 +34,8 @@ export interface Source {
 
 export interface BacklogEntry {
   story: Story;
+  /** The story's object, in the JSON formats to which a story can be added. */
+  node?: Node;
   /**
    * Under `order: file` a story waits for all that precedes it, unless it has `stated` its dependencies,
    * or is `parallel` to its neighbours that are so too.

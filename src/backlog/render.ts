@@ -10,9 +10,14 @@ import { parseMarkdown } from './syntax/markdown.ts';
 import { writtenStories } from './syntax/written-stories.ts';
 import { codeSpan, writeBody, writeCriterion } from './syntax/label-values.ts';
 
+export const LONGEST_INERT_TITLE = 150;
+
 /** A BACKLOG.md that reads back as these stories. No title, body or criterion can come back as a label or check. */
 export function renderBacklog(title: string, stories: Story[]): string {
-  return [`# ${inertTitle(oneLine(title)).replaceAll(':', '\\:')}\n`, ...stories.map(renderStory)].join('\n');
+  return [
+    `# ${inertTitle(oneLine(title)).replaceAll(':', '\\:')}\n`,
+    ...stories.map((story) => renderStory(story)),
+  ].join('\n');
 }
 
 /** An agent's proposal as the story that `renderBacklog` would bring back, hash included. */
@@ -33,15 +38,16 @@ export function storyFromProposal(proposed: ProposedStory): Story {
 }
 
 /** As code, a title such as "Show jobs (blocked)" says nothing about the story's status. */
-function inertTitle(title: string): string {
-  return hintsInTitle(title, 0).length > 0 ? codeSpan(clip(title, 150)) : title;
+export function inertTitle(title: string): string {
+  return hintsInTitle(title, 0).length > 0 ? codeSpan(clip(title, LONGEST_INERT_TITLE)) : title;
 }
 
-function renderStory(story: Story): string {
+/** `lead` is what its heading has before the title, and `todo` is the file's word for an open story. */
+export function renderStory(story: Story, lead = `## ${story.id} — `, todo = 'todo'): string {
   const { status } = story;
   const usual = newStory({ id: '', title: '', hash: '' });
   const labels = {
-    Status: status.state === 'done' ? 'done' : 'todo',
+    Status: status.state === 'done' ? 'done' : todo,
     'Blocked reason': status.state === 'excluded' ? status.reason : '',
     Priority: story.priority === usual.priority ? '' : String(story.priority),
     Risk: story.risk === usual.risk ? '' : story.risk,
@@ -66,11 +72,15 @@ function renderStory(story: Story): string {
   ];
   // A closing `#` is not part of a heading, so a title that ends in one gets another.
   const title = oneLine(story.title).replace(/#$/, '# #');
-  const body = writeBody(
-    story.body,
-    hintsInDetails(parseMarkdown(story.body).lines).length > 0 || /\*\*|~~|blocks[*_]*:/i.test(story.body),
+  return `${[`${lead}${title}`, inertBody(story.body), list.join('\n')].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** As it is, or as a quotation if some of it could be read as more than text. */
+export function inertBody(body: string): string {
+  return writeBody(
+    body,
+    hintsInDetails(parseMarkdown(body).lines).length > 0 || /\*\*|~~|blocks[*_]*:/i.test(body),
   );
-  return `${[`## ${story.id} — ${title}`, body, list.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }
 
 function usableId(id: string): string {

@@ -9,9 +9,13 @@ import { encodeNames } from './file-names.ts';
 export function writeAtomically(
   file: string,
   content: string | Buffer,
-  { flush = false } = {},
+  { flush = false, mode }: { flush?: boolean; mode?: number | undefined } = {},
 ): Promise<void> {
-  return synchronously(() => fs.renameSync(draftOf(file, content, flush), file));
+  return synchronously(() => {
+    const draft = draftOf(file, content, flush);
+    if (mode !== undefined) fs.chmodSync(draft, mode);
+    fs.renameSync(draft, file);
+  });
 }
 
 /** Writes the file unless it exists. Of any number of racing processes, exactly one gets `true`. */

@@ -19,11 +19,18 @@ export async function readTextFile(
   const found = await unlessMissing(stat(file)).catch(unreadable);
   if (!found) return undefined;
   if (!found.isFile()) refuse('This is not a file.', 'Name the file itself, not its folder.');
-  if (found.size > maxBytes) {
-    const limit = maxBytes < 2 ** 20 ? `${maxBytes / 2 ** 10} KB` : `${maxBytes / 2 ** 20} MB`;
-    refuse(`This file is over the limit of ${limit}.`, 'Shorten it, or split it.');
-  }
+  refuseLargeFile(name, found.size, maxBytes);
   return decodeText(await readFile(file).catch(unreadable), name);
+}
+
+export function refuseLargeFile(file: string, bytes: number, maxBytes: number): void {
+  if (bytes <= maxBytes) return;
+  const limit = maxBytes < 2 ** 20 ? `${maxBytes / 2 ** 10} KB` : `${maxBytes / 2 ** 20} MB`;
+  throw new Refusal({
+    file,
+    cause: `This file is over the limit of ${limit}.`,
+    remedy: 'Shorten it, or split it.',
+  });
 }
 
 export function decodeText(bytes: Buffer, file: string): string {

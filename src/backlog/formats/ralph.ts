@@ -47,6 +47,7 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
     const byStatus = !flag && field(node, 'status');
     return {
       story,
+      node,
       // Ralph takes the lowest priority number first, and breaks ties by position.
       rank: story.priority,
       ordering: hasDependencies ? 'stated' : undefined,

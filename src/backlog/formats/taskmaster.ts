@@ -75,7 +75,7 @@ function entryOf(task: Node, notes: Notes): BacklogEntry {
     lines: task.lines,
     status: statusFromWords(textIn(task, 'status'), WORDS, lineOf('status'), notes),
   });
-  return { story, ordering: 'stated', mark: (done) => editsFor(task, done) };
+  return { story, node: task, ordering: 'stated', mark: (done) => editsFor(task, done) };
 }
 
 function idOf(task: Node): string {

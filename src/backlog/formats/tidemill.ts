@@ -64,13 +64,17 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
   const alsoRead = found.flatMap(({ written }) => written.labels.map(({ line }) => line));
   warnOfUnreadItems(markdown, { stories: allOpen, boxes, alsoRead }, '"## ID — Title"', notes);
 
-  const [finished, open] = HARBOR_STATUS.test(source.text) ? ['COMPLETE', 'UNPLANNED'] : ['done', 'todo'];
+  const [finished, open] = statusWordsOf(source.text);
   const lineEnd = lineEndOf(source.text);
   return found.map(({ story, written: { heading, labels } }) => ({
     story,
     ordering: story.dependsOn.length > 0 ? 'stated' : undefined,
     mark: (done) => setStatus(markdown, heading, labels, { done, word: done ? finished : open, lineEnd }),
   }));
+}
+
+export function statusWordsOf(text: string): [finished: string, open: string] {
+  return HARBOR_STATUS.test(text) ? ['COMPLETE', 'UNPLANNED'] : ['done', 'todo'];
 }
 
 /** What its labels say, without its hints. */

@@ -10,7 +10,7 @@ import { oneLine, type TextEdit } from '../../domain/text.ts';
 import { insertion } from '../edit.ts';
 import { refuseOver } from '../limits.ts';
 import { plainWords } from '../status-words.ts';
-import { lineFinder } from './lines.ts';
+import { lineEndOf, lineFinder } from './lines.ts';
 import { field, mappingOf, MAX_NESTING, type Node, tooDeep } from './json-yaml-nodes.ts';
 
 /** Comments and trailing commas are allowed. `firstLine` is where the text starts in its file. */
@@ -54,6 +54,16 @@ function refuseTooMuch(text: string, file: string, lineAt: (offset: number) => n
     if (depth > MAX_NESTING + 1) throw tooDeep(file, lineAt(scanner.getTokenOffset()));
     refuseOver('JSON tokens', ++tokens, file);
   }
+}
+
+/** Adds an entry to a list after `last`, laid out as that is. */
+export function addAfter(text: string, last: Node, value: unknown): TextEdit {
+  const [, before = ''] = /([ \t]*)$/.exec(text.slice(Math.max(0, last.start - 200), last.start)) ?? [];
+  const startsLine = /[\r\n]/.test(text.charAt(last.start - before.length - 1));
+  const [, inner = ''] = /[\r\n]([ \t]*)\S/.exec(text.slice(last.start, last.end)) ?? [];
+  if (!startsLine) return insertion(last.end, `, ${JSON.stringify(value)}`);
+  const lines = ['', ...JSON.stringify(value, null, inner.slice(before.length)).split('\n')];
+  return insertion(last.end, `,${lines.join(`${lineEndOf(text)}${before}`)}`);
 }
 
 /** Sets a field of an object, and adds it after the others if it is missing. */
