@@ -66,6 +66,7 @@ export async function backlogIn(
     format: format.name,
     order,
     stories,
+    ...(notes.preamble && { preamble: notes.preamble }),
     documents: notes.documents,
     statusFiles: format.reader.close ? [] : [...own, ...elsewhere],
     warnings: notes.warnings.sort((a, b) => a.line - b.line),

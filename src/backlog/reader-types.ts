@@ -62,6 +62,7 @@ export class Notes {
   readonly warnings: Backlog['warnings'] = [];
   readonly faults: Fault[] = [];
   readonly documents: Backlog['documents'] = {};
+  preamble: Backlog['preamble'];
   /** Status files other than the backlog, relative to its folder. */
   readonly statusFiles: string[] = [];
 

@@ -61,6 +61,8 @@ export interface Backlog {
   /** The order in force. `dependsOn` already reflects `file`. */
   order: BacklogOrder;
   stories: Story[];
+  /** What it says above its stories, for every prompt. It is no part of their hashes. */
+  preamble?: string;
   /** Proposals, designs and specs by relative path. */
   documents: Record<string, string>;
   /** The files that hold statuses. Only Tidemill's ticks change them. */

@@ -6,7 +6,8 @@ export const DEFAULT_AGENT = 'claude';
 
 export const EXAMPLE_BACKLOG = `# Backlog
 
-Each heading of the form \`ID — Title\` is a story, and becomes one commit. Replace this example with your own.
+<!-- Each heading of the form \`ID — Title\` is a story, and becomes one commit. Replace this example with your own.
+What you write above the first story, outside a comment, goes to every agent. -->
 
 ## DOC-1 — Explain how to run the tests
 

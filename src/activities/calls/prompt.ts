@@ -67,6 +67,7 @@ export async function promptFor(
     said: request.said.join('\n\n'),
     additions: input.additions.join('\n\n'),
     heldBack: await run.read(exhibits.heldBack),
+    preamble: run.rules.backlog.preamble,
     goal: task.kind === 'goal' ? task.goal : undefined,
     task: { [breakdown ?? 'none']: true },
   };

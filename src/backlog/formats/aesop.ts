@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
+import { notePreambleIn } from '../preamble.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { EVERYDAY_WORDS, priorityOf, statusFromWords } from '../status-words.ts';
 import { idFromText, storyWithHash } from '../story-ids.ts';
@@ -10,6 +11,7 @@ const WORDS = { open: /^(|todo)$/, done: EVERYDAY_WORDS.done };
 
 export function read(source: Source, notes: Notes): BacklogEntry[] {
   const root = parseJsonTree(source.text, source.name);
+  notePreambleIn(root, notes);
   return objectsAmong(root.items ?? itemsIn(root, 'items'), notes).map((item) => {
     const prompt = textIn(item, 'prompt');
     const title = textIn(item, 'title') || (prompt.split('\n')[0] ?? '');

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { ApprovalGate, StoryStatus } from '../../domain/story.ts';
 import { editFile } from '../edit.ts';
+import { notePreambleIn } from '../preamble.ts';
 import type { BacklogEntry, MarkRequest, Notes, Source } from '../reader-types.ts';
 import { excluded, OPEN, statusFromWords } from '../status-words.ts';
 import { slugOf, storyWithHash } from '../story-ids.ts';
@@ -18,6 +19,7 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
   // Only BMAD needs the YAML parser, which is slow to load.
   const { parseYamlTree } = await import('../syntax/yaml.ts');
   const root = parseYamlTree(source.text, source.name);
+  notePreambleIn(root, notes);
   const spec = await notes.attach(source, [source.beside('SPEC.md')]);
   const storyFiles = byPossibleId(await source.list(source.beside('stories')));
   const entries: BacklogEntry[] = [];

@@ -3,6 +3,7 @@ import { clip } from '../../domain/text.ts';
 import { boxHintsOf, finderOfBoxes, leaveOutTasks } from '../hints/boxes.ts';
 import { addBlocked } from '../hints/blocks.ts';
 import { applyHints } from '../hints/hint.ts';
+import { notePreambleAbove } from '../preamble.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { excluded, plainWords } from '../status-words.ts';
 import { idFromText, occurrences, storyWithHash } from '../story-ids.ts';
@@ -37,6 +38,11 @@ const LONGEST_HEADING = 500;
 export function read(source: Source, notes: Notes): BacklogEntry[] {
   const markdown = parseMarkdown(source.text, notes);
   const boxes = boxesOf(markdown);
+  notePreambleAbove(
+    markdown,
+    boxes.map(({ line }) => line.number),
+    notes,
+  );
   const tick = ticker(boxes);
   const unique = occurrences();
   const items = outermost(markdown, boxes).filter(({ box, last }) => box.text || last > box.line.number);

@@ -1,5 +1,6 @@
 import { boxHintsOf, leaveOutTasks } from '../hints/boxes.ts';
 import { applyHints, finderOf } from '../hints/hint.ts';
+import { notePreambleAbove } from '../preamble.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { excluded } from '../status-words.ts';
 import { idFromText, occurrences, storyWithHash } from '../story-ids.ts';
@@ -51,6 +52,11 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
 
   const markdown = parseMarkdown(source.text, notes);
   const boxes = boxesOf(markdown);
+  notePreambleAbove(
+    markdown,
+    boxes.map(({ line }) => line.number),
+    notes,
+  );
   const tick = ticker(boxes);
   const tasks = tasksOf(markdown, boxes);
   const textOfTask = ({ box, last }: Task): string => textOf(between(markdown, box.line.number, last));

@@ -1,4 +1,5 @@
 import { boxHintsOf } from '../hints/boxes.ts';
+import { notePreambleAbove } from '../preamble.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { plainWords } from '../status-words.ts';
 import { boxesOf, ticker, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
@@ -21,6 +22,11 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
     const { story, tasks } = sectionStory(markdown, section, hints, notes);
     return { story: { ...story, context, checklist }, mark: (done: boolean) => tick(tasks, done) };
   });
+  notePreambleAbove(
+    markdown,
+    entries.map(({ story }) => story.lines[0]),
+    notes,
+  );
   // The decisions concern the whole change. They are asked once, by the story that the others wait for.
   const first = entries.find(({ story }) => story.status.state === 'open')?.story;
   if (first) first.questions = openDecisions(notes.documents[beside('decisions.md')] ?? '');

@@ -1,4 +1,5 @@
 import type { Criterion, StoryStatus } from '../../domain/story.ts';
+import { notePreambleIn } from '../preamble.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { DONE, EVERYDAY_WORDS, excluded, OPEN, priorityOf, statusFromWords } from '../status-words.ts';
 import { idFromText, storyWithHash } from '../story-ids.ts';
@@ -25,8 +26,7 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
   const root = parseJsonTree(source.text, source.name);
   const nodes = storiesIn(root, notes);
   const hasDependencies = nodes.some((node) => field(node, ...DEPENDENCIES));
-  const goal = textIn(root, 'description');
-  if (goal) notes.documents[source.name] = goal;
+  notePreambleIn(root, notes);
 
   return nodes.map((node): BacklogEntry => {
     const title = textIn(node, 'title', 'name') || textIn(node, 'description', 'story');
@@ -38,7 +38,6 @@ export function read(source: Source, notes: Notes): BacklogEntry[] {
       criteria: itemsIn(node, 'acceptanceCriteria', 'acceptance', 'criteria', 'steps').flatMap(criterionOf),
       dependsOn: textsIn(node, ...DEPENDENCIES),
       priority: priorityOf(textIn(node, 'priority'), node.lines[0], notes),
-      context: goal ? [source.name] : [],
       lines: node.lines,
       status: statusIn(node, flag, notes),
     });

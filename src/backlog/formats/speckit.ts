@@ -1,5 +1,6 @@
 import type { Story } from '../../domain/story.ts';
 import { boxHintsOf } from '../hints/boxes.ts';
+import { notePreambleAbove } from '../preamble.ts';
 import type { BacklogEntry, Notes, Source } from '../reader-types.ts';
 import { type Box, boxesOf, outermost, ticker, warnOfStrayBoxes } from '../syntax/checkboxes.ts';
 import {
@@ -41,6 +42,11 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
     const rewritable = tasks.filter(({ start }) => start >= 0);
     return { story, tasks: phase.boxes, mark: (done: boolean) => tick(rewritable, done) };
   });
+  notePreambleAbove(
+    markdown,
+    phases.map(({ story }) => story.lines[0]),
+    notes,
+  );
   addStatedDependencies(phases, notes);
   warnOfStrayBoxes(markdown, boxes, phases, notes);
   warnOfUnreadItems(

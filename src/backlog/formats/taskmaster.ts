@@ -1,5 +1,6 @@
 import type { Story } from '../../domain/story.ts';
 import type { TextEdit } from '../../domain/text.ts';
+import { notePreambleIn } from '../preamble.ts';
 import { type BacklogEntry, Notes, type Source } from '../reader-types.ts';
 import { priorityOf, statusFromWords } from '../status-words.ts';
 import { idFromText, storyWithHash } from '../story-ids.ts';
@@ -15,6 +16,8 @@ import {
 } from '../syntax/json-yaml-nodes.ts';
 
 const WORDS = { open: /^(|pending|to ?do)$/, done: /^(done|completed)$/ };
+/** What the tool writes for a tag that nobody has described. */
+const STOCK_DESCRIPTION = /^(Tasks for \S+ context|Tag created on .*|Copy of .* created on .*)$/;
 
 export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
   const tags = tagsIn(parseJsonTree(source.text, source.name));
@@ -25,6 +28,8 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
   for (const [name, tag] of tags)
     if (tag !== active)
       notes.warn(tag.lines[0], `The tag "${name}" is not the active one, so its tasks are left out.`);
+  const metadata = field(active, 'metadata');
+  if (!STOCK_DESCRIPTION.test(textIn(metadata, 'description'))) notePreambleIn(metadata, notes);
   return entriesIn(active, notes);
 }
 

@@ -4,6 +4,7 @@ import { addBlocked } from '../hints/blocks.ts';
 import { applyHints, finderOf, type FindStory, STORY_NOUN } from '../hints/hint.ts';
 import { hintsOfStory } from '../hints/stories.ts';
 import { surroundingsOf } from '../hints/surroundings.ts';
+import { notePreambleAbove } from '../preamble.ts';
 import { type BacklogEntry, Notes, type Source } from '../reader-types.ts';
 import { excluded, OPEN, priorityOf, riskOf } from '../status-words.ts';
 import { storyWithHash } from '../story-ids.ts';
@@ -29,6 +30,11 @@ export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]
     story: storyFrom(written, notes),
   }));
   const stories = found.map(({ story }) => story);
+  notePreambleAbove(
+    markdown,
+    stories.map(({ lines }) => lines[0]),
+    notes,
+  );
   const around = surroundingsOf(markdown, new Set(found.flatMap(({ written }) => written.heading ?? [])));
   const find = finderOf([
     ...stories.map(({ id }): [string, string] => [id, id]),

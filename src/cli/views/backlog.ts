@@ -6,7 +6,7 @@ const LISTED_IDS = 12;
 const ID_COLUMN = 32;
 
 export function overviewOf(backlog: Backlog, waves: Wave[]): string {
-  const { stories } = backlog;
+  const { stories, preamble } = backlog;
   const byId = new Map(stories.map((story) => [story.id, story]));
   const inState = (state: string): Story[] => stories.filter(({ status }) => status.state === state);
   const awaited = (story: Story): string[] =>
@@ -35,6 +35,11 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
   const source = `${oneLine(backlog.path, Infinity)} (${backlog.format})`;
   return paragraphs(
     [`${source}: ${count(stories.length, 'story', 'stories')}, ${counts}`],
+    preamble
+      ? [
+          `Every agent gets the text above the stories (${count(preamble.split('\n').length, 'line')}): ${oneLine(preamble, 60)}`,
+        ]
+      : [],
     ...waves.map(({ name, stories }) =>
       titled(`Wave ${oneLine(name)}`, stories.flatMap((id) => byId.get(id) ?? []).map(openRow)),
     ),
@@ -60,7 +65,7 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
   );
 }
 
-export function jsonOf({ path, format, order, stories, warnings }: Backlog, waves: Wave[]): object {
+export function jsonOf({ path, format, order, preamble, stories, warnings }: Backlog, waves: Wave[]): object {
   const waveOf = new Map(waves.flatMap(({ name, stories }) => stories.map((id) => [id, name])));
   const rows = stories.map((story) => ({
     id: story.id,
@@ -72,7 +77,7 @@ export function jsonOf({ path, format, order, stories, warnings }: Backlog, wave
     lines: story.lines,
     commands: commandsOf(story),
   }));
-  return { version: 1, path, format, order, stories: rows, waves, warnings };
+  return { version: 1, path, format, order, preamble: preamble ?? null, stories: rows, waves, warnings };
 }
 
 function longestChain(open: Story[]): string[] {
