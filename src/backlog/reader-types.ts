@@ -9,6 +9,8 @@ export interface Reader {
   read(source: Source, notes: Notes): BacklogEntry[] | Promise<BacklogEntry[]>;
   /** Replaces the usual way to find a story for a tick, which is by its id among all that `read` gives. */
   locate?(source: Source): (story: Story) => BacklogEntry | undefined;
+  /** Set if titles and criteria come from other files than the backlog, where a tick does not look. */
+  hasTextElsewhere?: boolean;
   /** For a format whose statuses are in other files than the backlog. */
   mark?(request: MarkRequest): Promise<Map<string, Buffer>>;
   /** For a format that only its own tool may write. Resolves to notices for the user. */

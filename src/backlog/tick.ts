@@ -1,6 +1,7 @@
 import path from 'node:path';
 import QuickLRU from 'quick-lru';
-import type { Backlog, Story, TickableBacklog } from '../domain/story.ts';
+import { Refusal } from '../domain/refusal.ts';
+import { type Backlog, isOtherWork, type Story, type TickableBacklog } from '../domain/story.ts';
 import { type TextEdit, withEdits } from '../domain/text.ts';
 import { digest } from '../system/files.ts';
 import { decodeText, encodeLike } from '../system/text-file.ts';
@@ -19,8 +20,20 @@ interface Parsed {
 /** By the digest of the text that the ticks make. A run ticks a long backlog thousands of times, and parses it once. */
 const parsedTexts = new QuickLRU<string, Parsed>({ maxSize: 64 });
 
-/** The files that change when a story is ticked, or its tick is cleared. Only its status differs in them. */
+/**
+ * The files that change when a story is ticked, or its tick is cleared. Only its status differs in them.
+ * The story may have been read from another version of the backlog, so one that lacks it or cannot be read stays as it is.
+ */
 export async function tickStory(request: MarkRequest): Promise<Map<string, Buffer>> {
+  try {
+    return await changedFiles(request);
+  } catch (error) {
+    if (error instanceof Refusal) return new Map();
+    throw error;
+  }
+}
+
+async function changedFiles(request: MarkRequest): Promise<Map<string, Buffer>> {
   const { backlog, story, done, read } = request;
   const { reader } = formatNamed(backlog.format);
   if (reader.mark) return reader.mark(request);
@@ -35,6 +48,7 @@ export async function tickStory(request: MarkRequest): Promise<Map<string, Buffe
   if (done) parsedTexts.set(keyOf(text), parsed);
   const isDone = entry?.story.status.state === 'done' || parsed.ticks.some((tick) => tick.entry === entry);
   if (!entry?.mark || isDone === done) return new Map();
+  if (done && !reader.hasTextElsewhere && isOtherWork(entry.story, story)) return new Map();
 
   const ticked = new Set(parsed.ticks.map((tick) => tick.entry.story.id));
   const ticks = [...parsed.ticks, { entry, edits: entry.mark(done, ticked) }];
@@ -58,8 +72,8 @@ async function parse(reader: Reader, source: Source): Promise<Parsed> {
   return { text: source.text, locate: ({ id }) => byId.get(id), ticks: [] };
 }
 
-export function tickable(backlog: Backlog): TickableBacklog {
-  return { ...backlog, tick: (story, done, read) => tickStory({ backlog, story, done, read }) };
+export function tickable(backlog: Backlog, inCommits: boolean): TickableBacklog {
+  return { ...backlog, inCommits, tick: (story, done, read) => tickStory({ backlog, story, done, read }) };
 }
 
 /** Closes stories in a tracker that only its own tool may write. Resolves to notices for the user. */

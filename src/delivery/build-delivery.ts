@@ -6,8 +6,9 @@ import { copyFilesToClone } from '../repository/git/copy-objects.ts';
 import { listLanded } from '../repository/git/landed-stories.ts';
 import { isAncestor } from '../repository/git/log.ts';
 import { readBranchRefs } from '../repository/git/move-branch.ts';
-import { type BranchCommit, compareWithBase, nameOfCommit, replayCommit } from '../repository/git/replay.ts';
+import { type BranchCommit, compareWithBase } from '../repository/git/replay.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
+import { assembleCommits, type BranchComparison } from './assemble-commits.ts';
 import { readBacklogs, withDependencies } from './story-dependencies.ts';
 import { readTarget, type TargetBranch } from './target-branch.ts';
 
@@ -19,10 +20,12 @@ export interface Delivery {
   /** What the stories' commits were put on, and the result. */
   onto: string;
   commit: string;
-  /** Whether the result is the proven tip itself. */
+  /** Whether the result is the proven tip, or has its very tree without the withdrawn commits. */
   proven: boolean;
   /** The commits of the integration branch that it brings. */
   branchCommits: BranchCommit[];
+  /** Those that it does without: reverted stories, and their reverts. */
+  withdrawn: BranchCommit[];
   /** The backlogs whose ticks are in this repository. */
   backlogs: TickableBacklog[];
 }
@@ -36,16 +39,6 @@ export interface DeliveryRequest {
   warn: (text: string) => void;
 }
 
-type DeliveryBase = Pick<Delivery, 'repo' | 'target' | 'onto'>;
-
-interface BranchComparison extends DeliveryBase {
-  tip: string;
-  proven: string;
-  lacking: BranchCommit[];
-  /** Whether the tip can be had by a fast-forward. */
-  isAhead: boolean;
-}
-
 /** Changes nothing of the user's. A repository that has nothing to get has no delivery. */
 export async function buildDeliveries(request: DeliveryRequest): Promise<Delivery[]> {
   const compared = await Promise.all(request.repos.map((repo) => compareBranch(repo, request)));
@@ -57,18 +50,33 @@ export async function buildDeliveries(request: DeliveryRequest): Promise<Deliver
   const stories = comparisons.flatMap(({ lacking }) => lacking).flatMap(({ effects }) => effects);
   const { root } = first.repo.project;
   const paths = stories.map(({ backlog }) => backlog);
-  const backlogs = await readBacklogs(root, paths, request.backlog);
+  const baseCommit = comparisons.find(({ repo }) => repo.root === root)?.onto ?? 'HEAD';
+  const backlogs = await readBacklogs({ root, baseCommit }, paths, request.backlog);
   const wanted = await withDependencies(request.stories, first.repo, [...backlogs.values()], stories);
   const deliveries: Delivery[] = [];
-  for (const { tip, proven, lacking, isAhead, ...base } of comparisons) {
-    const branchCommits = lacking.filter(
+  for (const comparison of comparisons) {
+    const { repo, target, onto, proven, lacking } = comparison;
+    const asked = lacking.filter(
       ({ effects }) => wanted.size === 0 || effects.some(({ id }) => wanted.has(id)),
     );
+    const own = repo.root === root ? [...backlogs.values()] : [];
+    const { commit, branchCommits } = await assembleCommits(comparison, asked, own);
     if (branchCommits.length === 0) continue;
-    const own = base.repo.root === root ? [...backlogs.values()] : [];
-    const commit =
-      isAhead && branchCommits.length === lacking.length ? tip : await replayAll(base, branchCommits, own);
-    deliveries.push({ ...base, commit, proven: commit === proven, branchCommits, backlogs: own });
+    const withdrawn = asked.filter((each) => !branchCommits.includes(each));
+    const { commits } = repo.git;
+    const isProven =
+      commit === proven ||
+      (withdrawn.length > 0 && (await commits.treeOf(commit)) === (await commits.treeOf(proven)));
+    deliveries.push({
+      repo,
+      target,
+      onto,
+      commit,
+      proven: isProven,
+      branchCommits,
+      withdrawn,
+      backlogs: own,
+    });
   }
   return deliveries;
 }
@@ -128,29 +136,4 @@ async function refuseUnlanded(ids: string[], comparisons: BranchComparison[]): P
       remedy: '`tidemill status` shows where each story stands.',
     }));
   if (faults.length > 0) throw new Refusal(...faults);
-}
-
-async function replayAll(
-  { repo, onto, target }: DeliveryBase,
-  branchCommits: BranchCommit[],
-  backlogs: TickableBacklog[],
-): Promise<string> {
-  let commit = onto;
-  for (const original of branchCommits) {
-    if (original.parents[0] === commit) {
-      commit = original.id;
-      continue;
-    }
-    const backlog = backlogs.find(({ path }) => path === original.effects[0]?.backlog);
-    const replayed = await replayCommit(repo.git, original, commit, backlog);
-    if (replayed.kind === 'conflict') {
-      throw new Refusal({
-        cause: `${nameOfCommit(original)} does not apply to ${target?.branch ?? repo.base}: it conflicts in ${replayed.files.join(', ')}.`,
-        remedy:
-          'Name the stories that it builds on too, or use `tidemill run` to redo it on your branch as it is now.',
-      });
-    }
-    commit = replayed.commit;
-  }
-  return commit;
 }

@@ -3,6 +3,7 @@ import which from 'which';
 import { Refusal } from '../domain/refusal.ts';
 import { clip, count, escapeMarkdown, oneLine } from '../domain/text.ts';
 import { copyToUser } from '../repository/git/copy-objects.ts';
+import { gitList } from '../repository/git/git.ts';
 import { log } from '../repository/git/log.ts';
 import { namesOfCommits } from '../repository/git/replay.ts';
 import { digest } from '../system/files.ts';
@@ -24,8 +25,8 @@ export function requireGh(): void {
 /** Gives the name of the remote branch. It is the user's own push: their credentials and hooks apply, which LFS needs. */
 export async function push(delivery: Delivery, { remote }: Destination): Promise<string> {
   const { repo, commit, onto } = delivery;
-  const name = await remoteBranchName(delivery);
   await copyToUser(repo.git.clone, commit, onto);
+  const name = (await branchThatGrows(delivery, remote)) ?? (await remoteBranchName(delivery));
   const args = ['push', '--no-follow-tags', '--recurse-submodules=no', '--', remote];
   const options = { ...PROCESS_OPTIONS, cwd: repo.root, all: true } as const;
   const { failed, all } = await execa('git', [...args, `${commit}:refs/heads/${name}`], options);
@@ -72,10 +73,22 @@ export function pullRequestTarget({ repository, base, forkOwner }: Destination, 
 }
 
 /** It stays the same while the branch only grows, and is new once its history is, so no push ever needs force. */
-async function remoteBranchName({ repo, onto, commit, proven }: Delivery): Promise<string> {
+async function remoteBranchName({ repo, onto, commit, proven, withdrawn }: Delivery): Promise<string> {
   const [first] = await log(repo.git.clone.inClone, [commit, `^${onto}`]);
-  const history = proven ? (first?.id ?? commit) : commit;
+  const history = proven && withdrawn.length === 0 ? (first?.id ?? commit) : commit;
   return `${repo.branch}-${digest(`${repo.project.workflowId}\0${history}`, 8)}`;
+}
+
+/** Without its withdrawn commits a branch has no first commit that is sure to stay, so an earlier push tells its name. */
+async function branchThatGrows(
+  { repo, onto, commit, withdrawn }: Delivery,
+  remote: string,
+): Promise<string | undefined> {
+  if (withdrawn.length === 0) return undefined;
+  const folder = `refs/remotes/${remote}/`;
+  const filters = [`--merged=${commit}`, `--no-merged=${onto}`, `${folder}${repo.branch}-????????`];
+  const [ref] = await gitList(['for-each-ref', '--format=%(refname)', ...filters], repo.git.clone.inUser);
+  return ref?.slice(folder.length);
 }
 
 function titleOf({ branchCommits }: Delivery): string {

@@ -1,19 +1,19 @@
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { loadBacklog, tickable } from '../backlog/index.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { type GraphNode, reachable } from '../domain/story-graph.ts';
 import { isPartOf } from '../domain/split-stories.ts';
-import type { Backlog, Story, TickableBacklog } from '../domain/story.ts';
+import { type Backlog, isOtherWork, type Story, type TickableBacklog } from '../domain/story.ts';
 import type { StoryKey } from '../repository/git/commit-message.ts';
 import { inferredOrder } from '../repository/records/inferred-orders.ts';
 import { pendingStories } from '../repository/records/pending-stories.ts';
 import { readDependencies } from '../repository/records/proposed-dependencies.ts';
+import { canTick } from '../settings/rules/backlog.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
 
 /** The user's backlogs as they are now, by the path that commits name them by. One that cannot be read is left out. */
 export async function readBacklogs(
-  root: string,
+  { root, baseCommit }: { root: string; baseCommit: string },
   paths: string[],
   pinned: Backlog | undefined,
 ): Promise<Map<string, TickableBacklog>> {
@@ -31,7 +31,7 @@ export async function readBacklogs(
     });
     if (!today) continue;
     const stories = today.stories.map((story) => asLanded(story, before));
-    backlogs.set(file, tickable({ ...today, stories }));
+    backlogs.set(file, tickable({ ...today, stories }, await canTick({ root, baseCommit }, today)));
   }
   return backlogs;
 }
@@ -39,8 +39,7 @@ export async function readBacklogs(
 /** A story that the user has edited still gets its tick, unless a new title and new criteria make it other work. */
 function asLanded(story: Story, pinned: Backlog | undefined): Story {
   const landed = pinned?.stories.find(({ id }) => id === story.id);
-  if (!landed || (landed.title !== story.title && !isDeepStrictEqual(landed.criteria, story.criteria)))
-    return story;
+  if (!landed || isOtherWork(landed, story)) return story;
   return { ...story, hash: landed.hash, dependsOn: landed.dependsOn };
 }
 

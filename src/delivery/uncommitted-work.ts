@@ -2,10 +2,11 @@ import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { gitList, literalPathspecs } from '../repository/git/git.ts';
+import { isInRepository } from '../settings/rules/backlog.ts';
 import { unlessMissing } from '../system/files.ts';
 import type { Delivery } from './build-delivery.ts';
 
-/** Status files that both the user and the delivery change. Their ticks go into the user's text. */
+/** Status files with text that is not committed. Ticks go into that text, whether or not the delivery's commits have them. */
 export interface EditedStatus {
   files: string[];
   staged: string[];
@@ -32,12 +33,14 @@ export async function refuseOverlap(
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(clone.gitDir, 'objects')) },
   }).then((files) => new Set(files));
   const edited = new Set([...staged.filter((file) => differing.has(file)), ...pathsWith(1)]);
+  const statusFiles = backlogs.flatMap((backlog) => backlog.statusFiles).filter(isInRepository);
   const untracked = await untrackedInTheWay(repo.root, changed);
   const overlap = [...new Set([...changed.filter((file) => edited.has(file)), ...untracked])];
-
-  const statusFiles = backlogs.flatMap((backlog) => backlog.statusFiles);
   const lost = overlap.filter((file) => !statusFiles.includes(file));
-  if (lost.length === 0) return { files: overlap, staged };
+  if (lost.length === 0) {
+    const uncommitted = new Set([...edited, ...(await untrackedInTheWay(repo.root, statusFiles))]);
+    return { files: statusFiles.filter((file) => uncommitted.has(file)), staged };
+  }
   throw new Refusal({
     cause: `Accepting would overwrite your uncommitted work in ${repo.root}:\n${lost.map((file) => `  ${file}`).join('\n')}`,
     remedy: 'Nothing was changed. Commit these files or move them away, and accept again.',

@@ -106,6 +106,13 @@ export function newStory(fields: Pick<Story, 'id' | 'title' | 'hash'> & Partial<
   };
 }
 
+/** Whether two texts under one id are different work, and not one story that was edited. */
+export function isOtherWork(one: Story, other: Story): boolean {
+  const criteriaOf = ({ criteria }: Story): string =>
+    JSON.stringify(criteria.map(({ text, check }) => [text, check]));
+  return one.title !== other.title && criteriaOf(one) !== criteriaOf(other);
+}
+
 /** Gives the files that change when a story is marked done, or open again, in what `read` sees. */
 export type Tick<Of = Story> = (
   story: Of,
@@ -115,4 +122,6 @@ export type Tick<Of = Story> = (
 
 export interface TickableBacklog extends Backlog {
   tick: Tick;
+  /** Whether commits carry its ticks. Those of a backlog that is ignored or filtered do not. */
+  inCommits: boolean;
 }

@@ -1,10 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { acceptCommand, type AcceptOptions } from '../../src/cli/commands/accept.ts';
-import { BRANCH, gitIn, storyText, type TestRepository } from '../repository/git/test-repository.ts';
-import { output, projectWith } from './project.ts';
-
-const run = (options: AcceptOptions) => output(() => acceptCommand(options));
+import { BRANCH, storyText } from '../repository/git/test-repository.ts';
+import { accept as run, addRemote, projectWith } from './project.ts';
 
 test('it fast-forwards, and keeps staged, unstaged and untracked edits', async () => {
   const { box, dir } = await projectWith(['S1', 'S2']);
@@ -104,15 +101,6 @@ test('it leaves out what Tidemill did not prove, and finishes after a kill, with
 describe('publishing', () => {
   const { PATH } = process.env;
   afterEach(() => (process.env.PATH = PATH));
-
-  function addRemote(box: TestRepository) {
-    const remote = path.join(box.top, 'remote.git');
-    box.git('init', '-q', '--bare', remote);
-    box.git('remote', 'add', 'origin', remote);
-    const branches = () =>
-      gitIn(remote, 'for-each-ref', '--format=%(refname:short) %(objectname)').split('\n');
-    return { remote, branches };
-  }
 
   function writeScript(file: string, body: string) {
     fs.mkdirSync(path.dirname(file), { recursive: true });

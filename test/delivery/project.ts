@@ -1,10 +1,11 @@
 import { jest } from '@jest/globals';
 import path from 'node:path';
+import { acceptCommand, type AcceptOptions } from '../../src/cli/commands/accept.ts';
 import { pinRules } from '../../src/settings/rules/pin.ts';
 import { saveRules } from '../../src/settings/rules/stored-rules.ts';
 import { repositoryFolder } from '../../src/system/home-layout.ts';
 import { rememberProject } from '../../src/system/projects.ts';
-import { type Files, TestRepository } from '../repository/git/test-repository.ts';
+import { type Files, gitIn, TestRepository } from '../repository/git/test-repository.ts';
 
 /** A project as a run leaves it, with these stories landed. */
 export async function projectWith(landed: string[], files: Files = {}, settings = {}) {
@@ -24,6 +25,16 @@ export async function projectWith(landed: string[], files: Files = {}, settings 
   await box.start();
   for (const id of landed) await box.land(id);
   return { box, project, dir: box.root };
+}
+
+export const accept = (options: AcceptOptions) => output(() => acceptCommand(options));
+
+export function addRemote(box: TestRepository) {
+  const remote = path.join(box.top, 'remote.git');
+  box.git('init', '-q', '--bare', remote);
+  box.git('remote', 'add', 'origin', remote);
+  const branches = () => gitIn(remote, 'for-each-ref', '--format=%(refname:short) %(objectname)').split('\n');
+  return { remote, branches };
 }
 
 /** A command's exit code, with all that it printed. */

@@ -87,8 +87,11 @@ async function reopened(
   const open = { ...story, status: { state: 'open' } } as const;
   if (status.state === 'excluded')
     return status.runsIfNamed && selection.stories.includes(story.id) ? open : story;
-  const reverted = history.of(story)?.reverted;
-  if (!reverted || (status.state === 'done' && !(await isOpenOnBranch(run, story)))) return story;
+  const { reverted, accepted } = history.of(story) ?? {};
+  if (!reverted) return story;
+  // A story that only the user's uncommitted text has is not in the branch's backlog to be open there.
+  const isTickOutdated = accepted && !reverted.accepted;
+  if (status.state === 'done' && !isTickOutdated && !(await isOpenOnBranch(run, story))) return story;
   await run.saveStories([history.withRevertNote(open)]);
   return open;
 }

@@ -32,9 +32,10 @@ interface Tried {
 /** Puts the branch on the start that keeps the most and passes the checks. */
 export async function proveBase(step: RepositoryStep, position: number): Promise<ProvenBase> {
   const { repo } = step;
-  const { task, backlog } = step.run.rules;
+  const { task, backlog, ticks } = step.run.rules;
   const provenTip = await readProvenTip(repo.git);
-  const ticked = repo.name === HOME_REPOSITORY && backlog.stories.length > 0 ? tickable(backlog) : undefined;
+  const ticked =
+    repo.name === HOME_REPOSITORY && backlog.stories.length > 0 ? tickable(backlog, ticks) : undefined;
   const starts = await startPoints(repo.git, repo.baseCommit, ticked);
 
   const tried: Tried[] = [];

@@ -29,6 +29,8 @@ interface Listed {
 const WORDS = { open: /^(backlog|ready for dev|drafted)$/, done: /^done$/ };
 const PLAIN_HEADER_VALUE = /(?<=^\w{1,40}: {1,40})(\w|\{[\w-]+\}).*/gm;
 
+export const hasTextElsewhere = true;
+
 export async function read(source: Source, notes: Notes): Promise<BacklogEntry[]> {
   // Only BMAD needs the YAML parser, which is slow to load.
   const { parseYamlTree } = await import('../syntax/yaml.ts');

@@ -15,8 +15,10 @@ import { landingKey, marksIn, reversalsIn } from './commit-message.ts';
 import { DIFF } from './diff.ts';
 import { gitList, lines, literalPathspecs } from './git.ts';
 import { commitIds, log, type LoggedCommit } from './log.ts';
+import type { BranchCommit } from './replay.ts';
 import { type AcceptedCommits, traceEffects } from './trace-landings.ts';
 import type { Repository } from './types.ts';
+import { withdrawnAmong } from './withdrawn-stories.ts';
 
 interface Search {
   tip: string;
@@ -46,13 +48,15 @@ const effectSchema = z.object({
 });
 const acceptedSchema = z.record(
   z.string(),
-  z.array(z.object({ commit: z.string(), effects: z.array(effectSchema) })),
+  z.array(
+    z.object({ commit: z.string(), effects: z.array(effectSchema), withdrawn: z.boolean().optional() }),
+  ),
 );
 
 /** All that is on record, after a search of what the base has gained since it parted from the tip. */
 export async function findAcceptedCommits(repository: Repository, search: Search): Promise<AcceptedCommits> {
   const { clone, records } = repository;
-  const { tip, base } = search;
+  const { tip, base, statusFiles } = search;
   const acceptedCommits = parse(await records.read(RECORD));
   const gained = await log(clone.inBoth, [base, `^${tip}`], ['--no-merges']);
   if (gained.length === 0) return acceptedCommits;
@@ -72,6 +76,15 @@ export async function findAcceptedCommits(repository: Repository, search: Search
     added[baseCommit] = [];
     for (const commit of commits) added[baseCommit].push({ commit, effects: await effectsOf(commit) });
   }
+  // Withdrawn stories go on record too, so that the branch can forget them while later runs still know why they went.
+  const held = acceptedIn(added, found.keys());
+  const left: BranchCommit[] = [];
+  for (const commit of open)
+    if (!held.has(commit.id)) left.push({ ...commit, effects: await effectsOf(commit.id) });
+  const withdrawn = await withdrawnAmong(clone.inUser, left, statusFiles);
+  Object.values(added)[0]?.push(
+    ...withdrawn.map(({ id, effects }) => ({ commit: id, effects, withdrawn: true })),
+  );
   await records.update(
     RECORD,
     'Note what the base took in',
@@ -138,9 +151,14 @@ function heldBy(baseCommit: Compared, open: Compared[]): Set<Compared> {
     subtract(baseCommit.code, each.code);
   }
 
+  const hasRevert = marksIn(baseCommit.commit.message).some(({ done }) => !done);
   for (const claim of baseCommit.claims) {
-    const named = rest().find(({ claims }) => claims[0] === claim);
-    if (named) take(named);
+    const named = rest().filter(({ claims }) => claims[0] === claim);
+    // Of a story that landed more than once, `accept` brings the last landing and no revert.
+    const meant = hasRevert
+      ? named[0]
+      : (named.findLast(({ code }) => contains(baseCommit.code, code)) ?? named.at(-1));
+    if (meant) take(meant);
   }
   if (baseCommit.code.size === 0) return held;
 

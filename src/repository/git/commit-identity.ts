@@ -17,6 +17,8 @@ export interface NewCommit {
   sign: boolean;
   /** Of the commit that this one replays. */
   author?: Author;
+  /** The committer's, if it is not to be the present. */
+  date?: string;
 }
 
 interface OwnCommit extends Pick<NewCommit, 'tree' | 'message'> {
@@ -45,12 +47,13 @@ export function commitAsTidemill(
 /** Makes commits in the clone under the configuration of the user's checkout, conditional includes and all. */
 export function userCommitter(clone: Clone): CommitAsUser {
   let known: { identity: Record<string, string>; signs: boolean } | undefined;
-  return async ({ tree, parents, message, sign, author }) => {
+  return async ({ tree, parents, message, sign, author, date }) => {
     known ??= { identity: await missingIdentity(clone.inUser), signs: await signsCommits(clone.inUser) };
     const signing = sign && known.signs;
     const env = {
       GIT_OBJECT_DIRECTORY: path.join(clone.gitDir, 'objects'),
       ...known.identity,
+      ...(date && { GIT_COMMITTER_DATE: date }),
       ...(author && {
         GIT_AUTHOR_NAME: author.name,
         GIT_AUTHOR_EMAIL: author.email,

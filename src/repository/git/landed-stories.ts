@@ -22,6 +22,11 @@ export async function listLanded(repository: Repository, tip: string, base: stri
   ];
 
   const landings = new Landings();
-  for (const id of history) for (const effect of await effectsOf(id)) landings.apply(effect, inBase.has(id));
+  for (const id of history) {
+    const withdrawn = (acceptedCommits[id] ?? []).flatMap((each) => (each.withdrawn ? each.effects : []));
+    // The base is as the revert left things, and never had the story.
+    for (const effect of withdrawn) landings.apply(effect, !effect.done);
+    for (const effect of await effectsOf(id)) landings.apply(effect, inBase.has(id));
+  }
   return landings.list();
 }

@@ -17,7 +17,7 @@ export class Landings {
     if (effect.revision !== undefined) {
       if (story) revise(story, effect.revision, effect, inBase);
     } else if (effect.done) this.land(story, effect, inBase);
-    else if (story) this.revert(story, effect);
+    else if (story) this.revert(story, effect, inBase);
   }
 
   holds(story: StoryKey): boolean {
@@ -45,11 +45,11 @@ export class Landings {
     });
   }
 
-  private revert(story: LandedStory, { text }: StoryEffect): void {
+  private revert(story: LandedStory, { text }: StoryEffect, inBase: boolean): void {
     const standing = story.revisions.filter(({ reverted }) => !reverted);
     if (!story.reverted) this.takenAlong.set(trailerKey(story), standing);
     for (const revision of standing) revision.reverted = true;
-    story.reverted = { text };
+    story.reverted = { text, accepted: inBase };
   }
 }
 

@@ -5,10 +5,11 @@ export interface LoggedCommit {
   id: string;
   parents: string[];
   author: Author;
+  committedAt: string;
   message: string;
 }
 
-const FORMAT = ['--no-commit-header', '--date=raw', '--format=%x00%H%n%P%n%an%n%ae%n@%ad%n%B'];
+const FORMAT = ['--no-commit-header', '--date=raw', '--format=%x00%H%n%P%n%an%n%ae%n@%ad%n@%cd%n%B'];
 
 /** Oldest first. `revisions` are commits, with `^` before those whose history is to be left out. */
 export async function log(
@@ -19,11 +20,13 @@ export async function log(
   const args = ['rev-list', '--topo-order', '--reverse', ...FORMAT, ...options, '--stdin'];
   const [, ...entries] = (await git(args, { ...where, input: lines(revisions) })).split('\0');
   return entries.map((entry) => {
-    const [id = '', parents = '', name = '', email = '', date = '', ...message] = entry.split('\n');
+    const [id = '', parents = '', name = '', email = '', date = '', committedAt = '', ...message] =
+      entry.split('\n');
     return {
       id,
       parents: parents.split(' ').filter(Boolean),
       author: { name, email, date },
+      committedAt,
       message: `${message.join('\n').trimEnd()}\n`,
     };
   });

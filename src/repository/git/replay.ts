@@ -1,7 +1,6 @@
-import type { TickableBacklog } from '../../domain/story.ts';
+import { newStory, type TickableBacklog } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
 import { acceptedIn, findAcceptedCommits } from './accepted-commits.ts';
-import { trailerKey } from './commit-message.ts';
 import { commitIds, log, type LoggedCommit } from './log.ts';
 import { type StoryEffect, traceEffects } from './trace-landings.ts';
 import type { Repository, Stacked } from './types.ts';
@@ -34,18 +33,27 @@ export async function compareWithBase(
   const effectsOf = await traceEffects(where, own, acceptedCommits);
   const commits: BranchCommit[] = [];
   for (const commit of own) commits.push({ ...commit, effects: await effectsOf(commit.id) });
+  const withdrawn = new Set(
+    Object.values(acceptedCommits)
+      .flat()
+      .flatMap((each) => (each.withdrawn ? each.commit : [])),
+  );
   return {
-    held: commits.filter(({ id }) => taken.has(id)),
+    held: commits.filter(({ id }) => taken.has(id) && !withdrawn.has(id)),
     lacking: commits.filter(({ id }) => !taken.has(id)),
   };
 }
 
-/** Makes the commit again on another one. Its ticks go in by id, since git would merge them by position. */
+/**
+ * Makes the commit again on another one. Its ticks go in by id, since git would merge them by position,
+ * and since the story may have been committed to the backlog only after it landed.
+ */
 export async function replayCommit(
   { commits, commitAsUser }: Repository,
   { id, parents, effects, message, author }: BranchCommit,
   onto: string,
   backlog: TickableBacklog | undefined,
+  date?: string,
 ): Promise<Stacked> {
   const [parent = id] = parents;
   const { tree: merged, conflicts } = await commits.replay({ base: parent, commit: id }, onto);
@@ -58,15 +66,18 @@ export async function replayCommit(
   const setBack = [...ticked, ...conflicts];
   const restored = setBack.length > 0 ? await commits.restore(merged, onto, setBack) : merged;
   const read = (file: string): Promise<Buffer | undefined> => commits.readFile(restored, file);
-  const ticks = backlog && ticked.length > 0 && (await ticksFor(effects, backlog, read));
-  const tree = ticks ? await commits.overlay(restored, ticks) : restored;
+  const ticks = backlog?.inCommits && (await ticksFor(effects, backlog, read));
+  const tree = ticks && ticks.size > 0 ? await commits.overlay(restored, ticks) : restored;
   return {
     kind: 'stacked',
-    commit: await commitAsUser({ tree, parents: [onto], message, author, sign: true }),
+    commit: await commitAsUser({ tree, parents: [onto], message, author, date, sign: true }),
   };
 }
 
-/** The status files with these effects ticked in. A story whose text has changed since is other work, and gets none. */
+/**
+ * The status files with these effects ticked in. A story whose text has changed since is other work, and gets no tick.
+ * A revert reopens its story whatever that says now.
+ */
 export async function ticksFor(
   effects: StoryEffect[],
   backlog: TickableBacklog,
@@ -74,10 +85,12 @@ export async function ticksFor(
 ): Promise<Map<string, Buffer>> {
   const files = new Map<string, Buffer>();
   for (const effect of effects) {
-    const story = backlog.stories.find(
-      ({ id, hash }) => trailerKey({ id, hash, backlog: backlog.path }) === trailerKey(effect),
-    );
-    if (!story || effect.revision !== undefined) continue;
+    if (effect.backlog !== backlog.path || effect.revision !== undefined) continue;
+    const story = effect.done
+      ? backlog.stories.find(({ id, hash }) => id === effect.id && hash === effect.hash)
+      : (backlog.stories.find(({ id }) => id === effect.id) ??
+        newStory({ id: effect.id, hash: effect.hash, title: '' }));
+    if (!story) continue;
     const changed = await backlog.tick(story, effect.done, async (file) => files.get(file) ?? read(file));
     for (const [file, content] of changed) files.set(file, content);
   }

@@ -10,8 +10,15 @@ export interface StoryEffect extends Mark {
   reversal?: boolean;
 }
 
+export interface AcceptedCommit {
+  commit: string;
+  effects: StoryEffect[];
+  /** Set if the base did without it, since it is part of a story that was reverted before the base took it. */
+  withdrawn?: boolean;
+}
+
 /** By a commit of the base: the commits of an integration branch that it took in, oldest first. */
-export type AcceptedCommits = Record<string, { commit: string; effects: StoryEffect[] }[]>;
+export type AcceptedCommits = Record<string, AcceptedCommit[]>;
 
 export type EffectsOf = (commit: string) => Promise<StoryEffect[]>;
 
@@ -44,7 +51,7 @@ export async function traceEffects(
   async function effectsOf(id: string): Promise<StoryEffect[]> {
     const message = known.get(id)?.message ?? '';
     const marks = marksIn(message);
-    const taken = (acceptedCommits[id] ?? []).flatMap(({ effects }) => effects);
+    const taken = (acceptedCommits[id] ?? []).flatMap(({ effects, withdrawn }) => (withdrawn ? [] : effects));
     const text = reasonIn(message);
     const own = marks.map((mark) => ({ ...mark, commit: id, text: mark.done ? '' : text }));
     if (own.length === 1 && taken.length <= 1) return own;

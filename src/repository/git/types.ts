@@ -58,8 +58,8 @@ export interface LandedStory extends StoryKey {
   commit: string;
   /** Whether the base holds it already. */
   accepted: boolean;
-  /** Set if a later commit reverts it, with what the person said about that. */
-  reverted?: { text: string };
+  /** Set if a later commit reverts it, with what the person said about that, and whether the base knows of it. */
+  reverted?: { text: string; accepted: boolean };
   /** Oldest first, with those that were reverted, alone or with an earlier landing of the story. */
   revisions: LandedRevision[];
 }

@@ -9,7 +9,7 @@ import {
 import type { PinnedRepository, Task } from '../../domain/rules.ts';
 import { formWaves, selectedIds } from '../../domain/story-graph.ts';
 import type { Backlog } from '../../domain/story.ts';
-import { git, gitList } from '../../repository/git/git.ts';
+import { gitList } from '../../repository/git/git.ts';
 import type { SettingsReading } from '../index.ts';
 
 export interface BacklogChoice extends Choice {
@@ -49,19 +49,20 @@ export function storiesOfTask(task: Task, { stories }: Backlog, waveSize: number
   return new Set(task.kind === 'revert' ? [task.story] : []);
 }
 
-/** Whether the base holds every status file, and the user has no edit of one that a tick would conflict with. */
+/** Whether commits on this base can carry the backlog's ticks. The user's uncommitted edits are no obstacle. */
 export async function canTick(
-  { root, baseCommit }: PinnedRepository,
+  { root, baseCommit }: Pick<PinnedRepository, 'root' | 'baseCommit'>,
   { statusFiles }: Backlog,
-  uncommitted: string[],
 ): Promise<boolean> {
-  const unfit = (file: string): boolean =>
-    path.isAbsolute(file) || file.startsWith('../') || uncommitted.includes(file);
-  if (statusFiles.length === 0 || statusFiles.some(unfit)) return false;
+  if (statusFiles.length === 0 || !statusFiles.every(isInRepository)) return false;
   const env = { GIT_LITERAL_PATHSPECS: '1' };
-  const entries = await git(['ls-tree', '-z', baseCommit, '--', ...statusFiles], { cwd: root, env });
-  const regularFiles = entries.split('\0').filter((entry) => entry.startsWith('100'));
-  return regularFiles.length === new Set(statusFiles).size && !(await isAnyFiltered(root, statusFiles));
+  const entries = await gitList(['ls-tree', '-z', baseCommit, '--', ...statusFiles], { cwd: root, env });
+  const areFiles = entries.length > 0 && entries.every((entry) => entry.startsWith('100'));
+  return areFiles && !(await isAnyFiltered(root, statusFiles));
+}
+
+export function isInRepository(statusFile: string): boolean {
+  return !path.isAbsolute(statusFile) && !statusFile.startsWith('../');
 }
 
 /** A tick edits what is committed, which a filter such as git-crypt has made into something else. */

@@ -9,6 +9,7 @@ import { openWorktrees } from '../../repository/worktrees/index.ts';
 import type { Worktrees } from '../../repository/worktrees/types.ts';
 import { type Project, repositoryFolder } from '../../system/home-layout.ts';
 import { agentsOf } from '../index.ts';
+import { isInRepository } from './backlog.ts';
 
 /** One of a project's repositories, opened for work under its pinned rules. */
 export interface OpenRepository extends PinnedRepository {
@@ -39,7 +40,7 @@ export async function openUnderRules(
     rules.ticks && story.backlog === backlog?.path
       ? tickStory({ backlog, story, done, read })
       : new Map<string, Buffer>();
-  const statusFiles = backlog?.statusFiles.filter((file) => !/^(\/|\.\.\/)/.test(file)) ?? [];
+  const statusFiles = backlog?.statusFiles.filter(isInRepository) ?? [];
 
   const folder = repositoryFolder(project, name === HOME_REPOSITORY ? undefined : root);
   const git = await openRepository(root, folder, branch);

@@ -52,14 +52,13 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
     throw new Refusal(...faults);
 
   const repositories = { [HOME_REPOSITORY]: repository, ...others.repositories };
-  const uncommitted = await uncommittedPaths(root);
   const rules: Rules = {
     version: RULES_VERSION,
     settings: repository.settings,
     repositories,
     task,
     backlog: { ...backlog, stories: others.stories },
-    ticks: await canTick(repository, backlog, uncommitted),
+    ticks: await canTick(repository, backlog),
     prompts: { [HOME_REPOSITORY]: prompts.prompts, ...others.prompts },
     sources: await hashSources([
       ...Object.values(repositories).map((each) => path.join(each.root, SETTINGS_FILE)),
@@ -119,7 +118,7 @@ function backlogWarnings({ backlog, ticks }: Rules): string[] {
   const own = backlog.warnings.map(({ line, message }) => `${backlog.path}:${line}: ${message}`);
   if (ticks || backlog.statusFiles.length === 0) return own;
   return [
-    `${backlog.path} is not committed, has uncommitted changes or passes through a git filter, so landed stories will not be marked done in it. Their commits still record them.`,
+    `${backlog.path} is not committed or passes through a git filter, so stories will not be marked done in it as they land. Their commits still record them.`,
     ...own,
   ];
 }

@@ -127,7 +127,7 @@ export class TestRepository {
   }
 
   async starts() {
-    return startPoints(await this.open(), this.id('main'), tickable(await this.backlog()));
+    return startPoints(await this.open(), this.id('main'), tickable(await this.backlog(), true));
   }
 
   /** Opens a run on the first start that is offered. */

@@ -88,17 +88,20 @@ test('warns of what the run leaves out or cannot do', async () => {
     'notes.txt': '',
   });
   const { rules, warnings } = await pin(root);
-  expect(rules.ticks).toBe(false);
+  expect(rules.ticks).toBe(true);
   expect(warnings).toEqual(
-    [/uncommitted changes: notes\.txt\.$/, /No checks/, /will not be marked done/, /dollar budget/].map(
-      (part) => expect.stringMatching(part),
+    [/uncommitted changes: notes\.txt\.$/, /No checks/, /dollar budget/].map((part) =>
+      expect.stringMatching(part),
     ),
   );
 });
 
 test('an ignored backlog is not ticked, and a goal needs none', async () => {
   const root = repository('backlog: BACKLOG.md', { '.gitignore': 'BACKLOG.md\n' });
-  expect((await pin(root)).rules.ticks).toBe(false);
+  expect(await pin(root)).toMatchObject({
+    rules: { ticks: false },
+    warnings: expect.arrayContaining([expect.stringMatching('will not be marked done')]),
+  });
   const { rules, warnings } = await pin(root, { task: { kind: 'goal', goal: 'More', fixBaseline: false } });
   expect([rules.backlog.path, rules.backlog.stories, warnings]).toEqual(['goal', [], []]);
 });
