@@ -2,21 +2,31 @@ import { describeAgent } from '../agents/describe-abilities.ts';
 import type { Rules } from '../domain/rules.ts';
 import type { Ask, RunView } from '../domain/run-view.ts';
 import { agentsOf } from '../settings/index.ts';
+import type { Project } from '../system/home-layout.ts';
+import { readBranchEnds } from './landed/branch-ends.ts';
+import { type LandedWork, readLandedWork } from './landed/standing-stories.ts';
 import type { Block } from './report/blocks.ts';
+import { withCitableCommits } from './report/citations.ts';
 import type { Report } from './report/report.ts';
+import { accountOfRow, readAccounts } from './report/story-account.ts';
 import { storyBlocks } from './report/story.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { chooseRun, findStory, listRuns } from './runs/past-runs.ts';
-import { readStatus, type ShownPhase, stateOf, type Status } from './runs/read-status.ts';
-import { readSteps } from './runs/steps.ts';
+import { readStatus, rulesOfRun, type ShownPhase, stateOf, type Status } from './runs/read-status.ts';
+import { readSteps, stepsByStory } from './runs/steps.ts';
 import { storyIn } from './runs/stories.ts';
 
 /** The report on the current or last run, or on the one whose id starts with `runId`. */
 export async function readReport(where: Where, runId?: string): Promise<Report> {
   const project = await findProject(where);
-  const status = await readStatus(project, await chooseRun(project, runId));
-  const steps = await readSteps(project, status.view.epoch);
-  return { status, steps, agentLimits: status.rules ? agentLimits(status.rules) : [], now: Date.now() };
+  const runs = await listRuns(project);
+  const own = await readStatus(project, chooseRun(project, runs, runId));
+  const steps = await readSteps(project, own.view.epoch);
+  const { work, roots } = await landedWorkOf(project, runs[0]?.view ?? own.view);
+  const status = { ...own, unaccepted: work.unaccepted, deferred: work.deferred };
+  const accounts = await readAccounts(status, steps, work);
+  const limits = status.rules ? agentLimits(status.rules) : [];
+  return withCitableCommits({ status, steps, accounts, agentLimits: limits, now: Date.now() }, roots);
 }
 
 /** The runs of a project, newest first. */
@@ -28,15 +38,28 @@ export async function listRunViews(
   return { branch: project.branch, runs: await Promise.all(runs) };
 }
 
-/** One story in full, from the last run that worked on it. */
+/** One story in full, with its revisions, as the last run that worked on it left it. */
 export async function showStory(
   where: Where,
   id: string,
 ): Promise<{ status: Status; isLatestRun: boolean; blocks: Block[]; asks: Ask[] }> {
-  const { run, latest, status, steps } = await findStory(await findProject(where), id);
-  const blocks = await storyBlocks(status, storyIn(status.view, id), steps, Date.now());
+  const project = await findProject(where);
+  const { run, latest, status: own } = await findStory(project, id);
+  const { work, roots } = await landedWorkOf(project, latest.view);
+  const steps = stepsByStory(await readSteps(project, own.view.epoch)).get(id) ?? new Map<undefined, never>();
+  const whole = { status: own, steps: [], accounts: [await accountOfRow(own, id, steps, work)] as const };
+  const { status, accounts } = await withCitableCommits(whole, roots);
+  const blocks = await storyBlocks(status, storyIn(status.view, id), accounts[0], Date.now());
   const asks = status.view.asks.filter(({ story }) => story === id);
   return { status, isLatestRun: run === latest, blocks, asks };
+}
+
+async function landedWorkOf(
+  project: Project,
+  latest: RunView,
+): Promise<{ work: LandedWork; roots: string[] }> {
+  const ends = await readBranchEnds(project, await rulesOfRun(project, latest));
+  return { work: await readLandedWork(project, ends, latest), roots: ends.map(({ root }) => root) };
 }
 
 function agentLimits({ repositories }: Rules): string[] {

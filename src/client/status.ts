@@ -4,6 +4,7 @@ import { isAtWork } from '../domain/run-view-helpers.ts';
 import { readText } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
 import { findServer } from '../temporal/server.ts';
+import { type FullStatus, type Outstanding, readOutstanding, withOutstanding } from './landed/outstanding.ts';
 import { lastAction } from './runs/agent-output.ts';
 import { openConnection } from './runs/connection.ts';
 import { findProject, type Where } from './runs/find-project.ts';
@@ -16,7 +17,8 @@ import { runFile } from './runs/stored-runs.ts';
 export { failureReader } from './runs/failed-attempts.ts';
 
 export type StatusReading =
-  { kind: 'no-run'; project: Project; services: Services } | { kind: 'live' | 'ended'; status: Status };
+  | ({ kind: 'no-run'; project: Project; services: Services } & Outstanding)
+  | { kind: 'live' | 'ended'; status: FullStatus };
 
 /** The current or last run. */
 export async function getStatus(where: Where): Promise<StatusReading> {
@@ -62,8 +64,17 @@ export async function lastActions({ project, view }: Status): Promise<Map<string
 }
 
 async function readingOf(project: Project, run: Run | undefined, earlier?: Status): Promise<StatusReading> {
-  if (!run) return { kind: 'no-run', project, services: await findServices(project) };
-  return { kind: run.live ? 'live' : 'ended', status: await readStatus(project, run, earlier) };
+  if (!run)
+    return {
+      kind: 'no-run',
+      project,
+      services: await findServices(project),
+      ...(await readOutstanding(project)),
+    };
+  return {
+    kind: run.live ? 'live' : 'ended',
+    status: await withOutstanding(await readStatus(project, run, earlier)),
+  };
 }
 
 async function lookAgain({ link }: LiveRun): Promise<Run | undefined> {

@@ -1,7 +1,9 @@
 import { noRunJson, statusJson } from '../../client/report/status-json.ts';
 import { getStatus, type StatusReading, watchStatus } from '../../client/status.ts';
+import { paragraphs } from '../../domain/text.ts';
 import { print, printJson } from '../output.ts';
 import { presentAsk } from '../views/asks.ts';
+import { outstandingLines } from '../views/outstanding.ts';
 import { statusText } from '../views/status.ts';
 
 export interface StatusOptions {
@@ -14,8 +16,14 @@ export async function statusCommand({ dir, json, watch = false }: StatusOptions)
   const reading = watch ? await watchUntilEnd(dir, json) : await getStatus(dir);
   if (!reading) return;
   if (reading.kind === 'no-run') {
-    if (json) printJson(noRunJson(reading.services));
-    else print(`No run yet on ${reading.project.branch}. \`tidemill run\` starts one.`);
+    if (json) printJson(noRunJson(reading.services, reading));
+    else
+      print(
+        paragraphs(
+          [`No run yet on ${reading.project.branch}. \`tidemill run\` starts one.`],
+          ...outstandingLines(reading),
+        ),
+      );
   } else if (json) printJson(statusJson(reading.status), { compact: watch });
   else {
     const { status } = reading;

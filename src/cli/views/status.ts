@@ -1,3 +1,4 @@
+import type { FullStatus } from '../../client/landed/outstanding.ts';
 import { formatCost, formatSpan, formatUsage, indent } from '../../client/report/format-values.ts';
 import {
   cautions,
@@ -15,12 +16,13 @@ import type { StoryView } from '../../domain/run-view.ts';
 import { oneLine, paragraphs } from '../../domain/text.ts';
 import { isAtWork } from '../../domain/run-view-helpers.ts';
 import { columns, fit, suggestionLines } from './columns.ts';
+import { outstandingLines } from './outstanding.ts';
 
 const TITLE_WIDTH = 40;
 const LATEST_NOTICES = 5;
 
 /** What `status` prints. `asks` holds the lines of each open ask. */
-export function statusText(status: Status, asks: string[][], now: number): string {
+export function statusText(status: FullStatus, asks: string[][], now: number): string {
   const { view, project, services } = status;
   const page = webPage(project, services.server);
   const notices = view.notices.slice(-LATEST_NOTICES).map(({ text }) => oneLine(text, 400));
@@ -28,6 +30,7 @@ export function statusText(status: Status, asks: string[][], now: number): strin
     [headline(status, now), ...conditions(status)],
     ...asks,
     view.stories.length > 0 ? storyTable(status, view.stories, new Map(), now) : [],
+    ...outstandingLines(status),
     [...new Set([...cautions(status, []), ...notices, ...gatesNotRun(status)])],
     page ? [`Web UI: ${page}`] : [],
     next(status),
@@ -36,7 +39,7 @@ export function statusText(status: Status, asks: string[][], now: number): strin
 
 /** What a run ends with. */
 export function summaryText(
-  status: Status,
+  status: FullStatus,
   steps: StoredStep[],
   asks: string[][],
   now: number,
@@ -110,7 +113,7 @@ function standingOf({ state, view }: Status): string {
   return asks.length > 0 && !view.stories.some(moves) ? 'waiting for you' : state;
 }
 
-function next(status: Status): string[] {
+function next(status: FullStatus): string[] {
   const suggestions = nextCommands(status);
   return suggestions.length > 0 ? ['Next:', ...suggestionLines(suggestions)] : [];
 }

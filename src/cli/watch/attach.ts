@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { withOutstanding } from '../../client/landed/outstanding.ts';
 import { statusJson } from '../../client/report/status-json.ts';
 import { followRun, type RunEnd, type RunRequest, type RunStart } from '../../client/run.ts';
 import type { Status } from '../../client/runs/read-status.ts';
@@ -67,16 +68,17 @@ export async function attach(start: RunStart, options: AttachOptions, request?: 
   if (leaving.kind === 'ended') return conclude(leaving.end, options);
   tell(leaving.kind === 'down' ? TAKEN_DOWN : DETACHED);
   if (options.json && latest) {
-    printJson(statusJson(leaving.kind === 'down' ? takenDown(latest) : latest));
+    printJson(statusJson(await withOutstanding(leaving.kind === 'down' ? takenDown(latest) : latest)));
   }
   return leaving.kind === 'down' ? 3 : leaving.exitCode;
 }
 
 /** Says how a run ended. */
 async function conclude(
-  { status, steps, refusal: details }: RunEnd,
+  { status: ended, steps, refusal: details }: RunEnd,
   { json, suggests }: AttachOptions,
 ): Promise<number> {
+  const status = await withOutstanding(ended);
   const { view } = status;
   if (view.phase === 'refused') {
     const reason = view.reason ?? 'The run was refused.';

@@ -14,7 +14,7 @@ export interface CriterionEvidence {
   shown: 'ran' | 'read';
   probes: ProbeResult[];
   evidence: string;
-  /** The commit that was judged. */
+  /** The commit that was judged, or the one that its change landed as. */
   commit: string | null;
 }
 
@@ -40,7 +40,7 @@ export function criteriaEvidence(story: Story | undefined, steps: StoredStep[]):
     const votes = [...runs.map(passed), ...said.map(({ met }) => met)];
     const isShown =
       (result !== undefined && passed(result)) || own.some(({ onBase }) => onBase && !passed(onBase));
-    const commit = result?.commit ?? (said.length > 0 ? latest?.commit : undefined) ?? null;
+    const commit = result?.commit || (said.length > 0 && (latest?.cited ?? latest?.commit)) || null;
     const met = votes.length > 0 ? votes.every(Boolean) : null;
     return { criterion, met, shown: isShown ? 'ran' : 'read', probes: own, evidence, commit };
   });

@@ -1,4 +1,6 @@
-import { stepsAbout } from '../runs/past-runs.ts';
+import type { CheckResult } from '../../domain/evidence.ts';
+import { trailerKey } from '../../repository/git/commit-message.ts';
+import { stepsByStory } from '../runs/steps.ts';
 import {
   criteriaEvidence,
   latestChecks,
@@ -9,27 +11,34 @@ import {
 } from './evidence.ts';
 import type { Report } from './report.ts';
 import { isoTime, statusJson, storyJson } from './status-json.ts';
+import { type RevisionAccount, unrevised, type WorkAccount } from './story-account.ts';
 import { cautions, gatesNotRun, nextCommands } from './summaries.ts';
 
 /** The JSON of `status`, with the evidence added. */
-export function reportJson({ status, steps, agentLimits }: Report): Record<string, unknown> {
+export function reportJson({ status, steps, accounts, agentLimits }: Report): Record<string, unknown> {
   const { view } = status;
+  const byStory = stepsByStory(steps);
+  const byLanding = new Map(accounts.map((account) => [account.landing, account]));
+  // An id may have stood for other work in an earlier run, whose account comes later.
+  const byId = new Map(accounts.toReversed().map((account) => [account.id, account]));
   return {
     ...statusJson(status),
-    stories: view.stories.map((story) => {
-      const own = stepsAbout(steps, story.id);
-      const proof = latestProof(own);
+    stories: view.stories.map((row) => {
+      const written = status.stories.get(row.id);
+      const account = byStory.has(row.id) ? byId.get(row.id) : written && byLanding.get(trailerKey(written));
+      const own = byStory.get(row.id)?.get(undefined) ?? [];
       return {
-        ...storyJson(status, story),
-        criteria: criteriaEvidence(status.stories.get(story.id), own),
-        checks: latestChecks(own),
-        tests: proof?.tests ?? null,
-        untested: proof?.untested ?? null,
-        notMeasured: proof?.notMeasured ?? [],
-        usageByRole: Object.fromEntries(usageByRole(own)),
+        ...storyJson(status, row),
+        ...evidenceJson({ story: written && unrevised(written), steps: own }),
+        revisions: account?.revisions.map(revisionJson) ?? [],
       };
     }),
-    tips: view.tips,
+    unaccepted: status.unaccepted.map((story) => {
+      const account = byLanding.get(trailerKey(story));
+      const revisions = account?.revisions.filter(({ state }) => state === 'landed').map(revisionJson) ?? [];
+      return { ...story, run: account?.epoch ?? null, ...(account && evidenceJson(account)), revisions };
+    }),
+    tips: Object.fromEntries(Object.entries(view.tips).filter(([, tip]) => tip)),
     steps: steps.map((step) => ({
       name: nameOfStep(step),
       story: step.story ?? null,
@@ -47,4 +56,32 @@ export function reportJson({ status, steps, agentLimits }: Report): Record<strin
     agentLimits,
     next: nextCommands(status),
   };
+}
+
+function revisionJson(revision: RevisionAccount): Record<string, unknown> {
+  const { id, text = null, state, commit = null, accepted, epoch: run = null } = revision;
+  return { id, text, state, commit, accepted, run, ...evidenceJson(revision) };
+}
+
+function evidenceJson({ story, steps }: Pick<WorkAccount, 'story' | 'steps'>): Record<string, unknown> {
+  const proof = latestProof(steps);
+  return {
+    criteria: criteriaEvidence(story, steps).map(({ probes, ...criterion }) => ({
+      ...criterion,
+      probes: probes.map(({ withChange, onBase, ...probe }) => ({
+        ...probe,
+        withChange: checkJson(withChange),
+        ...(onBase && { onBase: checkJson(onBase) }),
+      })),
+    })),
+    checks: latestChecks(steps).map(checkJson),
+    tests: proof?.tests ?? null,
+    untested: proof?.untested ?? null,
+    notMeasured: proof?.notMeasured ?? [],
+    usageByRole: Object.fromEntries(usageByRole(steps)),
+  };
+}
+
+function checkJson(check: CheckResult): Record<string, unknown> {
+  return { ...check, commit: check.commit || null };
 }

@@ -1,20 +1,12 @@
 import path from 'node:path';
 import { optionLines } from '../../domain/answer-options.ts';
-import type { Ask, Decision, StoryView } from '../../domain/run-view.ts';
+import type { Ask, Decision } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { weighedTokens } from '../../domain/usage.ts';
-import { stepsAbout } from '../runs/past-runs.ts';
-import type { Status } from '../runs/read-status.ts';
+import type { FullStatus } from '../landed/outstanding.ts';
 import { isCall, type StoredStep } from '../runs/steps.ts';
-import { type Block, bulletList, code, heading, paragraph, section, subsection, table } from './blocks.ts';
-import {
-  checksTable,
-  criteriaBlocks,
-  criteriaEvidence,
-  latestChecks,
-  testsBlocks,
-  usageByRole,
-} from './evidence.ts';
+import { type Block, bulletList, code, heading, paragraph, section, table } from './blocks.ts';
+import { usageByRole } from './evidence.ts';
 import {
   formatBudget,
   formatCost,
@@ -23,9 +15,12 @@ import {
   formatUsage,
   shortCommit,
 } from './format-values.ts';
+import type { StoryAccount } from './story-account.ts';
+import { evidenceOfStory } from './story-evidence.ts';
 import {
   cautions,
   describePause,
+  describeRevisions,
   gatesNotRun,
   nextCommands,
   progressOf,
@@ -37,8 +32,10 @@ import {
 
 /** Everything that a report is made from. */
 export interface Report {
-  status: Status;
+  status: FullStatus;
   steps: StoredStep[];
+  /** The stories that the run worked on, and the others that are not yet accepted. */
+  accounts: StoryAccount[];
   /** What each agent cannot do. */
   agentLimits: string[];
   now: number;
@@ -59,6 +56,8 @@ export function overviewBlocks(report: Report): Block[] {
     ...bulletList(facts(report)),
     ...section('Waiting for a person', view.asks.flatMap(askBlocks)),
     ...section('Stories', storiesTable(report)),
+    ...section('Not yet accepted', unacceptedTable(status)),
+    ...section('Deferred', deferredTable(status)),
     ...section('Worth a look', bulletList(worthALook)),
     ...section('Gates that did not run', bulletList(gatesNotRun(status))),
     ...section('How to go on', view.exitCode === 0 ? [] : commands(nextCommands(status))),
@@ -67,9 +66,9 @@ export function overviewBlocks(report: Report): Block[] {
 
 /** The evidence, the decisions and the cost. */
 export function detailBlocks(report: Report): Block[] {
-  const { status, steps, agentLimits } = report;
-  const { stories, decisions, droppedDecisions, waves, notices } = status.view;
-  const evidence = stories.flatMap((story) => storyEvidence(status, story, stepsAbout(steps, story.id)));
+  const { status, steps, accounts, agentLimits } = report;
+  const { decisions, droppedDecisions, waves, notices } = status.view;
+  const evidence = accounts.flatMap((account) => evidenceOfStory(status, account));
   const waveRows = waves.map(({ name, state, reason }) => [name, state, reason ?? '']);
   return [
     ...section('Evidence', evidence),
@@ -102,7 +101,12 @@ function facts({ status: { view, state, rules }, now }: Report): string[] {
   const tips = repositories.map(([name, { root, branch, base, baseCommit }]) => {
     const tip = view.tips[name];
     const place = repositories.length > 1 ? `${branch} of ${path.basename(root)}` : branch;
-    return `${place} ${tip ? `is at ${shortCommit(tip)}` : 'has not moved'}, on ${base} at ${shortCommit(baseCommit)}`;
+    const standing = tip
+      ? `is at ${shortCommit(tip)}`
+      : tip === undefined
+        ? 'has not moved'
+        : 'has been rebuilt since';
+    return `${place} ${standing}, on ${base}${baseCommit && ` at ${shortCommit(baseCommit)}`}`;
   });
   return [
     `Run ${view.epoch}: ${state}${view.exitCode === undefined ? '' : `, exit code ${view.exitCode}`}`,
@@ -131,24 +135,27 @@ function storiesTable({ status, now }: Report): Block[] {
   );
 }
 
-function storyEvidence(status: Status, { id, state }: StoryView, steps: StoredStep[]): Block[] {
-  if (steps.length === 0) return [];
-  const account = steps
-    .filter(isCall)
-    .findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok');
-  const failure = state === 'landed' ? undefined : steps.findLast((step) => step.rejection)?.rejection;
-  const costs = usageByRole(steps)
-    .filter(([, usage]) => usage.calls > 0)
-    .map(([role, usage]) => `${role} ${formatCost(usage)}`);
-  return subsection(
-    `${id}: ${titleOf(status, id)}`,
-    paragraph(account?.reply?.summary),
-    criteriaBlocks(criteriaEvidence(status.stories.get(id), steps)),
-    checksTable(latestChecks(steps)),
-    testsBlocks(steps),
-    paragraph(failure && `Last turned down: ${failure.summary}`),
-    code(failure?.detail),
-    paragraph(costs.length > 0 ? `Cost: ${costs.join(', ')}` : undefined),
+function unacceptedTable({ unaccepted }: FullStatus): Block[] {
+  return table(
+    ['Story', 'Title', 'Commit', 'Revisions'],
+    unaccepted.map((story) => [
+      story.id,
+      story.title,
+      shortCommit(story.commit ?? ''),
+      describeRevisions(story),
+    ]),
+  );
+}
+
+function deferredTable({ deferred }: FullStatus): Block[] {
+  return table(
+    ['Entry', 'From', 'Place', 'What'],
+    deferred.map(({ id, origin, file, line, summary }) => [
+      id,
+      origin,
+      [file, line].filter(Boolean).join(':'),
+      summary,
+    ]),
   );
 }
 

@@ -1,11 +1,13 @@
 import type { StoryView } from '../../domain/run-view.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
+import type { LedgerEntry } from '../../repository/records/ledger.ts';
+import type { FullStatus, Outstanding } from '../landed/outstanding.ts';
 import type { Services, Status } from '../runs/read-status.ts';
 import { runFile } from '../runs/stored-runs.ts';
 import { reasonOf, titleOf, waysToSettle } from './summaries.ts';
 
 /** The public JSON of `status` and `run`. Fields may be added, never removed or renamed. */
-export function statusJson(status: Status): Record<string, unknown> {
+export function statusJson(status: FullStatus): Record<string, unknown> {
   const { project, view, state, services, warnings } = status;
   return {
     version: 1,
@@ -20,6 +22,8 @@ export function statusJson(status: Status): Record<string, unknown> {
       endedAt: isoTime(view.endedAt),
     },
     stories: view.stories.map((story) => storyJson(status, story)),
+    unaccepted: status.unaccepted,
+    deferred: status.deferred.map(deferredJson),
     waves: view.waves.map(({ name, state, reason }) => ({ name, state, reason: reason ?? null })),
     asks: view.asks.map((ask) => ({
       id: ask.id,
@@ -58,13 +62,29 @@ export function storyJson(status: Status, story: StoryView): Record<string, unkn
   };
 }
 
-export function noRunJson(services: Services): Record<string, unknown> {
-  const lists = { stories: [], waves: [], asks: [], pauses: [], notices: [], warnings: [] };
+export function noRunJson(
+  services: Services,
+  { unaccepted, deferred }: Outstanding,
+): Record<string, unknown> {
+  const lists = {
+    stories: [],
+    unaccepted,
+    deferred: deferred.map(deferredJson),
+    waves: [],
+    asks: [],
+    pauses: [],
+    notices: [],
+    warnings: [],
+  };
   return { version: 1, run: null, ...lists, usage: NO_USAGE, budget: {}, services: servicesJson(services) };
 }
 
 export function isoTime(at: number | undefined): string | null {
   return at === undefined ? null : new Date(at).toISOString();
+}
+
+function deferredJson({ id, summary, file, line, origin }: LedgerEntry): Record<string, unknown> {
+  return { id, summary, file: file ?? null, line: line ?? null, origin };
 }
 
 function servicesJson({ worker, server }: Services): Record<string, unknown> {

@@ -1,4 +1,5 @@
 import type { StoryView } from '../../domain/run-view.ts';
+import type { Story } from '../../domain/story.ts';
 import { clip } from '../../domain/text.ts';
 import { readDiff } from '../runs/diff.ts';
 import type { Status } from '../runs/read-status.ts';
@@ -15,6 +16,8 @@ import {
   usageOfSteps,
 } from './evidence.ts';
 import { formatCost, formatDuration, formatSpan, shortCommit } from './format-values.ts';
+import type { StoryAccount } from './story-account.ts';
+import { revisionBlocks } from './story-evidence.ts';
 import { reasonOf, titleOf } from './summaries.ts';
 
 /** The steps of one attempt, and the one that shows its work as it was left. */
@@ -26,14 +29,14 @@ interface Attempt {
 
 const DIFF_LENGTH = 200_000;
 
-/** One story in full: its plan, its attempts side by side and one by one, and its diff. */
+/** One story in full: its plan, its attempts side by side and one by one, its diff and its revisions. */
 export async function storyBlocks(
   status: Status,
   story: StoryView,
-  steps: StoredStep[],
+  account: StoryAccount,
   now: number,
 ): Promise<Block[]> {
-  const written = status.stories.get(story.id);
+  const { story: written, steps } = account;
   const attempts = attemptsOf(steps);
   const end = status.view.endedAt ?? now;
   const plan = steps
@@ -43,12 +46,19 @@ export async function storyBlocks(
     )?.reply;
   const rows = await Promise.all(attempts.map((attempt) => comparisonRow(status, attempt, end)));
   const details = await Promise.all(
-    attempts.map((attempt, i) => attemptBlocks(status, story, attempt, attempts[i - 1], end)),
+    attempts.map((attempt, i) => attemptBlocks(status, written, attempt, attempts[i - 1], end)),
   );
-  const work = attempts.findLast((attempt) => attempt.work)?.work;
-  const diff =
-    work && ((await readDiff(status, work, ['--stat', '--patch'])) ?? 'Its commits have been cleaned away.');
-  const standing = [story.state, story.commit && `as ${shortCommit(story.commit)}`].filter(Boolean).join(' ');
+  const revisions = await Promise.all(
+    account.revisions.map(async (revision, index) =>
+      section(
+        `Revision ${index + 1}`,
+        revisionBlocks(revision, status.view.epoch),
+        await diffOf(status, revision.steps),
+      ),
+    ),
+  );
+  const state = story.revising ? `being revised (${story.state}), landed` : story.state;
+  const standing = [state, account.commit && `as ${shortCommit(account.commit)}`].filter(Boolean).join(' ');
   return [
     heading(1, `${story.id}: ${titleOf(status, story.id)}`),
     ...paragraph([standing, reasonOf(story, status.view)].filter(Boolean).join(': ')),
@@ -59,8 +69,17 @@ export async function storyBlocks(
     ...section('Plan', paragraph(plan?.summary ?? written?.plan), bulletList(plan?.paths ?? [])),
     ...section('Attempts', table(['Attempt', 'Time', 'Cost', 'Change', 'Outcome'], rows)),
     ...details.flat(),
-    ...section('Diff', code(diff && clip(diff, DIFF_LENGTH))),
+    ...section('Diff', await diffOf(status, steps)),
+    ...revisions.flat(),
   ];
+}
+
+/** The change as its last attempt left it. */
+async function diffOf(status: Status, steps: StoredStep[]): Promise<Block[]> {
+  const work = attemptsOf(steps).findLast((attempt) => attempt.work)?.work;
+  const diff =
+    work && ((await readDiff(status, work, ['--stat', '--patch'])) ?? 'Its commits have been cleaned away.');
+  return code(diff && clip(diff, DIFF_LENGTH));
 }
 
 /** A retry counts from 1 again, so attempts are told apart by where the number changes. */
@@ -98,14 +117,14 @@ async function comparisonRow(status: Status, { name, steps, work }: Attempt, end
 
 async function attemptBlocks(
   status: Status,
-  story: StoryView,
+  story: Story | undefined,
   attempt: Attempt,
   previous: Attempt | undefined,
   end: number,
 ): Promise<Block[]> {
   const { name, steps, work } = attempt;
   const account = steps.filter(isCall).findLast(({ role, reply }) => role === 'implement' && reply)?.reply;
-  const criteria = criteriaEvidence(status.stories.get(story.id), steps);
+  const criteria = criteriaEvidence(story, steps);
   const rows = steps.map((step) => [
     nameOfStep(step),
     formatSpan(step, end),

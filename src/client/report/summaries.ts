@@ -5,6 +5,8 @@ import { modelLabel } from '../../domain/workflow-policy.ts';
 import { settlingCommand } from '../../scheduler/asks.ts';
 import type { Project } from '../../system/home-layout.ts';
 import type { Server } from '../../temporal/server.ts';
+import type { FullStatus } from '../landed/outstanding.ts';
+import type { UnacceptedStory } from '../landed/standing-stories.ts';
 import type { Status } from '../runs/read-status.ts';
 import { isProof, type StoredStep } from '../runs/steps.ts';
 import { formatTime, shellWord } from './format-values.ts';
@@ -40,6 +42,12 @@ export function reasonOf(story: StoryView, view: RunView): string | undefined {
     view.stories.some((other) => other.id === id && other.state !== 'landed');
   const awaited = story.dependsOn.filter(isOpen);
   return awaited.length > 0 ? `after ${awaited.join(', ')}` : undefined;
+}
+
+export function describeRevisions({ revisions, accepted }: UnacceptedStory): string {
+  const lacking = revisions.filter((revision) => !revision.accepted).length;
+  if (accepted) return `accepted but for ${count(lacking, 'revision')}`;
+  return lacking > 0 ? count(lacking, 'revision') : '';
 }
 
 export function describePause({ story, kind, message, until, ...agent }: PauseView): string {
@@ -84,7 +92,7 @@ export function waysToSettle({ id, choices }: Ask): Suggestion[] {
   });
 }
 
-export function nextCommands(status: Status): Suggestion[] {
+export function nextCommands(status: FullStatus): Suggestion[] {
   const run = { command: runCommand(status), effect: 'goes on with what is left, from the saved work' };
   switch (status.state) {
     case 'running':
@@ -95,7 +103,7 @@ export function nextCommands(status: Status): Suggestion[] {
     case 'interrupted':
       return [{ command: 'tidemill run', effect: 'starts a worker, and the run goes on where it was' }];
     case 'refused':
-      return [{ ...run, effect: 'tries again, once that is put right' }];
+      return [{ ...run, effect: 'tries again, once that is put right' }, ...afterLanding(status)];
     case 'stopped':
     case 'finished':
       return [...afterParking(status), ...(status.view.exitCode === 0 ? [] : [run]), ...afterLanding(status)];
@@ -112,10 +120,8 @@ function afterParking({ view }: Status): Suggestion[] {
   ];
 }
 
-function afterLanding({ view, rules, project }: Status): Suggestion[] {
-  const repositories = Object.entries(rules?.repositories ?? {});
-  if (repositories.every(([name, { baseCommit }]) => (view.tips[name] ?? baseCommit) === baseCommit))
-    return [];
+function afterLanding({ view, unaccepted, project }: FullStatus): Suggestion[] {
+  if (unaccepted.length === 0 && !view.stories.some(({ state }) => state === 'reverted')) return [];
   return [
     { command: 'tidemill report', effect: 'shows the evidence, time and cost' },
     { command: 'tidemill accept', effect: `brings ${project.branch} into your branch` },

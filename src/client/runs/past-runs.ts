@@ -3,15 +3,13 @@ import { oneLine } from '../../domain/text.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { findRun, type Run } from './find-run.ts';
 import { readStatus, type Status } from './read-status.ts';
-import { isProof, readSteps, readStorySteps, type StoredStep } from './steps.ts';
+import { readStorySteps } from './steps.ts';
 import { listStoredRuns } from './stored-runs.ts';
 import { storyIn } from './stories.ts';
 
 export interface StoryHistory {
   run: Run;
   status: Status;
-  /** Its own steps and those of the merges that it was part of, oldest first. */
-  steps: StoredStep[];
   /** The current or last run, which `run` need not be. */
   latest: Run;
 }
@@ -25,9 +23,9 @@ export async function listRuns(project: Project): Promise<Run[]> {
   return latest ? [latest, ...earlier] : earlier;
 }
 
-/** The run whose id starts like this, or with no id the current or last one that did something. */
-export async function chooseRun(project: Project, id = ''): Promise<Run> {
-  const matches = (await listRuns(project)).filter(({ view }) => view.epoch.startsWith(id));
+/** Of `listRuns`: the one whose id starts like this, or with no id the current or last one that did something. */
+export function chooseRun(project: Project, runs: Run[], id = ''): Run {
+  const matches = runs.filter(({ view }) => view.epoch.startsWith(id));
   const [run, ...earlier] = matches;
   if (run && !id) return lastThatWorked(run, earlier);
   if (run && earlier.length === 0) return run;
@@ -44,12 +42,7 @@ export async function findStory(project: Project, id: string): Promise<StoryHist
   const knowing = runs.filter(({ view }) => view.stories.some((story) => story.id === id));
   if (knowing.length === 0) storyIn(latest.view, id);
   const run = (await firstWithSteps(project, knowing, id)) ?? knowing[0] ?? latest;
-  const steps = stepsAbout(await readSteps(project, run.view.epoch), id);
-  return { run, status: await readStatus(project, run), steps, latest };
-}
-
-export function stepsAbout(steps: StoredStep[], id: string): StoredStep[] {
-  return steps.filter((step) => step.story === id || (isProof(step) && step.batch?.includes(id)));
+  return { run, status: await readStatus(project, run), latest };
 }
 
 /** A `run` that finds nothing to do must not hide the report of the one before. Actions stay as they are now. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Rules } from '../../domain/rules.ts';
 import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import type { RunPhase, RunView } from '../../domain/run-view.ts';
-import type { Story } from '../../domain/story.ts';
+import type { FiledStory } from '../../domain/story.ts';
 import { NEWER_STATE } from '../../scheduler/carried-state.ts';
 import { changedSources, loadRules } from '../../settings/rules/stored-rules.ts';
 import { readJsonFiles } from '../../system/files.ts';
@@ -26,7 +26,7 @@ export interface Status {
   state: ShownPhase;
   /** Absent until the run has named them, and for a run of another home. */
   rules: Rules | undefined;
-  stories: Map<string, Story>;
+  stories: Map<string, FiledStory>;
   /** Stories whose state is `planning`, which is also what JSON calls a diagnosis. */
   diagnosing: Set<string>;
   services: Services;
@@ -42,10 +42,10 @@ export interface Services {
 /** `earlier` saves reading the same rules again. */
 export async function readStatus(project: Project, run: Run, earlier?: Status): Promise<Status> {
   const { view } = run;
-  const rules = earlier?.view.rules === view.rules ? earlier.rules : await rulesOf(project, view);
+  const rules = earlier?.view.rules === view.rules ? earlier.rules : await rulesOfRun(project, view);
   const [state, stories, diagnosing, services, warnings] = await Promise.all([
     stateOf(run),
-    storiesOf(project, view, rules),
+    storiesOfRun(project, view, rules),
     storiesInDiagnosis(project, view),
     findServices(project),
     warningsAbout(run, project, rules),
@@ -72,7 +72,7 @@ export async function stateOf(run: Run): Promise<ShownPhase> {
   return run.view.phase === 'opening' ? 'running' : run.view.phase;
 }
 
-async function rulesOf(project: Project, { rules }: RunView): Promise<Rules | undefined> {
+export async function rulesOfRun(project: Project, { rules }: RunView): Promise<Rules | undefined> {
   return existsSync(rulesFile(project, rules)) ? loadRules(project, rules) : undefined;
 }
 
@@ -83,9 +83,14 @@ function inBacklogOrder(view: RunView, rules?: Rules): RunView {
   return { ...view, stories: view.stories.toSorted((a, b) => placeOf(a) - placeOf(b)) };
 }
 
-async function storiesOf(project: Project, view: RunView, rules?: Rules): Promise<Map<string, Story>> {
-  const added = await readJsonFiles<Story>(storiesFolder(project, view.epoch));
-  return new Map([...(rules?.backlog.stories ?? []), ...added].map((story) => [story.id, story]));
+export async function storiesOfRun(
+  project: Project,
+  view: RunView,
+  rules?: Rules,
+): Promise<Map<string, FiledStory>> {
+  const added = await readJsonFiles<FiledStory>(storiesFolder(project, view.epoch));
+  const pinned = rules?.backlog.stories.map((story) => ({ ...story, backlog: rules.backlog.path })) ?? [];
+  return new Map([...pinned, ...added].map((story) => [story.id, story]));
 }
 
 async function warningsAbout(run: Run, project: Project, rules?: Rules): Promise<string[]> {

@@ -4,9 +4,17 @@ import { safeName } from '../../domain/text.ts';
 import { listFolder, readJson } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
 
-export type StoredStep = StepRecord & { folder: string };
-export type CallStep = CallRecord & { folder: string };
-export type ProofStep = ProofRecord & { folder: string };
+interface Stored {
+  folder: string;
+  /** In a report: the commit of the user's repository that has the change in `commit`. Empty if none has. */
+  cited?: string;
+}
+
+export type StoredStep = StepRecord & Stored;
+export type CallStep = CallRecord & Stored;
+export type ProofStep = ProofRecord & Stored;
+/** A story's steps by the id of their revision. Those of the story itself are under `undefined`. */
+export type StepsByRevision = Map<string | undefined, StoredStep[]>;
 
 /** Every step of a run, oldest first. */
 export async function readSteps(project: Project, epoch: string): Promise<StoredStep[]> {
@@ -20,6 +28,21 @@ export async function readStorySteps(project: Project, epoch: string, story: str
   const owners = await listFolder(folder);
   const own = owners.filter((owner) => owner.replace(/~\d+$/, '') === `story-${safeName(story)}`);
   return stepsOfOwners(folder, own);
+}
+
+/** Each story's own steps and those of its merges. A merge belongs to the work that was done last before it. */
+export function stepsByStory(steps: StoredStep[]): Map<string, StepsByRevision> {
+  const stories = new Map<string, StepsByRevision>();
+  const inHand = new Map<string, string | undefined>();
+  for (const step of steps) {
+    if (step.story !== undefined) inHand.set(step.story, step.revision);
+    for (const id of step.story !== undefined ? [step.story] : isProof(step) ? (step.batch ?? []) : []) {
+      const own = stories.get(id) ?? new Map<string | undefined, StoredStep[]>();
+      const revision = inHand.get(id);
+      stories.set(id, own.set(revision, [...(own.get(revision) ?? []), step]));
+    }
+  }
+  return stories;
 }
 
 export function isCall(step: StoredStep): step is CallStep {

@@ -17,7 +17,7 @@ import { gitList, lines, literalPathspecs } from './git.ts';
 import { commitIds, log, type LoggedCommit } from './log.ts';
 import type { BranchCommit } from './replay.ts';
 import { type AcceptedCommits, traceEffects } from './trace-landings.ts';
-import type { Repository } from './types.ts';
+import type { LandingHistory } from './types.ts';
 import { withdrawnAmong } from './withdrawn-stories.ts';
 
 interface Search {
@@ -54,7 +54,10 @@ const acceptedSchema = z.record(
 );
 
 /** All that is on record, after a search of what the base has gained since it parted from the tip. */
-export async function findAcceptedCommits(repository: Repository, search: Search): Promise<AcceptedCommits> {
+export async function findAcceptedCommits(
+  repository: LandingHistory,
+  search: Search,
+): Promise<AcceptedCommits> {
   const { clone, records } = repository;
   const { tip, base, statusFiles } = search;
   const acceptedCommits = parse(await records.read(RECORD));
@@ -98,7 +101,7 @@ export function acceptedIn(acceptedCommits: AcceptedCommits, commits: Iterable<s
 }
 
 async function match(
-  { clone }: Repository,
+  { clone }: LandingHistory,
   search: Search,
   own: LoggedCommit[],
   gained: LoggedCommit[],

@@ -3,10 +3,14 @@ import { gitList } from './git.ts';
 import { Landings } from './landings.ts';
 import { log } from './log.ts';
 import { MARKED, traceEffects } from './trace-landings.ts';
-import type { LandedStory, Repository } from './types.ts';
+import type { LandedStory, LandingHistory } from './types.ts';
 
 /** The stories in the tip's history, oldest first, with those that the base took by a squash. */
-export async function listLanded(repository: Repository, tip: string, base: string): Promise<LandedStory[]> {
+export async function listLanded(
+  repository: LandingHistory,
+  tip: string,
+  base: string,
+): Promise<LandedStory[]> {
   const where = repository.clone.inBoth;
   const [marked, inBase, acceptedCommits] = await Promise.all([
     log(where, [tip, base], MARKED),

@@ -1,13 +1,12 @@
 import { oneLine } from '../../domain/text.ts';
 import type { Clone } from './clone.ts';
 import { commitAsTidemill } from './commit-identity.ts';
-import { git } from './git.ts';
+import { git, type GitOptions } from './git.ts';
+import { RECORDS_REF } from './ref-names.ts';
 import { compareAndSwap, readRef } from './refs.ts';
 import { openTrees } from './trees.ts';
 import type { Records } from './types.ts';
 import type { UserRefs } from './user-refs.ts';
-
-const RECORDS_REF = 'refs/tidemill/records';
 
 /** They are read and written in the user's repository itself, which every branch and home shares. */
 export function openRecords({ inUser }: Clone, refs: UserRefs): Records {
@@ -31,5 +30,15 @@ export function openRecords({ inUser }: Clone, refs: UserRefs): Records {
         const to = await commitAsTidemill(inUser, { tree, parents, message: `${oneLine(message)}\n` });
         await refs.update([{ ref: RECORDS_REF, from: tip ?? null, to }]);
       }),
+  };
+}
+
+/** For commands that only look. What would go on record is dropped, and found again by the next run. */
+export function readOnlyRecords(inUser: GitOptions): Records {
+  const trees = openTrees(inUser);
+  const tip = readRef(inUser, RECORDS_REF);
+  return {
+    read: (path) => tip.then(async (commit) => commit && (await trees.readFile(commit, path))?.toString()),
+    update: () => Promise.resolve(),
   };
 }

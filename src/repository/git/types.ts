@@ -17,6 +17,12 @@ export interface Repository {
   commitAsUser: CommitAsUser;
 }
 
+/** As much of a repository as it takes to tell what has landed. */
+export interface LandingHistory {
+  clone: Pick<Clone, 'inUser' | 'inBoth'>;
+  records: Records;
+}
+
 /** Reading and making commits, with no worktree. */
 export interface Commits {
   treeOf(commit: string): Promise<string>;

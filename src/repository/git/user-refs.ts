@@ -5,6 +5,7 @@ import type { Clone } from './clone.ts';
 import { commitAsTidemill } from './commit-identity.ts';
 import { landingKey, type StoryKey } from './commit-message.ts';
 import { git } from './git.ts';
+import { provenRefOf, refFolderOf } from './ref-names.ts';
 import { readRefs, type RefUpdate, updateRefs } from './refs.ts';
 
 /** All that Tidemill writes in the user's repository for one integration branch. */
@@ -26,11 +27,11 @@ const FORMAT_REFS = 'refs/tidemill/format/';
 const FORMAT = 1;
 
 export async function openUserRefs(clone: Clone, branch: string): Promise<UserRefs> {
-  const folder = `refs/tidemill/branches/${safeName(branch)}`;
+  const folder = refFolderOf(branch);
   let hasFormatRef = await checkFormat(clone);
   return {
     branch: `refs/heads/${branch}`,
-    proven: `${folder}/proven`,
+    proven: provenRefOf(branch),
     base: `${folder}/base`,
     work: `${folder}/work/`,
     attempts: `${folder}/attempts/`,

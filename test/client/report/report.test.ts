@@ -30,7 +30,14 @@ function sample(text = 'Plain') {
   ];
   const options = { title: text, settings: { steps: ['qa'], checks: [] } };
   const run = status({ ...end, stories, decisions, asks }, options);
-  return { status: run, steps, agentLimits: ['claude cannot fly.'], now: START + 9000 };
+  const accounts = stories.map(({ id, commit }) => {
+    const own = { story: run.stories.get(id), steps: steps.filter((step) => step.story === id) };
+    return { id, title: text, epoch: run.view.epoch, commit, ...own, revisions: [] };
+  });
+  const revision = { ...accounts[0], id: 'r-1', text, state: 'landed' };
+  accounts[0].revisions.push(revision);
+  run.deferred.push({ id: 'L-1', summary: text, origin: text });
+  return { status: run, steps, accounts, agentLimits: ['claude cannot fly.'], now: START + 9000 };
 }
 
 test('a report has the evidence, the decisions, the gates that did not run and the way on', () => {
@@ -118,7 +125,7 @@ test('a suggested command hands an id to the shell unchanged', () => {
 
 test('the report of a refused run claims neither an empty backlog nor an unlimited budget', () => {
   const run = status({ phase: 'refused', exitCode: 2, reason: 'The base is red.', stories: [] });
-  const markdown = markdownOf({ status: run, steps: [], agentLimits: [], now: START });
+  const markdown = markdownOf({ status: run, steps: [], accounts: [], agentLimits: [], now: START });
   expect(markdown).toContain('nothing was started');
   expect(markdown).not.toContain('unlimited');
 });

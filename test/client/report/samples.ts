@@ -1,4 +1,4 @@
-import type { Status } from '../../../src/client/runs/read-status.ts';
+import type { FullStatus } from '../../../src/client/landed/outstanding.ts';
 import type { Ask, RunView, StoryView } from '../../../src/domain/run-view.ts';
 import { newStory } from '../../../src/domain/story.ts';
 import { NO_USAGE } from '../../../src/domain/usage.ts';
@@ -26,7 +26,7 @@ export function view(fields: Partial<RunView> = {}): RunView {
 export function status(
   fields: Partial<RunView> = {},
   { title = 'A title', settings = {}, ...rest } = {},
-): Status {
+): FullStatus {
   const run = view(fields);
   const allSettings = { steps: ['plan', 'qa', 'review'], checks: [{ run: 'npm test' }], ...settings };
   const repository = { root: '/repo', base: 'main', baseCommit: 'base', branch: 'tidemill/main' };
@@ -43,6 +43,10 @@ export function status(
     stories: new Map(run.stories.map(({ id }) => [id, newStory({ id, title, hash: 'hash' })])),
     services: { worker: undefined, server: undefined },
     warnings: [],
+    unaccepted: run.stories.flatMap(({ id, state, commit }) =>
+      state === 'landed' ? { id, title, commit, accepted: false, revisions: [] } : [],
+    ),
+    deferred: [],
     ...rest,
   };
 }

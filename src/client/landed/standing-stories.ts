@@ -1,0 +1,88 @@
+// What git says has landed, read in the user's repositories alone. Nothing is written, and no clone is needed.
+import type { RunView } from '../../domain/run-view.ts';
+import { HOME_REPOSITORY } from '../../domain/story.ts';
+import type { StoryKey } from '../../repository/git/commit-message.ts';
+import { listLanded } from '../../repository/git/landed-stories.ts';
+import { isAncestor, lookUp } from '../../repository/git/log.ts';
+import { reachableIn } from '../../repository/git/reachable-commits.ts';
+import { readOnlyRecords } from '../../repository/git/records-ref.ts';
+import type { LandedRevision, LandedStory } from '../../repository/git/types.ts';
+import { type LedgerEntry, openEntries } from '../../repository/records/ledger.ts';
+import { readRevisions, type RequestedRevision } from '../../repository/records/revisions.ts';
+import type { Project } from '../../system/home-layout.ts';
+import type { BranchEnds } from './branch-ends.ts';
+import { PastWork } from './past-work.ts';
+
+/** A story that has landed and has not been reverted. */
+export type StandingStory = LandedStory & Pick<BranchEnds, 'repository' | 'root'>;
+
+export interface UnacceptedStory extends StoryKey {
+  title: string;
+  repository: string;
+  /** Null if the base has it under another id, and the commit that landed is gone. */
+  commit: string | null;
+  /** Whether the base has the story itself, and lacks only revisions. */
+  accepted: boolean;
+  revisions: (Omit<LandedRevision, 'reverted'> & { text: string | null })[];
+}
+
+export interface LandedWork {
+  standing: StandingStory[];
+  unaccepted: UnacceptedStory[];
+  requested: RequestedRevision[];
+  /** Every revision that has landed, reverted or not, by its id. */
+  revisions: Map<string, LandedRevision>;
+  deferred: LedgerEntry[];
+  past: PastWork;
+}
+
+/** `latest` is the current or last run. */
+export async function readLandedWork(
+  project: Project,
+  ends: BranchEnds[],
+  latest: RunView | undefined,
+): Promise<LandedWork> {
+  const { root } = ends.find(({ repository }) => repository === HOME_REPOSITORY) ?? project;
+  const records = readOnlyRecords({ cwd: root });
+  const [landed, requested, deferred, past] = await Promise.all([
+    Promise.all(ends.map(landedIn)),
+    readRevisions(records, project.branch),
+    openEntries(records),
+    PastWork.open(project, latest),
+  ]);
+  const standing = landed.flat().filter(({ reverted }) => !reverted);
+  const made = new Map(landed.flat().flatMap(({ revisions }) => revisions.map((each) => [each.id, each])));
+  const words = new Map(requested.map(({ id, text }) => [id, text]));
+  const unaccepted: UnacceptedStory[] = [];
+  for (const story of standing.filter(isUnaccepted)) {
+    const { id, backlog, hash, repository, accepted } = story;
+    const revisions = story.revisions
+      .filter(({ reverted }) => !reverted)
+      .map(({ id, commit, accepted }) => ({ id, text: words.get(id) ?? null, commit, accepted }));
+    const title = (await past.titleOf(story)) ?? (await subjectOf(story)) ?? id;
+    const isThere = !accepted || (await reachableIn(story.root, [story.commit])).size > 0;
+    const commit = isThere ? story.commit : null;
+    unaccepted.push({ id, title, backlog, hash, repository, commit, accepted, revisions });
+  }
+  return { standing, unaccepted, requested, revisions: made, deferred, past };
+}
+
+export function isUnaccepted({ accepted, revisions }: LandedStory): boolean {
+  return !accepted || revisions.some((revision) => !revision.accepted && !revision.reverted);
+}
+
+async function landedIn({ repository, root, branch, proven, base }: BranchEnds): Promise<StandingStory[]> {
+  if (!proven || !base) return [];
+  const where = { cwd: root };
+  // As for a run: what the user has taken off the branch has not landed, and what they have put on it is not trusted.
+  const tip = !branch ? base : (await isAncestor(where, branch, proven)) ? branch : proven;
+  const history = { clone: { inBoth: where, inUser: where }, records: readOnlyRecords(where) };
+  const landed = await listLanded(history, tip, base);
+  return landed.map((story) => ({ ...story, repository, root }));
+}
+
+/** For a story that a run of another home has landed. */
+async function subjectOf({ root, commit }: StandingStory): Promise<string | undefined> {
+  const [found] = await lookUp({ cwd: root }, [commit]);
+  return found?.message.split('\n')[0];
+}
