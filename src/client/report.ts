@@ -23,7 +23,7 @@ export async function readReport(where: Where, runId?: string): Promise<Report> 
   const own = await readStatus(project, chooseRun(project, runs, runId));
   const steps = await readSteps(project, own.view.epoch);
   const { work, roots } = await landedWorkOf(project, runs[0]?.view ?? own.view);
-  const status = { ...own, unaccepted: work.unaccepted, deferred: work.deferred };
+  const status = { ...own, ...work.outstanding };
   const accounts = await readAccounts(status, steps, work);
   const limits = status.rules ? agentLimits(status.rules) : [];
   return withCitableCommits({ status, steps, accounts, agentLimits: limits, now: Date.now() }, roots);

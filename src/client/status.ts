@@ -14,6 +14,7 @@ import { findServices, readStatus, type Services, type Status } from './runs/rea
 import { readStorySteps } from './runs/steps.ts';
 import { runFile } from './runs/stored-runs.ts';
 
+export { withOutstanding } from './landed/outstanding.ts';
 export { failureReader } from './runs/failed-attempts.ts';
 
 export type StatusReading =

@@ -72,7 +72,7 @@ test('landed work stays in view, with its evidence, through later runs and until
     { id: 'S2', commit: commitOf(project, 'S2'), criteria: [{ met: true, commit: commitOf(project, 'S2') }] },
     { id: 'S3', criteria: [{ met: true }] },
   ]);
-  await project.tidemill(['clean', '--unlanded']);
+  await project.tidemill(['clean', '--yes', '--unlanded']);
   expect(await text(project, 'report')).toMatch(
     /### S2: Build S2\n\n.*\n\nIts evidence has been cleaned away/,
   );
@@ -84,6 +84,13 @@ test('landed work stays in view, with its evidence, through later runs and until
   await project.tidemill(['accept']);
   expect(await project.status()).toMatchObject({ unaccepted: [], deferred: [], services: { server: null } });
   expect(await text(project, 'status')).not.toContain('accept');
+
+  await project.tidemill(['revert', 'S3']);
+  expect(await text(project, 'status')).toMatch(
+    /in the base until the revert is accepted: S3[^]*tidemill accept/,
+  );
+  await project.tidemill(['accept']);
+  expect(await project.status()).toMatchObject({ unaccepted: [], unacceptedReverts: [] });
 });
 
 test('it follows what a person does with git alone, and needs no home', async () => {

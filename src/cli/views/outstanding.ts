@@ -1,14 +1,15 @@
 import type { Outstanding } from '../../client/landed/outstanding.ts';
 import { shortCommit } from '../../client/report/format-values.ts';
-import { describeRevisions } from '../../client/report/summaries.ts';
+import { describeReverts, describeRevisions } from '../../client/report/summaries.ts';
 import { oneLine } from '../../domain/text.ts';
 import { columns, fit } from './columns.ts';
 
 const MOST_ROWS = 10;
 const TEXT_WIDTH = 60;
 
-/** A paragraph on what is not yet accepted, and one on what is deferred. */
-export function outstandingLines({ unaccepted, deferred }: Outstanding): string[][] {
+/** Paragraphs on what is not yet accepted, and on what is deferred. */
+export function outstandingLines(outstanding: Outstanding): string[][] {
+  const { unaccepted, deferred } = outstanding;
   const short = (text: string): string => fit(oneLine(text), TEXT_WIDTH);
   return [
     listed('Landed, and not yet accepted:', 'report', unaccepted, (story) => [
@@ -17,6 +18,7 @@ export function outstandingLines({ unaccepted, deferred }: Outstanding): string[
       shortCommit(story.commit ?? ''),
       describeRevisions(story),
     ]),
+    describeReverts(outstanding),
     listed('Deferred, for `tidemill sweep`:', 'ledger', deferred, ({ id, summary, origin }) => [
       id,
       short(summary),

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { withOutstanding } from '../../client/landed/outstanding.ts';
+import { withOutstanding } from '../../client/status.ts';
 import { statusJson } from '../../client/report/status-json.ts';
 import { followRun, type RunEnd, type RunRequest, type RunStart } from '../../client/run.ts';
 import type { Status } from '../../client/runs/read-status.ts';

@@ -10,6 +10,8 @@ import type { UnacceptedStory } from './standing-stories.ts';
 export interface Outstanding {
   /** The landed stories of all runs that the base lacks, or lacks a revision of, in the order in which they landed. */
   unaccepted: UnacceptedStory[];
+  /** The ids of the stories that the base still has, although they have been reverted. */
+  unacceptedReverts: string[];
   /** The open entries of the ledger. */
   deferred: LedgerEntry[];
 }
@@ -27,15 +29,14 @@ export async function withOutstanding(status: Status): Promise<FullStatus> {
 export async function readOutstanding(project: Project, latest?: Status): Promise<Outstanding> {
   const ends = await readBranchEnds(project, latest?.rules);
   if (ends.every(({ proven, records }) => !proven && !records.some(Boolean)))
-    return { unaccepted: [], deferred: [] };
+    return { unaccepted: [], unacceptedReverts: [], deferred: [] };
   const file = path.join(project.folder, 'outstanding.json');
   const key = JSON.stringify([CACHE_VERSION, ends]);
   const cached = await readJson<{ key: string; outstanding: Outstanding }>(file);
   if (cached?.key === key) return cached.outstanding;
 
   const { readLandedWork } = await import('./standing-stories.ts');
-  const { unaccepted, deferred } = await readLandedWork(project, ends, latest?.view);
-  const outstanding = { unaccepted, deferred };
+  const { outstanding } = await readLandedWork(project, ends, latest?.view);
   // A project that has no run has no folder either, and a full disk must not hide the status.
   if (latest?.rules) await writeJson(file, { key, outstanding }).catch(() => undefined);
   return outstanding;

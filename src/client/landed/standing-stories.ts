@@ -7,10 +7,11 @@ import { isAncestor, lookUp } from '../../repository/git/log.ts';
 import { reachableIn } from '../../repository/git/reachable-commits.ts';
 import { readOnlyRecords } from '../../repository/git/records-ref.ts';
 import type { LandedRevision, LandedStory } from '../../repository/git/types.ts';
-import { type LedgerEntry, openEntries } from '../../repository/records/ledger.ts';
+import { openEntries } from '../../repository/records/ledger.ts';
 import { readRevisions, type RequestedRevision } from '../../repository/records/revisions.ts';
 import type { Project } from '../../system/home-layout.ts';
 import type { BranchEnds } from './branch-ends.ts';
+import type { Outstanding } from './outstanding.ts';
 import { PastWork } from './past-work.ts';
 
 /** A story that has landed and has not been reverted. */
@@ -28,11 +29,10 @@ export interface UnacceptedStory extends StoryKey {
 
 export interface LandedWork {
   standing: StandingStory[];
-  unaccepted: UnacceptedStory[];
+  outstanding: Outstanding;
   requested: RequestedRevision[];
   /** Every revision that has landed, reverted or not, by its id. */
   revisions: Map<string, LandedRevision>;
-  deferred: LedgerEntry[];
   past: PastWork;
 }
 
@@ -64,7 +64,11 @@ export async function readLandedWork(
     const commit = isThere ? story.commit : null;
     unaccepted.push({ id, title, backlog, hash, repository, commit, accepted, revisions });
   }
-  return { standing, unaccepted, requested, revisions: made, deferred, past };
+  const unacceptedReverts = landed
+    .flat()
+    .flatMap(({ id, accepted, reverted }) => (accepted && reverted?.accepted === false ? id : []));
+  const outstanding = { unaccepted, unacceptedReverts, deferred };
+  return { standing, outstanding, requested, revisions: made, past };
 }
 
 export function isUnaccepted({ accepted, revisions }: LandedStory): boolean {

@@ -20,6 +20,7 @@ import { evidenceOfStory } from './story-evidence.ts';
 import {
   cautions,
   describePause,
+  describeReverts,
   describeRevisions,
   gatesNotRun,
   nextCommands,
@@ -56,7 +57,7 @@ export function overviewBlocks(report: Report): Block[] {
     ...bulletList(facts(report)),
     ...section('Waiting for a person', view.asks.flatMap(askBlocks)),
     ...section('Stories', storiesTable(report)),
-    ...section('Not yet accepted', unacceptedTable(status)),
+    ...section('Not yet accepted', unacceptedTable(status), describeReverts(status).flatMap(paragraph)),
     ...section('Deferred', deferredTable(status)),
     ...section('Worth a look', bulletList(worthALook)),
     ...section('Gates that did not run', bulletList(gatesNotRun(status))),

@@ -1,6 +1,5 @@
 import type { StoryView } from '../../domain/run-view.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
-import type { LedgerEntry } from '../../repository/records/ledger.ts';
 import type { FullStatus, Outstanding } from '../landed/outstanding.ts';
 import type { Services, Status } from '../runs/read-status.ts';
 import { runFile } from '../runs/stored-runs.ts';
@@ -22,8 +21,7 @@ export function statusJson(status: FullStatus): Record<string, unknown> {
       endedAt: isoTime(view.endedAt),
     },
     stories: view.stories.map((story) => storyJson(status, story)),
-    unaccepted: status.unaccepted,
-    deferred: status.deferred.map(deferredJson),
+    ...outstandingJson(status),
     waves: view.waves.map(({ name, state, reason }) => ({ name, state, reason: reason ?? null })),
     asks: view.asks.map((ask) => ({
       id: ask.id,
@@ -62,14 +60,10 @@ export function storyJson(status: Status, story: StoryView): Record<string, unkn
   };
 }
 
-export function noRunJson(
-  services: Services,
-  { unaccepted, deferred }: Outstanding,
-): Record<string, unknown> {
+export function noRunJson(services: Services, outstanding: Outstanding): Record<string, unknown> {
   const lists = {
     stories: [],
-    unaccepted,
-    deferred: deferred.map(deferredJson),
+    ...outstandingJson(outstanding),
     waves: [],
     asks: [],
     pauses: [],
@@ -83,8 +77,9 @@ export function isoTime(at: number | undefined): string | null {
   return at === undefined ? null : new Date(at).toISOString();
 }
 
-function deferredJson({ id, summary, file, line, origin }: LedgerEntry): Record<string, unknown> {
-  return { id, summary, file: file ?? null, line: line ?? null, origin };
+function outstandingJson({ unaccepted, unacceptedReverts, deferred }: Outstanding): Record<string, unknown> {
+  const entries = deferred.map(({ file = null, line = null, ...entry }) => ({ ...entry, file, line }));
+  return { unaccepted, unacceptedReverts, deferred: entries };
 }
 
 function servicesJson({ worker, server }: Services): Record<string, unknown> {

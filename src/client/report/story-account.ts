@@ -47,7 +47,7 @@ export async function readAccounts(
     if (own) accounts.push(await accountOfRow(status, id, own, work, standing));
   }
   const told = new Set(accounts.map(({ landing }) => landing));
-  const titles = new Map(work.unaccepted.map((story) => [trailerKey(story), story.title]));
+  const titles = new Map(work.outstanding.unaccepted.map((story) => [trailerKey(story), story.title]));
   for (const [key, landed] of standing)
     if (isUnaccepted(landed) && !told.has(key))
       accounts.push({ ...(await accountOfLanding(landed, work)), title: titles.get(key) ?? landed.id });

@@ -1,11 +1,11 @@
 import type { Ask, PauseView, RunView, StoryView } from '../../domain/run-view.ts';
 import type { OptionalStep } from '../../domain/settings.ts';
-import { count, oneLine } from '../../domain/text.ts';
+import { count, inline, oneLine } from '../../domain/text.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
 import { settlingCommand } from '../../scheduler/asks.ts';
 import type { Project } from '../../system/home-layout.ts';
 import type { Server } from '../../temporal/server.ts';
-import type { FullStatus } from '../landed/outstanding.ts';
+import type { FullStatus, Outstanding } from '../landed/outstanding.ts';
 import type { UnacceptedStory } from '../landed/standing-stories.ts';
 import type { Status } from '../runs/read-status.ts';
 import { isProof, type StoredStep } from '../runs/steps.ts';
@@ -48,6 +48,11 @@ export function describeRevisions({ revisions, accepted }: UnacceptedStory): str
   const lacking = revisions.filter((revision) => !revision.accepted).length;
   if (accepted) return `accepted but for ${count(lacking, 'revision')}`;
   return lacking > 0 ? count(lacking, 'revision') : '';
+}
+
+export function describeReverts({ unacceptedReverts }: Outstanding): string[] {
+  if (unacceptedReverts.length === 0) return [];
+  return [`Reverted, but in the base until the revert is accepted: ${inline(unacceptedReverts)}.`];
 }
 
 export function describePause({ story, kind, message, until, ...agent }: PauseView): string {
@@ -120,8 +125,8 @@ function afterParking({ view }: Status): Suggestion[] {
   ];
 }
 
-function afterLanding({ view, unaccepted, project }: FullStatus): Suggestion[] {
-  if (unaccepted.length === 0 && !view.stories.some(({ state }) => state === 'reverted')) return [];
+function afterLanding({ unaccepted, unacceptedReverts, project }: FullStatus): Suggestion[] {
+  if (unaccepted.length + unacceptedReverts.length === 0) return [];
   return [
     { command: 'tidemill report', effect: 'shows the evidence, time and cost' },
     { command: 'tidemill accept', effect: `brings ${project.branch} into your branch` },

@@ -46,6 +46,7 @@ export function status(
     unaccepted: run.stories.flatMap(({ id, state, commit }) =>
       state === 'landed' ? { id, title, commit, accepted: false, revisions: [] } : [],
     ),
+    unacceptedReverts: [],
     deferred: [],
     ...rest,
   };
