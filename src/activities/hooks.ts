@@ -6,6 +6,7 @@ import { fenced, messageOf, oneLine, safeName } from '../domain/text.ts';
 import { describeEnding, neverStarted, succeeded } from '../jobs/classify-ending.ts';
 import { buildJob, readLog, runJob } from '../jobs/index.ts';
 import type { JobAccess } from '../jobs/job.ts';
+import { recordCommand } from '../repository/worktrees/command-records.ts';
 import { mostInterruptions } from '../repository/worktrees/run-command.ts';
 import { directivesIn } from './hook-output.ts';
 import { masked, plainCheck, RepositoryStep } from './step.ts';
@@ -108,7 +109,13 @@ async function runInPlace(step: RepositoryStep, hook: HookJob, place: WorktreeIn
       input: hook.input,
       timeoutMs: hook.timeout,
     });
+    const recordEnd = await recordCommand(scope.folder, String(start), {
+      kind: 'hook',
+      command: hook.run,
+      isRetry: start > 1,
+    });
     const { ending } = await runJob(job, scope.signal);
+    await recordEnd(succeeded(ending) ? 'green' : ending.kind === 'exited' ? 'red' : ending.kind);
     if (ending.kind === 'lost' && start <= mostInterruptions(scope)) continue;
     if (['lost', 'ended', 'unrecorded'].includes(ending.kind))
       throw new Error(`The hook \`${hook.run}\` gave no verdict. ${describeEnding(ending)}`);

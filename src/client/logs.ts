@@ -4,8 +4,8 @@ import { hasEnded } from '../scheduler/stories.ts';
 import { logReader, type StepEntry } from './runs/agent-output.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { describeRun, type Run } from './runs/find-run.ts';
+import { readLoggedSteps } from './runs/logged-commands.ts';
 import { findStory } from './runs/past-runs.ts';
-import { readStorySteps } from './runs/steps.ts';
 import { storyIn } from './runs/stories.ts';
 
 export type LogEntry =
@@ -28,7 +28,7 @@ export async function* readLogs(where: Where, story: string, follow: boolean): A
   const read = logReader();
   for (;;) {
     const last = !follow || !mayGoOn(run, story) || run.view.epoch !== epoch;
-    const steps = await readStorySteps(project, epoch, story);
+    const steps = await readLoggedSteps(project, epoch, story);
     yield await read(steps, last);
     if (last && steps.length === 0)
       yield [{ kind: 'no-steps', state: storyIn(history.run.view, story).state }];

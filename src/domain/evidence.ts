@@ -71,6 +71,22 @@ export function ranNoTest({ tests }: CheckResult): boolean {
 /** A folder beside a step's jobs, with each set-up command that they needed and its output: `1.log` and so on. */
 export const SETUP_LOGS = 'setup';
 
+/** How the name of a `CommandRecord`'s file ends. It lies beside a step's jobs. */
+export const COMMAND_RECORD = '.command.json';
+
+/** One run of a command: written when it starts, and again with `endedAt` and `result`. */
+export interface CommandRecord {
+  kind: 'set-up' | 'check' | 'hook';
+  command: string;
+  purpose?: string;
+  /** Whether it has just run for the same reason, and failed or was cut short. */
+  isRetry?: boolean;
+  startedAt: number;
+  endedAt?: number;
+  /** A check's verdict, or how another command ended. */
+  result?: string;
+}
+
 /** What a step leaves in its folder as `step.json`: first when it starts, and again with `endedAt`. */
 export type StepRecord = CallRecord | ProofRecord;
 

@@ -18,6 +18,10 @@ export function isAtWork({ state }: StoryView): boolean {
   return AT_WORK.includes(state);
 }
 
+export function heldPathsReason(holder: string): string {
+  return `Waits for paths that ${holder} holds`;
+}
+
 /** How many stories the run's success depends on, and how many of those have landed. */
 export function countLanded(stories: Pick<StoryView, 'selected' | 'state'>[]): {
   selected: number;

@@ -8,6 +8,21 @@ export type StoryStep = 'planning' | 'implementing' | 'checking' | 'judging' | '
 export type StoryEnd = 'landed' | 'parked' | 'blocked' | 'skipped' | 'excluded' | 'reverted';
 export type StoryState = 'waiting' | 'asking' | StoryStep | StoryEnd;
 
+/** `resume` is for a run that is paused, and `order` for a backlog whose order is being inferred. */
+export type WaitKind =
+  | 'dependency'
+  | 'checkpoint'
+  | 'order'
+  | 'paths'
+  | 'slot'
+  | 'provider'
+  | 'budget'
+  | 'resume'
+  | 'set-up'
+  | 'check'
+  | 'hook'
+  | 'diagnosis';
+
 /** What can be seen of a run from outside. Times are in epoch milliseconds. */
 export interface RunView {
   version: 1;
@@ -45,6 +60,8 @@ export interface StoryView {
   dependsOn: string[];
   state: StoryState;
   reason?: string;
+  /** Never in the memo: the client works it out, together with a `reason`. */
+  waitsFor?: WaitKind;
   attempts: number;
   /** Whether the run's success depends on it. */
   selected: boolean;

@@ -1,5 +1,6 @@
 // Who gets the free agent slots: children that wait for a turn, and stories that have not started.
 import { pathsOverlap } from '../domain/path-patterns.ts';
+import { heldPathsReason } from '../domain/run-view-helpers.ts';
 import { reserve } from './budget.ts';
 import { isAvailable, recordCallStart, waitsAlone } from './provider-pauses.ts';
 import {
@@ -82,7 +83,7 @@ function mayWrite(run: RunState, { owner, want }: PendingRequest<'turn'>): boole
   const holder = storiesAtWorkIn(run, repository).find(
     (other) => other.claim && pathsOverlap(other.claim, claim),
   );
-  if (holder) updateStory(run, child.story, { reason: `Waits for paths that ${holder.story} holds` });
+  if (holder) updateStory(run, child.story, { reason: heldPathsReason(holder.story) });
   return !holder && hasRoomToWrite(run);
 }
 

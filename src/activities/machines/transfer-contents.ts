@@ -25,7 +25,7 @@ export interface TransferContents {
 }
 
 /** What people and later steps read. A job's own records name processes, and mean nothing elsewhere. */
-const EVIDENCE = /^(step\.json|progress\.jsonl|[^.].*\.(md|log))$/;
+const EVIDENCE = /^(step\.json|progress\.jsonl|[^.].*\.(md|log|command\.json))$/;
 export const NOTES_FILE = 'notes.json';
 const LOG_BYTES = 256 * 1024;
 const RECEIVED_REF = 'refs/tidemill/received';

@@ -1,23 +1,19 @@
 import { shortCommit } from '../../client/report/format-values.ts';
 import { describePause } from '../../client/report/summaries.ts';
 import type { FailedAttempt } from '../../client/runs/failed-attempts.ts';
-import type { Status } from '../../client/runs/read-status.ts';
 import { type Decision, type RunView, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { added } from '../../domain/run-view-helpers.ts';
 import { stepOf } from './status.ts';
 
-type Shown = Pick<Status, 'view' | 'diagnosing'>;
-
 /** One line for each thing that happened between two views, for a log. Asks are shown apart. */
-export function changeLines(last: Shown, now: Shown): string[] {
-  const [before, after] = [last.view, now.view];
+export function changeLines(before: RunView, after: RunView): string[] {
   const earlier = new Map(before.stories.map((story) => [story.id, story]));
   const moved = after.stories.filter((story) => {
     const was = earlier.get(story.id);
     // A story that was settled before the run began is no news.
     if (!was) return story.selected && story.state !== 'waiting';
-    return story.state !== 'waiting' && describeStory(last, was) !== describeStory(now, story);
+    return story.state !== 'waiting' && describeStory(was) !== describeStory(story);
   });
   const settledWaves = added(before.waves, after.waves).filter(
     ({ name, state }) =>
@@ -25,7 +21,7 @@ export function changeLines(last: Shown, now: Shown): string[] {
   );
   return [
     ...added(before.decisions, after.decisions).map(describeDecision),
-    ...moved.map((story) => describeStory(now, story)),
+    ...moved.map(describeStory),
     ...settledWaves.map((wave) => describeWave(after, wave)),
     ...added(before.pauses, after.pauses).map(describePause),
     ...added(before.notices, after.notices).map(({ text }) => text),
@@ -36,10 +32,12 @@ export function failureLine({ story, attempt, why }: FailedAttempt): string {
   return oneLine(`${story} failed attempt ${attempt}: ${why}`, 600);
 }
 
-function describeStory(shown: Shown, story: StoryView): string {
-  const { id, state, attempts, reason, commit } = story;
+function describeStory(story: StoryView): string {
+  const { id, state, attempts, waitsFor = 'paths', commit } = story;
+  // Other waits come and go too often for a log.
+  const reason = waitsFor === 'paths' ? story.reason : undefined;
   if (state === 'landed') return `${id} landed${commit ? ` as ${shortCommit(commit)}` : ''}`;
-  return `${id} ${stepOf(shown, story)}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
+  return `${id} ${stepOf(story)}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
 }
 
 /** A story that has not landed may be the fix for a wave check that is still red. */

@@ -1,8 +1,9 @@
 import { nameOfStep, outcomeOfStep } from '../../client/report/evidence.ts';
-import { formatSpan, formatTime, indent } from '../../client/report/format-values.ts';
+import { describeCommandRun, formatSpan, formatTime, indent } from '../../client/report/format-values.ts';
 import type { StepEntry } from '../../client/runs/agent-output.ts';
+import type { LoggedCommand } from '../../client/runs/logged-commands.ts';
 import type { StoredStep } from '../../client/runs/steps.ts';
-import { passed, type Progress } from '../../domain/evidence.ts';
+import type { Progress } from '../../domain/evidence.ts';
 
 const MARKS: Record<Progress['kind'], string> = { text: ' ', tool: '>', notice: '!' };
 export function logLines(entry: StepEntry): string[] {
@@ -11,6 +12,10 @@ export function logLines(entry: StepEntry): string[] {
       return [opening(entry.step)];
     case 'setup':
       return ['== set-up', indent(entry.text.trimEnd())];
+    case 'command':
+      return commandLines(entry.run).map((text) => indent(text));
+    case 'hook':
+      return [`== ${formatTime(entry.run.startedAt)} ${commandLines(entry.run).join('\n')}`];
     case 'progress':
       return [progressLine(entry.progress)];
     case 'stdout':
@@ -35,15 +40,14 @@ function progressLine({ at, kind, text }: Progress): string {
   return prefix + indent(text.trim(), ' '.repeat(prefix.length)).trimStart();
 }
 
+function commandLines(run: LoggedCommand): string[] {
+  const { result = '', failure, endedAt } = run;
+  const time = endedAt === undefined ? '' : ` (${formatSpan(run, 0)})`;
+  const details = failure ? [indent(failure.output.trimEnd()), `  Full log: ${failure.log}`] : [];
+  return [`${describeCommandRun(run)}: ${result}${time}`, ...details].filter(Boolean);
+}
+
 function closing(step: StoredStep): string[] {
-  const details =
-    step.kind === 'call'
-      ? [step.reply?.summary ?? '']
-      : step.checks.map((check) => {
-          const failure = passed(check)
-            ? ''
-            : `\n${indent(check.output.trimEnd())}\n  Full log: ${check.log}`;
-          return `${check.command}: ${check.verdict}${failure}`;
-        });
-  return [...details.map((text) => indent(text)), `-- ${outcomeOfStep(step)} (${formatSpan(step, 0)})`];
+  const summary = step.kind === 'call' ? (step.reply?.summary ?? '') : '';
+  return [indent(summary), `-- ${outcomeOfStep(step)} (${formatSpan(step, 0)})`];
 }

@@ -10,6 +10,7 @@ import {
   titleOf,
   webPage,
 } from '../../client/report/summaries.ts';
+import type { CommandRun } from '../../client/runs/command-runs.ts';
 import type { Status } from '../../client/runs/read-status.ts';
 import type { StoredStep } from '../../client/runs/steps.ts';
 import type { StoryView } from '../../domain/run-view.ts';
@@ -68,13 +69,19 @@ export function headline(status: Status, now: number): string {
 }
 
 /** A story's state, or what it does where that is more exact. */
-export function stepOf({ diagnosing }: Pick<Status, 'diagnosing'>, { id, state }: StoryView): string {
-  return diagnosing.has(id) ? 'diagnosing' : state;
+export function stepOf({ state, waitsFor }: StoryView): string {
+  return waitsFor === 'diagnosis' ? 'diagnosing' : state;
+}
+
+export function baseCommandLine({ kind, command, isRetry }: CommandRun): string {
+  return `${kind === 'set-up' ? 'Setting up' : 'Checking'} the base${isRetry ? ' again' : ''}: ${oneLine(command)}`;
 }
 
 /** What holds the run up, or cut it short. */
-export function conditions({ state, view, warnings }: Status): string[] {
+export function conditions({ state, view, onBase, warnings }: Status): string[] {
+  const running = onBase.slice(-1).filter(({ endedAt }) => view.phase === 'opening' && endedAt === undefined);
   return [
+    ...running.map(baseCommandLine),
     ...(state === 'interrupted' ? ['No worker is alive, so nothing moves. No work is lost.'] : []),
     ...(view.reason ? [view.reason] : []),
     ...view.pauses.map(describePause),
@@ -93,7 +100,7 @@ export function storyTable(
   const rows = stories.map((story) => [
     story.id,
     fit(oneLine(titleOf(status, story.id)), TITLE_WIDTH),
-    story.attempts > 1 ? `${stepOf(status, story)} (${story.attempts})` : stepOf(status, story),
+    story.attempts > 1 ? `${stepOf(story)} (${story.attempts})` : stepOf(story),
     story.host ? `on ${story.host}` : '',
     formatSpan(story, view.endedAt ?? now),
     formatCost(story),

@@ -7,6 +7,7 @@ import { isScreen } from '../output.ts';
 import { presentAsk } from '../views/asks.ts';
 import { changeLines, failureLine } from '../views/changes.ts';
 import { liveFrame } from '../views/live.ts';
+import { baseCommandLine } from '../views/status.ts';
 
 /** Shows a run as it goes. */
 export interface Display {
@@ -33,9 +34,14 @@ function plainLines(stream: NodeJS.WriteStream): Display {
     async show(status) {
       const before = last?.view ?? openingView(status.view.epoch, status.view.startedAt);
       if (!last && status.view.phase === 'opening') say('First, set-up and the checks run on the base.');
+      const known = new Set(last?.onBase.map(({ path }) => path));
+      status.onBase
+        .filter(({ path }) => !known.has(path))
+        .map(baseCommandLine)
+        .forEach(say);
       if (last && last.state !== status.state && !status.view.endedAt) say(`The run is ${status.state}.`);
       (await readFailures(before, status)).map(failureLine).forEach(say);
-      changeLines({ view: before, diagnosing: last?.diagnosing ?? new Set() }, status).forEach(say);
+      changeLines(before, status.view).forEach(say);
       (await news(last, status)).forEach(say);
       last = status;
     },

@@ -66,3 +66,7 @@ export function indent(text: string, prefix = '  '): string {
 function formatTokens(tokens: number): string {
   return `${tokens.toLocaleString('en-US')} tokens`;
 }
+
+export function describeCommandRun({ label, command }: { label: string; command: string }): string {
+  return `[${label}] ${oneLine(command)}`;
+}

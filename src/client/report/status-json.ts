@@ -51,6 +51,7 @@ export function storyJson(status: Status, story: StoryView): Record<string, unkn
     title: titleOf(status, story.id),
     state: story.state,
     reason: reasonOf(story, status.view) ?? null,
+    waitsFor: story.waitsFor ?? null,
     attempts: story.attempts,
     wave: story.wave,
     dependsOn: story.dependsOn,

@@ -37,11 +37,7 @@ export function progressOf({ phase, stories }: RunView): string {
 /** Why a story stands where it does, for one that is neither at work nor landed. */
 export function reasonOf(story: StoryView, view: RunView): string | undefined {
   if (story.reason || story.state !== 'waiting') return story.reason;
-  if (view.endedAt !== undefined) return 'the run ended before its turn';
-  const isOpen = (id: string): boolean =>
-    view.stories.some((other) => other.id === id && other.state !== 'landed');
-  const awaited = story.dependsOn.filter(isOpen);
-  return awaited.length > 0 ? `after ${awaited.join(', ')}` : undefined;
+  return view.endedAt === undefined ? undefined : 'the run ended before its turn';
 }
 
 export function describeRevisions({ revisions, accepted }: UnacceptedStory): string {

@@ -5,10 +5,12 @@ import { type Progress, SETUP_LOGS } from '../../domain/evidence.ts';
 import { oneLine, parseJson } from '../../domain/text.ts';
 import { readFrom } from '../../jobs/read-log.ts';
 import { listFolder, readText } from '../../system/files.ts';
+import { type HookStep, type LoggedCommand, loggedCommands } from './logged-commands.ts';
 import type { CallStep, StoredStep } from './steps.ts';
 
 export type StepEntry =
   | { kind: 'start' | 'end'; step: StoredStep }
+  | { kind: 'command' | 'hook'; run: LoggedCommand }
   | { kind: 'progress'; progress: Progress }
   | { kind: 'setup' | 'stdout' | 'stderr'; text: string };
 
@@ -16,10 +18,11 @@ const TAIL_BYTES = 8192;
 const NEWLINE = 0x0a;
 
 /** Gives a function that reads what steps did, each time only what is new. */
-export function logReader(): (steps: StoredStep[], last: boolean) => Promise<StepEntry[]> {
+export function logReader(): (steps: (StoredStep | HookStep)[], last: boolean) => Promise<StepEntry[]> {
   const offsets = new Map<string, number>();
   const opened = new Set<string>();
   const closed = new Set<string>();
+  const listed = new Set<string>();
 
   /** Whole lines only while the file may grow, so that no line or character is split. */
   const fresh = async (file: string, complete: boolean): Promise<string> => {
@@ -40,15 +43,30 @@ export function logReader(): (steps: StoredStep[], last: boolean) => Promise<Ste
   return async (steps, last) => {
     const entries: StepEntry[] = [];
     for (const step of steps.filter(({ folder }) => !closed.has(folder))) {
+      if (step.kind === 'hooks') {
+        entries.push(...step.runs.map((run): StepEntry => ({ kind: 'hook', run })));
+        closed.add(step.folder);
+        continue;
+      }
       if (!opened.has(step.folder)) entries.push(...(await setupOutput(step)), { kind: 'start', step });
       opened.add(step.folder);
       const ended = step.endedAt !== undefined;
+      const commands = (await loggedCommands(step)).filter(({ path }) => !listed.has(path));
+      for (const { path } of commands) listed.add(path);
+      const isFirst = ({ label }: LoggedCommand): boolean =>
+        step.kind === 'proof' || !label.startsWith('after-agent');
+      entries.push(...commands.filter(isFirst).map(commandEntry));
       if (step.kind === 'call') entries.push(...(await output(step, ended || last)));
+      entries.push(...commands.filter((run) => !isFirst(run)).map(commandEntry));
       if (ended) entries.push({ kind: 'end', step });
       if (ended) closed.add(step.folder);
     }
     return entries;
   };
+}
+
+function commandEntry(run: LoggedCommand): StepEntry {
+  return { kind: 'command', run };
 }
 
 /** Set-up has ended by the time that its step has a record. */

@@ -29,19 +29,15 @@ export function failureReader(): (
   };
 }
 
-/** The stories whose state is `planning` while an agent works out why their attempts failed. */
-export async function storiesInDiagnosis(
+/** A story's state is `planning` while an agent works out why its attempts failed. */
+export async function isInDiagnosis(
   project: Project,
-  { epoch, stories }: RunView,
-): Promise<Set<string>> {
-  const ids = new Set<string>();
-  for (const { id } of stories.filter(({ state, attempts }) => state === 'planning' && attempts > 0)) {
-    const last = (await readStorySteps(project, epoch, id)).at(-1);
-    // Until the call has begun, the last step is the one that failed.
-    if (last && (failureOf(last) !== undefined || (last.kind === 'call' && last.role === 'diagnose')))
-      ids.add(id);
-  }
-  return ids;
+  epoch: string,
+  { id, state, attempts }: StoryView,
+): Promise<boolean> {
+  const last = state === 'planning' && attempts > 0 && (await readStorySteps(project, epoch, id)).at(-1);
+  // Until the call has begun, the last step is the one that failed.
+  return !!last && (failureOf(last) !== undefined || (last.kind === 'call' && last.role === 'diagnose'));
 }
 
 function mayHaveFailed(was: StoryView | undefined, { state, attempts }: StoryView): boolean {

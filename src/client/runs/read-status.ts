@@ -11,10 +11,11 @@ import { type Project, rulesFile, storiesFolder } from '../../system/home-layout
 import { findServer, type Server } from '../../temporal/server.ts';
 import { workerWarnings } from '../../temporal/worker-lease.ts';
 import { findWorker } from '../../temporal/worker-process.ts';
+import type { CommandRun } from './command-runs.ts';
 import { lastTaskFailure } from './describe-workflow.ts';
 import type { LiveRun, Run } from './find-run.ts';
-import { storiesInDiagnosis } from './failed-attempts.ts';
 import { hasWorker } from './has-worker.ts';
+import { commandsOnBase, storiesWithWaits } from './waits.ts';
 
 /** An `interrupted` run is open in Temporal, with no worker to carry it on. */
 export type ShownPhase = Exclude<RunPhase, 'opening'> | 'interrupted';
@@ -27,8 +28,8 @@ export interface Status {
   /** Absent until the run has named them, and for a run of another home. */
   rules: Rules | undefined;
   stories: Map<string, FiledStory>;
-  /** Stories whose state is `planning`, which is also what JSON calls a diagnosis. */
-  diagnosing: Set<string>;
+  /** While it opens, and when it has just done so: the commands that have started on the base. */
+  onBase: CommandRun[];
   services: Services;
   /** What is amiss with a live run, each with its remedy. */
   warnings: string[];
@@ -43,20 +44,21 @@ export interface Services {
 export async function readStatus(project: Project, run: Run, earlier?: Status): Promise<Status> {
   const { view } = run;
   const rules = earlier?.view.rules === view.rules ? earlier.rules : await rulesOfRun(project, view);
-  const [state, stories, diagnosing, services, warnings] = await Promise.all([
+  const [state, stories, onBase, services, warnings] = await Promise.all([
     stateOf(run),
     storiesOfRun(project, view, rules),
-    storiesInDiagnosis(project, view),
+    [view, earlier?.view].some((each) => each?.phase === 'opening') ? commandsOnBase(project, view) : [],
     findServices(project),
     warningsAbout(run, project, rules),
   ]);
+  const rows = runHasEnded(view) ? view.stories : await storiesWithWaits({ project, view, rules, stories });
   return {
     project,
-    view: inBacklogOrder(view, rules),
+    view: inBacklogOrder({ ...view, stories: rows }, rules),
     state,
     rules,
     stories,
-    diagnosing,
+    onBase,
     services,
     warnings,
   };

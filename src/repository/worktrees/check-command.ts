@@ -9,6 +9,7 @@ import { readLease } from '../../system/file-lease.ts';
 import { digest, readJson, writeJson } from '../../system/files.ts';
 import { keepTests, prepareRecording } from '../test-runners/index.ts';
 import { differencesInAll, resetFiles } from './checkout.ts';
+import { recordCommand } from './command-records.ts';
 import { mostInterruptions, runInWorktree } from './run-command.ts';
 import { findFiles, lstatOf } from './file-helpers.ts';
 import {
@@ -103,20 +104,29 @@ export async function runCheck(
       await save({ jobs: progress.jobs + 1, startedOn: worktree.id, outcome: undefined });
     }
     const job = `${stem}-${progress.jobs}`;
+    const recordEnd = await recordCommand(request.scope.folder, path.basename(job), {
+      kind: command.input === undefined ? 'check' : 'hook',
+      command: command.run,
+      purpose: command.purpose,
+      isRetry: progress.reds + progress.interruptions > 0,
+    });
     const finished = await runJobOf(worktree, command, job);
     const { ending } = finished;
     worktree.isClean = false;
 
     if (ending.kind === 'lost' || ending.kind === 'ended' || ending.kind === 'unrecorded') {
+      await recordEnd('cut short');
       await save({ startedOn: undefined, interruptions: progress.interruptions + 1 });
       if (ending.kind === 'lost' && progress.interruptions <= mostInterruptions(request.scope)) continue;
       throw new Error(`The check \`${command.run}\` gave no verdict. ${describeEnding(ending)}`);
     }
     if (wasKilled(ending) && progress.interruptions < FORGIVEN_KILLS) {
+      await recordEnd('cut short');
       await save({ startedOn: undefined, interruptions: progress.interruptions + 1 });
       continue;
     }
     const outcome = await outcomeOf(worktree, command, job, finished);
+    await recordEnd(outcome.result.verdict);
     if (outcome.result.verdict === 'red' && progress.reds < command.retries) {
       await save({ startedOn: undefined, reds: progress.reds + 1 });
       continue;

@@ -9,6 +9,7 @@ import { hasChildren } from '../../jobs/job-files.ts';
 import { writeAtomically } from '../../system/files.ts';
 import { thisBoot } from '../../system/process-identity.ts';
 import { differencesIn, differencesInAll, resetFiles } from './checkout.ts';
+import { recordCommand } from './command-records.ts';
 import { runToTheEnd } from './run-command.ts';
 import { isFolder, lstatOf, remove } from './file-helpers.ts';
 import type { WorktreeLocation } from './locations.ts';
@@ -60,7 +61,12 @@ async function runCommands(
     state.pending = { request, id, plan, folder: path.join(setupFolder(worktree), id, String(position + 1)) };
     await saveState(worktree, state);
     const { folder } = state.pending;
+    const recordEnd = await recordCommand(scope.folder, `setup-${id}-${position + 1}`, {
+      kind: 'set-up',
+      command: run,
+    });
     const { ending, job } = await runToTheEnd(worktree, { run, base, folder, keepsChildren: true }, scope);
+    await recordEnd(succeeded(ending) ? 'green' : 'red');
     const output = await excerptOfJob(job, worktree.path);
     await writeAtomically(
       path.join(scope.folder, SETUP_LOGS, `${position + 1}.log`),

@@ -81,13 +81,17 @@ test('plain lines say each change once', () => {
     stories,
     notices: [{ at: START, kind: 'ignored', text: 'Ignored skip: no story' }],
   });
-  expect(changeLines(before, after)).toEqual(['S1 landed as abc', 'S2 planning', 'Ignored skip: no story']);
-  expect(changeLines(after, after)).toEqual([]);
+  expect(changeLines(before.view, after.view)).toEqual([
+    'S1 landed as abc',
+    'S2 planning',
+    'Ignored skip: no story',
+  ]);
+  expect(changeLines(after.view, after.view)).toEqual([]);
 });
 
 test('a wave with a parked story is not said to have passed', () => {
   const at = (state, fix) =>
-    status({ waves: [{ name: '1', state }], stories: [story('FIX', { wave: '1', state: fix })] });
+    status({ waves: [{ name: '1', state }], stories: [story('FIX', { wave: '1', state: fix })] }).view;
   expect(changeLines(at('open', 'landed'), at('passed', 'landed'))).toEqual(['Wave 1 passed']);
   expect(changeLines(at('open', 'parked'), at('passed', 'parked'))).toEqual(['Wave 1 ended without FIX']);
 });

@@ -33,7 +33,7 @@ export function status(
   return {
     project: projectOf('/home', '/repo', 'tidemill/main'),
     view: run,
-    diagnosing: new Set(),
+    onBase: [],
     state: run.phase === 'opening' ? 'running' : run.phase,
     rules: {
       settings: allSettings,

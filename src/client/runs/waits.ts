@@ -1,0 +1,163 @@
+// What each story of a live run waits for. The view has only its state, so the rest comes from the steps' folders.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { StepRecord } from '../../domain/evidence.ts';
+import { pathsOverlap } from '../../domain/path-patterns.ts';
+import type { Rules } from '../../domain/rules.ts';
+import { heldPathsReason, isAtWork } from '../../domain/run-view-helpers.ts';
+import type { RunView, StoryView, WaitKind } from '../../domain/run-view.ts';
+import type { Story } from '../../domain/story.ts';
+import { inline, safeName } from '../../domain/text.ts';
+import { ownerOf } from '../../domain/workflow-messages.ts';
+import { modelLabel } from '../../domain/workflow-policy.ts';
+import { readJson } from '../../system/files.ts';
+import { type Project, stepsFolder } from '../../system/home-layout.ts';
+import { describeCommandRun } from '../report/format-values.ts';
+import { type CommandRun, readCommandRuns, stepFoldersOf } from './command-runs.ts';
+import { isInDiagnosis } from './failed-attempts.ts';
+import { isCall, readStorySteps } from './steps.ts';
+
+export interface RunFacts {
+  project: Project;
+  view: RunView;
+  rules: Rules | undefined;
+  stories: Map<string, Story>;
+}
+
+type Wait = [WaitKind, reason: string];
+
+/** What one of the run's workflows is doing. */
+interface Doing {
+  /** Its latest step has ended, and the next has not begun. */
+  isIdle: boolean;
+  hasSlot: boolean;
+  command?: CommandRun;
+}
+
+interface Scene extends RunFacts {
+  rows: Map<string, StoryView>;
+  /** By a workflow's name within the run, without the number of its start. */
+  doing: Map<string, Doing>;
+  /** By story at work: the paths that it writes, or will. */
+  claims: Map<string, string[]>;
+  /** By wave that cannot start yet: why. */
+  barred: Map<string, Wait>;
+}
+
+const MOST_NAMED = 3;
+
+/** The view's stories, with `waitsFor` and a `reason` for each that waits. */
+export async function storiesWithWaits(facts: RunFacts): Promise<StoryView[]> {
+  const { project, view } = facts;
+  const scene: Scene = {
+    ...facts,
+    rows: new Map(view.stories.map((story) => [story.id, story])),
+    doing: new Map(),
+    claims: new Map(),
+    barred: barredWaves(facts),
+  };
+  for (const owner of view.children.map(ownerOf))
+    scene.doing.set(
+      owner.replace(/~\d+$/, ''),
+      await doingOf(path.join(stepsFolder(project, view.epoch), owner)),
+    );
+  for (const story of view.stories.filter(isAtWork)) scene.claims.set(story.id, await claimOf(facts, story));
+  return Promise.all(
+    view.stories.map(async (story) => {
+      const wait = isAtWork(story) ? await waitOfStarted(scene, story) : waitOfUnstarted(scene, story);
+      return wait ? { ...story, waitsFor: wait[0], reason: wait[1] } : story;
+    }),
+  );
+}
+
+/** While the run opens: the set-up commands and checks that have started on the base. */
+export async function commandsOnBase(project: Project, { epoch }: RunView): Promise<CommandRun[]> {
+  const steps = await stepFoldersOf(path.join(stepsFolder(project, epoch), 'run'));
+  return (await Promise.all(steps.map(readCommandRuns))).flat();
+}
+
+function waitOfUnstarted(scene: Scene, story: StoryView): Wait | undefined {
+  if (story.state !== 'waiting' || story.reason) return undefined;
+  const open = story.dependsOn.filter((id) => (scene.rows.get(id)?.state ?? 'landed') !== 'landed');
+  if (open.length > 0) return ['dependency', `after ${open.join(', ')}`];
+  const { paths = [], repository } = scene.stories.get(story.id) ?? {};
+  const others = [...scene.claims.keys()].filter((id) => scene.stories.get(id)?.repository === repository);
+  const begun = others.filter((id) => scene.rows.get(id)?.attempts || scene.stories.get(id)?.paths.length);
+  return (
+    scene.barred.get(story.wave) ??
+    begun.map((id) => heldBy(scene, id, paths)).find(Boolean) ??
+    waitForTurn(scene, story) ??
+    (scene.claims.size > 0 ? ['slot', 'waits for a free slot'] : undefined)
+  );
+}
+
+async function waitOfStarted(scene: Scene, story: StoryView): Promise<Wait | undefined> {
+  const { project, view, doing, claims } = scene;
+  if (await isInDiagnosis(project, view.epoch, story))
+    return ['diagnosis', 'an agent works out why its attempts failed'];
+  const own = doing.get(`story-${safeName(story.id)}`);
+  const merge = [...doing].find(([owner]) => owner.startsWith('merge-'))?.[1];
+  const command = own?.command ?? (story.state === 'merging' ? merge?.command : undefined);
+  if (command) return [command.kind, describeCommandRun(command)];
+  // The folders of a story on another machine are there.
+  if (!own?.isIdle || story.state === 'merging' || story.host) return undefined;
+  const holder = [...claims.keys()].find((id) => story.reason === heldPathsReason(id));
+  return (holder && heldBy(scene, holder, claims.get(story.id) ?? [])) || waitForTurn(scene, story);
+}
+
+function heldBy({ claims }: Scene, holder: string, wanted: string[]): Wait | undefined {
+  const held = (claims.get(holder) ?? []).filter((each) => pathsOverlap([each], wanted));
+  return held.length > 0 ? ['paths', `${holder} holds ${inline(held, MOST_NAMED)}`] : undefined;
+}
+
+function waitForTurn({ view, rules, doing }: Scene, { id }: StoryView): Wait | undefined {
+  if (view.phase === 'paused') return ['resume', 'the run is paused'];
+  const slots = rules?.settings.concurrency ?? Infinity;
+  if ([...doing.values()].filter(({ hasSlot }) => hasSlot).length >= slots)
+    return ['slot', `waits for a free slot (concurrency is ${slots})`];
+  const ask = view.asks.find(({ kind, story }) => kind === 'budget' && story === undefined);
+  if (ask) return ['budget', `waits for more budget (ask ${ask.id})`];
+  const pause = view.pauses.find(({ story = id }) => story === id);
+  return pause && ['provider', `waits for ${modelLabel(pause)} (${pause.kind})`];
+}
+
+/** As the scheduler admits waves, whose purposes and checkpoints the view lacks. */
+function barredWaves({ view, rules, stories }: RunFacts): Map<string, Wait> {
+  const barred = new Map<string, Wait>();
+  let barrier: Wait | undefined;
+  for (const { name, state } of view.waves) {
+    if (barrier && state === 'waiting') barred.set(name, barrier);
+    if (barrier || state === 'passed' || name === 'baseline') continue;
+    const members = view.stories.filter(({ wave }) => wave === name);
+    const approvers = [rules?.settings, ...members.map(({ id }) => stories.get(id))];
+    const willStart = state !== 'waiting' || members.some((member) => member.state === 'waiting');
+    if (name === 'order' && members.length === 0)
+      barrier = ['order', 'an agent works out the order of the stories'];
+    else if (willStart && approvers.some((each) => each?.approve.includes('wave')))
+      barrier = ['checkpoint', `after the checkpoint of wave ${name}`];
+  }
+  return barred;
+}
+
+async function doingOf(owner: string): Promise<Doing> {
+  const step = (await stepFoldersOf(owner)).at(-1);
+  if (!step) return { isIdle: false, hasSlot: false };
+  const has = (name: string): boolean => existsSync(path.join(step, name));
+  if (has('result.json') || has('call.json')) return { isIdle: true, hasSlot: false };
+  const record = await readJson<StepRecord>(path.join(step, 'step.json'));
+  const last = (await readCommandRuns(step)).at(-1);
+  // A call has its slot from before its set-up.
+  const hasSlot = record ? record.kind === 'call' : has('prepare');
+  return { isIdle: false, hasSlot, command: last?.endedAt === undefined ? last : undefined };
+}
+
+/** Its declared paths, or else those of its plan. */
+async function claimOf({ project, view, stories }: RunFacts, { id }: StoryView): Promise<string[]> {
+  const declared = stories.get(id)?.paths ?? [];
+  if (declared.length > 0) return declared;
+  const calls = (await readStorySteps(project, view.epoch, id)).filter(isCall);
+  const plan = calls.findLast(
+    ({ role, aboutTests, reply }) => role === 'plan' && !aboutTests && reply?.outcome === 'ok',
+  );
+  return plan?.reply?.paths ?? [];
+}
