@@ -110,9 +110,9 @@ async function candidateOf(
 ): Promise<Candidate> {
   const { story } = await run.story(id);
   const { task } = run.rules;
-  const summary =
-    task.kind === 'revert' ? task.text : (await repo.git.savedWork.latest(story))?.notes.summary;
-  return { story, work, reverts, summary: summary ?? '' };
+  if (task.kind === 'revert') return { story, work, reverts, summary: task.text ?? '' };
+  const { summary = '', subject } = (await repo.git.savedWork.latest(story))?.notes ?? {};
+  return { story, work, reverts, summary, subject };
 }
 
 async function checkStack(

@@ -100,7 +100,18 @@ const OPTIONS = {
     .describe('With a question: the answer that you would take, as it stands in "options". Otherwise empty.'),
 };
 
-export type ShapedReply = { outcome: z.output<typeof VERDICT>; summary: string } & AnswerOptions &
+// The story's title can stand in for a subject, so one of the wrong shape is dropped too.
+const SUBJECT: z.ZodRawShape = {
+  subject: z
+    .preprocess((value) => (typeof value === 'string' ? clip(value.trim(), NAME_LENGTH) : ''), z.string())
+    .describe('The subject of the commit message: one short line.'),
+};
+
+export type ShapedReply = {
+  outcome: z.output<typeof VERDICT>;
+  summary: string;
+  subject?: string;
+} & AnswerOptions &
   Partial<Lists>;
 
 export function replyValidator(shape: ReplyShape): z.ZodType<ShapedReply> {
@@ -108,6 +119,7 @@ export function replyValidator(shape: ReplyShape): z.ZodType<ShapedReply> {
   return z.object({
     outcome: judges ? VERDICT : COMPLETION,
     summary: text(SUMMARY_LENGTH).describe(`${summary}; or your question.`),
+    ...(shape === 'implement' ? SUBJECT : {}),
     ...Object.fromEntries(lists.map((field) => [field, LISTS[field]])),
     ...OPTIONS,
   });

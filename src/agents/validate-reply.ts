@@ -34,7 +34,7 @@ export function readReply(
   return { kind: 'replied', reply: objects ? { ...reply, outcome: 'rejected' } : reply };
 }
 
-function completed({ findings = [], options, recommended, ...given }: ShapedReply): Reply {
+function completed({ findings = [], options, recommended, subject, ...given }: ShapedReply): Reply {
   return {
     paths: [],
     changesTests: [],
@@ -45,6 +45,7 @@ function completed({ findings = [], options, recommended, ...given }: ShapedRepl
     deferred: [],
     notes: [],
     ...given,
+    ...(subject && { subject }),
     ...(given.outcome === 'question' && tidyOptions({ options, recommended })),
     findings: findings.map(({ file, line, ...finding }) => ({
       ...finding,

@@ -1,6 +1,6 @@
 import type { ProposedStory } from '../domain/agent-reply.ts';
 import { HOME_REPOSITORY, newStory, type Story } from '../domain/story.ts';
-import { clip, oneLine, withoutControls } from '../domain/text.ts';
+import { clip, codeSpan, oneLine, withoutControls } from '../domain/text.ts';
 import { storyFrom } from './formats/tidemill.ts';
 import { hintsInDetails } from './hints/details.ts';
 import { hintsInTitle } from './hints/titles.ts';
@@ -8,7 +8,7 @@ import { Notes } from './reader-types.ts';
 import { slugOf } from './story-ids.ts';
 import { parseMarkdown } from './syntax/markdown.ts';
 import { writtenStories } from './syntax/written-stories.ts';
-import { codeSpan, writeBody, writeCriterion } from './syntax/label-values.ts';
+import { writeBody, writeCriterion } from './syntax/label-values.ts';
 
 export const LONGEST_INERT_TITLE = 150;
 

@@ -7,11 +7,10 @@ import { failureOf } from '../delivery/run-checks.ts';
 import type { TargetBranch } from '../delivery/target-branch.ts';
 import { refuseOverlap } from '../delivery/uncommitted-work.ts';
 import { updateCheckout } from '../delivery/update-checkout.ts';
-import type { Backlog } from '../domain/story.ts';
+import { type Backlog, HOME_REPOSITORY } from '../domain/story.ts';
 import { namesOfCommits } from '../repository/git/replay.ts';
-import { collecting } from '../settings/rules/collect-faults.ts';
-import { readReport } from './report.ts';
-import { reportMarkdown } from './report/markdown.ts';
+import type { OpenRepository } from '../settings/rules/open-repository.ts';
+import { describePullRequest } from './pull-request/describe.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { refuseInsideJob } from './runs/inside-job.ts';
 import { hasOpenRun } from './runs/stored-runs.ts';
@@ -61,7 +60,7 @@ export async function acceptStories(
   for (const delivery of deliveries)
     await (delivery.target
       ? acceptIntoCheckout(delivery, delivery.target, backlog, on)
-      : publish(delivery, to, on));
+      : publish(delivery, to, repos, on));
   return { kind: 'done' };
 }
 
@@ -104,13 +103,17 @@ async function acceptIntoCheckout(
     on({ kind: 'notice', text });
 }
 
-async function publish(delivery: Delivery, to: AcceptRequest['to'], on: On): Promise<void> {
+async function publish(
+  delivery: Delivery,
+  to: AcceptRequest['to'],
+  repos: OpenRepository[],
+  on: On,
+): Promise<void> {
   const destination = await destinationOf(delivery.repo);
   const branch = await push(delivery, destination);
   on({ kind: 'pushed', stories: namesOfCommits(delivery.branchCommits), remote: destination.remote, branch });
   if (to !== 'pull-request') return;
-  // With the home deleted there is no run to report on.
-  const report = await collecting([], () => readReport(delivery.repo.project));
-  const body = report ? reportMarkdown(report) : '';
-  on({ kind: 'pull-request', url: await openPullRequest(delivery, destination, branch, body) });
+  const home = repos.find(({ name }) => name === HOME_REPOSITORY) ?? delivery.repo;
+  const text = await describePullRequest(delivery, home.git.records);
+  on({ kind: 'pull-request', url: await openPullRequest(delivery, destination, branch, text) });
 }

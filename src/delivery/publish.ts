@@ -1,18 +1,20 @@
 import { execa } from 'execa';
 import which from 'which';
 import { Refusal } from '../domain/refusal.ts';
-import { clip, count, escapeMarkdown, oneLine } from '../domain/text.ts';
 import { copyToUser } from '../repository/git/copy-objects.ts';
 import { gitList } from '../repository/git/git.ts';
 import { log } from '../repository/git/log.ts';
-import { namesOfCommits } from '../repository/git/replay.ts';
 import { digest } from '../system/files.ts';
-import { type Delivery, storiesIn } from './build-delivery.ts';
+import type { Delivery } from './build-delivery.ts';
 import type { Destination } from './remotes.ts';
 
+export interface PullRequestText {
+  title: string;
+  /** Markdown. */
+  body: string;
+}
+
 const PROCESS_OPTIONS = { stdin: 'ignore', reject: false, timeout: 30 * 60_000 } as const;
-// Within GitHub's limit for a body, and the system's for an argument.
-const LONGEST_BODY = 40_000;
 
 export function requireGh(): void {
   if (which.sync('gh', { nothrow: true })) return;
@@ -42,21 +44,9 @@ export async function openPullRequest(
   delivery: Delivery,
   destination: Destination,
   head: string,
-  report: string,
+  { title, body }: PullRequestText,
 ): Promise<string> {
-  const body = clip(
-    `This brings in ${escapeMarkdown(namesOfCommits(delivery.branchCommits))}.\n\n${report}`,
-    LONGEST_BODY,
-  );
-  const args = [
-    'pr',
-    'create',
-    ...pullRequestTarget(destination, head),
-    '--title',
-    titleOf(delivery),
-    '--body',
-    body,
-  ];
+  const args = ['pr', 'create', ...pullRequestTarget(destination, head), '--title', title, '--body', body];
   const { failed, stdout, stderr } = await execa('gh', args, { ...PROCESS_OPTIONS, cwd: delivery.repo.root });
   const address = failed ? /already exists:\s*(\S+)/.exec(stderr)?.[1] : stdout;
   if (address !== undefined) return address;
@@ -89,12 +79,4 @@ async function branchThatGrows(
   const filters = [`--merged=${commit}`, `--no-merged=${onto}`, `${folder}${repo.branch}-????????`];
   const [ref] = await gitList(['for-each-ref', '--format=%(refname)', ...filters], repo.git.clone.inUser);
   return ref?.slice(folder.length);
-}
-
-function titleOf({ branchCommits }: Delivery): string {
-  const [only, ...others] = branchCommits;
-  if (only && others.length === 0) return oneLine(only.message.split('\n')[0] ?? '');
-  return oneLine(
-    `${count(storiesIn(branchCommits).length, 'story', 'stories')}: ${namesOfCommits(branchCommits)}`,
-  );
 }

@@ -47,6 +47,8 @@ export interface DeclaredTestChange {
 export interface Reply extends AnswerOptions {
   outcome: 'ok' | 'rejected' | 'question';
   summary: string;
+  /** An implementer's subject for its commit, if it gave one. */
+  subject?: string;
   paths: string[];
   changesTests: DeclaredTestChange[];
   criteria: { met: boolean; evidence: string; probe?: string }[];

@@ -33,6 +33,13 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
+/** A code span that its content cannot close. */
+export function codeSpan(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const [ticks, space] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
+  return `${ticks}${space}${text.replace(/[\r\n\u2028\u2029]+/g, ' ')}${space}${ticks}`;
+}
+
 /** The text with every path in this folder made relative to it. */
 export function withPathsFrom(folder: string, text: string): string {
   return text

@@ -192,11 +192,13 @@ export const settingsSchema = sectionValue({
   notify: listValue(notifier).default([]).describe('Who hears of an ask, a pause and the end.'),
   commitMessage: text('a template')
     .regex(
-      /^(?![\s\S]*\{(?!(?:id|title|summary|backlog)\})\w+\})/,
-      'a template over {id}, {title}, {summary} and {backlog}',
+      /^(?![\s\S]*\{(?!(?:id|title|subject|summary|backlog)\})\w+\})/,
+      'a template over {id}, {title}, {subject}, {summary} and {backlog}',
     )
     .default(DEFAULT_COMMIT_MESSAGE)
-    .describe('A template over {id}, {title}, {summary} and {backlog}. The trailers are always added.'),
+    .describe(
+      'A template over {id}, {title}, {subject}, {summary} and {backlog}. The trailers are always added.',
+    ),
   sweep: oneOf(['never', 'wave', 'run'], { false: 'never', off: 'never', true: 'run' })
     .default('never')
     .describe('When deferred findings become stories.'),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { addRevision } from '../../src/repository/records/revisions.ts';
 import { BRANCH, storyText } from '../repository/git/test-repository.ts';
 import { accept as run, addRemote, projectWith } from './project.ts';
 
@@ -149,5 +150,28 @@ describe('publishing', () => {
       ...['pr', 'create', '--base', 'main', '--head', name, '--title', 'S2: Story S2'],
       ...['--body', expect.stringContaining('This brings in S2'), ''],
     ]);
+  });
+
+  test('a pull request has a story with its revisions, and the words that asked for them', async () => {
+    const { box, dir } = await projectWith(['S1', 'S2']);
+    addRemote(box);
+    const recorded = path.join(box.top, 'arguments');
+    writeScript(path.join(box.top, 'bin/gh'), `printf '%s\\0' "$@" > '${recorded}'`);
+    process.env.PATH = `${path.join(box.top, 'bin')}:${PATH}`;
+    await addRevision(box.repository.records, BRANCH, await box.story('S1'), {
+      id: 'r1',
+      text: 'Add a zebra',
+    });
+    await box.revise('S1', 'r1', { 'src/S1.txt': 'zebra\n' });
+    const sent = () => fs.readFileSync(recorded, 'utf8').split('\0').slice(-4, -1);
+
+    await run({ dir, stories: ['S1'], pr: true });
+    expect(sent()).toEqual([
+      'S1: Story S1',
+      '--body',
+      'This brings in S1, a revision of S1.\n\n## S1: Story S1\n\nDid it\n\n### S1: Story S1 (revised)\n\nAsked for: Add a zebra\n\nChanged it',
+    ]);
+    await run({ dir, pr: true });
+    expect(sent()[0]).toBe('2 stories: S1, S2');
   });
 });

@@ -44,8 +44,8 @@ test('stories are accepted during a run, replayed the next day, reverted, redone
   const { stdout } = await project.tidemill(['accept', '--pr']);
   const [pushed] = /tidemill\/main-\w+/.exec(stdout)!;
   expect(stdout).toContain('pull request 7');
-  expect(project.git('--git-dir', remote, 'rev-parse', pushed)).toBe(
-    project.git('rev-parse', 'tidemill/main'),
-  );
-  expect(project.note('gh-arguments')).toMatch(/--body\n[^]*2 of 2 stories landed/);
+  const inRemote = (...args: string[]) => project.git('--git-dir', remote, ...args);
+  expect(inRemote('rev-parse', `${pushed}^{tree}`)).toBe(project.git('rev-parse', 'tidemill/main^{tree}'));
+  expect(inRemote('log', '--format=%s', `main..${pushed}`)).not.toContain('Revert');
+  expect(project.note('gh-arguments')).toMatch(/--body\n[^]*## S3: Build S3[^]*S3 is built/);
 });

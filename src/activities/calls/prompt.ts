@@ -7,6 +7,7 @@ import type { FiledStory, Story } from '../../domain/story.ts';
 import { bullets, clip, fenced, withPathsFrom } from '../../domain/text.ts';
 import type { StoryCommit } from '../../domain/workflow-messages.ts';
 import { storyMessage } from '../../repository/git/commit-message.ts';
+import { recentSubjects } from '../../repository/git/recent-subjects.ts';
 import { newestWithin, notes } from '../../repository/records/notes.ts';
 import type { RepositoryStep } from '../step.ts';
 import { describeCriteria, documentsOf } from '../story-markdown.ts';
@@ -35,6 +36,7 @@ export async function promptFor(
   const prompts = run.rules.prompts[repo.name] ?? {};
   const story = subject.kind === 'story' ? (await run.story(subject.id)).story : undefined;
   const showsDiff = story !== undefined && !writes && base !== commit;
+  const wantsSubject = role === 'implement' && repo.settings.commitMessage.includes('{subject}');
   const dependencies = subject.kind === 'story' ? subject.dependencies : [];
   const [diff, learned, delivered] = await Promise.all([
     showsDiff ? repo.git.commits.patch(base, commit, { maxBytes: DIFF_BYTES }) : '',
@@ -54,6 +56,8 @@ export async function promptFor(
     redProbes: await run.read(exhibits.redProbes),
     seenProbes: await run.read(exhibits.seenProbes),
     commitMessage: showsDiff ? await describeCommit(step, story) : '',
+    wantsSubject,
+    recentSubjects: wantsSubject ? bullets(await recentSubjects(repo.git.clone.inClone, base)) : '',
     attempt: request.attempt,
     reminder: request.reminder,
     story: story && storyView(story),
@@ -82,10 +86,12 @@ export async function promptFor(
 async function describeCommit({ repo }: RepositoryStep, story: FiledStory): Promise<string> {
   const saved = await repo.git.savedWork.latest(story);
   return fenced(
-    storyMessage(repo.settings.commitMessage, story, saved?.notes.summary ?? '').replace(
-      /^Tidemill-.*\n?/gm,
-      '',
-    ),
+    storyMessage(
+      repo.settings.commitMessage,
+      story,
+      saved?.notes.summary ?? '',
+      saved?.notes.subject,
+    ).replace(/^Tidemill-.*\n?/gm, ''),
   );
 }
 

@@ -67,10 +67,12 @@ async function commitWork(
   const earlier = request.work && (await savedWork.latest(story))?.notes;
   const isDone = reply?.outcome === 'ok';
   const lastWriter = repo.settings.stages.findLast(({ kind }) => kind === 'write')?.name ?? 'implement';
+  const account = isDone && request.role === 'implement' ? reply : undefined;
   const { plan } = request;
   const notes: WorkNotes = {
     ready: isDone && (request.role === lastWriter || request.role === 'resolve'),
-    summary: isDone && request.role === 'implement' ? reply.summary : (earlier?.summary ?? ''),
+    summary: account?.summary ?? earlier?.summary ?? '',
+    subject: account?.subject ?? earlier?.subject,
     plan: plan && {
       summary: await run.read([plan.text]),
       paths: plan.paths,

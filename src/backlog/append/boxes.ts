@@ -1,8 +1,7 @@
 // Adds a story to a checklist.
-import { fenced, type TextEdit } from '../../domain/text.ts';
+import { codeSpan, fenced, type TextEdit } from '../../domain/text.ts';
 import type { BacklogEntry } from '../reader-types.ts';
 import { inertBody, inertTitle } from '../render.ts';
-import { codeSpan } from '../syntax/label-values.ts';
 import { parseMarkdown } from '../syntax/markdown.ts';
 import { hintsInTitle } from '../hints/titles.ts';
 import { below, lastStories, type StoryDraft } from './draft.ts';

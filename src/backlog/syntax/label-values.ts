@@ -1,5 +1,6 @@
 // The values of BACKLOG.md's labels. Each writer here is the inverse of a reader.
 import type { Criterion } from '../../domain/story.ts';
+import { codeSpan } from '../../domain/text.ts';
 
 const CODE_SPAN = '(?<!`)(`{1,8})(?!`)(.+?)(?<!`)\\1(?!`)';
 const CHECK_LABEL = String.raw`(?<![\p{L}\p{N}])[*_]{0,2}check[*_]{0,2}`;
@@ -57,12 +58,6 @@ export function writeCriterion({ text, check }: Criterion): string {
     .replace(/(check[*_]{0,2})(\\*:)/gi, '$1\\$2')
     .replace(/^(?=```|~~|[[\\-])/, '\\');
   return check ? `${inert} Check: ${codeSpan(check)}` : inert;
-}
-
-export function codeSpan(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const [ticks, space] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
-  return `${ticks}${space}${text.replace(/[\r\n\u2028\u2029]+/g, ' ')}${space}${ticks}`;
 }
 
 /** A body with lines that could pass for labels, headings, boxes, fences or hints is written as a quotation. */

@@ -25,19 +25,24 @@ const MARK =
 const REVERSAL =
   /^[ \t]*This reverts commit ([0-9a-f]{7,64})\b(?:, reversing\s+changes made to ([0-9a-f]+))?.*/gm;
 
-export function storyMessage(template: string, story: FiledStory, summary: string): string {
+/** Without a `subject` of the implementer's, the story's title stands in. */
+export function storyMessage(template: string, story: FiledStory, summary: string, subject = ''): string {
+  const ownSubject = oneLine(subject.trim().split(/[\r\n]/)[0] ?? '');
   const values = {
     id: oneLine(story.id),
     title: oneLine(story.title),
+    subject: ownSubject || oneLine(story.title),
     backlog: story.backlog,
     summary: clip(summary.trim(), LONGEST_SUMMARY),
   };
   const fill = (text: string): string =>
-    text.replace(/\{(id|title|summary|backlog)\}/g, (_, name: keyof typeof values) =>
+    text.replace(/\{(id|title|subject|summary|backlog)\}/g, (_, name: keyof typeof values) =>
       withoutCredits(values[name]),
     );
   const filled = sanitise(fill(template)) || sanitise(values.id);
-  const text = story.revision ? filled.replace(/$/m, ' (revised)') : filled;
+  // Any other first line would be the same as that of the story's own commit.
+  const isOwn = ownSubject !== '' && /^\s*.*\{subject\}/.test(template);
+  const text = story.revision && !isOwn ? filled.replace(/$/m, ' (revised)') : filled;
   // Trailers of the user's own must share the last paragraph with ours, or git would not see them.
   const [, ...paragraphs] = template.trim().split(/\n{2,}/);
   const endsInTrailers = paragraphs
@@ -80,6 +85,11 @@ export function reversalsIn(message: string): Reversal[] {
   return [...message.matchAll(REVERSAL)].map(([, commit = '', mainline]) => ({ commit, mainline }));
 }
 
+/** Text in which nothing can be read as a trailer of Tidemill's, or as a revert. */
+export function withoutMarks(text: string): string {
+  return text.replace(/(Tidemill)-(?=\w+\s*:)/gi, '$1 ').replace(/(This) reverts (?=commit)/gi, '$1 undoes ');
+}
+
 export function hasOurTrailers(message: string): boolean {
   return /^\s*Tidemill-\w+\s*:/im.test(message);
 }
@@ -104,13 +114,11 @@ function trailers(kind: 'Story' | 'Revises' | 'Revert', { id, backlog, hash }: S
   return `Tidemill-${kind}: ${encode(id)}\nTidemill-Backlog: ${encode(backlog)}\nTidemill-Hash: ${encode(hash)}\n`;
 }
 
-/** Git stops reading trailers at a line of dashes, and Tidemill acts on the other two. */
+/** Git stops reading trailers at a line of dashes. */
 function sanitise(text: string): string {
-  return withoutControls(text)
+  return withoutMarks(withoutControls(text))
     .replace(/[\u2028\u2029]/g, '\n')
     .replace(/-{3,}/g, '--')
-    .replace(/(Tidemill)-(?=\w+\s*:)/gi, '$1 ')
-    .replace(/(This) reverts (?=commit)/gi, '$1 undoes ')
     .replace(/\n{3,}/g, '\n\n')
     .trim();
 }

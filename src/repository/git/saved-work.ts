@@ -13,6 +13,8 @@ const notesSchema = z.object({
   /** Whether the implementer finished and nothing has turned the work down since. */
   ready: z.boolean(),
   summary: z.string(),
+  /** The implementer's subject for the commit. */
+  subject: z.string().optional(),
   plan: z
     .object({
       summary: z.string(),

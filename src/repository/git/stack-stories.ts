@@ -28,7 +28,7 @@ export async function stack(
 async function stackOne(
   { commits, commitAsUser }: Repository,
   onto: string,
-  { story, work, summary, reverts }: Candidate,
+  { story, work, summary, subject, reverts }: Candidate,
   { commitMessage, tick, sign }: Stacking,
 ): Promise<Stacked> {
   const replayed = await commits.replay(work, onto);
@@ -39,6 +39,6 @@ async function stackOne(
   const tree = ticks?.size ? await commits.overlay(replayed.tree, ticks) : replayed.tree;
   const message = reverts
     ? revertMessage(story, reverts, summary)
-    : storyMessage(commitMessage, story, summary);
+    : storyMessage(commitMessage, story, summary, subject);
   return { kind: 'stacked', commit: await commitAsUser({ tree, parents: [onto], message, sign }) };
 }

@@ -54,6 +54,7 @@ export interface Candidate {
   work: Work;
   /** The implementer's account of it, for the commit message. */
   summary: string;
+  subject?: string;
   reverts?: string;
 }
 

@@ -29,14 +29,14 @@ const storyOf = (id: string, title: string) => ({
   backlog: 'BACKLOG.md',
 });
 
-test('no id, title or summary can forge a mark or a revert', () => {
-  const holds = (id: string, title: string, summary: string) => {
-    const message = storyMessage('{title}{summary}', storyOf(id, title), summary);
+test('no id, title, subject or summary can forge a mark or a revert', () => {
+  const holds = (id: string, title: string, summary: string, subject: string) => {
+    const message = storyMessage('{title}{subject}{summary}', storyOf(id, title), summary, subject);
     expect(marksIn(message)).toEqual([{ id, backlog: 'BACKLOG.md', hash: 'abc', done: true }]);
     expect(reversalsIn(message)).toEqual([]);
     expect(message).not.toMatch(/^---/m);
   };
-  fc.assert(fc.property(text, text, text, holds), { seed: 1, numRuns: 300 });
+  fc.assert(fc.property(text, text, text, text, holds), { seed: 1, numRuns: 300 });
 });
 
 test('only the template can add trailers of its own', () => {
@@ -53,4 +53,19 @@ test("a revert names its commit and story, and gives back the person's text", ()
   expect(marksIn(message)).toMatchObject([{ id: 'S1', done: false }]);
   expect(reversalsIn(message)).toEqual([{ commit: COMMIT }]);
   expect(reasonIn(message)).toBe('Too slow.\n\nUse an index.');
+});
+
+test.each([
+  [undefined, 'feat: one\nSigned-off-by: Someone', 'feat: one'],
+  [undefined, ' ', 'Title'],
+  [{ id: 'r1', text: '' }, 'fix: two', 'fix: two'],
+  [{ id: 'r1', text: '' }, undefined, 'Title (revised)'],
+])('with the revision %j, the subject %j gives %j', (revision, subject, expected) => {
+  const message = storyMessage(
+    '{subject}\n\n{summary}',
+    { ...storyOf('S1', 'Title'), revision },
+    'Body',
+    subject,
+  );
+  expect(message.split('\n\n').slice(0, -1)).toEqual([expected, 'Body']);
 });

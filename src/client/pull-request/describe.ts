@@ -1,0 +1,144 @@
+// A pull request's title and body. Other people read them, so they hold the branch's own stories and nothing of this machine.
+import type { Delivery } from '../../delivery/build-delivery.ts';
+import type { PullRequestText } from '../../delivery/publish.ts';
+import { describeTests } from '../../domain/test-results.ts';
+import { bullets, clip, codeSpan, count, inline } from '../../domain/text.ts';
+import { reasonIn, trailerKey, withoutMarks } from '../../repository/git/commit-message.ts';
+import { type BranchCommit, nameOfCommit, namesOfCommits } from '../../repository/git/replay.ts';
+import type { Records } from '../../repository/git/types.ts';
+import { readRevisions } from '../../repository/records/revisions.ts';
+import { criteriaEvidence, type CriterionEvidence, latestChecks, latestProof } from '../report/evidence.ts';
+import { gatesNotRun } from '../report/summaries.ts';
+import { isCall, type StoredStep } from '../runs/steps.ts';
+import { forgeLine, forgeProse, forgeTitle } from './forge-text.ts';
+import { type Scrub, scrubberFor } from './scrub.ts';
+import { type WorkBehind, workBehind } from './work-behind.ts';
+
+interface Described {
+  commit: BranchCommit;
+  work: WorkBehind | undefined;
+  /** For a revision: the words that asked for it. */
+  asked: string | undefined;
+}
+
+// Within GitHub's limit for a body, and the system's for an argument.
+const LONGEST_BODY = 40_000;
+const LONGEST_TEXT = 4000;
+
+/** `records` are those of the repository that holds the backlog. */
+export async function describePullRequest(
+  { repo, branchCommits }: Delivery,
+  records: Records,
+): Promise<PullRequestText> {
+  const works = await workBehind(repo.project, branchCommits);
+  const revisions = await readRevisions(records, repo.project.branch);
+  const scrub = scrubberFor(repo);
+  const groups = byStory(branchCommits);
+  const sections = groups.flatMap((group) =>
+    group.flatMap((commit, index) => {
+      const asked = revisions.find(({ id }) => id === commit.effects[0]?.revision)?.text;
+      return sectionOf({ commit, work: works.get(commit.id), asked }, index === 0, scrub);
+    }),
+  );
+  const blocks = [
+    `This brings in ${forgeLine(namesOfCommits(branchCommits))}.`,
+    ...listOf('Gates that did not run', [...new Set([...works.values()].flatMap(gatesLeftOut))], scrub),
+    ...sections,
+  ];
+  // A forge may make these the message of a squash, in which nothing must pass for a trailer.
+  return {
+    title: withoutMarks(forgeTitle(scrub(titleOf(groups)))),
+    body: withoutMarks(within(LONGEST_BODY, blocks)),
+  };
+}
+
+function gatesLeftOut({ status, steps }: WorkBehind): string[] {
+  const { view } = status;
+  const own = view.stories.find(({ id }) => id === steps[0]?.story)?.wave;
+  return gatesNotRun({ ...status, view: { ...view, waves: view.waves.filter(({ name }) => name === own) } });
+}
+
+/** A story's commits together, in the order of each story's first. */
+function byStory(commits: BranchCommit[]): BranchCommit[][] {
+  const groups = new Map<string, BranchCommit[]>();
+  for (const commit of commits) {
+    const key = commit.effects[0] ? trailerKey(commit.effects[0]) : commit.id;
+    groups.set(key, [...(groups.get(key) ?? []), commit]);
+  }
+  return [...groups.values()];
+}
+
+function titleOf(groups: BranchCommit[][]): string {
+  // Revisions go without saying, unless they are all that there is of a story.
+  const leading = groups.flatMap(
+    (group) => group.findLast(({ effects }) => effects[0]?.revision === undefined) ?? group.slice(0, 1),
+  );
+  const [only, ...others] = leading;
+  if (only && others.length === 0) return subjectOf(only);
+  const areStories = leading.every(({ effects: [effect] }) => effect?.done && effect.revision === undefined);
+  const amount = areStories ? count(leading.length, 'story', 'stories') : count(leading.length, 'change');
+  return `${amount}: ${inline(leading.map(nameOfCommit))}`;
+}
+
+function sectionOf({ commit, work, asked }: Described, isFirst: boolean, scrub: Scrub): string[] {
+  const [effect] = commit.effects;
+  const prose = (text: string): string[] => [forgeProse(scrub(clip(text, LONGEST_TEXT)))].filter(Boolean);
+  const heading = (text: string): string => `${isFirst ? '##' : '###'} ${forgeLine(scrub(text))}`;
+  const body = reasonIn(commit.message.replace(/^.*/, ''));
+  if (!effect?.done) return [heading(subjectOf(commit)), ...prose(body)];
+
+  const isRevision = effect.revision !== undefined;
+  // A run keeps a story as its last revision had it, with further criteria.
+  const written = work?.status.rules?.backlog.stories.find(
+    ({ id, hash }) => id === effect.id && hash === effect.hash,
+  );
+  const story = (isRevision ? undefined : written) ?? work?.status.stories.get(effect.id);
+  const name = story ? `${story.id}: ${story.title}` : subjectOf(commit);
+  const account = work?.steps
+    .filter(isCall)
+    .findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok')?.reply;
+  const criteria = criteriaEvidence(story, work?.steps ?? []).filter(
+    ({ met }) => !isRevision || met !== null,
+  );
+  return [
+    heading(isRevision && story ? `Revision of ${name}` : name),
+    ...(asked ? prose(`Asked for: ${asked}`) : []),
+    ...prose(account?.summary ?? body),
+    ...listOf('Criteria', criteria.map(describeCriterion), scrub),
+    ...listOf('Checks', checksIn(work?.steps ?? []), scrub),
+    ...listOf('Worth a look', [...new Set(work?.steps.flatMap(({ flags = [] }) => flags))], scrub),
+    ...listOf('For a person to do', account?.actions ?? [], scrub),
+    ...listOf('Left for later', account?.deferred ?? [], scrub),
+  ];
+}
+
+function describeCriterion({ criterion, met, shown, evidence }: CriterionEvidence): string {
+  const how = shown === 'ran' ? 'run' : 'only read';
+  const verdict = met === null ? 'not judged' : `${met ? 'met' : 'not met'}, ${how}`;
+  return [`${criterion} (${verdict})`, evidence].filter(Boolean).join(': ');
+}
+
+function checksIn(steps: StoredStep[]): string[] {
+  const proof = latestProof(steps);
+  const checks = latestChecks(proof ? [proof] : steps).map(
+    ({ command, purpose, verdict }) => `${codeSpan(command)}${purpose ? ` (${purpose})` : ''}: ${verdict}`,
+  );
+  return [...checks, ...(proof ? [...describeTests(proof), ...(proof.notMeasured ?? [])] : [])];
+}
+
+function listOf(title: string, items: string[], scrub: Scrub): string[] {
+  if (items.length === 0) return [];
+  return [`**${title}**\n\n${bullets(items.map((item) => forgeLine(scrub(clip(item, LONGEST_TEXT)))))}`];
+}
+
+function subjectOf({ message }: BranchCommit): string {
+  return message.split('\n')[0] ?? '';
+}
+
+/** Cut between blocks, since a cut within one could leave its code open. */
+function within(length: number, blocks: string[]): string {
+  let used = 0;
+  const kept = blocks.filter((block) => (used += block.length + 2) <= length);
+  const note = kept.length < blocks.length ? ['The rest does not fit here. The commits have it.'] : [];
+  return [...kept, ...note].join('\n\n');
+}
