@@ -2,17 +2,23 @@ import path from 'node:path';
 import type { OwnerRef, StepId } from '../domain/agent-call.ts';
 import type { RunView } from '../domain/run-view.ts';
 import { confirmAction } from '../repository/records/manual-actions.ts';
+import { amendRun, type AmendmentRequest } from './amendments/amend-run.ts';
+import { awaitBaseMove } from './amendments/watch-base.ts';
 import { callAgent, interruptCall } from './calls/call-agent.ts';
 import { closeAbandonedRuns, closeWorkflow, markOpen } from './clean-up.ts';
 import { isOutageOver } from './machine-outages.ts';
 import { moveBranch, proveBatch } from './merges.ts';
 import { type Notification, sendNotifications } from './notify.ts';
+import { keepRemarks } from './remarks.ts';
 import type { OpenRuns, RunRef } from './run-files.ts';
 import { closeRun } from './run/close-run.ts';
 import { openRun } from './run/open-run.ts';
 import { stepActivities, type StepContext, withHeartbeat } from './step.ts';
+import { openStory } from './story/open-story.ts';
+import { keepPlan } from './story/plans.ts';
 import { probeStory } from './story/probe-story.ts';
 import { proveStory, runMergeHook } from './story/prove-story.ts';
+import { dropRevision } from './story/revisions.ts';
 import * as stories from './story/saved-work.ts';
 import { addRequestedFix, settleFixes } from './wave/fix-stories.ts';
 import { applyOrder, writeBacklogEvidence } from './wave/infer-order.ts';
@@ -29,11 +35,11 @@ export type AnyStep = (step: StepId, ...input: unknown[]) => Promise<unknown>;
 export function createActivities(openRuns: OpenRuns) {
   const step = stepActivities(openRuns);
   // Opening and closing are steps of two owners, so that closing can end the jobs of an opening that was stopped.
-  const stepOfRun = ({ rules, epoch }: RunRef, owner: string): StepId => ({
+  const stepOfRun = ({ rules, epoch }: RunRef, owner: string, number = 1): StepId => ({
     rules,
     epoch,
     owner,
-    number: 1,
+    number,
     tries: 0,
   });
 
@@ -42,6 +48,9 @@ export function createActivities(openRuns: OpenRuns) {
     await closeAbandonedRuns(openRuns, (epoch) => Promise.resolve(epoch === context.id.epoch));
     return openRun(context);
   });
+  const amend = step((context: StepContext, request: AmendmentRequest) =>
+    amendRun(openRuns, context, request),
+  );
   const close = step(async (context: StepContext, view: RunView) => {
     await closeWorkflow(openRuns, stepOfRun(view, 'run'));
     return closeRun(context, view);
@@ -52,6 +61,14 @@ export function createActivities(openRuns: OpenRuns) {
     openRun: (run: RunRef) => open(stepOfRun(run, 'run'), undefined),
     closeRun: (view: RunView) =>
       close(stepOfRun(view, 'run-end'), view).finally(() => openRuns.forget(view.epoch)),
+    amendRun: (run: RunRef, number: number, request: AmendmentRequest) =>
+      amend(stepOfRun(run, 'run', number + 1), request),
+    awaitBaseMove: (ref: RunRef, seen: Record<string, string>) =>
+      withHeartbeat((signal) => awaitBaseMove(openRuns, ref, seen, signal)),
+    dropRevision: (ref: RunRef, revision: { story: string; id: string }) =>
+      withHeartbeat(async () => dropRevision(await openRuns.run(ref), revision)),
+    keepRemarks: (ref: RunRef, story: string, said: string[]) =>
+      withHeartbeat(async () => keepRemarks(await openRuns.run(ref), story, said)),
     closeChild: (child: OwnerRef) => withHeartbeat(() => closeWorkflow(openRuns, child)),
     notify: (ref: RunRef, number: number, notification: Notification) =>
       withHeartbeat(async (signal) => {
@@ -67,7 +84,8 @@ export function createActivities(openRuns: OpenRuns) {
     callAgent: step(callAgent),
     interruptCall: (call: StepId) => withHeartbeat(() => interruptCall(openRuns, call)),
 
-    openStory: step(stories.openStory),
+    openStory: step(openStory),
+    keepPlan: step(keepPlan),
     proveStory: step(proveStory),
     probeStory: step(probeStory),
     runMergeHook: step(runMergeHook),

@@ -1,4 +1,5 @@
 import type { FiledStory } from '../domain/story.ts';
+import type { StoryKey } from '../repository/git/commit-message.ts';
 import { listLanded } from '../repository/git/landed-stories.ts';
 import { readProvenTip } from '../repository/git/move-branch.ts';
 import type { LandedStory } from '../repository/git/types.ts';
@@ -27,11 +28,11 @@ export class LandedStories {
   }
 
   /** The story's last landing, whether or not it was reverted. */
-  of(story: FiledStory): Landed | undefined {
+  of(story: StoryKey): Landed | undefined {
     return this.latest.get(storyKey(story));
   }
 
-  holds(story: FiledStory): boolean {
+  holds(story: StoryKey): boolean {
     const landed = this.of(story);
     return landed !== undefined && !landed.reverted;
   }

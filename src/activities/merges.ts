@@ -9,8 +9,10 @@ import { advanceBranch } from '../repository/git/move-branch.ts';
 import { stack } from '../repository/git/stack-stories.ts';
 import type { Candidate } from '../repository/git/types.ts';
 import { closeEntries, closerOf, reopenEntries } from '../repository/records/ledger.ts';
+import { mergedStories } from '../repository/story-files.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
 import { runAfterHooks } from './hooks.ts';
+import { noteLanding, noteRevert } from './remarks.ts';
 import { checksPassedBefore } from './run/prove-base.ts';
 import { masked, RepositoryStep, type StepContext } from './step.ts';
 
@@ -81,14 +83,19 @@ export async function moveBranch(
   const warnings = move.setAside ? [describeSetAside(repo, move.setAside)] : [];
   const records = await step.run.records();
   if (step.run.rules.task.kind === 'revert') {
-    for (const story of stories) await reopenEntries(records, story);
+    for (const story of stories) {
+      await reopenEntries(records, story);
+      await noteRevert(step.run, story);
+    }
     return { kind: 'moved', warnings };
   }
 
   for (const story of stories) await closeEntries(records, story.closes, closerOf(story));
   const place = { commit: landing.tip, base: from, lane: 'merge' } as const;
-  for (const [index, { id, title }] of stories.entries()) {
-    const commit = landing.stories[index]?.commit;
+  for (const [index, story] of stories.entries()) {
+    const { id, title } = story;
+    const commit = landing.stories[index]?.commit ?? landing.tip;
+    await noteLanding(step, story, commit);
     const event = { event: 'after-land', story: id, title, commit, tip: landing.tip } as const;
     warnings.push(...(await runAfterHooks(step, event, place)));
   }
@@ -111,7 +118,8 @@ async function candidateOf(
   const { story } = await run.story(id);
   const { task } = run.rules;
   if (task.kind === 'revert') return { story, work, reverts, summary: task.text ?? '' };
-  const { summary = '', subject } = (await repo.git.savedWork.latest(story))?.notes ?? {};
+  const { summary = '', subject, plan } = (await repo.git.savedWork.latest(story))?.notes ?? {};
+  if (!story.revision) await mergedStories.write(run.project, story, { story, plan: plan?.summary });
   return { story, work, reverts, summary, subject };
 }
 

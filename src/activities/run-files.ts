@@ -10,7 +10,7 @@ import type { Records } from '../repository/git/types.ts';
 import { type OpenRepository, openUnderRules } from '../settings/rules/open-repository.ts';
 import { loadRules } from '../settings/rules/stored-rules.ts';
 import { readJson, readJsonFiles, readText, writeJson } from '../system/files.ts';
-import { type Project, runFolder, storiesFolder } from '../system/home-layout.ts';
+import { amendedRulesFile, type Project, runFolder, storiesFolder } from '../system/home-layout.ts';
 import { readProject } from '../system/projects.ts';
 import { isInPlace } from '../system/repository-id.ts';
 import { RunningSteps } from './running-steps.ts';
@@ -28,21 +28,29 @@ export class OpenRuns {
     private readonly open: RepositoryOpener = (run, name) => openUnderRules(run.project, run.rules, name),
   ) {}
 
-  async run({ rules, epoch }: RunRef): Promise<RunFiles> {
+  /** Every step obeys the run's latest rules, whichever its workflow started with. */
+  async run({ rules: first, epoch }: RunRef): Promise<RunFiles> {
     const known = this.runs.get(epoch);
     if (known && (await known.isInPlace())) return known;
     // Any command that is given in a repository that has moved notes where it is now.
     this.project = (await readProject(this.project.folder)) ?? this.project;
-    const loaded = new RunFiles(
-      this.project,
-      { rules, epoch },
-      await loadRules(this.project, rules),
-      this.open,
-    );
+    const rules = (await readJson<string>(amendedRulesFile(this.project, epoch))) ?? first;
+    const loaded = await this.load({ rules, epoch });
     const meanwhile = this.runs.get(epoch);
     const run = meanwhile && meanwhile !== known ? meanwhile : loaded;
     this.runs.set(epoch, run);
     return run;
+  }
+
+  /** The run as it would be under these rules. */
+  async load(ref: RunRef): Promise<RunFiles> {
+    return new RunFiles(this.project, ref, await loadRules(this.project, ref.rules), this.open);
+  }
+
+  /** Puts it in the place of the run that steps have seen so far. */
+  async adopt(run: RunFiles): Promise<void> {
+    await writeJson(amendedRulesFile(this.project, run.ref.epoch), run.ref.rules);
+    this.runs.set(run.ref.epoch, run);
   }
 
   forget(epoch: string): void {

@@ -168,11 +168,12 @@ export class RepositoryStep extends StepContext {
     return { repository: this.repo.name, base, runBase: this.repo.baseCommit, passedOnBase, check };
   }
 
-  recordProof(
+  async recordProof(
     proof: Pick<ProofRecord, 'of' | 'base' | 'commit' | 'checks'> & Partial<ProofRecord>,
   ): Promise<void> {
     return this.record({
       kind: 'proof',
+      revision: proof.story && (await this.run.findStory(proof.story))?.revision?.id,
       repository: this.repo.name,
       attempt: 1,
       notes: [],

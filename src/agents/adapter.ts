@@ -20,6 +20,8 @@ export interface Adapter {
   launch(call: AgentCall): CommandLine | Promise<CommandLine>;
   /** Runs in the job's runner. Gives nothing if the output ends before it tells how the call went. */
   converse?: (channel: AgentChannel) => Promise<CallEnding | undefined>;
+  /** The arguments with which a person opens one of its sessions in a terminal. */
+  reopen?(session: string): string[];
   /** What it prints on stderr when it no longer has a session. */
   lostSession?: RegExp;
   /** Whether it enforces `maxTurns` itself. */

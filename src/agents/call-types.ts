@@ -1,3 +1,4 @@
+import type { AgentSession } from '../domain/agent-call.ts';
 import type { ReplyShape } from '../domain/agent-reply.ts';
 import type { CallEnding } from '../domain/call-result.ts';
 import type { AgentSettings, Settings } from '../domain/settings.ts';
@@ -31,12 +32,6 @@ export interface AgentCall {
   /** Reads a file as the base has it, for the repository's deny rules. */
   readPinned: (path: string) => Promise<Buffer | undefined>;
   settings: Pick<Settings, 'prices' | 'timeouts' | 'limits'>;
-}
-
-export interface AgentSession {
-  id: string;
-  /** What the CLI had counted when the last call ended, since some count from the session's start. */
-  total: Usage;
 }
 
 export interface AgentResult {

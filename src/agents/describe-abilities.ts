@@ -29,6 +29,12 @@ export function describeAgent(agent: AgentSettings): AgentDescription {
   };
 }
 
+/** The command with which a person goes on with one of the agent's sessions, in the folder that it was held in. */
+export function reopeningCommand(agent: AgentSettings, session: string): string[] | undefined {
+  const args = adapterOf(agent).reopen?.(session);
+  return args && [...commandOf(agent), ...args];
+}
+
 function gapsOf({ enforcesReadOnly, resumes, reportsCost, capsCost }: Abilities): string[] {
   return [
     !enforcesReadOnly && 'cannot enforce read-only, so its edits in such roles are discarded',

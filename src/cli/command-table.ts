@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { commaList, filled, positive } from './flag-values.ts';
+import { commaList, filled, positive, repeated } from './flag-values.ts';
 
 /** Takes `dir` and its flags and arguments by name. One that can end in several ways gives its exit code. */
 type Handler = (options: never) => Promise<number> | Promise<void>;
@@ -52,6 +52,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
   ],
   Run: [
     {
+      usage: 'plan [file]',
+      does: 'Plan every story now, and ask all questions before the run',
+      examples: ['plan'],
+      flags: [FORMAT_FLAG, ...ATTACH_FLAGS],
+      load: async () => (await import('./commands/plan.ts')).planCommand,
+    },
+    {
       usage: 'run [file]',
       does: 'Run the backlog, or attach to the live run',
       examples: ['run', 'run --story S1,S2 --detach', 'run --goal "Support CSV" --until "npm test"'],
@@ -62,6 +69,10 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
         flag('--concurrency <n>', 'agents at once', positive),
         FORMAT_FLAG,
         flag('--fix-baseline', 'if the checks fail on the base, repair that first'),
+        flag(
+          '--watch',
+          'stay when the backlog is done: take committed stories and follow the base',
+        ).conflicts(['story', 'wave', 'maxStories', 'goal']),
         flag('--restart', "end the live run, keeping its work, and use today's settings"),
         flag('--goal <text>', 'make the backlog from an objective', filled).conflicts([
           'story',
@@ -75,6 +86,30 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
         ...ATTACH_FLAGS,
       ],
       load: async () => (await import('./commands/run.ts')).runCommand,
+    },
+    {
+      usage: 'add <title>',
+      does: 'Write a story into the backlog; a live run takes it',
+      examples: ['add "Export as CSV" --criterion "Quotes are escaped" --after S3'],
+      flags: [
+        flag('--body <text>', 'what the story is about'),
+        flag('--criterion <text>', 'an acceptance criterion; repeat it for more', repeated),
+        flag('--after <story>', 'a story that it depends on; repeat it, or separate with commas', commaList),
+      ],
+      load: async () => (await import('./commands/stories.ts')).addCommand,
+    },
+    {
+      usage: 'refresh',
+      does: "Bring the backlog's new stories and new text into the live run",
+      examples: ['refresh'],
+      load: async () => (await import('./commands/stories.ts')).refreshCommand,
+    },
+    {
+      usage: 'revise <story> <text...>',
+      does: 'Change a landed story, starting from its work',
+      examples: ['revise S3 "Keep it, but sort the columns"'],
+      flags: ATTACH_FLAGS,
+      load: async () => (await import('./commands/run.ts')).reviseCommand,
     },
     {
       usage: 'sweep',
@@ -200,6 +235,20 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       does: 'Drop a story from this run',
       examples: ['skip S3'],
       load: async () => (await import('./commands/steer.ts')).skipCommand,
+    },
+    {
+      usage: 'takeover <story>',
+      does: 'Hold a story, and get a folder with its work',
+      examples: ['takeover S3'],
+      flags: [JSON_FLAG],
+      load: async () => (await import('./commands/takeover.ts')).takeoverCommand,
+    },
+    {
+      usage: 'handback <story> [text...]',
+      does: "Have what is in that folder proven as the story's work",
+      examples: ['handback S3 "I mended the parser"'],
+      flags: [flag('--detach', 'if this starts a run, return once it is under way')],
+      load: async () => (await import('./commands/takeover.ts')).handbackCommand,
     },
     {
       usage: 'pause',

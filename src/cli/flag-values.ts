@@ -4,6 +4,10 @@ export function commaList(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(',').map((item) => filled(item).trim())];
 }
 
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, filled(value)];
+}
+
 export function filled(value: string): string {
   if (!value.trim()) throw new InvalidArgumentError('It must not be empty.');
   return value;

@@ -3,7 +3,6 @@ import path from 'node:path';
 import type { Login } from '../agents/adapter.ts';
 import { describeAgent } from '../agents/describe-abilities.ts';
 import { inspectAgent } from '../agents/inspect-installation.ts';
-import { Refusal } from '../domain/refusal.ts';
 import type { Rules, Task } from '../domain/rules.ts';
 import { type AgentSettings, SETTINGS_FILE } from '../domain/settings.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
@@ -19,8 +18,10 @@ import type { RunConnection, Say } from './runs/connection.ts';
 import { findProject } from './runs/find-project.ts';
 import { describeRun, findRun, type LiveRun } from './runs/find-run.ts';
 import { refuseInsideJob } from './runs/inside-job.ts';
+import { passTaskOn } from './runs/join-run.ts';
 import { pollRun } from './runs/poll-run.ts';
 import { readStatus, type Status } from './runs/read-status.ts';
+import type { AmendmentResult } from './runs/send-amendment.ts';
 import { newSignal, sendSignal } from './runs/send-signal.ts';
 import { isJoinable, startWorkflow, stopAndWait, terminate } from './runs/start-workflow.ts';
 import { readSteps, type StoredStep } from './runs/steps.ts';
@@ -54,7 +55,8 @@ export type RunStart =
       agents: string[];
       logins: Promise<AgentLogin[]>;
     }
-  | { kind: 'joined'; run: RunHandle; status: Status | undefined };
+  /** `amended` is set if the run was asked to do more than it did. */
+  | { kind: 'joined'; run: RunHandle; status: Status | undefined; amended?: AmendmentResult };
 
 export interface AgentLogin {
   agent: string;
@@ -73,7 +75,7 @@ export async function startRun(request: RunRequest, listener: StartListener): Pr
   const { task, restart } = request;
   // A job may well run Tidemill on a repository of its own, but it must not end a run or undo a story.
   if (restart) refuseInsideJob('run --restart');
-  if (task.kind === 'revert') refuseInsideJob('revert');
+  if (task.kind === 'revert' || task.kind === 'revise') refuseInsideJob(task.kind);
   // With no project, pinning the rules says what is wrong, together with every other fault.
   const project = await collecting([], () => findProject(request.dir));
   const last = project && (await findRun(project));
@@ -82,7 +84,7 @@ export async function startRun(request: RunRequest, listener: StartListener): Pr
     if (!(await isForCheckout(own)))
       listener.say(`The run on ${own.branch} is still live. This is another, for another branch.`);
     else if (await wasTakenOver(own)) return startAfterOtherHome(request, last, listener);
-    else return join(last, task);
+    else return join(last, request, listener);
   }
   if (project && !existsSync(path.join(project.root, SETTINGS_FILE))) await listener.onMissingSettings?.();
   return start(request, last?.live ? last : undefined, listener);
@@ -113,8 +115,9 @@ export async function* followRun(
 async function start(
   request: RunRequest,
   live: LiveRun | undefined,
-  { say }: StartListener,
+  listener: StartListener,
 ): Promise<RunStart> {
+  const { say } = listener;
   const { project, rules, warnings } = await pinRules({ ...request, task: withoutSecrets(request.task) });
   for (const warning of warnings) say(`Warning: ${warning}`);
   const agents = new Map(
@@ -128,7 +131,7 @@ async function start(
   const { isNew, ...run } = await startWorkflow(project, rules, say);
   if (!isNew) {
     const other = await describeRun(run.link);
-    return other?.live ? join(other, request.task) : { kind: 'joined', run, status: undefined };
+    return other?.live ? join(other, request, listener) : { kind: 'joined', run, status: undefined };
   }
   if (request.guidance) await sendSignal(run.link, newSignal('guide', request.guidance));
   return { kind: 'started', run, rules, agents: [...agents.keys()], logins };
@@ -147,16 +150,17 @@ async function startAfterOtherHome(
   return start(request, undefined, listener);
 }
 
-async function join(run: LiveRun, task: Task): Promise<RunStart> {
-  const { view } = run;
+async function join(run: LiveRun, request: RunRequest, listener: StartListener): Promise<RunStart> {
   const link = await claimBranch(run.link);
-  if (task.kind === 'sweep' || task.kind === 'revert') {
-    throw new Refusal({
-      cause: `A run is live on ${link.project.branch}, and \`${task.kind}\` is a run of its own.`,
-      remedy: 'Wait for it to end (`tidemill run` follows it), or end it with `tidemill stop`.',
-    });
-  }
-  return { kind: 'joined', run: { link, epoch: view.epoch }, status: await readStatus(link.project, run) };
+  const amended = await passTaskOn({ ...run, link }, request);
+  if (amended?.kind === 'too-late') return start(request, undefined, listener);
+  const now = (amended && (await describeRun(link))) ?? run;
+  return {
+    kind: 'joined',
+    run: { link, epoch: run.view.epoch },
+    status: await readStatus(link.project, now),
+    amended,
+  };
 }
 
 async function loginsOf(agents: Map<string, AgentSettings>): Promise<AgentLogin[]> {
@@ -179,5 +183,7 @@ async function isForCheckout({ root, branch }: Project): Promise<boolean> {
 function withoutSecrets(task: Task): Task {
   const secrets = secretsIn(process.env);
   if (task.kind === 'goal') return { ...task, goal: mask(task.goal, secrets) };
+  if (task.kind === 'revise')
+    return { ...task, revision: { ...task.revision, text: mask(task.revision.text, secrets) } };
   return task.kind === 'revert' && task.text ? { ...task, text: mask(task.text, secrets) } : task;
 }

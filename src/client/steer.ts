@@ -1,5 +1,4 @@
 import { Refusal } from '../domain/refusal.ts';
-import type { Task } from '../domain/rules.ts';
 import type { RunView } from '../domain/run-view.ts';
 import type { SignalName } from '../domain/user-signals.ts';
 import { ensureWorker } from '../temporal/worker-process.ts';
@@ -11,9 +10,10 @@ import { findProject, type Where } from './runs/find-project.ts';
 import { findRun, type LiveRun } from './runs/find-run.ts';
 import { isForeign } from './runs/has-worker.ts';
 import { refuseInsideJob } from './runs/inside-job.ts';
-import { readStatus, type Status } from './runs/read-status.ts';
+import { readStatus } from './runs/read-status.ts';
 import { awaitResponse, newSignal, sendSignal, type SignalResult, signalRun } from './runs/send-signal.ts';
 import { storiesBlockedBy, storyIn } from './runs/stories.ts';
+import { landedAlready, taskThatRuns } from './runs/unlanded-story.ts';
 
 export interface StoryAdvice {
   story: string;
@@ -30,11 +30,12 @@ export async function guideStory(where: Where, advice: StoryAdvice): Promise<Sig
 export async function skipStory(
   where: Where,
   advice: StoryAdvice,
-): Promise<{ result: SignalResult; blocked: string[] }> {
+): Promise<{ result: SignalResult; blocked: string[]; isRevision: boolean }> {
   const run = await liveRunFor('skip', where, advice.story);
   return {
     result: await signalStory(run, 'skip', advice),
     blocked: storiesBlockedBy(run.view, advice.story),
+    isRevision: run.view.stories.some(({ id, revising }) => id === advice.story && revising),
   };
 }
 
@@ -50,13 +51,12 @@ export async function retryStory(
   if (last?.live) return signalStory(last, 'retry', { story, text });
 
   if (last) refuseIfLanded(last.view, story);
-  const maker = last && makerOf(await readStatus(project, last), story);
+  const task = taskThatRuns(story, last && (await readStatus(project, last)));
   listener.say(
-    maker
-      ? `No run is live, so this goes on with the ${maker.kind} that made ${story}.`
-      : `No run is live, so this is \`tidemill run --story ${shellWord(story)}\`.`,
+    task.kind === 'backlog'
+      ? `No run is live, so this is \`tidemill run${task.selection.stories.map((id) => ` --story ${shellWord(id)}`).join('')}\`.`
+      : `No run is live, so this goes on with the ${task.kind} that made ${story}.`,
   );
-  const task = maker ?? { kind: 'backlog', selection: { stories: [story], waves: [] }, fixBaseline: false };
   return startRun({ dir, task, guidance: text ? { story, text } : undefined }, listener);
 }
 
@@ -109,19 +109,11 @@ async function signalStory(run: LiveRun, verb: SignalName, advice: StoryAdvice):
   return result;
 }
 
-/** A story of a goal or a sweep is in no backlog, so only that task can take it up. */
-function makerOf({ rules, stories }: Status, story: string): Task | undefined {
-  const task = rules?.task;
-  return stories.has(story) && (task?.kind === 'goal' || task?.kind === 'sweep') ? task : undefined;
-}
-
 /** A run that is opening lists no stories yet, but keeps its signals until it does. */
 async function isAwaited(run: LiveRun, story: string): Promise<boolean> {
   return run.view.phase === 'opening' && (await readStatus(run.link.project, run)).stories.has(story);
 }
 
 function refuseIfLanded({ stories }: RunView, story: string): void {
-  if (!stories.some(({ id, state }) => id === story && state === 'landed')) return;
-  const remedy = `\`tidemill revert ${shellWord(story)}\` takes it out again and reopens it.`;
-  throw new Refusal({ cause: `${story} has landed.`, remedy });
+  if (stories.some(({ id, state }) => id === story && state === 'landed')) throw landedAlready(story);
 }

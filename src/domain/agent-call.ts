@@ -1,6 +1,7 @@
 // An agent call as workflows ask for it: by reference, with the prompt left on disk.
 import type { Reply } from './agent-reply.ts';
 import type { Work } from './code-change.ts';
+import type { Usage } from './usage.ts';
 import type { ChildInput, EvidenceFile, Grant, StoryCommit } from './workflow-messages.ts';
 
 /** Names one workflow of one run, and so the folder of its steps. */
@@ -20,7 +21,11 @@ export interface Plan extends Pick<Reply, 'paths' | 'changesTests'> {
   text: EvidenceFile;
   /** The commit on which its reviewer approved it. */
   approvedOn?: string;
+  /** For one that was made ahead: who has had their say on it. */
+  passed?: PlanApproval[];
 }
+
+export type PlanApproval = 'reviewer' | 'person';
 
 /** What `decompose` is asked to turn into stories. */
 export type Breakdown = 'goal' | 'sweep' | 'split' | 'order';
@@ -43,6 +48,8 @@ export interface Call {
     /** Why the work or the plan was turned down last time. */
     failure?: EvidenceFile[];
     diagnosis?: EvidenceFile[];
+    /** For a revision: the person's words, and the story's commits. */
+    revision?: EvidenceFile[];
     /** What the gates and checks found. */
     proof?: EvidenceFile[];
     /** What the call is about, where that is not the story's work: commits to review, a ledger, files in conflict. */
@@ -72,6 +79,20 @@ export interface CallRequest extends Call {
   turn: Omit<Grant<'turn'>, 'guidance'>;
   /** What people have said about this story or wave, oldest first. */
   said: string[];
+}
+
+export interface AgentSession {
+  id: string;
+  /** What the CLI had counted when the last call ended, since some count from the session's start. */
+  total: Usage;
+}
+
+/** A session can go on only with the same agent in the same folder, since its history is full of that path. */
+export interface SavedSession {
+  session: AgentSession;
+  /** The agent's key. */
+  actor: string;
+  path: string;
 }
 
 /** Work with what workflows need to compare it. */

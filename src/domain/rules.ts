@@ -1,7 +1,7 @@
 import type { Settings } from './settings.ts';
-import type { Backlog } from './story.ts';
+import type { Backlog, Revision } from './story.ts';
 
-/** Everything that a run obeys, read from the user's checkout when it starts and never again. */
+/** Everything that a run obeys, read from the user's checkout when it starts. Only an amendment pins them anew. */
 export interface Rules {
   version: 1;
   /** The home repository's settings, with the command line's overrides. */
@@ -32,16 +32,33 @@ export interface PinnedRepository {
 }
 
 export type Task =
-  | { kind: 'backlog'; selection: Selection; fixBaseline: boolean }
+  | BacklogTask
   | { kind: 'goal'; goal: string; until?: string; metric?: Metric; fixBaseline: boolean }
   | { kind: 'sweep' }
-  | { kind: 'revert'; story: string; text?: string };
+  | { kind: 'revert'; story: string; text?: string }
+  | { kind: 'revise'; story: string; revision: Revision };
+
+export interface BacklogTask {
+  kind: 'backlog';
+  selection: Selection;
+  fixBaseline: boolean;
+  /** Whether stories are planned at once and not when their turn comes, and whether that is all that the run does. */
+  plan?: 'ahead' | 'only';
+  /** Whether the run stays when the backlog is done, and follows the base. */
+  watch?: boolean;
+}
 
 /** Empty lists select everything. */
 export interface Selection {
   stories: string[];
   waves: string[];
   maxStories?: number;
+}
+
+export const WHOLE_BACKLOG: Selection = { stories: [], waves: [] };
+
+export function isNarrowed({ stories, waves, maxStories }: Selection): boolean {
+  return stories.length + waves.length > 0 || maxStories !== undefined;
 }
 
 /** A command whose output ends in a number. */

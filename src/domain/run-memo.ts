@@ -17,7 +17,7 @@ type PackedStory = [
   attempts: number,
   calls: number,
   costUsd: number | null,
-  details: Pick<StoryView, 'reason' | 'startedAt' | 'endedAt' | 'commit' | 'host' | 'revising'>,
+  details: Pick<StoryView, 'reason' | 'startedAt' | 'endedAt' | 'commit' | 'host' | 'revising' | 'planned'>,
 ];
 
 export function packStory(story: StoryView): PackedStory {

@@ -31,12 +31,18 @@ export function countLanded(stories: Pick<StoryView, 'selected' | 'state'>[]): {
   return { selected: selected.length, landed: selected.filter(({ state }) => state === 'landed').length };
 }
 
+/** The reason of a landed story whose revision has not landed. */
+export function unrevised(why: string): string {
+  return `Its revision has not landed: ${why}`;
+}
+
 /** The view of a run that Temporal closed before the workflow could say how it ended. */
 export function cutShort(view: RunView, status: string, endedAt: number): RunView {
   const onRequest = status === 'CANCELLED' || status === 'TERMINATED';
   const ending = onRequest ? `was ${status.toLowerCase()}` : status.toLowerCase().replace('_', ' ');
   const settle = (story: StoryView): StoryView => {
     const reason = `the run ${ending}`;
+    if (story.revising) return { ...story, state: 'landed', revising: undefined, reason: unrevised(reason) };
     if (isAtWork(story) || story.state === 'asking') return { ...story, state: 'parked', reason, endedAt };
     return story.state === 'waiting' ? { ...story, reason } : story;
   };

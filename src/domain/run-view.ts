@@ -51,6 +51,10 @@ export interface RunView {
   budget: Budget;
   /** Ids of the workflows that it has started and not yet heard end. */
   children: string[];
+  /** How long everything has waited for a person, or for work. */
+  waited?: number;
+  /** While it plans ahead: how many stories are still to be planned. */
+  unplanned?: number;
 }
 
 /** Titles and text are not here: they come from the pinned rules, or from the run's added stories. */
@@ -74,6 +78,8 @@ export interface StoryView {
   host?: string;
   /** Set while its state is that of a revision. The story itself has landed. */
   revising?: boolean;
+  /** Set once it has been planned ahead of its turn. */
+  planned?: boolean;
 }
 
 export interface WaveView {
@@ -97,6 +103,7 @@ export type AskKind =
   | 'checkout'
   | 'provider'
   | 'budget'
+  | 'takeover'
   | 'action';
 
 export type Settlement = 'answer' | 'approve' | 'reject';

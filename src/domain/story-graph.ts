@@ -160,6 +160,13 @@ export function selectedIds(
   return taken;
 }
 
+/** For ids that a person has named. */
+export function refuseUnrunnable(stories: Story[], ids: string[]): void {
+  const all = byId(stories);
+  const faults = ids.flatMap((id) => namingFault(id, all.get(id)) ?? []);
+  if (faults.length > 0) throw new Refusal(...faults);
+}
+
 function namingFault(id: string, story: Story | undefined): Fault | undefined {
   if (!story) return { cause: `There is no story ${id}.`, remedy: '`tidemill backlog` lists the ids.' };
   if (story.status.state !== 'excluded' || story.status.runsIfNamed) return undefined;

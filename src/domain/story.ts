@@ -75,6 +75,10 @@ export interface FiledStory extends Story {
   backlog: string;
   /** Set while the story has landed, and the work in hand is a change to it. */
   revision?: Revision;
+  /** With `revision`: the story as it landed. */
+  unrevised?: FiledStory;
+  /** For a fix story: the keys of the landed stories that it is about. */
+  about?: string[];
 }
 
 /** A person's request to change a story that has landed. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { RUN_MODES } from './amendments.ts';
 
 const text = z.string().max(20_000);
 const sender = z.object({
@@ -20,6 +21,16 @@ export const SIGNALS = {
   guide: aboutStory.extend({ text: text.trim().min(1), now: z.boolean().optional() }),
   retry: aboutStory,
   skip: aboutStory,
+  revise: aboutStory.extend({ text: text.trim().min(1) }),
+  takeover: aboutStory,
+  handback: aboutStory,
+  refresh: sender
+    .extend({
+      backlog: z.string().max(100).optional(),
+      stories: z.array(z.string()).optional(),
+      mode: z.enum(RUN_MODES).optional(),
+    })
+    .nullish(),
   pause: aboutRun,
   resume: aboutRun,
   stop: sender.extend({ now: z.boolean().optional() }).nullish(),

@@ -29,16 +29,20 @@ export interface StoryInput extends ChildInput {
   /** Why it starts. */
   occasion: StartReason;
   dependencies: StoryCommit[];
+  /** The id of the revision that it is to make. */
+  revision?: string;
 }
 
 /** A story that has landed. */
 export interface StoryCommit {
   id: string;
   commit: string;
+  /** The commits of the revisions that this run has made to it. */
+  revisions?: string[];
 }
 
-/** Why a story starts: for the first time, on a person's `retry`, once its parts have landed, or to be undone. */
-export type StartReason = 'first' | 'retry' | 'parts-landed' | 'revert';
+/** Why a story starts: as usual, on a person's `retry`, once its parts have landed, or to be undone, revised or only planned. */
+export type StartReason = 'first' | 'retry' | 'parts-landed' | 'revert' | 'revise' | 'plan';
 
 export interface WaveInput extends ChildInput {
   wave: string;
@@ -93,6 +97,8 @@ export interface StoryOutline {
   /** Landed by an earlier run that ended before its review. */
   unreviewed?: boolean;
   occasion?: StartReason;
+  /** For a landed story: the ids of the revisions that are still to be made. */
+  revisions?: string[];
 }
 
 export interface WaveOutline {
@@ -159,6 +165,8 @@ export type Grant<Kind extends RequestKind = RequestKind> = RequestTypes[Kind]['
 export type ChildOutcome =
   /** A story landed, a wave passed or a merge dealt with its batch. */
   | { kind: 'done' }
+  /** It was started only to be planned, and is. */
+  | { kind: 'planned' }
   /** It waits for the parts that it has added. */
   | { kind: 'split'; parts: string[] }
   | { kind: 'halted'; reason: string }

@@ -1,8 +1,12 @@
+import type { BacklogTask } from './rules.ts';
 import type { Limits, OptionalStep, Settings } from './settings.ts';
 import type { ApprovalGate } from './story.ts';
 
 /** What workflows know of the pinned rules: numbers and names, never a command or a prompt. */
-export interface Policy extends Pick<Settings, 'concurrency' | 'checkConcurrency' | 'budget' | 'sweep'> {
+export interface Policy
+  extends
+    Pick<Settings, 'concurrency' | 'checkConcurrency' | 'budget' | 'sweep'>,
+    Pick<BacklogTask, 'plan' | 'watch'> {
   askTimeout?: number;
   /** How long a provider may be down before a person is asked. */
   outage: number;

@@ -1,6 +1,7 @@
 // Who gets the free agent slots: children that wait for a turn, and stories that have not started.
 import { pathsOverlap } from '../domain/path-patterns.ts';
 import { heldPathsReason } from '../domain/run-view-helpers.ts';
+import { isBeingAmended } from './amendments.ts';
 import { reserve } from './budget.ts';
 import { isAvailable, recordCallStart, waitsAlone } from './provider-pauses.ts';
 import {
@@ -12,8 +13,8 @@ import {
   type StoryChild,
   type StoryRow,
 } from './run-state.ts';
-import { isReady, startStory, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
-import { admittedWaves } from './waves.ts';
+import { isReady, isToBePlanned, startStory, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
+import { admittedWaves, isInferringOrder } from './waves.ts';
 
 type Contender = { request: PendingRequest<'turn'>; row?: StoryRow } | { request?: undefined; row: StoryRow };
 
@@ -31,7 +32,7 @@ export function fillSlots(run: RunState): void {
   for (const { request, row } of contenders.sort(byUrgency)) {
     if (freeSlots(run) <= 0) return;
     if (!request) {
-      if (!startsAreFutile && mayStart(run, row)) startStory(run, row);
+      if (!startsAreFutile && !isBeingAmended(run) && mayStart(run, row)) startStory(run, row);
     } else if (mayWrite(run, request) && !grantTurn(run, request, row)) {
       if (waitsAlone(run, request)) releaseClaim(run, request);
       else
@@ -42,7 +43,10 @@ export function fillSlots(run: RunState): void {
 
 export function readyStories(run: RunState): StoryRow[] {
   const admitted = admittedWaves(run);
-  return [...run.stories.values()].filter((row) => isReady(run, row) && admitted.has(row.wave));
+  const isOrdered = !isInferringOrder(run);
+  return [...run.stories.values()].filter((row) =>
+    isToBePlanned(run, row) ? isOrdered : isReady(run, row) && admitted.has(row.wave),
+  );
 }
 
 /** Waves first, then by priority, then by the longest remaining chain. Among equals, what is begun is finished. */
@@ -93,13 +97,16 @@ function releaseClaim(run: RunState, { owner }: PendingRequest): void {
   if (child?.kind === 'story') child.claim = undefined;
 }
 
-function mayStart(run: RunState, { paths, repository }: StoryRow): boolean {
+function mayStart(run: RunState, row: StoryRow): boolean {
+  const { paths, repository } = row;
   const paused = requestsFor(run, 'turn').filter((request) => waitsAlone(run, request));
   const live = storyChildren(run).filter(
     ({ story, owner }) =>
       storyOf(run, story).state !== 'asking' && !paused.some((request) => request.owner === owner),
   );
-  if (live.length >= run.policy.concurrency * LIVE_STORIES_PER_SLOT || !hasRoomToWrite(run)) return false;
+  if (live.length >= run.policy.concurrency * LIVE_STORIES_PER_SLOT) return false;
+  if (isToBePlanned(run, row)) return true;
+  if (!hasRoomToWrite(run)) return false;
   if (paths.length === 0) return true;
   // It could plan meanwhile, but for code that is about to change.
   return !storiesAtWorkIn(run, repository).some((other) =>

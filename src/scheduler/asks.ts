@@ -8,7 +8,7 @@ const LONGEST_TEXT = 2000;
 
 export function raiseAsk(run: RunState, question: Question, holds: OpenAsk['holds'], story?: string): void {
   const shared = holds.kind === 'request' ? askAbout(run, holds.outage) : undefined;
-  const ask = { ...(shared ?? newAsk(run, question)), story, holds, raisedAt: run.now };
+  const ask = { ...(shared ?? newAsk(run, question, story)), story, holds, raisedAt: run.now };
   if (shared) run.asks.push(ask);
   else openAsk(run, ask);
   if (story === undefined) return;
@@ -70,8 +70,10 @@ export function withdrawAsks(run: RunState, matches: (ask: OpenAsk) => boolean):
   }
 }
 
-function newAsk(run: RunState, question: Question): Omit<Ask, 'raisedAt'> {
-  const { askTimeout } = run.policy;
+function newAsk(run: RunState, question: Question, story?: string): Omit<Ask, 'raisedAt'> {
+  // To give up on it would end a run that is meant to stay.
+  const awaitsRenewal = run.policy.watch && question.kind === 'budget' && story === undefined;
+  const askTimeout = awaitsRenewal ? undefined : run.policy.askTimeout;
   return {
     ...question,
     text: clip(question.text, LONGEST_TEXT),

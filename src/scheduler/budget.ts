@@ -3,7 +3,8 @@ import { addUsage, type Allowance, type Budget, type Usage, weighedTokens } from
 import type { AgentRef } from '../domain/workflow-policy.ts';
 import { raiseAsk } from './asks.ts';
 import { describeAmount, parseAmount } from './budget-amounts.ts';
-import type { BudgetUse, Measure, RunState, Turn } from './run-state.ts';
+import { renewalOf, usedSinceStart } from './budget-clock.ts';
+import type { Measure, RunState, Turn } from './run-state.ts';
 import { storyOf, updateStory } from './stories.ts';
 
 interface Call {
@@ -18,19 +19,20 @@ interface Account {
   /** As the settings have it, before any raise. */
   configured: Budget;
   budget: Budget;
-  spent: BudgetUse;
-  since: number;
+  used: Record<Measure, number>;
   turns: Turn[];
 }
 
 /** `wait` means that calls under way must show what they cost first. */
 type Share = number | 'wait' | 'exhausted';
 
+const MEASURES = ['time', 'calls', 'usd', 'tokens'] as const;
+
 /** The call's allowance, or nothing if it must wait. At a ceiling, this raises the ask that offers to lift it. */
 export function reserve(run: RunState, call: Call): Allowance | undefined {
   const allowance: Allowance = {};
   for (const account of accountsOf(run, call.story)) {
-    for (const measure of ['time', 'calls', 'usd', 'tokens'] as const) {
+    for (const measure of MEASURES) {
       const share = shareOf(run, account, measure, call);
       if (share === 'exhausted') askToRaise(run, account, measure, call);
       if (typeof share !== 'number') return undefined;
@@ -75,7 +77,7 @@ export function raiseBudget(
   answer?: string,
 ): string | undefined {
   const account = story === undefined ? runAccount(run) : storyAccount(run, story);
-  const reached = Math.max(account.budget[measure] ?? 0, usedOf(run, account, measure));
+  const reached = Math.max(account.budget[measure] ?? 0, account.used[measure]);
   const ceiling =
     answer === undefined ? reached + (account.configured[measure] ?? 0) : parseAmount(measure, answer);
   if (!(ceiling > reached))
@@ -89,7 +91,7 @@ export function raiseBudget(
 function shareOf(run: RunState, account: Account, measure: Measure, call: Call): Share {
   const ceiling = account.budget[measure];
   if (ceiling === undefined) return Infinity;
-  const unspent = rounded(ceiling - usedOf(run, account, measure));
+  const unspent = rounded(ceiling - account.used[measure]);
   if (unspent <= 0) return 'exhausted';
   if (measure === 'time') return Infinity;
   if (measure === 'calls') return unspent > account.turns.length ? 1 : 'wait';
@@ -114,12 +116,16 @@ function askToRaise(run: RunState, account: Account, measure: Measure, call: Cal
   const { story } = account;
   if (run.asks.some((ask) => ask.kind === 'budget' && ask.story === story)) return;
   const amount = (value: number): string => describeAmount(measure, value);
-  const [used, ceiling] = [usedOf(run, account, measure), account.budget[measure] ?? 0];
+  const [used, ceiling] = [account.used[measure], account.budget[measure] ?? 0];
   const estimate = measure === 'usd' || measure === 'tokens' ? estimateOf(run, call, measure) : undefined;
   const more = account.configured[measure] ?? 0;
+  const renewal = story === undefined ? renewalOf(run) : undefined;
   const text = [
     `${story ?? 'The run'} has used ${amount(used)} of its budget of ${amount(ceiling)}`,
     estimate && used < ceiling ? `, and its next ${call.role} call may take ${amount(estimate)}.` : '.',
+    renewal === undefined
+      ? ''
+      : ` It goes on by itself at ${new Date(renewal).toISOString()}, with a new day's budget.`,
   ].join('');
   const choices = {
     ...(more > 0 && { approve: `allow ${amount(more)} more` }),
@@ -137,25 +143,19 @@ function accountsOf(run: RunState, story: string | undefined): Account[] {
   return story === undefined ? [runAccount(run)] : [runAccount(run), storyAccount(run, story)];
 }
 
-function runAccount({ policy, budget, usage, startedAt, turns }: RunState): Account {
-  return {
-    configured: policy.budget,
-    budget,
-    spent: { calls: usage.calls, tokens: weighedTokens(usage), usd: usage.costUsd },
-    since: startedAt,
-    turns,
-  };
+function runAccount(run: RunState): Account {
+  const { policy, budget, budgetPeriod, turns } = run;
+  const used = usedSinceStart(run);
+  for (const measure of MEASURES) used[measure] -= budgetPeriod.used[measure];
+  return { configured: policy.budget, budget, used, turns };
 }
 
 function storyAccount(run: RunState, story: string): Account {
   const configured = run.policy.budget.story;
   const { budget = configured, spent, startedAt = run.now, waited = 0 } = storyOf(run, story);
   const turns = run.turns.filter((turn) => turn.story === story);
-  return { story, configured, budget, spent, since: startedAt + waited, turns };
-}
-
-function usedOf(run: RunState, { spent, since }: Account, measure: Measure): number {
-  return measure === 'time' ? run.now - since : (spent[measure] ?? 0);
+  const used = { ...spent, usd: spent.usd ?? 0, time: run.now - startedAt - waited };
+  return { story, configured, budget, used, turns };
 }
 
 function kindOf({ actor, role }: Call): string {

@@ -1,8 +1,8 @@
 // The run's state as it is carried over a continue-as-new, perhaps from an earlier release.
-import type { RunState, StoryRow } from './run-state.ts';
+import { firstBudgetPeriod, type RunState, type StoryRow } from './run-state.ts';
 
 /** To change the shape of `RunState`, raise this and add a step to `migrate`. */
-export const STATE_VERSION = 3;
+export const STATE_VERSION = 4;
 
 /** Begins the failure by which a client knows this case. Other releases look for these very words. */
 export const NEWER_STATE = 'A newer Tidemill has carried this run on';
@@ -31,9 +31,18 @@ function migrate(carried: CarriedState): CarriedState {
     );
   }
   // Version 3 lets a pause have a narrower scope than its provider. One that names none reads as it did.
-  return version < 2
-    ? { ...carried, droppedDecisions: 0, stories: carried.stories.map(withBlocker) }
-    : carried;
+  const { stories, startedAt, counts } = carried;
+  return {
+    ...carried,
+    ...(version < 2 && { droppedDecisions: 0, stories: stories.map(withBlocker) }),
+    ...(version < 4 && {
+      amendments: [],
+      seenBases: {},
+      waited: 0,
+      budgetPeriod: firstBudgetPeriod(startedAt),
+      counts: { ...counts, amendments: 0 },
+    }),
+  };
 }
 
 /** Version 1 named the blocking story only in the reason. */

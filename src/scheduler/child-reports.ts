@@ -14,7 +14,15 @@ import { clearMove, endMerge, recordLanding, recordRejection, withdrawFromMerge 
 import { endOutages, recordFault, recordSuccess } from './provider-pauses.ts';
 import { childNamed, type ChildRow, notice, type RunState, type StoryChild } from './run-state.ts';
 import { endOutageAsk } from './settle-asks.ts';
-import { addStories, isUnstarted, reviseGraph, storyOf, updateStory } from './stories.ts';
+import {
+  addStories,
+  isUnstarted,
+  moveStory,
+  reviseGraph,
+  storyOf,
+  takeUpRevision,
+  updateStory,
+} from './stories.ts';
 import { addWaves, endWave } from './waves.ts';
 
 type ReportOf<Type extends ChildReport['type']> = Extract<ChildReport, { type: Type }>;
@@ -129,13 +137,26 @@ function applyEnd(run: RunState, child: ChildRow, { outcome, usage }: ReportOf<'
   forgetRequests(run, child);
   run.turns = run.turns.filter(({ owner }) => owner !== child.owner);
   run.children = run.children.filter((other) => other !== child);
+  if (child.kind === 'story') takeUpRevision(run, child.story);
 }
 
 function endStory(run: RunState, { story, fate }: StoryChild, outcome: ChildOutcome): void {
   const row = storyOf(run, story);
   if (row.state === 'landed' || row.state === 'reverted') return;
-  if (fate) updateStory(run, story, { reason: undefined, ...fate, endedAt: run.now });
-  else if (outcome.kind === 'stranded') {
+  if (row.plan === 'making') updateStory(run, story, { plan: undefined });
+  if (fate) {
+    updateStory(run, story, { endedAt: run.now });
+    moveStory(run, story, fate);
+  } else if (outcome.kind === 'planned') {
+    // Its time counts from its turn.
+    updateStory(run, story, {
+      state: 'waiting',
+      reason: undefined,
+      plan: 'made',
+      startedAt: undefined,
+      waited: 0,
+    });
+  } else if (outcome.kind === 'stranded') {
     // An attempt that was under way is made again.
     const attempts = row.state === 'implementing' ? Math.max(row.attempts - 1, 0) : row.attempts;
     const guidance = [...outcome.said, ...(row.guidance ?? [])];
@@ -146,7 +167,8 @@ function endStory(run: RunState, { story, fate }: StoryChild, outcome: ChildOutc
     updateStory(run, story, { state: 'waiting', reason: undefined, occasion: 'parts-landed', dependsOn });
   } else {
     const reason = 'reason' in outcome ? oneLine(outcome.reason, 400) : undefined;
-    updateStory(run, story, { state: 'parked', reason, endedAt: run.now });
+    updateStory(run, story, { endedAt: run.now });
+    moveStory(run, story, { state: 'parked', reason });
   }
   reviseGraph(run);
 }

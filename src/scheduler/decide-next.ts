@@ -1,24 +1,25 @@
 import { fillSlots, readyStories } from './agent-slots.ts';
+import { holdsMerges, startAmendment } from './amendments.ts';
 import { withdrawAsks } from './asks.ts';
+import { awaitedRenewal, countWait, noteWait, renewBudget } from './budget-clock.ts';
 import { dropOldDecisions } from './decisions.ts';
 import { startMerges } from './merges.ts';
 import { haltWhatIsGivenUp } from './provider-pauses.ts';
 import { halt, requestsFor, type RunState } from './run-state.ts';
 import { expireAsks } from './settle-asks.ts';
+import { childOfStory, moveStory, storyOf } from './stories.ts';
 import { startWaves, wakeIdleWaves } from './waves.ts';
 
 /** Decides everything that may happen next. It depends on the state alone, and performs nothing. */
 export function decideNext(run: RunState): void {
+  countWait(run);
+  renewBudget(run);
   expireAsks(run);
   haltWhatIsGivenUp(run);
   dropOldDecisions(run);
-  if (run.phase === 'paused') return;
-  if (run.windingDown === undefined) {
-    fillSlots(run);
-    startWaves(run);
-  } else refuseNewWork(run, run.windingDown);
-  startMerges(run);
-  wakeIdleWaves(run);
+  startAmendment(run);
+  if (run.phase !== 'paused') startWork(run);
+  noteWait(run);
 }
 
 /** The next moment at which time alone changes what may happen. */
@@ -31,12 +32,22 @@ export function nextDeadline(run: RunState): { at: number; summary: string } | u
       ? []
       : [{ at: wait.until, summary: `${provider} · ${wait.for}` }],
   );
-  return [...expiries, ...resets].sort((a, b) => a.at - b.at)[0];
+  return [...expiries, ...resets, ...awaitedRenewal(run)].sort((a, b) => a.at - b.at)[0];
 }
 
 export function isOver(run: RunState): boolean {
-  if (run.children.length > 0) return false;
+  if (run.children.length + run.amendments.length > 0) return false;
+  if (run.policy.watch) return run.windingDown !== undefined;
   return run.phase !== 'paused' || (readyStories(run).length === 0 && !run.sweepDue);
+}
+
+function startWork(run: RunState): void {
+  if (run.windingDown === undefined) {
+    fillSlots(run);
+    startWaves(run);
+  } else refuseNewWork(run, run.windingDown);
+  if (!holdsMerges(run)) startMerges(run);
+  wakeIdleWaves(run);
 }
 
 function refuseNewWork(run: RunState, reason: string): void {
@@ -46,4 +57,7 @@ function refuseNewWork(run: RunState, reason: string): void {
     halt(run, request, ask ? `${reason}, with this unsettled: ${ask.text}` : reason);
   }
   withdrawAsks(run, ({ kind }) => kind !== 'action');
+  for (const { id } of run.stories.values())
+    while (storyOf(run, id).revision !== undefined && !childOfStory(run, id))
+      moveStory(run, id, { state: 'parked', reason });
 }

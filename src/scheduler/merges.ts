@@ -59,7 +59,7 @@ export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }
   run.moves[merge.repository] = undefined;
   run.tips = { ...run.tips, [merge.repository]: tip };
   for (const { id, commit } of stories) {
-    const { occasion, state } = storyOf(run, id);
+    const { occasion, state, revised = [] } = storyOf(run, id);
     const reverted = occasion === 'revert';
     updateStory(run, id, {
       state: reverted ? 'reverted' : 'landed',
@@ -67,7 +67,9 @@ export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }
       paths: [],
       unreviewed: !reverted,
       endedAt: run.now,
-      commit,
+      ...(occasion === 'revise'
+        ? { revised: [...revised, commit], revision: undefined, isUnrevised: false }
+        : { commit }),
     });
     // Its workflow was terminated after the move had been cleared.
     if (state === 'parked') reviseGraph(run);

@@ -3,6 +3,11 @@
  * `patched()`, so the run workflow asks for each of these and puts the answers in `run.patches`.
  * The ids are stored in histories: never rename one.
  */
-export const PATCHES = ['bound-decisions', 'fail-on-internal-errors', 'scoped-pauses'] as const;
+export const PATCHES = [
+  'bound-decisions',
+  'fail-on-internal-errors',
+  'scoped-pauses',
+  'uncounted-waits',
+] as const;
 
 export type Patch = (typeof PATCHES)[number];

@@ -2,6 +2,7 @@
 // happen outside is added to `effects`, for the run workflow to carry out.
 import type { AnswerOptions } from '../domain/answer-options.ts';
 import type { AgentFault } from '../domain/agent-reply.ts';
+import type { Amendment } from '../domain/amendments.ts';
 import type { Ask, Decision, Notice, RunPhase, StoryState, WaveView } from '../domain/run-view.ts';
 import { clip } from '../domain/text.ts';
 import { type Budget, NO_USAGE, type Usage } from '../domain/usage.ts';
@@ -51,14 +52,29 @@ export interface RunState extends RunIdentity {
   overage: string[];
   budget: Budget;
   usage: Usage;
+  /** How long everything has waited for a person or for work, which the time budget leaves out. */
+  waited: number;
+  /** Set while it does: up to when `waited` counts that. */
+  idleSince?: number;
+  /** When the budget was last renewed, and what had been used by then. */
+  budgetPeriod: { start: number; used: Record<Measure, number> };
   /** By agent and role: the most that one call has used. */
   dearest: Record<string, BudgetUse | undefined>;
   decisions: Decision[];
   droppedDecisions: number;
   notices: Notice[];
   sweepDue: boolean;
-  counts: { asks: number; merges: number; sweeps: number; notifications: number };
+  /** Oldest first. Only the first can be under way. */
+  amendments: QueuedAmendment[];
+  /** Under `--watch`: where each repository's base was last seen, if it has moved since the run started. */
+  seenBases: Record<string, string>;
+  counts: { asks: number; merges: number; sweeps: number; notifications: number; amendments: number };
   effects: Effect[];
+}
+
+export interface QueuedAmendment extends Pick<Decision, 'by' | 'request'> {
+  amendment: Amendment;
+  isUnderWay?: boolean;
 }
 
 export interface BudgetUse {
@@ -97,6 +113,16 @@ export type StoryRow = Readonly<{
   /** Its own budget, once a person has raised it. */
   budget?: Budget;
   unreviewed?: boolean;
+  /** How far it is with being planned ahead of its turn. */
+  plan?: 'making' | 'made';
+  /** The id of the revision in hand. Meanwhile `state` is the revision's. */
+  revision?: string;
+  /** The ids of the revisions that wait behind it. */
+  revisions?: string[];
+  /** The commits of those that have landed. */
+  revised?: string[];
+  /** Set if the last one has not. */
+  isUnrevised?: boolean;
   host?: string;
   startedAt?: number;
   endedAt?: number;
@@ -197,7 +223,11 @@ export type Effect =
   | { type: 'instruct'; owner: string; instruction: Instruction }
   | { type: 'cancel'; owner: string }
   | ({ type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string } & AnswerOptions)
-  | { type: 'confirm-action'; id: string };
+  | { type: 'confirm-action'; id: string }
+  /** `begun` are the stories whose text must stay as it is. */
+  | { type: 'amend'; number: number; amendment: Amendment; begun: string[] }
+  | { type: 'cancel-amendment' }
+  | { type: 'drop-revision'; story: string; id: string };
 
 export const STOPPED = 'Stopped on request';
 const KEPT_NOTICES = 24;
@@ -223,14 +253,22 @@ export function newRun(identity: RunIdentity, policy: Policy, tips: RunState['ti
     overage: [],
     budget,
     usage: NO_USAGE,
+    waited: 0,
+    budgetPeriod: firstBudgetPeriod(now),
     dearest: {},
     decisions: [],
     droppedDecisions: 0,
     notices: [],
     sweepDue: false,
-    counts: { asks: 0, merges: 0, sweeps: 0, notifications: 0 },
+    amendments: [],
+    seenBases: {},
+    counts: { asks: 0, merges: 0, sweeps: 0, notifications: 0, amendments: 0 },
     effects: [],
   };
+}
+
+export function firstBudgetPeriod(start: number): RunState['budgetPeriod'] {
+  return { start, used: { calls: 0, tokens: 0, usd: 0, time: 0 } };
 }
 
 export function requestsFor<Kind extends RequestKind>(run: RunState, kind: Kind): PendingRequest<Kind>[] {

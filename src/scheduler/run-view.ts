@@ -12,29 +12,30 @@ import {
   type StoryRow,
   type WaveRow,
 } from './run-state.ts';
-import { updateStory } from './stories.ts';
+import { isToBePlanned, updateStory } from './stories.ts';
 
 /** Gives every story its final reason, and the run its exit code. */
 export function finalView(run: RunState): RunView {
   withdrawAsks(run, ({ kind }) => kind !== 'action');
   const failed = run.waves.find(({ state }) => state === 'failed');
   const reason = run.windingDown ?? (failed && `Wave ${failed.name}: ${failed.reason ?? 'failed'}`);
+  const unrevised = [...run.stories.values()].find(({ isUnrevised }) => isUnrevised);
   for (const row of run.stories.values()) {
-    if (row.state === 'waiting') updateStory(run, row.id, { reason: `Not started. ${reason ?? ''}`.trim() });
+    const standing = row.plan === 'made' ? 'Planned.' : 'Not started.';
+    if (row.state === 'waiting') updateStory(run, row.id, { reason: `${standing} ${reason ?? ''}`.trim() });
     for (const text of row.guidance ?? [])
       notice(run, 'warning', `No agent call of ${row.id} was left to get this advice: ${oneLine(text)}`);
   }
   const stories = [...run.stories.values()];
-  const delivered = stories.every(
-    ({ selected, state }) => !selected || state === 'landed' || state === 'reverted',
-  );
+  const delivered = stories.every((row) => !row.selected || isDelivered(run, row));
   const stopped = run.phase === 'stopping';
   return {
     ...runSummary(run),
     phase: stopped ? 'stopped' : 'finished',
     exitCode: stopped ? 3 : delivered && reason === undefined ? 0 : 1,
-    reason,
+    reason: reason ?? (unrevised && `${unrevised.id}: ${unrevised.reason ?? ''}`),
     endedAt: run.now,
+    waited: run.waited || undefined,
     pauses: [],
     stories: stories.map(storyView),
     waves: run.waves.map(waveView),
@@ -62,13 +63,23 @@ export function runSummary(run: RunState): RunSummary {
     pauses,
     // Left out until there are some, so that a run of the first release replays with the memo that it wrote.
     droppedDecisions: run.droppedDecisions || undefined,
+    unplanned: run.policy.plan && countUnplanned(run),
   };
 }
 
 export function storyView(row: StoryRow): StoryView {
   const { id, wave, dependsOn, state, reason, attempts, selected, startedAt, endedAt, commit, host } = row;
   const { calls, usd: costUsd } = row.spent;
-  const details = { reason, startedAt, endedAt, commit, host };
+  const revising = row.revision === undefined ? undefined : true;
+  const details = {
+    reason,
+    startedAt,
+    endedAt,
+    commit,
+    host,
+    revising,
+    planned: row.plan === 'made' || undefined,
+  };
   return { id, wave, dependsOn, state, attempts, selected, calls, costUsd, ...details };
 }
 
@@ -78,6 +89,15 @@ export function waveView({ name, state, reason }: WaveRow): WaveView {
 
 export function askView({ holds, ...ask }: OpenAsk): Ask {
   return ask;
+}
+
+function isDelivered({ policy }: RunState, { state, plan, isUnrevised }: StoryRow): boolean {
+  if (state === 'waiting') return policy.plan === 'only' && plan === 'made';
+  return (state === 'landed' && !isUnrevised) || state === 'reverted';
+}
+
+function countUnplanned(run: RunState): number {
+  return [...run.stories.values()].filter((row) => row.plan === 'making' || isToBePlanned(run, row)).length;
 }
 
 function pauseView(run: RunState, outage: Outage): PauseView[] {

@@ -1,28 +1,79 @@
 import type { StoryState } from '../domain/run-view.ts';
+import { unrevised } from '../domain/run-view-helpers.ts';
 import { chainLengths, directDependants, reachable } from '../domain/story-graph.ts';
 import { safeName } from '../domain/text.ts';
 import { NO_USAGE } from '../domain/usage.ts';
-import type { StoryCommit, StoryOutline } from '../domain/workflow-messages.ts';
-import { childInput, known, type RunState, type StoryChild, type StoryRow } from './run-state.ts';
+import type { StartReason, StoryCommit, StoryOutline } from '../domain/workflow-messages.ts';
+import {
+  childInput,
+  known,
+  type NextState,
+  type RunState,
+  type StoryChild,
+  type StoryRow,
+} from './run-state.ts';
 
 const GIVEN_UP: StoryState[] = ['parked', 'skipped', 'excluded'];
+
+const FIRST_STEPS: Partial<Record<StartReason, StoryState>> = {
+  revert: 'merging',
+  revise: 'implementing',
+  plan: 'planning',
+};
 
 const MOST_DEPENDENCIES = 12;
 
 export function addStories(run: RunState, wave: string, outlines: StoryOutline[]): void {
-  for (const { settled, ...outline } of outlines) {
-    run.stories.set(outline.id, {
-      ...outline,
-      wave,
-      chain: 1,
-      state: 'waiting',
-      ...settled,
-      selected: settled?.state !== 'landed' && settled?.state !== 'excluded',
-      attempts: 0,
-      spent: { calls: 0, tokens: 0, usd: null },
-      starts: 0,
-    });
+  for (const outline of outlines) {
+    run.stories.set(outline.id, newRow(wave, outline));
+    takeUpRevision(run, outline.id);
   }
+}
+
+export function newRow(wave: string, { settled, ...outline }: StoryOutline): StoryRow {
+  return {
+    ...outline,
+    wave,
+    chain: 1,
+    state: 'waiting',
+    ...settled,
+    selected: settled?.state !== 'landed' && settled?.state !== 'excluded',
+    attempts: 0,
+    spent: { calls: 0, tokens: 0, usd: null },
+    starts: 0,
+  };
+}
+
+/** A landed story waits again, for its next revision, once its workflow has ended. */
+export function takeUpRevision(run: RunState, id: string): void {
+  const { state, revisions: [revision, ...revisions] = [], waited = 0, endedAt = run.now } = storyOf(run, id);
+  if (revision === undefined || state !== 'landed' || childOfStory(run, id)) return;
+  updateStory(run, id, {
+    state: 'waiting',
+    reason: undefined,
+    occasion: 'revise',
+    selected: true,
+    revision,
+    revisions,
+    waited: waited + run.now - endedAt,
+    endedAt: undefined,
+  });
+}
+
+/** Gives a story that has no workflow its next state. A revision that goes no further leaves its story landed. */
+export function moveStory(run: RunState, id: string, { state, reason }: NextState): void {
+  const { revision } = storyOf(run, id);
+  if (revision === undefined || state === 'waiting') return updateStory(run, id, { state, reason });
+  // One that only the run's end has cut short is for the next run.
+  const isKept = run.windingDown !== undefined && state === 'parked';
+  if (!isKept) run.effects.push({ type: 'drop-revision', story: id, id: revision });
+  updateStory(run, id, {
+    state: 'landed',
+    reason: unrevised(reason ?? state),
+    revision: undefined,
+    isUnrevised: state === 'parked',
+  });
+  takeUpRevision(run, id);
 }
 
 /** Works out again what the graph implies. Needed after stories are added, given up or taken up again. */
@@ -56,12 +107,21 @@ export function dependantsOf(run: RunState, roots: StoryRow[]): Map<string, stri
 }
 
 export function isReady(run: RunState, row: StoryRow): boolean {
+  if (row.state !== 'waiting') return false;
+  if (row.revision !== undefined) return true;
   const done = row.occasion === 'revert' ? 'reverted' : 'landed';
-  return row.state === 'waiting' && row.dependsOn.every((id) => run.stories.get(id)?.state === done);
+  // It builds on its dependencies as a person wants them.
+  const isDone = (other?: StoryRow): boolean => other?.state === done && !other.revisions?.length;
+  return run.policy.plan !== 'only' && row.dependsOn.every((id) => isDone(run.stories.get(id)));
 }
 
-export function isUnstarted({ state }: StoryRow): boolean {
-  return state === 'waiting' || state === 'blocked';
+/** Whether it is to be planned now, ahead of its turn. */
+export function isToBePlanned(run: RunState, row: StoryRow): boolean {
+  return run.policy.plan !== undefined && row.state === 'waiting' && !row.plan && !row.occasion;
+}
+
+export function isUnstarted({ state, revision }: StoryRow): boolean {
+  return (state === 'waiting' || state === 'blocked') && revision === undefined;
 }
 
 export function hasEnded({ state }: Pick<StoryRow, 'state'>): boolean {
@@ -73,8 +133,10 @@ export function startStory(run: RunState, row: StoryRow): void {
   const owner = `story-${safeName(row.id)}${starts > 1 ? `~${starts}` : ''}`;
   const policy = known(run.policy.repositories[row.repository], `repository ${row.repository}`);
   const firstStep = policy.steps.includes('plan') ? 'planning' : 'implementing';
-  const state = row.occasion === 'revert' ? 'merging' : firstStep;
+  const occasion = isToBePlanned(run, row) ? 'plan' : (row.occasion ?? 'first');
+  const state = FIRST_STEPS[occasion] ?? firstStep;
   updateStory(run, row.id, { state, starts, startedAt: row.startedAt ?? run.now, endedAt: undefined });
+  if (occasion === 'plan') updateStory(run, row.id, { plan: 'making' });
   run.children.push({ kind: 'story', owner, story: row.id, starting: true, usage: NO_USAGE });
   run.effects.push({
     type: 'start',
@@ -85,7 +147,8 @@ export function startStory(run: RunState, row: StoryRow): void {
       repository: row.repository,
       tip: tipOf(run, row.repository),
       policy,
-      occasion: row.occasion ?? 'first',
+      occasion,
+      revision: row.revision,
       dependencies: dependencyCommits(run, row),
     },
   });

@@ -1,7 +1,8 @@
 // What the run makes of people's signals.
 import type { Decision, Settlement } from '../domain/run-view.ts';
-import { oneLine } from '../domain/text.ts';
+import { oneLine, shortHash } from '../domain/text.ts';
 import { type SignalName, type SignalPayload, SIGNALS } from '../domain/user-signals.ts';
+import { isFollowingBase, queueAmendment } from './amendments.ts';
 import { forgetRequests } from './child-reports.ts';
 import { recordDecision } from './decisions.ts';
 import { isLanding } from './merges.ts';
@@ -14,7 +15,7 @@ import {
   type StoryRow,
 } from './run-state.ts';
 import { settleAsk } from './settle-asks.ts';
-import { childOfStory, reviseGraph, storyOf, updateStory } from './stories.ts';
+import { childOfStory, moveStory, reviseGraph, storyOf, updateStory } from './stories.ts';
 
 /** Gives the reason if the signal cannot be followed, and then nothing has changed. */
 type Handler<Name extends SignalName> = (run: RunState, payload: SignalPayload<Name>) => string | undefined;
@@ -43,7 +44,8 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     updateStory(run, row.id, {
       guidance,
       selected: true,
-      occasion: row.occasion === 'revert' ? 'revert' : 'retry',
+      occasion: occasionOfRetry(run, row),
+      plan: row.plan === 'made' ? undefined : row.plan,
     });
     redirect(run, row, { state: 'waiting' });
     return undefined;
@@ -54,6 +56,30 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     redirect(run, row, { state: 'skipped', reason: oneLine(`Skipped on request${text ? `: ${text}` : ''}`) });
     return undefined;
   }),
+
+  revise(run, { story, text, ...payload }) {
+    const id = shortHash(payload.request ?? `${run.epoch} ${run.now} ${story} ${text}`);
+    return queueAmendment(run, { kind: 'revise', story, revision: { id, text } }, senderOf(payload));
+  },
+
+  // The story starts again, and finds out for itself whether a person holds it.
+  takeover: aboutStory('takeover', (run, row) => {
+    if (row.revision !== undefined) return `${row.id} has landed`;
+    if (childOfStory(run, row.id) || row.state === 'parked') redirect(run, row, { state: 'waiting' });
+    return undefined;
+  }),
+
+  handback: aboutStory('handback', (run, row) => {
+    if (row.state === 'excluded') return `${row.id} is not part of this run`;
+    if (run.windingDown !== undefined) return 'the run is ending';
+    if (row.state !== 'blocked') redirect(run, row, { state: 'waiting' });
+    return undefined;
+  }),
+
+  refresh(run, payload) {
+    const { backlog, stories, mode } = payload ?? {};
+    return queueAmendment(run, { kind: 'refresh', backlog, stories, mode }, senderOf(payload));
+  },
 
   pause(run, payload) {
     if (run.phase !== 'running') return `the run is ${run.phase}`;
@@ -74,6 +100,7 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     run.phase = 'stopping';
     run.windingDown = STOPPED;
     recordDecision(run, { ...senderOf(payload), verb: 'stop', text: payload?.now ? 'now' : undefined });
+    if (payload?.now && isFollowingBase(run)) run.effects.push({ type: 'cancel-amendment' });
     for (const child of payload?.now ? run.children : []) {
       if (child.kind !== 'story') run.effects.push({ type: 'cancel', owner: child.owner });
       // A story that has landed has no agent to end, and may still have actions to list.
@@ -127,6 +154,11 @@ function whyTooLate(run: RunState, { id, state }: StoryRow): string | undefined 
   return isLanding(run, id) ? `${id} is proven, and the branch is being moved to it` : undefined;
 }
 
+function occasionOfRetry({ policy }: RunState, { occasion, revision }: StoryRow): StoryRow['occasion'] {
+  if (occasion === 'revert' || revision !== undefined) return occasion;
+  return policy.plan === 'only' ? undefined : 'retry';
+}
+
 function guidanceWith({ guidance = [] }: StoryRow, text: string): string[] {
   return [...guidance, text].slice(-MOST_GUIDANCE);
 }
@@ -135,7 +167,7 @@ function guidanceWith({ guidance = [] }: StoryRow, text: string): string[] {
 function redirect(run: RunState, row: StoryRow, next: NextState): void {
   const child = childOfStory(run, row.id);
   if (child) return cancelStory(run, child, next);
-  updateStory(run, row.id, { reason: undefined, ...next });
+  moveStory(run, row.id, next);
   reviseGraph(run);
 }
 

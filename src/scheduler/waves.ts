@@ -34,6 +34,10 @@ export function admittedWaves(run: RunState): Set<string> {
   return new Set(admitted.map(({ name }) => name));
 }
 
+export function isInferringOrder({ waves }: RunState): boolean {
+  return waves.some(({ purpose, state }) => purpose === 'order' && state !== 'passed');
+}
+
 /** A wave gets a workflow with its first story, and another if a story of it is taken up after it ended. */
 export function startWaves(run: RunState): void {
   if (run.sweepDue && maySweep(run)) {
@@ -44,7 +48,8 @@ export function startWaves(run: RunState): void {
   }
   const active = new Set<string>();
   for (const row of run.stories.values()) {
-    if (row.unreviewed === true || !(isUnstarted(row) || hasEnded(row))) active.add(row.wave);
+    const isAtWork = !isUnstarted(row) && !hasEnded(row) && row.plan !== 'making';
+    if (isAtWork || (row.unreviewed && run.policy.plan !== 'only')) active.add(row.wave);
   }
   for (const wave of run.waves) {
     const makesStories = wave.purpose !== 'backlog' && wave.starts === 0;
@@ -62,7 +67,7 @@ export function wakeIdleWaves(run: RunState): void {
     rows.filter(({ state }) => state === 'asking'),
   );
   const isOver = (row: StoryRow): boolean =>
-    hasEnded(row) || (run.windingDown !== undefined && isUnstarted(row));
+    hasEnded(row) || ((run.windingDown !== undefined || run.policy.plan === 'only') && isUnstarted(row));
   const isStill = (row: StoryRow): boolean => isOver(row) || row.state === 'asking' || behindAsks.has(row.id);
   const moving = new Set(rows.filter((row) => !isStill(row)).map(({ wave }) => wave));
 
@@ -111,8 +116,8 @@ function startWave(run: RunState, wave: WaveRow): void {
 }
 
 function idleStateOf(run: RunState, members: StoryRow[], allOver: boolean): WaveIdle {
-  const landed = members.flatMap(({ id, commit, repository, unreviewed }) =>
-    unreviewed && commit ? [{ id, commit, repository }] : [],
+  const landed = members.flatMap(({ id, commit, revised, repository, unreviewed }) =>
+    unreviewed && commit ? [{ id, commit, revisions: revised, repository }] : [],
   );
   return {
     landed,

@@ -58,6 +58,16 @@ export function runServerFile(project: Project, epoch: string): string {
   return path.join(runFolder(project, epoch), 'server.json');
 }
 
+/** Names the rules that an amendment has put in the place of those that the run started with. */
+export function amendedRulesFile(project: Project, epoch: string): string {
+  return path.join(runFolder(project, epoch), 'rules.json');
+}
+
+/** A backlog that a command has read for a live run. */
+export function pinnedBacklogFile(project: Project, epoch: string, id: string): string {
+  return path.join(runFolder(project, epoch), 'backlogs', `${safeName(id)}.json`);
+}
+
 /** Holds a `FiledStory` for each story that the run added or read again. It overrides the pinned backlog. */
 export function storiesFolder(project: Project, epoch: string): string {
   return path.join(runFolder(project, epoch), 'stories');

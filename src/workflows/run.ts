@@ -4,6 +4,7 @@ import { decideNext, isOver, nextDeadline } from '../scheduler/decide-next.ts';
 import { PATCHES } from '../scheduler/patches.ts';
 import type { RunState } from '../scheduler/run-state.ts';
 import { finalView } from '../scheduler/run-view.ts';
+import { BaseWatcher } from './run/base-watcher.ts';
 import { continueAsNewWith, isHistoryLong, resumeCarried, type RunInput } from './run/continue-as-new.ts';
 import { DeadlineTimer } from './run/deadline-timer.ts';
 import { Effects } from './run/carry-out-effects.ts';
@@ -33,6 +34,7 @@ export async function run(input: RunInput): Promise<RunResult> {
 async function schedule(run: RunState, inbox: Inbox, publisher: StatusPublisher): Promise<RunView> {
   const effects = new Effects(run, inbox);
   const timer = new DeadlineTimer();
+  const baseWatcher = new BaseWatcher(inbox);
   const gauges = new Gauges();
   const hasNews = (): boolean => !inbox.isEmpty() || timer.hasFired();
   for (;;) {
@@ -45,6 +47,7 @@ async function schedule(run: RunState, inbox: Inbox, publisher: StatusPublisher)
     publisher.show(run);
     gauges.show(run);
     timer.set(nextDeadline(run));
+    baseWatcher.set(run);
 
     const isDue = isOver(run) || isHistoryLong(run);
     await condition(() => hasNews() || (isDue && effects.areDone()));

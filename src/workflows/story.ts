@@ -3,16 +3,18 @@ import type { ChildOutcome, StoryInput } from '../domain/workflow-messages.ts';
 import { asChild } from './child/child.ts';
 import { implement } from './story/implement.ts';
 import { land, revertStory } from './story/landing.ts';
-import { plan } from './story/plan.ts';
+import { plan, planAhead } from './story/plan.ts';
 import { repair } from './story/repair.ts';
 import { loadStory, type StoryContext } from './story/state.ts';
 import { approve, check, judge } from './story/verify.ts';
 
 /** Takes one story from its text to the integration branch. */
 export function story(input: StoryInput): Promise<ChildOutcome> {
-  return asChild(input, input.story, async (child) =>
-    input.occasion === 'revert' ? revertStory(child, input) : deliver(await loadStory(child, input)),
-  );
+  return asChild(input, input.story, async (child) => {
+    if (input.occasion === 'revert') return revertStory(child, input);
+    const story = await loadStory(child, input);
+    return input.occasion === 'plan' ? planAhead(story) : deliver(story);
+  });
 }
 
 async function deliver(story: StoryContext): Promise<ChildOutcome> {

@@ -3,22 +3,11 @@ import { packageFile } from '../../src/system/package-files.ts';
 import { attach } from '../support/attached.ts';
 import { useProjects } from '../support/home.ts';
 import { type Project, stories, story } from '../support/project.ts';
+import { signaller } from '../support/signaller.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();
 const PATIENT = { steps: [], asks: {} };
-
-/** Sends signals as the Web UI does: nothing checks the payload on its way. */
-async function signaller(project: Project) {
-  const { run, services } = await project.status();
-  const target = ['--address', services.server.address, '--workflow-id', run.id];
-  return (name: string, payload: unknown, ...flags: string[]) =>
-    execa(
-      'temporal',
-      ['workflow', 'signal', ...target, '--name', name, '--input', JSON.stringify(payload), ...flags],
-      { env: project.env },
-    );
-}
 
 test('promise 8: an answer opens only the ask it names', async () => {
   const project = newProject({

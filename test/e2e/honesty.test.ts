@@ -98,7 +98,7 @@ test('promise 5: no verdict is never a pass', async () => {
   await project.run();
 });
 
-test('promise 10: the rules are pinned', async () => {
+test('promise 10: only a person changes the rules', async () => {
   const project = newProject({
     backlog: stories(2),
     files: { 'style.md': 'Prefer herons in {{story.id}}.\n', 'judge.md': 'Be brief.\n' },

@@ -12,7 +12,7 @@ const released = savedHistories()
 
 test("the first release's state is read, with nothing lost and no field of today's missing", () => {
   expect(released.some(({ children }) => children.length > 0)).toBe(true);
-  const fields = Object.keys(new TestRun({ stories: 1 }).run);
+  const fields = Object.keys(overTheWire(new TestRun({ stories: 1 }).run));
   for (const carried of released) {
     expect(carried).not.toHaveProperty('version');
     const run = fromCarried(carried);

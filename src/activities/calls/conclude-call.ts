@@ -1,12 +1,14 @@
 import type { AgentResult } from '../../agents/call-types.ts';
+import type { CallRequest, SavedSession } from '../../domain/agent-call.ts';
 import type { CallEnding, CallResult, WorkflowKind } from '../../domain/call-result.ts';
 import type { Rejection } from '../../domain/evidence.ts';
 import { clip, fenced, oneLine } from '../../domain/text.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
+import { lastSessions } from '../../repository/story-files.ts';
 import type { Worktree } from '../../repository/worktrees/types.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { masked, RepositoryStep, type StepContext } from '../step.ts';
-import type { PreparedCall, SavedSession } from './prepare-call.ts';
+import type { PreparedCall } from './prepare-call.ts';
 import { effectiveReply, summariseReply } from './read-reply.ts';
 import { saveWork } from './save-work.ts';
 
@@ -34,9 +36,7 @@ export async function concludeCall(
   const session =
     ending.kind === 'overflow' || ending.kind === 'session-lost' ? undefined : agentResult.session;
   if (session)
-    await step.once<SavedSession>('session', () =>
-      Promise.resolve({ session, actor: request.turn.actor.key, path: worktree.path }),
-    );
+    await keepSession(step, request, { session, actor: request.turn.actor.key, path: worktree.path });
   await step.record({
     ...record,
     commit: work?.commit ?? record.commit,
@@ -73,6 +73,16 @@ export async function concludePreempted(
       return { ...result, ending: { kind: 'setback', setback: await step.setback(rejection) } };
     }
   }
+}
+
+async function keepSession(
+  step: StepContext,
+  { role, subject }: CallRequest,
+  saved: SavedSession,
+): Promise<void> {
+  await step.once('session', () => Promise.resolve(saved));
+  const story = role === 'implement' ? await step.run.findStory(subject.id) : undefined;
+  if (story) await lastSessions.write(step.run.project, story, saved);
 }
 
 /** New files are harmless, since nothing that a reader leaves is kept. */

@@ -1,7 +1,7 @@
-import type { AgentCall, AgentSession } from '../../agents/call-types.ts';
+import type { AgentCall } from '../../agents/call-types.ts';
 import { AGENT_CONFIG_FILES, describeAgent } from '../../agents/index.ts';
 import { toolLevelOf } from '../../agents/tool-level.ts';
-import type { CallRequest } from '../../domain/agent-call.ts';
+import type { AgentSession, CallRequest, SavedSession } from '../../domain/agent-call.ts';
 import { replyShapeOf } from '../../domain/agent-reply.ts';
 import type { CallRecord, Rejection } from '../../domain/evidence.ts';
 import { pathMatcher } from '../../domain/path-patterns.ts';
@@ -31,14 +31,6 @@ export interface PreparedCall {
   preempted?: { by: 'stale-plan' } | { by: 'ask'; question: string } | { by: 'hook'; rejection: Rejection };
 }
 
-/** A session can go on only with the same agent in the same folder, since its history is full of that path. */
-export interface SavedSession {
-  session: AgentSession;
-  /** The agent's key. */
-  actor: string;
-  path: string;
-}
-
 /** A story keeps the worktree that it writes in. Anyone else borrows one for the call. */
 export async function worktreeFor(
   step: RepositoryStep,
@@ -64,6 +56,7 @@ export async function prepareCall(
   const record: CallRecord = {
     kind: 'call',
     [about.kind]: about.id,
+    revision: about.kind === 'story' ? (await step.run.findStory(about.id))?.revision?.id : undefined,
     role,
     aboutTests: request.exhibits.finding && true,
     agent,

@@ -9,7 +9,9 @@ import type { StoryCommit } from '../../domain/workflow-messages.ts';
 import { storyMessage } from '../../repository/git/commit-message.ts';
 import { recentSubjects } from '../../repository/git/recent-subjects.ts';
 import { newestWithin, notes } from '../../repository/records/notes.ts';
+import { describeRemarks, remarksBearingOn } from '../remarks.ts';
 import type { RepositoryStep } from '../step.ts';
+import { describeAwaited } from '../story/plans.ts';
 import { describeCriteria, documentsOf } from '../story-markdown.ts';
 
 interface PromptInput {
@@ -49,6 +51,7 @@ export async function promptFor(
     plan: await run.read([request.plan?.text]),
     failure: await run.read(exhibits.failure),
     diagnosis: await run.read(exhibits.diagnosis),
+    revision: await run.read(exhibits.revision),
     proof: await run.read(exhibits.proof),
     material: await run.read(exhibits.material),
     objections: await run.read(exhibits.objections),
@@ -65,10 +68,12 @@ export async function promptFor(
     diff: diff && fenced(diff, 'diff'),
     documents: story && documentsOf(run, story.context),
     dependencies: delivered.join('\n\n'),
+    awaited: role === 'plan' && story ? await describeAwaited(run, story, dependencies) : '',
     checks: describeChecks(repo.settings.checks),
     waveChecks: describeChecks(repo.settings.waveChecks),
     notes: bullets(newestWithin(learned, repo.settings.limits.notesBytes).map(({ text }) => text)),
     said: request.said.join('\n\n'),
+    decided: describeRemarks(await remarksBearingOn(step, story, input, request.plan?.paths)),
     additions: input.additions.join('\n\n'),
     heldBack: await run.read(exhibits.heldBack),
     preamble: run.rules.backlog.preamble,

@@ -7,6 +7,8 @@ import { safeName } from '../../domain/text.ts';
 import { refresh } from '../../repository/git/copy-objects.ts';
 import type { Records } from '../../repository/git/types.ts';
 import { openUserRefs, storyRefName } from '../../repository/git/user-refs.ts';
+import { planFileOf } from '../../repository/records/plans.ts';
+import { REMARKS_FILE } from '../../repository/records/remarks.ts';
 import { type OpenRepository, openUnderRules } from '../../settings/rules/open-repository.ts';
 import { readJsonFiles, writeJson } from '../../system/files.ts';
 import { type Project, rulesFile, stepsFolder } from '../../system/home-layout.ts';
@@ -43,7 +45,8 @@ export class OtherMachine {
   private readonly activities: Activities;
   /** Has a file for each story that is on this machine. */
   private readonly storiesFolder: string;
-  private notes?: string;
+  /** What the run's machine has sent of its records, by path. */
+  private readonly records = new Map<string, string | undefined>();
 
   constructor(project: Project, remote: string) {
     // A folder of its own keeps these runs apart from any that are started on this machine.
@@ -56,9 +59,18 @@ export class OtherMachine {
 
   async receiveStory(remoteStory: RemoteStory, transfer: string): Promise<void> {
     const { project } = this.openRuns;
-    const { rules, story, tip, work } = await new Transfers(this.remote, remoteStory, 'story').open(transfer);
+    const { rules, story, tip, work, keptPlan } = await new Transfers(this.remote, remoteStory, 'story').open(
+      transfer,
+    );
     await writeJson(rulesFile(project, remoteStory.rules), relocateRules(rules, project.root));
-    const run = await this.openRuns.run(remoteStory);
+    const known = await this.openRuns.run(remoteStory);
+    const run =
+      known.ref.rules === remoteStory.rules
+        ? known
+        : await this.openRuns.load({ ...known.ref, rules: remoteStory.rules });
+    if (run !== known) await this.openRuns.adopt(run);
+    // Only the run's machine can tell whether it still holds, and has.
+    this.records.set(planFileOf(story), keptPlan && JSON.stringify({ ...keptPlan, tip }));
     await writeJson(path.join(run.folder, RUN_ID_FILE), remoteStory.runId);
     await Promise.all([markOpen(run), run.saveStories([story])]);
     await writeJson(this.remoteStoryFile(remoteStory), remoteStory);
@@ -75,8 +87,10 @@ export class OtherMachine {
     remoteCall: RemoteCall,
   ): Promise<{ result: unknown; parcel: string }> {
     const run = await this.openRuns.run(remoteStory);
-    const { tip, notes, exhibits } = await new Transfers(this.remote, remoteStory, 'step').open(transfer);
-    this.notes = notes;
+    const { tip, notes, remarks, exhibits } = await new Transfers(this.remote, remoteStory, 'step').open(
+      transfer,
+    );
+    this.records.set(NOTES_FILE, notes).set(REMARKS_FILE, remarks);
     await unpack(await run.repository(), tip);
     await writeFiles(run, stepsFolder(run.project, remoteStory.epoch), exhibits);
     const result = await this.run(remoteCall);
@@ -127,7 +141,7 @@ export class OtherMachine {
     const repositories = { [name]: { ...pinned, branch: workBranchOf(ref) } };
     const repo = await openUnderRules(project, { ...rules, repositories }, name);
     const records: Records = {
-      read: (file) => Promise.resolve(file === NOTES_FILE ? this.notes : undefined),
+      read: (file) => Promise.resolve(this.records.get(file)),
       update: () => Promise.resolve(),
     };
     return { ...repo, branch: pinned.branch, git: { ...repo.git, records } };

@@ -6,10 +6,13 @@ import type { Rules } from '../../domain/rules.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
 import type { EvidenceFile } from '../../domain/workflow-messages.ts';
 import { recordFromReply } from '../../repository/records/from-reply.ts';
+import { REMARKS_FILE } from '../../repository/records/remarks.ts';
+import { takeovers } from '../../repository/story-files.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { provenTipOf } from '../landed-stories.ts';
 import type { OpenRuns, RunFiles, RunRef } from '../run-files.ts';
 import { ownerFolder } from '../step.ts';
+import { planThatHolds } from '../story/plans.ts';
 import { type MachineChoice, MachineChooser } from './choose-machine.ts';
 import { Remote } from './git-remote.ts';
 import { NOTES_FILE, savedWorkOf, takeOverWork, type TextFiles, writeFiles } from './transfer-contents.ts';
@@ -25,7 +28,9 @@ export class RunMachine {
   ) {}
 
   async place(remoteStory: RemoteStory, absent: string[]): Promise<MachineChoice> {
-    const remote = remoteOf(await this.openRuns.run(remoteStory));
+    const run = await this.openRuns.run(remoteStory);
+    if (await takeovers.read(run.project, remoteStory.story)) return {};
+    const remote = remoteOf(run);
     if (this.placement?.epoch !== remoteStory.epoch)
       this.placement = {
         epoch: remoteStory.epoch,
@@ -38,17 +43,23 @@ export class RunMachine {
     const run = await this.openRuns.run(remoteStory);
     const { story, repo } = await run.story(remoteStory.story);
     const [tip, { work, commits }] = await Promise.all([provenTipOf(repo), savedWorkOf(repo, story)]);
-    const content = { rules: forOtherMachines(run.rules), story, tip, work };
+    const keptPlan = await planThatHolds(run, story, tip);
+    const content = { rules: forOtherMachines(run.rules), story, tip, work, keptPlan };
     return new Transfers(remoteOf(run), remoteStory, 'story').send(content, [tip, ...commits]);
   }
 
   async sendStepInput(remoteStory: RemoteStory, wanted: EvidenceFile[]): Promise<string> {
     const run = await this.openRuns.run(remoteStory);
     const repo = await run.repository();
-    const [tip, notes] = await Promise.all([provenTipOf(repo), repo.git.records.read(NOTES_FILE)]);
+    const { records } = repo.git;
+    const [tip, notes, remarks] = await Promise.all([
+      provenTipOf(repo),
+      records.read(NOTES_FILE),
+      records.read(REMARKS_FILE),
+    ]);
     const exhibits: TextFiles = {};
     for (const file of wanted) exhibits[file] = await run.read([file]);
-    return new Transfers(remoteOf(run), remoteStory, 'step').send({ tip, notes, exhibits }, [tip]);
+    return new Transfers(remoteOf(run), remoteStory, 'step').send({ tip, notes, remarks, exhibits }, [tip]);
   }
 
   /** Stores what another machine has handed back, as if its steps had been taken here. */

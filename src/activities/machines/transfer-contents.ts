@@ -7,6 +7,7 @@ import { readFrom } from '../../jobs/read-log.ts';
 import { copyFilesToClone } from '../../repository/git/copy-objects.ts';
 import { git } from '../../repository/git/git.ts';
 import { updateRefs } from '../../repository/git/refs.ts';
+import type { KeptPlan } from '../../repository/records/plans.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { unlessMissing, writeAtomically } from '../../system/files.ts';
 import type { RunFiles } from '../run-files.ts';
@@ -17,9 +18,9 @@ export type TextFiles = Record<string, string>;
 
 export interface TransferContents {
   /** What the other machine needs before a story's first step. */
-  story: { rules: Rules; story: FiledStory; tip: string; work?: string };
+  story: { rules: Rules; story: FiledStory; tip: string; work?: string; keptPlan?: KeptPlan };
   /** What it needs before each step. `exhibits` are the evidence files that the step reads. */
-  step: { tip: string; notes?: string; exhibits: TextFiles };
+  step: { tip: string; notes?: string; remarks?: string; exhibits: TextFiles };
   /** What it hands back after each step. `folder` is where the run's folder is on that machine. */
   result: { work?: string; files: TextFiles; folder: string };
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../domain/refusal.ts';
+import { isNarrowed } from '../../domain/rules.ts';
 import { allDependants } from '../../domain/story-graph.ts';
 import { isPartOf } from '../../domain/split-stories.ts';
 import { oneLine } from '../../domain/text.ts';
@@ -11,9 +12,11 @@ import {
 } from '../../repository/records/generated-backlogs.ts';
 import { ledger } from '../../repository/records/ledger.ts';
 import { pendingStories } from '../../repository/records/pending-stories.ts';
+import { REVISIONS_WAVE } from '../../scheduler/take-stories.ts';
 import { LandedStories } from '../landed-stories.ts';
 import type { RunFiles } from '../run-files.ts';
 import { outlineOf } from '../story-outline.ts';
+import { fileRevision, pendingRevisions } from '../story/revisions.ts';
 import { backlogWaves, type StorySelection, waveOutline } from './backlog-waves.ts';
 import { placeholderStory, takeUpPending, unreviewedIn } from './earlier-runs.ts';
 
@@ -27,6 +30,10 @@ async function selectForTask(run: RunFiles, tips: Record<string, string>): Promi
   const { task, settings } = run.rules;
   const history = await LandedStories.read(run, tips);
   if (task.kind === 'revert') return selectForRevert(run, history, task.story);
+  if (task.kind === 'revise') {
+    const revised = await fileRevision(run, history, task.story, task.revision);
+    return { waves: [waveOutline(REVISIONS_WAVE, [revised])], notices: [] };
+  }
 
   const checkpoint = settings.approve.includes('wave');
   const repairs = (await run.addedStories())
@@ -49,20 +56,28 @@ async function selectForTask(run: RunFiles, tips: Record<string, string>): Promi
     return { waves: [afterRepairs(wave)], notices: [] };
   }
 
-  const { stories, waves, maxStories } = task.selection;
-  const isNarrowed = stories.length + waves.length > 0 || maxStories !== undefined;
+  const isWhole = !isNarrowed(task.selection);
+  const revisions = (task.plan === 'only' ? [] : await pendingRevisions(run, history)).filter(
+    ({ id }) => isWhole || task.selection.stories.includes(id),
+  );
   const fixes = await takeUpPending(run, history, [FIX_BACKLOG]);
-  const left = isNarrowed ? [] : [...(await unreviewedIn(run, history)), ...fixes];
-  const opening = [waveOutline('baseline', repairs), waveOutline('earlier', left, checkpoint)];
+  const left = (isWhole ? [...(await unreviewedIn(run, history)), ...fixes] : []).filter(
+    ({ id }) => !revisions.some((revised) => revised.id === id),
+  );
+  const opening = [
+    waveOutline('baseline', repairs),
+    waveOutline(REVISIONS_WAVE, revisions),
+    waveOutline('earlier', left, checkpoint),
+  ];
   // A narrowed run leaves an open finding alone, and does not succeed while there is one.
   const reason = 'A blocking finding is open. A run with no selection fixes it';
   const blocked = fixes.map((outline): StoryOutline => ({
     ...outline,
     settled: { state: 'blocked', reason },
   }));
-  if (isNarrowed) opening.push(waveOutline('', blocked));
+  if (!isWhole) opening.push(waveOutline('', blocked));
   const main = await backlogWaves(run, history, task.selection);
-  const taken = new Set(left.map(({ id }) => id));
+  const taken = new Set([...left, ...revisions].map(({ id }) => id));
   const rest = main.waves.map((wave) => ({
     ...wave,
     stories: wave.stories.filter(({ id }) => !taken.has(id)),

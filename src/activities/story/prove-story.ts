@@ -12,6 +12,7 @@ import { reachOf } from '../../gates/test-changes/files-run-by-commands.ts';
 import { stack } from '../../repository/git/stack-stories.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { runHooks } from '../hooks.ts';
+import { flagsOfRemarks } from '../remarks.ts';
 import { checksPassedBefore } from '../run/prove-base.ts';
 import { masked, RepositoryStep, type StepContext } from '../step.ts';
 
@@ -49,6 +50,7 @@ export async function proveStory(
     commits: git.commits,
     runner: step.runner('story', work.base, checksPassedBefore(step, [story])),
   });
+  proof.flags.push(...(await flagsOfRemarks(step, story, work)));
   await step.recordProof({ of: 'story', story: id, attempt, base: work.base, commit: work.commit, ...proof });
   const findings = bullets([
     ...proof.checks.map(describeCheck),

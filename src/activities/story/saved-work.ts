@@ -1,16 +1,9 @@
-// A story's saved work: resuming it, rebasing it, showing it to a person and abandoning it.
-import { loadBacklog } from '../../backlog/index.ts';
-import type { Plan, WorkSnapshot } from '../../domain/agent-call.ts';
+// A story's saved work: rebasing it, showing it to a person and abandoning it.
+import type { WorkSnapshot } from '../../domain/agent-call.ts';
 import type { Work } from '../../domain/code-change.ts';
-import { depthOf } from '../../domain/split-stories.ts';
-import type { ApprovalGate, FiledStory, Risk } from '../../domain/story.ts';
-import { bullets, clip, fenced } from '../../domain/text.ts';
-import type {
-  EvidenceFile,
-  MergeCandidate,
-  MergeRejection,
-  StartReason,
-} from '../../domain/workflow-messages.ts';
+import type { FiledStory } from '../../domain/story.ts';
+import { bullets, fenced } from '../../domain/text.ts';
+import type { EvidenceFile, MergeCandidate, MergeRejection } from '../../domain/workflow-messages.ts';
 import { listLanded } from '../../repository/git/landed-stories.ts';
 import type { WorkNotes } from '../../repository/git/saved-work.ts';
 import { undo } from '../../repository/git/undo-story.ts';
@@ -19,55 +12,10 @@ import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { snapshotOf } from '../calls/save-work.ts';
 import { provenTipOf } from '../landed-stories.ts';
 import { rejectionOfConflict } from '../merges.ts';
-import { masked, RepositoryStep, type StepContext } from '../step.ts';
-
-/** What a story's workflow needs to know of it. */
-export interface StoryInfo {
-  risk: Risk;
-  approve: ApprovalGate[];
-  paths: string[];
-  questions: string[];
-  /** How many splits it has come from. */
-  depth: number;
-  /** Whether it may be split if it gets stuck. */
-  divisible: boolean;
-  start: Start;
-}
-
-interface Start extends Pick<WorkNotes, 'beforeConflict' | 'actions' | 'said'> {
-  plan?: Plan;
-  work?: WorkSnapshot;
-  /** Whether the work can go straight to the checks. */
-  ready?: boolean;
-  conflicts?: EvidenceFile;
-  failure?: EvidenceFile[];
-}
+import type { RunFiles } from '../run-files.ts';
+import type { StepContext } from '../step.ts';
 
 const SHOWN_DIFF_BYTES = 400_000;
-
-export async function openStory(
-  step: StepContext,
-  { id, tip, occasion }: { id: string; tip: string; occasion: StartReason },
-): Promise<StoryInfo> {
-  if (occasion === 'retry') await readAgain(step, id);
-  const { story, repo } = await step.run.story(id);
-  const start =
-    occasion === 'parts-landed'
-      ? await startWithNothing(repo, story, tip)
-      : await startOf(step.in(repo), story, tip);
-  // Whoever left saved work had these answered first.
-  const questions = start.work ? [] : story.questions.map((question) => clip(masked(question), 1500));
-  return {
-    risk: story.risk,
-    approve: story.approve,
-    paths: story.paths,
-    questions,
-    depth: depthOf(story),
-    // Once its parts had landed, `Reproduce` could no longer fail without the change.
-    divisible: occasion !== 'parts-landed' && story.reproduce.length === 0,
-    start,
-  };
-}
 
 /** Moves the work to a newer tip. Files in conflict get markers, and are listed for the agent that resolves them. */
 export async function moveToTip(
@@ -145,46 +93,15 @@ export async function undoStory(
   return { story: id, work: undone.work, reverts: landed.commit };
 }
 
-async function startOf(step: RepositoryStep, story: FiledStory, tip: string): Promise<Start> {
-  const saved = await step.repo.git.savedWork.latest(story);
-  const planned =
-    saved?.notes.plan ??
-    (story.plan === undefined ? undefined : { summary: story.plan, paths: [], changesTests: [] });
-  const plan = planned && {
-    text: await step.writeEvidence('plan', planned.summary),
-    paths: planned.paths,
-    changesTests: planned.changesTests,
-  };
-  if (!saved) return { plan };
-
-  const { ready, lastFailure, actions, said } = saved.notes;
-  const { work, conflicts } = await moveToTip(step, { id: story.id, work: saved.work, onto: tip });
-  const failure = lastFailure ? [await step.writeEvidence('failure', lastFailure)] : undefined;
-  const beforeConflict = conflicts ? saved.work : saved.notes.beforeConflict;
-  return { plan, work, conflicts, ready: ready && !work.empty, failure, beforeConflict, actions, said };
-}
-
-async function startWithNothing(repo: OpenRepository, story: FiledStory, tip: string): Promise<Start> {
-  const { commits, savedWork } = repo.git;
-  const work = await savedWork.save(story, tip, await commits.treeOf(tip), {
-    ready: false,
-    summary: 'Delivered in parts.',
-  });
-  return { work: await snapshotOf(repo, work), ready: true };
-}
-
-/** Takes the story's text from the user's checkout as it is now, and its saved work along with it. */
-async function readAgain({ run }: StepContext, id: string): Promise<void> {
-  const { story: before, repo } = await run.story(id);
-  const { path: file, format, order } = run.rules.backlog;
-  if (before.backlog !== file || run.rules.task.kind !== 'backlog') return;
-  const { stories } = await loadBacklog({ root: (await run.repository()).root, file, format, order });
-  const today = stories.find((story) => story.id === id);
-  if (!today || today.hash === before.hash) return;
-
-  const story = { ...today, backlog: file, repository: before.repository };
-  const saved = await repo.git.savedWork.latest(before);
-  if (saved) await saveAgain(repo, story, saved.work, { ...saved.notes, plan: undefined });
+/** Gives a story of the run new text. Its saved work goes along, for an agent to go on with under a new plan. */
+export async function replaceText(run: RunFiles, story: FiledStory): Promise<void> {
+  const before = await run.findStory(story.id);
+  if (before?.hash === story.hash) return;
+  if (before) {
+    const repo = await run.repository(story.repository);
+    const saved = await repo.git.savedWork.latest(before);
+    if (saved) await saveAgain(repo, story, saved.work, { ...saved.notes, plan: undefined });
+  }
   await run.saveStories([story]);
 }
 

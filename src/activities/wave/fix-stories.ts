@@ -2,10 +2,11 @@
 import { describeFinding, type Finding } from '../../domain/agent-reply.ts';
 import { type FiledStory, HOME_REPOSITORY, newStory, type Story } from '../../domain/story.ts';
 import { bullets, oneLine } from '../../domain/text.ts';
-import type { EvidenceFile, StoryOutline } from '../../domain/workflow-messages.ts';
+import type { EvidenceFile, StoryCommit, StoryOutline } from '../../domain/workflow-messages.ts';
 import { FIX_BACKLOG } from '../../repository/records/generated-backlogs.ts';
 import { defer } from '../../repository/records/ledger.ts';
 import { addPending, dropPending } from '../../repository/records/pending-stories.ts';
+import { storyKey } from '../../repository/records/reviewed-stories.ts';
 import { digest } from '../../system/files.ts';
 import { masked, type StepContext } from '../step.ts';
 import { outlineOf } from '../story-outline.ts';
@@ -33,14 +34,21 @@ export function fixesFor(findings: Finding[]): Fix[] {
   });
 }
 
-export async function fileFixes(step: StepContext, repository: string, fixes: Fix[]): Promise<FixStories> {
+export async function fileFixes(
+  step: StepContext,
+  repository: string,
+  fixes: Fix[],
+  landed: StoryCommit[] = [],
+): Promise<FixStories> {
   if (fixes.length === 0) return { seeds: [] };
   const { run } = step;
+  const about = (await run.stories(landed.map(({ id }) => id))).map(storyKey);
   const stories = fixes.map((fix): FiledStory => {
     const hash = digest(`${step.holders.step}\n${fix.title}\n${fix.body}`);
     return {
       ...newStory({ ...fix, id: `FIX-${hash.slice(0, 6)}`, hash, repository, priority: 0 }),
       backlog: FIX_BACKLOG,
+      about: about.length > 0 ? about : undefined,
     };
   });
   await run.saveStories(stories);

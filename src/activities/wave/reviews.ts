@@ -71,7 +71,7 @@ export async function fileFindings(step: StepContext, review: Review): Promise<F
   const overruled = raised.filter(({ file }) => !upheld.some((finding) => finding.file === file));
   const { records } = (await step.run.repository(review.repository)).git;
   await defer(records, `review of wave ${review.wave}, overruled`, overruled);
-  const findings = await fileFixes(step, review.repository, fixesFor(upheld));
+  const findings = await fileFixes(step, review.repository, fixesFor(upheld), review.stories);
   await recordReview(step, review);
   return findings;
 }
@@ -116,18 +116,16 @@ async function blockingIn(step: StepContext, steps: number[]): Promise<Finding[]
 
 async function describeLanded(
   { run }: StepContext,
-  { id, commit }: StoryCommit,
+  { id, commit, revisions = [] }: StoryCommit,
   maxBytes: number,
 ): Promise<string> {
   const { story, repo } = await run.story(id);
-  const diff = await repo.git.commits.patch(`${commit}^`, commit, { maxBytes });
-  return [
-    `### ${id}: ${story.title}`,
-    story.body,
-    describeCriteria(story),
-    `Commit ${commit}:`,
-    fenced(diff, 'diff'),
-  ]
+  const share = { maxBytes: Math.floor(maxBytes / (1 + revisions.length)) };
+  const changes = [commit, ...revisions].map(async (each) => {
+    const diff = await repo.git.commits.patch(`${each}^`, each, share);
+    return `${each === commit ? 'Commit' : 'Revised on request, in commit'} ${each}:\n\n${fenced(diff, 'diff')}`;
+  });
+  return [`### ${id}: ${story.title}`, story.body, describeCriteria(story), ...(await Promise.all(changes))]
     .filter(Boolean)
     .join('\n\n');
 }

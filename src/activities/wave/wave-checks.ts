@@ -44,7 +44,7 @@ export async function checkWave(context: StepContext, scope: WaveScope): Promise
         criteria: [{ text: `No longer: ${summary}`, check: check.command }],
       };
     });
-  const findings = await fileFixes(step, repository, fixes);
+  const findings = await fileFixes(step, repository, fixes, scope.stories);
   if (!repo.settings.steps.includes('review')) await recordReview(step, scope);
   return findings;
 }

@@ -34,6 +34,7 @@ export const claude: Adapter = {
   program: 'claude',
   testedVersion: '2.1.358',
   abilities: { enforcesReadOnly: true, resumes: true, reportsCost: true, capsCost: true },
+  reopen: (session) => ['--resume', session],
   configFiles: ['**/.claude/**', '**/CLAUDE.md', '**/CLAUDE.local.md', '**/AGENTS.md', '.mcp.json'],
   toolFiles: ['.claude/settings.local.json', '.claude/*.lock'],
   limitsTurns: true,

@@ -21,6 +21,7 @@ export const codex: Adapter = {
   program: 'codex',
   testedVersion: '0.177.3',
   abilities: { enforcesReadOnly: true, resumes: true, reportsCost: false, capsCost: false },
+  reopen: (session) => ['resume', session],
   configFiles: ['**/.codex/**', '**/.agents/**', '**/AGENTS.md', '**/AGENTS.override.md'],
   lostSession: /no rollout found/,
   login: { args: ['login', 'status'], read: loginOf },

@@ -19,6 +19,7 @@ export const gemini: Adapter = {
   program: 'gemini',
   testedVersion: '0.72.0',
   abilities: { enforcesReadOnly: true, resumes: true, reportsCost: false, capsCost: false },
+  reopen: (session) => ['--resume', session],
   configFiles: ['**/.gemini/**', '**/.agents/**', '**/GEMINI.md', '**/.geminiignore'],
   variables: () => ['GEMINI_*', 'GOOGLE_*'],
   login: { read: (_, env) => loginOf(env) },

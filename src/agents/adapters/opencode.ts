@@ -18,6 +18,7 @@ export const opencode: Adapter = {
   program: 'opencode',
   testedVersion: '1.19.5',
   abilities: { enforcesReadOnly: true, resumes: true, reportsCost: true, capsCost: false },
+  reopen: (session) => ['--session', session],
   configFiles: ['**/.opencode/**', ...SETTINGS_FILES, '**/AGENTS.md', '**/CLAUDE.md'],
   toolFiles: ['.opencode/{.gitignore,package.json,package-lock.json,bun.lock}', '.opencode/node_modules/**'],
   variables: () => ['OPENCODE_*', ...PROVIDER_VARIABLES],

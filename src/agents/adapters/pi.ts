@@ -18,6 +18,7 @@ export const pi: Adapter = {
   program: 'pi',
   testedVersion: '1.10.0',
   abilities: { enforcesReadOnly: true, resumes: true, reportsCost: true, capsCost: false },
+  reopen: (session) => ['--session-id', session],
   configFiles: ['**/.pi/**', '**/.agents/**', '**/AGENTS.md', '**/AGENTS.override.md', '**/CLAUDE.md'],
   variables: () => ['PI_*', ...PROVIDER_VARIABLES],
   converse: converseWithPi,

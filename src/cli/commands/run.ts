@@ -1,11 +1,14 @@
+import { withOutstanding } from '../../client/status.ts';
 import { hasDeferredWork } from '../../client/records.ts';
+import { statusJson } from '../../client/report/status-json.ts';
+import { reviseStory } from '../../client/revise.ts';
 import { type RunRequest, type StartListener, startRun } from '../../client/run.ts';
 import { retryStory } from '../../client/steer.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Task } from '../../domain/rules.ts';
-import { print, tell } from '../output.ts';
+import { print, printJson, tell } from '../output.ts';
 import { isInteractive, prompt } from '../prompt.ts';
-import { signalText } from '../views/signal-results.ts';
+import { amendmentText, signalText } from '../views/signal-results.ts';
 import { attach, type AttachOptions } from '../watch/attach.ts';
 import { initCommand } from './init.ts';
 import type { SteerOptions } from './steer.ts';
@@ -15,6 +18,7 @@ export interface RunOptions extends AttachOptions, Omit<RunRequest, 'task'> {
   wave?: string[];
   maxStories?: number;
   fixBaseline?: boolean;
+  watch?: boolean;
   goal?: string;
   until?: string;
   metric?: string;
@@ -39,6 +43,21 @@ export function revertCommand(options: AttachOptions & SteerOptions): Promise<nu
   return startAndAttach({ ...rest, task: { kind: 'revert', story, text } });
 }
 
+export async function reviseCommand({
+  dir,
+  story,
+  text,
+  ...options
+}: AttachOptions & SteerOptions): Promise<number> {
+  const start = await reviseStory(dir, { story, text }, listenerFor(dir));
+  if (start.kind === 'started' || !start.amended) return attach(start, options);
+  (options.json ? tell : print)(
+    amendmentText(start.amended, `The live run revises ${story}. \`tidemill status\` shows how it goes.`),
+  );
+  if (options.json && start.status) printJson(statusJson(await withOutstanding(start.status)));
+  return 0;
+}
+
 export async function retryCommand({ dir, story, text }: SteerOptions): Promise<number> {
   const result = await retryStory(dir, { story, text }, listenerFor(dir));
   if (result.kind === 'started' || result.kind === 'joined') return attach(result, {});
@@ -50,7 +69,7 @@ async function startAndAttach(request: RunRequest & AttachOptions): Promise<numb
   return attach(await startRun(request, listenerFor(request.dir)), request, request);
 }
 
-function listenerFor(dir: string): StartListener {
+export function listenerFor(dir: string): StartListener {
   return { say: tell, onMissingSettings: isInteractive() ? () => offerInit(dir) : undefined };
 }
 
@@ -80,7 +99,7 @@ function taskOf(options: RunOptions): Task {
     goal && file && '--goal makes its own backlog, so it takes no file.',
   ].filter((cause) => typeof cause === 'string');
   if (misuses.length > 0) throw new Refusal(...misuses.map((cause) => ({ cause })));
-  if (!goal) return { kind: 'backlog', selection, fixBaseline };
+  if (!goal) return { kind: 'backlog', selection, fixBaseline, watch: options.watch };
   const better = minimize ? 'lower' : 'higher';
   return { kind: 'goal', goal, until, metric: metric ? { run: metric, better } : undefined, fixBaseline };
 }

@@ -13,7 +13,9 @@ export async function guideCommand({ dir, story, text, now }: SteerOptions): Pro
 }
 
 export async function skipCommand({ dir, story, text }: SteerOptions): Promise<void> {
-  const { result, blocked } = await skipStory(dir, { story, text });
+  const { result, blocked, isRevision } = await skipStory(dir, { story, text });
+  if (isRevision)
+    return print(signalText(result, `The revision is dropped, and ${story} stays as it landed.`));
   const consequence = blocked.length > 0 ? `That blocks ${blocked.join(', ')}.` : 'No other story needs it.';
   print(
     signalText(

@@ -4,6 +4,7 @@ import type { AgentLogin, RunRequest, RunStart } from '../../client/run.ts';
 import type { Status } from '../../client/runs/read-status.ts';
 import type { Rules } from '../../domain/rules.ts';
 import { count, oneLine } from '../../domain/text.ts';
+import { amendmentText } from './signal-results.ts';
 import { unappliedFlags } from './unapplied-flags.ts';
 
 const WHO_PAYS = {
@@ -19,7 +20,7 @@ export function announcement(start: RunStart, request: RunRequest | undefined): 
   const { project, server } = start.run.link;
   const page = webPage(project, server);
   return [
-    ...(start.kind === 'started' ? startedLines(start) : joinedLines(start.status, request)),
+    ...(start.kind === 'started' ? startedLines(start) : joinedLines(start, request)),
     page ? `Web UI: ${page}` : `Workflow ${project.workflowId} on ${server.address}`,
   ];
 }
@@ -45,19 +46,32 @@ function startedLines({ run, rules, agents }: Extract<RunStart, { kind: 'started
   const perStory = Object.values<number | undefined>({ ...budget.story }).some(
     (limit) => limit !== undefined,
   );
-  const ceilings = formatBudget(budget) + (perStory ? `; for each story ${formatBudget(budget.story)}` : '');
+  const isDaily =
+    rules.task.kind === 'backlog' && rules.task.watch && formatBudget(budget) !== formatBudget({});
+  const ceilings =
+    formatBudget(budget) +
+    (isDaily ? ' for each 24 hours' : '') +
+    (perStory ? `; for each story ${formatBudget(budget.story)}` : '');
   return [
     `${workOf(rules)}, onto ${run.link.project.branch}.`,
     `Agents: ${agents.join(', ')} (${concurrency} at once). Budget: ${ceilings}.`,
   ];
 }
 
-function joinedLines(status: Status | undefined, request: RunRequest | undefined): string[] {
+function joinedLines(
+  { status, amended }: Extract<RunStart, { kind: 'joined' }>,
+  request: RunRequest | undefined,
+): string[] {
   if (!status) return [];
   const { project, rules, view } = status;
   const lines = [`Attaching to the live run on ${project.branch}.`];
   if (rules) lines.push(`${workOf(rules)}.`);
-  const unapplied = rules && request ? unappliedFlags(request, rules, project.root) : [];
+  if (amended)
+    lines.push(
+      amendmentText(amended, (amended.kind === 'taken' && amended.text) || 'It has no new stories to take.'),
+    );
+  const flags = rules && request ? unappliedFlags(request, rules, project.root) : [];
+  const unapplied = flags.filter((flag) => !amended || flag !== '--story');
   if (unapplied.length > 0) {
     lines.push(
       `Warning: the live run keeps its rules, so this does not apply: ${unapplied.join(', ')}.`,
@@ -71,12 +85,14 @@ function joinedLines(status: Status | undefined, request: RunRequest | undefined
 function workOf({ task, backlog }: Rules): string {
   switch (task.kind) {
     case 'backlog':
-      return `Running ${backlog.path}`;
+      return `${task.plan === 'only' ? 'Planning' : task.watch ? 'Running and watching' : 'Running'} ${backlog.path}`;
     case 'goal':
       return `Making stories for the goal "${oneLine(task.goal, 80)}"`;
     case 'sweep':
       return 'Making stories from the deferred findings';
     case 'revert':
       return `Reverting ${oneLine(task.story)}`;
+    case 'revise':
+      return `Revising ${oneLine(task.story)}`;
   }
 }

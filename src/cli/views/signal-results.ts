@@ -1,4 +1,5 @@
 import type { Settled } from '../../client/asks.ts';
+import type { Refreshed } from '../../client/refresh.ts';
 import type { SignalResult } from '../../client/runs/send-signal.ts';
 import type { Settlement } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
@@ -9,6 +10,19 @@ export function settlementText({ ask, result, meant }: Settled, verb: Settlement
   const about = ask.story === undefined ? '' : `, about ${oneLine(ask.story)}`;
   const told = meant ? ` The agent is told: ${oneLine(meant, 400)}` : '';
   return signalText(result, `${DONE[verb]} ${ask.id}${about}.${told}`);
+}
+
+/** `effect` is what the run has done, if it has taken the amendment. */
+export function amendmentText({ kind }: Refreshed['result'], effect: string): string {
+  switch (kind) {
+    case 'taken':
+      return effect;
+    case 'stored':
+      return 'The run has not got to it yet, and takes it when it does. `tidemill run` makes sure of a worker.';
+    case 'too-late':
+    case 'no-run':
+      return 'No run of this backlog is live, so the next `tidemill run` takes it as it is then.';
+  }
 }
 
 /** `effect` is what the signal does once the run has taken it. */

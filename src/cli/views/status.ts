@@ -69,8 +69,8 @@ export function headline(status: Status, now: number): string {
 }
 
 /** A story's state, or what it does where that is more exact. */
-export function stepOf({ state, waitsFor }: StoryView): string {
-  return waitsFor === 'diagnosis' ? 'diagnosing' : state;
+export function stepOf({ state, waitsFor, revising }: StoryView): string {
+  return `${revising ? 'revision: ' : ''}${waitsFor === 'diagnosis' ? 'diagnosing' : state}`;
 }
 
 export function baseCommandLine({ kind, command, isRetry }: CommandRun): string {

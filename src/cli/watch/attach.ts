@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import { withOutstanding } from '../../client/status.ts';
 import { statusJson } from '../../client/report/status-json.ts';
 import { followRun, type RunEnd, type RunRequest, type RunStart } from '../../client/run.ts';
+import type { FullStatus } from '../../client/landed/outstanding.ts';
 import type { Status } from '../../client/runs/read-status.ts';
 import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import { print, printJson, tell } from '../output.ts';
@@ -18,9 +19,15 @@ export interface AttachOptions {
   json?: boolean;
   /** False where the usual next commands would act on another repository. */
   suggests?: boolean;
+  /** For a command that has its own to show at the end, and may have it before the run ends. */
+  outcome?: { isReached(status: Status): boolean; show(status: FullStatus): Promise<void> };
 }
 
-type Leaving = { kind: 'ended'; end: RunEnd } | { kind: 'detached'; exitCode: number } | { kind: 'down' };
+type Leaving =
+  | { kind: 'ended'; end: RunEnd }
+  | { kind: 'reached'; status: Status }
+  | { kind: 'detached'; exitCode: number }
+  | { kind: 'down' };
 
 const DETACHED =
   'The run goes on in the background. `tidemill run` attaches to it; `tidemill stop` stops it.';
@@ -48,6 +55,7 @@ export async function attach(start: RunStart, options: AttachOptions, request?: 
         for (const line of countLines(value)) display.say(line);
       }
       await display.show((latest = value));
+      if (options.outcome?.isReached(value)) return { kind: 'reached', status: value };
       if (options.detach && isUnderWay(value)) return { kind: 'detached', exitCode: 0 };
     }
   };
@@ -66,7 +74,9 @@ export async function attach(start: RunStart, options: AttachOptions, request?: 
   });
 
   if (leaving.kind === 'ended') return conclude(leaving.end, options);
+  if (leaving.kind === 'reached') await options.outcome?.show(await withOutstanding(leaving.status));
   tell(leaving.kind === 'down' ? TAKEN_DOWN : DETACHED);
+  if (leaving.kind === 'reached') return 0;
   if (options.json && latest) {
     printJson(statusJson(await withOutstanding(leaving.kind === 'down' ? takenDown(latest) : latest)));
   }
@@ -76,10 +86,11 @@ export async function attach(start: RunStart, options: AttachOptions, request?: 
 /** Says how a run ended. */
 async function conclude(
   { status: ended, steps, refusal: details }: RunEnd,
-  { json, suggests }: AttachOptions,
+  { json, suggests, outcome }: AttachOptions,
 ): Promise<number> {
   const status = await withOutstanding(ended);
   const { view } = status;
+  if (outcome && view.phase !== 'refused') return outcome.show(status).then(() => view.exitCode ?? 1);
   if (view.phase === 'refused') {
     const reason = view.reason ?? 'The run was refused.';
     tell(

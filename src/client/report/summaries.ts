@@ -30,7 +30,10 @@ export function progressOf({ phase, stories }: RunView): string {
   if (selected.length === 0) return 'no stories to do';
   const reverted = selected.filter(({ state }) => state === 'reverted').length;
   if (reverted === selected.length) return `${count(reverted, 'story', 'stories')} reverted`;
-  const landed = selected.filter(({ state }) => state === 'landed');
+  const landed = selected.filter(({ state, revising }) => state === 'landed' || revising);
+  const planned = selected.filter((story) => story.state === 'waiting' && story.planned).length;
+  if (landed.length === 0 && planned > 0)
+    return `${planned} of ${count(selected.length, 'story', 'stories')} planned`;
   return `${landed.length} of ${count(selected.length, 'story', 'stories')} landed`;
 }
 
@@ -107,8 +110,12 @@ export function nextCommands(status: FullStatus): Suggestion[] {
       return [{ ...run, effect: 'tries again, once that is put right' }, ...afterLanding(status)];
     case 'stopped':
     case 'finished':
-      return [...afterParking(status), ...(status.view.exitCode === 0 ? [] : [run]), ...afterLanding(status)];
+      return [...afterParking(status), ...(isAllDone(status) ? [] : [run]), ...afterLanding(status)];
   }
+}
+
+function isAllDone({ view }: Status): boolean {
+  return view.exitCode === 0 && !view.stories.some(({ state }) => state === 'waiting');
 }
 
 function afterParking({ view }: Status): Suggestion[] {
@@ -130,11 +137,15 @@ function afterLanding({ unaccepted, unacceptedReverts, project }: FullStatus): S
 }
 
 /** The command that takes up the same task again. */
-function runCommand({ rules }: Status): string {
+function runCommand({ rules, view }: Status): string {
   const task = rules?.task;
+  // A revision that a stop has cut short is on record, and any run makes it.
+  if (task?.kind === 'revise' && view.phase !== 'stopped')
+    return `tidemill revise ${shellWord(task.story)} "TEXT"`;
   if (task?.kind === 'sweep') return 'tidemill sweep';
   if (task?.kind === 'revert') return `tidemill revert ${shellWord(task.story)}`;
-  if (task?.kind !== 'goal') return 'tidemill run';
+  if (task?.kind !== 'goal')
+    return task?.kind === 'backlog' && task.watch ? 'tidemill run --watch' : 'tidemill run';
   const flags = Object.entries({ goal: task.goal, until: task.until, metric: task.metric?.run });
   const words = flags.flatMap(([flag, value]) => (value ? [`--${flag}`, shellWord(value)] : []));
   return ['tidemill run', ...words, ...(task.metric?.better === 'lower' ? ['--minimize'] : [])].join(' ');

@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { Refusal } from '../../domain/refusal.ts';
 import { oneLine } from '../../domain/text.ts';
 import type { Project } from '../../system/home-layout.ts';
+import { findProject } from './find-project.ts';
 import { findRun, type Run } from './find-run.ts';
 import { readStatus, type Status } from './read-status.ts';
 import { readStorySteps } from './steps.ts';
@@ -43,6 +46,15 @@ export async function findStory(project: Project, id: string): Promise<StoryHist
   if (knowing.length === 0) storyIn(latest.view, id);
   const run = (await firstWithSteps(project, knowing, id)) ?? knowing[0] ?? latest;
   return { run, status: await readStatus(project, run), latest };
+}
+
+/** A command that goes on with a story of the last run means that run's backlog, which need not be the usual one. */
+export async function backlogOfLastRun(dir: string): Promise<{ file?: string; format?: string }> {
+  const project = await findProject(dir);
+  const run = await findRun(project);
+  const backlog = run && (await readStatus(project, run)).rules?.backlog;
+  const file = backlog?.stories.length ? path.resolve(project.root, backlog.path) : undefined;
+  return file && existsSync(file) ? { file, format: backlog?.format } : {};
 }
 
 /** A `run` that finds nothing to do must not hide the report of the one before. Actions stay as they are now. */

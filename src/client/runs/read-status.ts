@@ -102,7 +102,7 @@ async function warningsAbout(run: Run, project: Project, rules?: Rules): Promise
   return [
     names.length > 0 &&
       `${names.join(', ')} changed after this run started, and the change is not part of it. ` +
-        'The next run takes it; `tidemill run --restart` starts one now.',
+        '`tidemill refresh` brings in the backlog, and `tidemill run --restart` the rest.',
     run.taskKeepsFailing && (await adviceOnFailingTask(run)),
     ...(await workerWarnings(project)),
   ].filter((warning) => warning !== false);

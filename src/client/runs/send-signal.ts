@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
+import type { Amendment } from '../../domain/amendments.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { added } from '../../domain/run-view-helpers.ts';
 import type { RunView } from '../../domain/run-view.ts';
@@ -12,9 +13,10 @@ import { describeRun, type LiveRun } from './find-run.ts';
 import { hasWorker } from './has-worker.ts';
 
 /** What became of a signal. A `stored` one waits in Temporal until a worker gets to it. */
-export type SignalResult = { kind: 'taken' | 'stored' } | { kind: 'ignored'; why: string };
+export type SignalResult =
+  { kind: 'taken'; text?: string } | { kind: 'stored' } | { kind: 'ignored'; why: string };
 
-export interface UserSignal {
+export interface UserSignal extends Omit<Extract<Amendment, { kind: 'refresh' }>, 'kind'> {
   name: SignalName;
   request: string;
   ask?: string;
@@ -25,7 +27,7 @@ export interface UserSignal {
 
 const RESPONSE_TIMEOUT_MS = 5000;
 const STORED: SignalResult = { kind: 'stored' };
-const TOO_LATE: SignalResult = { kind: 'ignored', why: 'The run ended first.' };
+export const TOO_LATE: SignalResult = { kind: 'ignored', why: 'The run ended first.' };
 
 export function newSignal(name: SignalName, fields: Omit<UserSignal, 'name' | 'request'> = {}): UserSignal {
   return { ...fields, name, request: randomUUID() };
@@ -59,17 +61,17 @@ export function responseTo(signal: UserSignal, before: RunView, after: RunView):
   // A worker of the first release repeats no request id, so its entries are told by what they are about.
   const isOwn = (entry: { request?: string }, isAlike: boolean): boolean =>
     entry.request === undefined ? isAlike : entry.request === request;
-  const taken = added(before.decisions, after.decisions).some((decision) =>
+  const taken = added(before.decisions, after.decisions).find((decision) =>
     isOwn(decision, decision.verb === name && decision.ask === ask && (!story || decision.story === story)),
   );
-  if (taken) return { kind: 'taken' };
+  if (taken) return { kind: 'taken', text: name === 'refresh' ? taken.text : undefined };
   const ignored = added(before.notices, after.notices).find(
     (notice) => notice.kind === 'ignored' && isOwn(notice, notice.text.startsWith(`Ignored ${name}:`)),
   );
   return ignored && { kind: 'ignored', why: ignored.text };
 }
 
-function payloadOf({ name, text, ...fields }: UserSignal): SignalPayload<SignalName> {
+export function payloadOf({ name, text, ...fields }: UserSignal): SignalPayload<SignalName> {
   const masked = text === undefined ? {} : { text: mask(text, secretsIn(process.env)) };
   const parsed = SIGNALS[name].safeParse({ ...fields, ...masked, by: sender() });
   if (parsed.success) return parsed.data;

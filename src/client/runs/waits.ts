@@ -1,6 +1,7 @@
 // What each story of a live run waits for. The view has only its state, so the rest comes from the steps' folders.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { Call } from '../../domain/agent-call.ts';
 import type { StepRecord } from '../../domain/evidence.ts';
 import { pathsOverlap } from '../../domain/path-patterns.ts';
 import type { Rules } from '../../domain/rules.ts';
@@ -34,7 +35,7 @@ interface Doing {
   command?: CommandRun;
 }
 
-interface Scene extends RunFacts {
+interface Situation extends RunFacts {
   rows: Map<string, StoryView>;
   /** By a workflow's name within the run, without the number of its start. */
   doing: Map<string, Doing>;
@@ -49,7 +50,7 @@ const MOST_NAMED = 3;
 /** The view's stories, with `waitsFor` and a `reason` for each that waits. */
 export async function storiesWithWaits(facts: RunFacts): Promise<StoryView[]> {
   const { project, view } = facts;
-  const scene: Scene = {
+  const situation: Situation = {
     ...facts,
     rows: new Map(view.stories.map((story) => [story.id, story])),
     doing: new Map(),
@@ -57,14 +58,17 @@ export async function storiesWithWaits(facts: RunFacts): Promise<StoryView[]> {
     barred: barredWaves(facts),
   };
   for (const owner of view.children.map(ownerOf))
-    scene.doing.set(
+    situation.doing.set(
       owner.replace(/~\d+$/, ''),
       await doingOf(path.join(stepsFolder(project, view.epoch), owner)),
     );
-  for (const story of view.stories.filter(isAtWork)) scene.claims.set(story.id, await claimOf(facts, story));
+  for (const story of view.stories.filter(isAtWork))
+    situation.claims.set(story.id, await claimOf(facts, story));
   return Promise.all(
     view.stories.map(async (story) => {
-      const wait = isAtWork(story) ? await waitOfStarted(scene, story) : waitOfUnstarted(scene, story);
+      const wait = isAtWork(story)
+        ? await waitOfStarted(situation, story)
+        : waitOfUnstarted(situation, story);
       return wait ? { ...story, waitsFor: wait[0], reason: wait[1] } : story;
     }),
   );
@@ -76,23 +80,27 @@ export async function commandsOnBase(project: Project, { epoch }: RunView): Prom
   return (await Promise.all(steps.map(readCommandRuns))).flat();
 }
 
-function waitOfUnstarted(scene: Scene, story: StoryView): Wait | undefined {
+function waitOfUnstarted(situation: Situation, story: StoryView): Wait | undefined {
   if (story.state !== 'waiting' || story.reason) return undefined;
-  const open = story.dependsOn.filter((id) => (scene.rows.get(id)?.state ?? 'landed') !== 'landed');
+  const open = story.dependsOn.filter((id) => (situation.rows.get(id)?.state ?? 'landed') !== 'landed');
   if (open.length > 0) return ['dependency', `after ${open.join(', ')}`];
-  const { paths = [], repository } = scene.stories.get(story.id) ?? {};
-  const others = [...scene.claims.keys()].filter((id) => scene.stories.get(id)?.repository === repository);
-  const begun = others.filter((id) => scene.rows.get(id)?.attempts || scene.stories.get(id)?.paths.length);
+  const { paths = [], repository } = situation.stories.get(story.id) ?? {};
+  const others = [...situation.claims.keys()].filter(
+    (id) => situation.stories.get(id)?.repository === repository,
+  );
+  const begun = others.filter(
+    (id) => situation.rows.get(id)?.attempts || situation.stories.get(id)?.paths.length,
+  );
   return (
-    scene.barred.get(story.wave) ??
-    begun.map((id) => heldBy(scene, id, paths)).find(Boolean) ??
-    waitForTurn(scene, story) ??
-    (scene.claims.size > 0 ? ['slot', 'waits for a free slot'] : undefined)
+    situation.barred.get(story.wave) ??
+    begun.map((id) => heldBy(situation, id, paths)).find(Boolean) ??
+    waitForTurn(situation, story) ??
+    (situation.claims.size > 0 ? ['slot', 'waits for a free slot'] : undefined)
   );
 }
 
-async function waitOfStarted(scene: Scene, story: StoryView): Promise<Wait | undefined> {
-  const { project, view, doing, claims } = scene;
+async function waitOfStarted(situation: Situation, story: StoryView): Promise<Wait | undefined> {
+  const { project, view, doing, claims } = situation;
   if (await isInDiagnosis(project, view.epoch, story))
     return ['diagnosis', 'an agent works out why its attempts failed'];
   const own = doing.get(`story-${safeName(story.id)}`);
@@ -102,15 +110,15 @@ async function waitOfStarted(scene: Scene, story: StoryView): Promise<Wait | und
   // The folders of a story on another machine are there.
   if (!own?.isIdle || story.state === 'merging' || story.host) return undefined;
   const holder = [...claims.keys()].find((id) => story.reason === heldPathsReason(id));
-  return (holder && heldBy(scene, holder, claims.get(story.id) ?? [])) || waitForTurn(scene, story);
+  return (holder && heldBy(situation, holder, claims.get(story.id) ?? [])) || waitForTurn(situation, story);
 }
 
-function heldBy({ claims }: Scene, holder: string, wanted: string[]): Wait | undefined {
+function heldBy({ claims }: Situation, holder: string, wanted: string[]): Wait | undefined {
   const held = (claims.get(holder) ?? []).filter((each) => pathsOverlap([each], wanted));
   return held.length > 0 ? ['paths', `${holder} holds ${inline(held, MOST_NAMED)}`] : undefined;
 }
 
-function waitForTurn({ view, rules, doing }: Scene, { id }: StoryView): Wait | undefined {
+function waitForTurn({ view, rules, doing }: Situation, { id }: StoryView): Wait | undefined {
   if (view.phase === 'paused') return ['resume', 'the run is paused'];
   const slots = rules?.settings.concurrency ?? Infinity;
   if ([...doing.values()].filter(({ hasSlot }) => hasSlot).length >= slots)
@@ -127,7 +135,7 @@ function barredWaves({ view, rules, stories }: RunFacts): Map<string, Wait> {
   let barrier: Wait | undefined;
   for (const { name, state } of view.waves) {
     if (barrier && state === 'waiting') barred.set(name, barrier);
-    if (barrier || state === 'passed' || name === 'baseline') continue;
+    if (barrier || state === 'passed' || name === 'baseline' || name === 'revisions') continue;
     const members = view.stories.filter(({ wave }) => wave === name);
     const approvers = [rules?.settings, ...members.map(({ id }) => stories.get(id))];
     const willStart = state !== 'waiting' || members.some((member) => member.state === 'waiting');
@@ -155,9 +163,10 @@ async function doingOf(owner: string): Promise<Doing> {
 async function claimOf({ project, view, stories }: RunFacts, { id }: StoryView): Promise<string[]> {
   const declared = stories.get(id)?.paths ?? [];
   if (declared.length > 0) return declared;
-  const calls = (await readStorySteps(project, view.epoch, id)).filter(isCall);
-  const plan = calls.findLast(
-    ({ role, aboutTests, reply }) => role === 'plan' && !aboutTests && reply?.outcome === 'ok',
-  );
-  return plan?.reply?.paths ?? [];
+  // The plan may be from an earlier run, so it is read from what the last call was given, unless that call made it.
+  const last = (await readStorySteps(project, view.epoch, id)).findLast(isCall);
+  if (last?.role === 'plan' && !last.aboutTests) return last.reply?.paths ?? [];
+  const prepared =
+    last && (await readJson<{ value: { order: Call } }>(path.join(last.folder, 'setting.json')));
+  return prepared?.value.order.plan?.paths ?? [];
 }

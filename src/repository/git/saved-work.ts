@@ -9,19 +9,19 @@ import { compareAndSwap, readRef, type RefUpdate } from './refs.ts';
 import type { Commits } from './types.ts';
 import { shortId, storyRefName, type UserRefs } from './user-refs.ts';
 
+export const planSchema = z.object({
+  summary: z.string(),
+  paths: z.array(z.string()),
+  changesTests: z.array(z.object({ file: z.string(), why: z.string(), removes: z.boolean().optional() })),
+});
+
 const notesSchema = z.object({
   /** Whether the implementer finished and nothing has turned the work down since. */
   ready: z.boolean(),
   summary: z.string(),
   /** The implementer's subject for the commit. */
   subject: z.string().optional(),
-  plan: z
-    .object({
-      summary: z.string(),
-      paths: z.array(z.string()),
-      changesTests: z.array(z.object({ file: z.string(), why: z.string(), removes: z.boolean().optional() })),
-    })
-    .optional(),
+  plan: planSchema.optional(),
   lastFailure: z.string().optional(),
   /** The work as it was before a conflict, which says what a resolution may remove. */
   beforeConflict: z.object({ base: z.string(), commit: z.string() }).optional(),

@@ -20,6 +20,7 @@ const pendingSchema = z.object({
   paths: strings,
   closes: strings,
   repository: z.string(),
+  about: strings.optional(),
 });
 
 /** Stories that Tidemill made (fixes, a goal's, a sweep's) and that no backlog would bring back after a stop. */
@@ -27,7 +28,7 @@ const pending = listRecord('pending.json', pendingSchema);
 
 export async function pendingStories(records: Records, branch: string): Promise<FiledStory[]> {
   const entries = (await pending.read(records)).filter((entry) => entry.branch === branch);
-  return entries.map(({ branch, backlog, ...fields }) => ({ ...newStory(fields), backlog }));
+  return entries.map(({ branch, backlog, about, ...fields }) => ({ ...newStory(fields), backlog, about }));
 }
 
 export async function addPending(records: Records, branch: string, stories: FiledStory[]): Promise<void> {

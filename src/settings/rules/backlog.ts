@@ -24,8 +24,8 @@ export async function readBacklog(
 ): Promise<Backlog> {
   if (task.kind === 'goal' || task.kind === 'sweep') return emptyBacklog(task.kind);
 
-  // A story that a goal made can be reverted in a repository that has no backlog.
-  if (task.kind === 'revert' && !choice.file && !settings.backlog && (await findBacklogs(root)).length === 0)
+  // A story that a goal made can be reverted or revised in a repository that has no backlog.
+  if ('story' in task && !choice.file && !settings.backlog && (await findBacklogs(root)).length === 0)
     return emptyBacklog('goal');
   return loadChosenBacklog(root, choice, settings);
 }
@@ -46,7 +46,11 @@ export async function passedOverWarnings(
 /** The ids of the stories that the task is about. */
 export function storiesOfTask(task: Task, { stories }: Backlog, waveSize: number): Set<string> {
   if (task.kind === 'backlog') return selectedIds(stories, formWaves(stories, waveSize), task.selection);
-  return new Set(task.kind === 'revert' ? [task.story] : []);
+  return new Set('story' in task ? [task.story] : []);
+}
+
+export function backlogFiles({ path: file, stories, statusFiles, documents }: Backlog): string[] {
+  return stories.length > 0 ? [file, ...statusFiles, ...Object.keys(documents)] : [];
 }
 
 /** Whether commits on this base can carry the backlog's ticks. The user's uncommitted edits are no obstacle. */

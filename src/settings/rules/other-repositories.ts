@@ -44,6 +44,10 @@ export async function pinOtherRepositories(
   return others;
 }
 
+export async function withRepositoryNames(home: string, backlog: Backlog): Promise<Backlog> {
+  return { ...backlog, stories: (await locate(home, backlog.stories)).stories };
+}
+
 async function locate(
   home: string,
   stories: Story[],

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type Fault, Refusal } from '../../domain/refusal.ts';
 import type { PinnedRepository, Rules } from '../../domain/rules.ts';
 import { SETTINGS_FILE } from '../../domain/settings.ts';
-import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
+import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { count, oneLine } from '../../domain/text.ts';
 import { signingFaults } from '../../repository/git/signing.ts';
 import { commonDirOf, findRoot, uncommittedPaths } from '../../repository/git/user-checkout.ts';
@@ -12,7 +12,14 @@ import type { Project } from '../../system/home-layout.ts';
 import { openHome } from '../../system/home.ts';
 import { projectFor } from '../../system/projects.ts';
 import { missingAgents, unpricedWarnings } from './agents.ts';
-import { type BacklogChoice, canTick, passedOverWarnings, readBacklog, storiesOfTask } from './backlog.ts';
+import {
+  type BacklogChoice,
+  backlogFiles,
+  canTick,
+  passedOverWarnings,
+  readBacklog,
+  storiesOfTask,
+} from './backlog.ts';
 import { gitFaults, readCheckout, readRunnableSettings, uncheckedWarnings } from './checkout.ts';
 import { collecting, NO_GIT, notARepository } from './collect-faults.ts';
 import { pinOtherRepositories } from './other-repositories.ts';
@@ -90,10 +97,6 @@ async function faultsOutsideRepository(options: PinOptions): Promise<Fault[]> {
     await collecting(faults, () => readBacklog(options.dir, options, basics));
   }
   return [notARepository(options.dir), ...faults];
-}
-
-function backlogFiles({ path: file, stories, statusFiles, documents }: Backlog): string[] {
-  return stories.length > 0 ? [file, ...statusFiles, ...Object.keys(documents)] : [];
 }
 
 async function checkoutWarnings({ repositories, sources }: Rules): Promise<string[]> {

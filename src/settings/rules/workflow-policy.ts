@@ -19,7 +19,8 @@ export function policyOf({ settings, repositories, task }: Rules): Policy {
     concurrency,
     checkConcurrency,
     budget,
-    sweep: task.kind === 'revert' ? 'never' : sweep,
+    sweep: 'story' in task ? 'never' : sweep,
+    ...(task.kind === 'backlog' && { plan: task.plan, watch: task.watch }),
     askTimeout: settings.asks.timeout,
     outage: settings.timeouts.outage,
     historyEvents: settings.limits.historyEvents,
@@ -33,9 +34,13 @@ export function policyOf({ settings, repositories, task }: Rules): Policy {
 
 /** A workflow names an agent by its key, so it can only ever name one that the rules have. */
 export function agentOf(settings: Settings, { key }: AgentRef): AgentSettings {
-  const agent = agentsOf(settings).find((candidate) => keyOf(settings, candidate) === key);
+  const agent = findAgent(settings, key);
   if (!agent) throw new Error(`The pinned rules have no agent ${key}`);
   return agent;
+}
+
+export function findAgent(settings: Settings, key: string): AgentSettings | undefined {
+  return agentsOf(settings).find((candidate) => keyOf(settings, candidate) === key);
 }
 
 function repositoryPolicy(settings: Settings): RepositoryPolicy {

@@ -3,6 +3,7 @@ import {
   CancellationScope,
   CancelledFailure,
   isCancellation,
+  patched,
   sleep,
 } from '@temporalio/workflow';
 import type { Activities, AnyStep } from '../../activities/index.ts';
@@ -52,6 +53,7 @@ export class Child {
   said: string[] = [];
   private readonly id: OwnerRef;
   private steps = 0;
+  private hasNewRemarks = false;
   /** Set if its steps are taken on another machine. */
   machine?: OtherMachineClient;
 
@@ -83,6 +85,7 @@ export class Child {
     take: (activities: Activities, step: StepId) => Promise<Result>,
   ): Promise<Result> {
     const number = ++this.steps;
+    if (this.hasNewRemarks) await this.keepRemarks();
     const summary = `${this.name} · ${what}`;
     const where = this.machine ? `, on ${this.machine.name}` : '';
     for (let tries = 0, relapses = 0; ; tries++) {
@@ -140,6 +143,7 @@ export class Child {
     const clipped = remarks.map((text) => clip(text, 21_000));
     const earlier = this.said.filter((text) => !clipped.includes(text));
     this.said = [...earlier, ...clipped].slice(-MOST_REMARKS);
+    this.hasNewRemarks ||= remarks.length > 0 && 'story' in this.input && patched('keep-remarks');
   }
 
   show(state: string): void {
@@ -147,6 +151,7 @@ export class Child {
   }
 
   async end(outcome: ChildOutcome): Promise<void> {
+    if (this.hasNewRemarks) await this.keepRemarks();
     const usage = outcome.kind === 'done' ? undefined : await this.close();
     this.show(lastStateOf(this.input.owner, outcome));
     this.run.tell({ type: 'ended', outcome, usage });
@@ -155,6 +160,18 @@ export class Child {
 
   private activities(summary: string): Activities {
     return this.machine?.activities(summary) ?? activities(summary);
+  }
+
+  /** Puts what people have said about a story on record, for all who judge or change its work later. */
+  private async keepRemarks(): Promise<void> {
+    this.hasNewRemarks = false;
+    try {
+      await activities(`${this.name} · keep what was said`).keepRemarks(this.id, this.name, this.said);
+    } catch (error) {
+      this.hasNewRemarks = true;
+      if (isCancellation(error)) throw error;
+      this.run.warn(`What was said about ${this.name} is not on record yet: ${causeOf(error)}`);
+    }
   }
 
   private async close(): Promise<Usage | undefined> {
@@ -179,6 +196,7 @@ function outcomeOfError(error: unknown, { said }: Child): ChildOutcome {
 /** The word by which people search for a workflow that has ended. */
 function lastStateOf(owner: string, { kind }: ChildOutcome): string {
   if (kind === 'cut-off' || kind === 'stranded') return 'stopped';
-  if (owner.startsWith('story-')) return { done: 'landed', halted: 'parked', split: 'split' }[kind];
+  if (owner.startsWith('story-'))
+    return { done: 'landed', halted: 'parked', split: 'split', planned: 'planned' }[kind];
   return kind === 'done' ? 'finished' : 'failed';
 }

@@ -1,6 +1,18 @@
-import { getExternalWorkflowHandle, ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  getExternalWorkflowHandle,
+  ParentClosePolicy,
+  startChild,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { webText } from '../../domain/web-ui-text.ts';
-import { childId, type ChildReport, TASK_TIMEOUT_MS } from '../../domain/workflow-messages.ts';
+import {
+  childId,
+  type ChildReport,
+  type StartReason,
+  TASK_TIMEOUT_MS,
+} from '../../domain/workflow-messages.ts';
+import { endAmendment } from '../../scheduler/amendments.ts';
 import { applyReports } from '../../scheduler/child-reports.ts';
 import { type Effect, notice, type RunState } from '../../scheduler/run-state.ts';
 import { activities, causeOf } from '../activities.ts';
@@ -10,11 +22,14 @@ import type { Inbox } from './inbox.ts';
 
 type Start = Extract<Effect, { type: 'start' }>;
 
+const VERBS: Partial<Record<StartReason, string>> = { revert: 'Revert ', revise: 'Revise ', plan: 'Plan ' };
+
 /** Carries out what the run has decided, without making it wait. */
 export class Effects {
   private underWay = 0;
   /** A child can be cancelled only once it exists. */
   private readonly starting = new Map<string, Promise<unknown>>();
+  private amending?: CancellationScope;
 
   constructor(
     private readonly run: RunState,
@@ -56,7 +71,23 @@ export class Effects {
         );
       case 'confirm-action':
         return activities(`confirm ${effect.id}`).confirmAction({ rules, epoch }, effect.id);
+      case 'drop-revision':
+        return activities(`${effect.story} · give up its revision`).dropRevision({ rules, epoch }, effect);
+      case 'amend':
+        return this.amend(effect);
+      case 'cancel-amendment':
+        return this.amending?.cancel();
     }
+  }
+
+  private async amend({ number, amendment, begun }: Extract<Effect, { type: 'amend' }>): Promise<void> {
+    const { rules, epoch } = this.run;
+    const summary = amendment.kind === 'base' ? 'follow the base' : amendment.kind;
+    this.amending = new CancellationScope();
+    const amended = await this.amending
+      .run(() => activities(summary).amendRun({ rules, epoch }, number, { amendment, begun }))
+      .catch((error: unknown) => ({ kind: 'refused' as const, reason: causeOf(error) }));
+    this.inbox.post((run) => endAmendment(run, amended));
   }
 
   private start(effect: Start): Promise<unknown> {
@@ -85,7 +116,7 @@ export class Effects {
       const outcome = { kind: 'halted', reason: `Its workflow did not start: ${cause}` } as const;
       const reports: ChildReport[] = [{ type: 'ended', outcome }];
       this.inbox.post((run) => applyReports(run, { epoch: run.epoch, from: effect.input.owner, reports }));
-    } else if (effect.type === 'notify' || effect.type === 'confirm-action') {
+    } else if (['notify', 'confirm-action', 'drop-revision'].includes(effect.type)) {
       this.inbox.post((run) => notice(run, 'warning', cause));
     }
   }
@@ -99,7 +130,7 @@ function summaryOf(effect: Start, { stories }: RunState): string {
   switch (effect.workflow) {
     case 'story': {
       const { story, occasion } = effect.input;
-      const name = `${occasion === 'revert' ? 'Revert ' : ''}${story}`;
+      const name = `${VERBS[occasion] ?? ''}${story}`;
       return [name, stories.get(story)?.title].filter(Boolean).join(' · ');
     }
     case 'wave': {

@@ -1,4 +1,6 @@
+import type { PlanApproval } from '../../domain/agent-call.ts';
 import type { RejectionSummary } from '../../domain/repair-policy.ts';
+import type { ChildOutcome } from '../../domain/workflow-messages.ts';
 import { askAgent, askJudges } from '../child/judges.ts';
 import { needsApproval, storyCall, type StoryContext } from './state.ts';
 
@@ -13,8 +15,21 @@ export async function plan(story: StoryContext): Promise<void> {
   }
   const isUnderWay = story.work !== undefined && (story.plan !== undefined || story.needs.of !== 'implement');
   if (isUnderWay || !needsPlan(story)) return;
+  const passed = story.plan?.passed;
+  if (passed && approvalsDue(story).every((approval) => passed.includes(approval))) return;
   if (!story.plan) await draft(story);
   await settlePlan(story);
+}
+
+/** Plans the story before its turn, and keeps the plan for whichever run implements it. */
+export async function planAhead(story: StoryContext): Promise<ChildOutcome> {
+  await plan(story);
+  const { child, input } = story;
+  if (story.plan && !story.work) {
+    const made = { id: input.story, tip: input.tip, plan: story.plan, passed: approvalsDue(story) };
+    await child.step('keep the plan').keepPlan(made);
+  }
+  return { kind: 'planned' };
 }
 
 /** Reworks the plan until its reviewer and a person accept it, as far as they have a say. */
@@ -32,8 +47,19 @@ export async function settlePlan(story: StoryContext): Promise<void> {
 
 function needsPlan(story: StoryContext): boolean {
   const { steps } = story.policy;
-  if (story.info.risk === 'high' || needsApproval(story, 'plan')) return true;
+  const { occasion } = story.input;
+  if (occasion === 'revise') return false;
+  if (occasion === 'plan' || story.info.risk === 'high' || needsApproval(story, 'plan')) return true;
   return story.info.risk !== 'low' && (steps.includes('plan') || steps.includes('plan-review'));
+}
+
+function needsReview({ info, policy }: StoryContext): boolean {
+  return info.risk === 'high' || policy.steps.includes('plan-review');
+}
+
+function approvalsDue(story: StoryContext): PlanApproval[] {
+  const due = [needsReview(story) && 'reviewer', needsApproval(story, 'plan') && 'person'] as const;
+  return due.filter((approval) => approval !== false);
 }
 
 async function draft(story: StoryContext, objection?: RejectionSummary): Promise<void> {
@@ -43,7 +69,7 @@ async function draft(story: StoryContext, objection?: RejectionSummary): Promise
 }
 
 async function review(story: StoryContext): Promise<RejectionSummary | undefined> {
-  if (story.info.risk !== 'high' && !story.policy.steps.includes('plan-review')) return undefined;
+  if (!needsReview(story)) return undefined;
   const call = storyCall(story, 'plan-review');
   const { setback, commit } = await askJudges(story.child, story.policy.cast, call, 'planning');
   story.plan &&= { ...story.plan, approvedOn: setback ? undefined : commit };

@@ -84,6 +84,7 @@ async function askPerson(story: StoryContext, setback: RejectionSummary): Promis
       gates: [...(story.waiver?.tree === tree ? story.waiver.gates : []), gate ?? kind],
     };
     story.needs = { of: 'nobody' };
+    child.remember([`The person let the work through, although a gate had found this: ${summary}`]);
   } else story.repairs = NO_REPAIRS;
 }
 

@@ -1,5 +1,5 @@
 import type { StoryWork } from '../../activities/story/prove-story.ts';
-import type { StoryInfo } from '../../activities/story/saved-work.ts';
+import type { StoryInfo } from '../../activities/story/open-story.ts';
 import type { Call, Plan, WorkSnapshot } from '../../domain/agent-call.ts';
 import type { DeclaredTestChange } from '../../domain/agent-reply.ts';
 import type { Work } from '../../domain/code-change.ts';
@@ -25,6 +25,8 @@ export interface StoryContext {
   repairs: RepairHistory;
   failure?: EvidenceFile[];
   diagnosis?: EvidenceFile;
+  /** For a revision: the person's words, and what has landed. */
+  revision?: EvidenceFile[];
   /** What the gates and checks found in the present work. */
   proof?: EvidenceFile;
   /** The last tree that was turned down, which need not be checked or judged again until a person says more. */
@@ -42,8 +44,10 @@ export interface StoryContext {
 
 /** Takes the story up, from its saved work if it has any. */
 export async function loadStory(child: Child, input: StoryInput): Promise<StoryContext> {
-  const { story: id, tip, occasion, policy } = input;
-  const info = await child.step('open').openStory({ id, tip, occasion });
+  const { story: id, tip, occasion, revision, policy } = input;
+  const info = await child.step('open').openStory({ id, tip, occasion, revision });
+  // `handback` starts the story again, so this ends only by a person's no.
+  if (info.takenOver) await child.askOrHalt({ kind: 'takeover', text: info.takenOver, choices: {} });
   const { conflicts, ready, said = [], actions = [], ...saved } = info.start;
   const needs: StoryContext['needs'] = conflicts
     ? { of: 'resolve', conflicts }
@@ -54,7 +58,7 @@ export async function loadStory(child: Child, input: StoryInput): Promise<StoryC
   // What is left of a story whose parts have landed may be its tick alone.
   const waiver =
     occasion === 'parts-landed' && work ? { tree: work.tree, gates: ['no-change' as const] } : undefined;
-  child.remember(said);
+  child.said = said;
   const tried = { attempts: 0, repairs: NO_REPAIRS, excused: [], seenProbes: [] };
   return { ...saved, ...tried, child, input, policy, info, needs, waiver, actions };
 }
@@ -64,7 +68,17 @@ export function storyCall(story: StoryContext, role: string, exhibits: Call['exh
   const { story: id, repository, dependencies } = story.input;
   const { attempts, work, plan } = story;
   const subject = { kind: 'story', id, dependencies } as const;
-  return { role, writes: false, subject, repository, attempt: Math.max(attempts, 1), work, plan, exhibits };
+  const all = { revision: story.revision, ...exhibits };
+  return {
+    role,
+    writes: false,
+    subject,
+    repository,
+    attempt: Math.max(attempts, 1),
+    work,
+    plan,
+    exhibits: all,
+  };
 }
 
 export function workOf({ work, input }: StoryContext): WorkSnapshot {

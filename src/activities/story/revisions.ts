@@ -1,0 +1,154 @@
+// A revision is its story again, with a person's words as one more criterion, starting from what has landed.
+import type { Plan } from '../../domain/agent-call.ts';
+import type { Change } from '../../domain/code-change.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { FiledStory, Revision } from '../../domain/story.ts';
+import { fenced } from '../../domain/text.ts';
+import type { EvidenceFile, StoryOutline } from '../../domain/workflow-messages.ts';
+import { addRevision, dropRevisions, readRevisions } from '../../repository/records/revisions.ts';
+import { storyKey } from '../../repository/records/reviewed-stories.ts';
+import { lastSessions, mergedStories } from '../../repository/story-files.ts';
+import { type Landed, LandedStories } from '../landed-stories.ts';
+import type { RunFiles } from '../run-files.ts';
+import { placeholderStory } from '../run/earlier-runs.ts';
+import { masked, type StepContext } from '../step.ts';
+import { outlineOf } from '../story-outline.ts';
+
+export interface RevisionStart {
+  plan?: Plan;
+  /** The step that holds the implementer's old session. */
+  session?: number;
+  revision?: EvidenceFile[];
+}
+
+const DIFF_BYTES = 100_000;
+
+/** Puts the request on record, so that it is made even if this run ends first. */
+export async function fileRevision(
+  run: RunFiles,
+  history: LandedStories,
+  id: string,
+  revision: Revision,
+): Promise<StoryOutline> {
+  const known = await run.findStory(id);
+  const landed =
+    known && history.holds(known)
+      ? history.of(known)
+      : history.unreverted().findLast((story) => story.id === id);
+  if (!landed) throw notLanded(run, id, known);
+  await addRevision(await run.records(), run.project.branch, landed, {
+    ...revision,
+    text: masked(revision.text),
+  });
+  return outlineToRevise(run, landed, [revision.id]);
+}
+
+/** The stories with revisions that earlier runs have not made. */
+export async function pendingRevisions(run: RunFiles, history: LandedStories): Promise<StoryOutline[]> {
+  const records = await run.records();
+  const requested = await readRevisions(records, run.project.branch);
+  const open = requested.filter(
+    ({ id, story }) => !history.of(story)?.revisions.some((made) => made.id === id),
+  );
+  const moot = open.filter(({ story }) => !history.holds(story));
+  if (moot.length > 0)
+    await dropRevisions(
+      records,
+      moot.map(({ id }) => id),
+    );
+  const outlines = history.unreverted().flatMap((landed) => {
+    const ids = open.filter(({ story }) => storyKey(story) === storyKey(landed)).map(({ id }) => id);
+    return ids.length > 0 ? [outlineToRevise(run, landed, ids)] : [];
+  });
+  return Promise.all(outlines);
+}
+
+export async function dropRevision(
+  run: RunFiles,
+  { story, id }: { story: string; id: string },
+): Promise<void> {
+  await dropRevisions(await run.records(), [id]);
+  const revised = await run.findStory(story);
+  if (revised?.revision?.id === id && revised.unrevised) await run.saveStories([revised.unrevised]);
+}
+
+/** Makes the run's story the revision, and gathers what its agents are to see. */
+export async function openRevision(
+  step: StepContext,
+  id: string,
+  revisionId: string,
+): Promise<RevisionStart> {
+  const { run } = step;
+  const { story: known, repo } = await run.story(id);
+  const unrevised = known.unrevised ?? known;
+  const landed = (await LandedStories.read(run)).of(unrevised);
+  const requested = await readRevisions(await run.records(), run.project.branch);
+  const revision = requested.find((each) => each.id === revisionId);
+  if (!landed || !revision) throw new Error(`The revision of ${id} is not on record`);
+
+  const made = landed.revisions.filter(({ reverted }) => !reverted);
+  const commits = [landed.commit, ...made.map(({ commit }) => commit)];
+  const words = [...requested.filter((each) => made.some(({ id }) => id === each.id)), revision];
+  const changes = await Promise.all(commits.map((commit) => repo.git.commits.change(`${commit}^`, commit)));
+  await run.saveStories([
+    {
+      ...unrevised,
+      criteria: [...unrevised.criteria, ...words.map(({ text }) => ({ text }))],
+      // Its own tests are on the base now, where `Reproduce` no longer fails.
+      reproduce: [],
+      allow: [...unrevised.allow, ...changes.flatMap(addedFiles)],
+      revision: { id: revision.id, text: revision.text },
+      unrevised,
+    },
+  ]);
+
+  const maxBytes = DIFF_BYTES / commits.length;
+  const diffs = await Promise.all(
+    commits.map((commit) => repo.git.commits.patch(`${commit}^`, commit, { maxBytes })),
+  );
+  const text = `The person's words:\n\n${revision.text}\n\nWhat has landed:\n\n${diffs.map((diff) => fenced(diff, 'diff')).join('\n\n')}`;
+  return {
+    revision: [await step.writeEvidence('revision', text)],
+    ...(await earlierWorkOn(step, unrevised)),
+  };
+}
+
+async function earlierWorkOn(step: StepContext, story: FiledStory): Promise<RevisionStart> {
+  const { project } = step.run;
+  const [merged, session] = await Promise.all([
+    mergedStories.read(project, story),
+    lastSessions.read(project, story),
+  ]);
+  if (session) await step.once('session', () => Promise.resolve(session));
+  const text = merged?.plan && (await step.writeEvidence('landed-plan', merged.plan));
+  return {
+    session: session && step.id.number,
+    plan: text ? { text, paths: [], changesTests: [] } : undefined,
+  };
+}
+
+/** With the text that it landed with, whatever the backlog says today. */
+async function outlineToRevise(run: RunFiles, landed: Landed, revisions: string[]): Promise<StoryOutline> {
+  const known = await run.findStory(landed.id);
+  const isSame = known !== undefined && storyKey(known) === storyKey(landed);
+  const story = isSame
+    ? known
+    : ((await mergedStories.read(run.project, landed))?.story ?? placeholderStory(landed));
+  if (!isSame) await run.saveStories([story]);
+  const settled = { state: 'landed', reason: 'Landed in an earlier run', commit: landed.commit } as const;
+  return { ...outlineOf(story), dependsOn: [], settled, revisions };
+}
+
+function notLanded({ project }: RunFiles, id: string, known: FiledStory | undefined): Refusal {
+  return new Refusal({
+    cause: `No story ${id} has landed on ${project.branch}.`,
+    remedy:
+      known?.status.state === 'open'
+        ? '`tidemill guide` and `tidemill retry` give advice to a story that has not landed.'
+        : '`tidemill status` shows what has, and `tidemill add` makes a new story.',
+  });
+}
+
+function addedFiles({ files }: Change): string[] {
+  return files.filter(({ status }) => status === 'added').map(({ path }) => path);
+}

@@ -1,0 +1,73 @@
+// What a command that would start a run does to the one that is live.
+import path from 'node:path';
+import type { RunMode } from '../../domain/amendments.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import { type BacklogTask, isNarrowed, type Rules, type Task } from '../../domain/rules.ts';
+import type { PinOptions } from '../../settings/rules/pin.ts';
+import { readsBacklog } from '../../settings/rules/reread-backlog.ts';
+import { ensureWorker } from '../../temporal/worker-process.ts';
+import type { LiveRun } from './find-run.ts';
+import { refuseInsideJob } from './inside-job.ts';
+import { type AmendmentResult, refreshSignal, rulesOfLiveRun, sendAmendment } from './send-amendment.ts';
+import { newSignal, type UserSignal } from './send-signal.ts';
+
+const WAIT_OR_STOP =
+  'Wait for it to end (`tidemill status --watch` follows it), or end it with `tidemill stop`.';
+
+/** Has the live run take on the task, as far as that is more than it does anyway. Gives nothing if it is not. */
+export async function passTaskOn(run: LiveRun, request: PinOptions): Promise<AmendmentResult | undefined> {
+  const { project, server } = run.link;
+  const { task } = request;
+  if (task.kind === 'sweep' || task.kind === 'revert') {
+    throw new Refusal({
+      cause: `A run is live on ${project.branch}, and \`${task.kind}\` is a run of its own.`,
+      remedy: 'Wait for it to end (`tidemill run` follows it), or end it with `tidemill stop`.',
+    });
+  }
+  await ensureWorker(project, server);
+  const signal = await signalFor(run, task, request);
+  // The command must not say that all is well before the run has had its say.
+  return signal && sendAmendment(run, signal, Infinity);
+}
+
+async function signalFor(run: LiveRun, task: Task, request: PinOptions): Promise<UserSignal | undefined> {
+  if (task.kind === 'revise') return newSignal('revise', { story: task.story, text: task.revision.text });
+  const rules = await rulesOfLiveRun(run);
+  const live = rules.task.kind === 'backlog' ? rules.task : undefined;
+  if (live?.plan === 'only' && (task.kind !== 'backlog' || isNarrowed(task.selection)))
+    throw new Refusal({ cause: 'The live run is still planning the whole backlog.', remedy: WAIT_OR_STOP });
+  if (task.kind !== 'backlog') return undefined;
+
+  const stories = storiesToTake(run, task, live);
+  const mode = modeFor(task, rules);
+  if (stories.length === 0 && !mode) return undefined;
+  refuseInsideJob('run');
+  if (!readsBacklog(rules) || namesAnother(request, rules, run.link.project.root))
+    throw new Refusal({ cause: 'The live run is not about this backlog.', remedy: WAIT_OR_STOP });
+  // A run that is at work plans the stories that it has.
+  const readsAll = mode !== undefined && (mode !== 'plan' || !live);
+  return refreshSignal(run, { mode, stories: readsAll ? undefined : stories });
+}
+
+/** To type the same command again is only to attach. */
+function storiesToTake(
+  { view }: LiveRun,
+  { selection }: BacklogTask,
+  live: BacklogTask | undefined,
+): string[] {
+  const isTaken = (id: string): boolean =>
+    view.stories.some((story) => story.id === id && !['excluded', 'parked', 'skipped'].includes(story.state));
+  return selection.stories.filter((id) => !live?.selection.stories.includes(id) && !isTaken(id));
+}
+
+function modeFor(task: BacklogTask, rules: Rules): RunMode | undefined {
+  const live = rules.task.kind === 'backlog' ? rules.task : undefined;
+  if (task.plan) return live?.plan ? undefined : 'plan';
+  if (task.watch) return live?.watch ? undefined : 'watch';
+  const doesLess = live ? live.plan === 'only' : readsBacklog(rules);
+  return doesLess && !isNarrowed(task.selection) ? 'run' : undefined;
+}
+
+function namesAnother({ dir, file }: PinOptions, { backlog }: Rules, root: string): boolean {
+  return file !== undefined && path.resolve(dir, file) !== path.resolve(root, backlog.path);
+}

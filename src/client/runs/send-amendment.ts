@@ -1,0 +1,68 @@
+import type { RunMode } from '../../domain/amendments.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { Rules } from '../../domain/rules.ts';
+import { pollUntil } from '../../system/poll.ts';
+import { pinBacklog, rereadBacklog } from '../../settings/rules/reread-backlog.ts';
+import { loadRules } from '../../settings/rules/stored-rules.ts';
+import { describeRun, type LiveRun } from './find-run.ts';
+import { hasWorker } from './has-worker.ts';
+import {
+  newSignal,
+  responseTo,
+  sendSignal,
+  type SignalResult,
+  TOO_LATE,
+  type UserSignal,
+} from './send-signal.ts';
+
+/** What became of an amendment. One that is `too-late` is for the next run. */
+export type AmendmentResult = Exclude<SignalResult, { kind: 'ignored' }> | { kind: 'too-late' };
+
+/** An amendment may wait behind the base's checks, or behind a person's approval of the order. */
+const PATIENCE_MS = 60_000;
+
+/** Waits for the run's response while a worker is there to give one, and throws if that is a refusal. */
+export async function sendAmendment(
+  run: LiveRun,
+  signal: UserSignal,
+  withinMs = PATIENCE_MS,
+): Promise<AmendmentResult> {
+  const look = async (): Promise<SignalResult | false> => {
+    const now = await describeRun(run.link);
+    if (now?.view.epoch !== run.view.epoch) return TOO_LATE;
+    const response = responseTo(signal, run.view, now.view);
+    if (response) return response;
+    return now.live ? !(await hasWorker(now)) && { kind: 'stored' } : TOO_LATE;
+  };
+  const isSent = await sendSignal(run.link, signal);
+  const result = isSent ? await pollUntil(look, { everyMs: 100, withinMs }) : TOO_LATE;
+  if (result?.kind !== 'ignored') return result ?? { kind: 'stored' };
+  if (result === TOO_LATE || result.why.endsWith('the run is ending')) return { kind: 'too-late' };
+  if (result.why.endsWith('there is no such signal'))
+    throw new Refusal({
+      cause: "The run's worker is of an earlier Tidemill.",
+      remedy: '`tidemill down` and then `tidemill run` replace it.',
+    });
+  throw new Refusal({ cause: result.why.replace(`Ignored ${signal.name}: `, '') });
+}
+
+/** Reads the backlog here, so that bad text is refused with its line, and the run gets what the person saw. */
+export async function refreshSignal(
+  run: LiveRun,
+  scope: { stories?: string[]; mode?: RunMode } = {},
+): Promise<UserSignal> {
+  const { project } = run.link;
+  const reading = await rereadBacklog(project, await rulesOfLiveRun(run));
+  return newSignal('refresh', { ...scope, backlog: await pinBacklog(project, run.view.epoch, reading) });
+}
+
+export async function rulesOfLiveRun({ link, view }: LiveRun): Promise<Rules> {
+  const named = async (): Promise<string | undefined> => view.rules || (await describeRun(link))?.view.rules;
+  // A run names its rules in its first workflow task.
+  const id = await pollUntil(named, { everyMs: 100, withinMs: 10_000 });
+  if (id) return loadRules(link.project, id);
+  throw new Refusal({
+    cause: 'The run has not begun yet.',
+    remedy: '`tidemill run` makes sure of a worker.',
+  });
+}
