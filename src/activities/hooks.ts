@@ -37,7 +37,14 @@ export interface WorktreeInUse {
 
 type HookPlace = CleanWorktree | WorktreeInUse;
 
+/** One of an event's hooks, by its position, with the command to run for it. */
+interface ChosenHook {
+  index: number;
+  command: string;
+}
+
 interface HookJob extends Hook {
+  command: string;
   name: string;
   input: string;
 }
@@ -49,11 +56,15 @@ interface HookResult {
 
 const OUTPUT_BYTES = 16_000;
 
-/** Runs the event's hooks in order, up to the first that fails. One that cannot start is the machine's fault. */
+/**
+ * Runs the event's hooks in order, up to the first that fails. One that cannot start is the machine's fault.
+ * A hook with `files` runs only as the `chosen` one.
+ */
 export async function runHooks(
   step: RepositoryStep,
   event: HookEvent,
   place: HookPlace,
+  chosen?: ChosenHook,
 ): Promise<HookVerdict> {
   const { repo } = step;
   const input = `${JSON.stringify({ repository: repo.root, branch: repo.branch, ...event })}\n`;
@@ -61,7 +72,8 @@ export async function runHooks(
   const stem = [event.event, event.story && safeName(event.story)].filter(Boolean).join('-');
   const combined: HookVerdict = { prompt: [] };
   for (const [index, hook] of repo.settings.hooks[event.event].entries()) {
-    const job = { ...hook, name: `${stem}-${index + 1}`, input };
+    if (chosen ? chosen.index !== index : hook.files) continue;
+    const job = { ...hook, command: chosen?.command ?? hook.run, name: `${stem}-${index + 1}`, input };
     const { verdict, output } =
       'cwd' in place ? await runInPlace(step, job, place) : await runInClean(step, job, place);
     const title = `The ${event.event} hook \`${oneLine(hook.run, 100)}\``;
@@ -85,9 +97,10 @@ export async function runAfterHooks(
   step: RepositoryStep,
   event: HookEvent,
   place: HookPlace,
+  chosen?: ChosenHook,
 ): Promise<string[]> {
   try {
-    const { rejection } = await runHooks(step, event, place);
+    const { rejection } = await runHooks(step, event, place, chosen);
     return rejection ? [oneLine(rejection.detail.replaceAll('```', ''), 400)] : [];
   } catch (error) {
     step.signal.throwIfAborted();
@@ -102,7 +115,7 @@ async function runInPlace(step: RepositoryStep, hook: HookJob, place: WorktreeIn
     const folder = path.join(scope.folder, String(start));
     const job = buildJob(repo.settings, {
       folder,
-      command: hook.run,
+      command: hook.command,
       cwd: place.cwd,
       env: { ...repo.environment, ...place.variables },
       access: place.access,
@@ -131,7 +144,7 @@ async function runInPlace(step: RepositoryStep, hook: HookJob, place: WorktreeIn
 }
 
 async function runInClean(step: RepositoryStep, hook: HookJob, place: CleanWorktree): Promise<HookResult> {
-  const check = { ...plainCheck(hook.run, hook.timeout), input: hook.input, uncached: true };
+  const check = { ...plainCheck(hook.command, hook.timeout), input: hook.input, uncached: true };
   const [result] = await step.check(hook.name, { ...place, checks: [check] });
   if (!result) throw new Error(`The hook \`${hook.run}\` gave no verdict.`);
   const { verdict, output } = result;

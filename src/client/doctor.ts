@@ -6,7 +6,7 @@ import { count } from '../domain/text.ts';
 import { lockedFilterWarning } from '../repository/git/filters.ts';
 import { signingFaults } from '../repository/git/signing.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
-import { commitConventionOf, conventionWarning } from '../settings/detect/commit-convention.ts';
+import { subjectWarning } from '../settings/detect/commit-convention.ts';
 import { filesOfRepository } from '../settings/detect/repository-files.ts';
 import { agentsOf, type SettingsReading } from '../settings/index.ts';
 import { unpricedWarnings } from '../settings/rules/agents.ts';
@@ -79,8 +79,8 @@ async function repositoryFindings(dir: string, reading: SettingsReading): Promis
 
 async function conventionWarnings(root: string, { settings }: SettingsReading): Promise<string[]> {
   if (settings?.commitMessage !== DEFAULT_COMMIT_MESSAGE) return [];
-  const convention = await commitConventionOf(root, await filesOfRepository(root));
-  return convention ? [conventionWarning(convention)] : [];
+  const warning = await subjectWarning(root, await filesOfRepository(root));
+  return warning ? [warning] : [];
 }
 
 async function settingsFindings(root: string, reading: SettingsReading): Promise<DiagnosisFields> {

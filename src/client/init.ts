@@ -5,7 +5,6 @@ import { Refusal } from '../domain/refusal.ts';
 import { SETTINGS_FILE } from '../domain/settings.ts';
 import { messageOf } from '../domain/text.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
-import { conventionWarning } from '../settings/detect/commit-convention.ts';
 import { detect, type Detected } from '../settings/detect/index.ts';
 import { gitFaults } from '../settings/rules/checkout.ts';
 import { notARepository } from '../settings/rules/collect-faults.ts';
@@ -62,15 +61,21 @@ async function create(root: string, name: string, content: string): Promise<bool
   }
 }
 
-function warnings({ agents, backlogs, checks, hasTests, hookChecks, convention }: Detected): string[] {
+function warnings(detected: Detected): string[] {
+  const { agents, backlogs, checks, hasTests, ciChecks, unreadCi, hookChecks, signsOff } = detected;
+  const doubted = ciChecks.flatMap(({ run, doubt }) => (doubt ? `${run} (${doubt})` : []));
   return [
     agents.length === 0 &&
       `No coding agent is on PATH. Install Claude Code, or set agent to another of ${AGENT_NAMES.join(', ')}.`,
     backlogs.length > 1 && `Several files look like a backlog. Choose one in ${SETTINGS_FILE}.`,
     checks.length === 0 && `No test command was found. Add one to checks in ${SETTINGS_FILE}.`,
-    checks.length > 0 && !hasTests && 'No tests were found, so the check only compiles.',
+    checks.length > 0 && !hasTests && 'No tests were found, so no check runs any.',
+    ...unreadCi.map((fault) => `No checks were taken from ${fault}`),
+    doubted.length > 0 &&
+      `CI has checks that may not work here, so ${SETTINGS_FILE} only suggests them: ${doubted.join('; ')}`,
     hookChecks.length > 0 &&
       `Tidemill's commits run no hooks. ${SETTINGS_FILE} suggests yours as checks: ${hookChecks.join('; ')}`,
-    convention !== undefined && conventionWarning(convention),
+    signsOff &&
+      `Your recent commits are signed off. To sign Tidemill's off too, end commitMessage in ${SETTINGS_FILE} with "\\n\\nSigned-off-by: NAME <ADDRESS>".`,
   ].filter((warning) => warning !== false);
 }

@@ -60,6 +60,8 @@ export type HookName = 'before-agent' | 'after-agent' | 'before-merge' | 'after-
 export interface Hook {
   run: string;
   timeout: number;
+  /** Makes an `after-agent` hook a formatter of the story's files that match these. */
+  files?: string[];
 }
 
 export interface AgentSettings {

@@ -105,19 +105,27 @@ const timeouts = sectionValue({
     .describe('How long another machine may be away before it loses its stories.'),
 });
 
-const hook = z.union([
-  commandValue.transform((run) => ({ run })),
-  sectionValue({
-    run: commandValue.describe('The shell command.'),
-    timeout: timeLimit.optional().describe('How long it may take. Default: timeouts.hook.'),
-  }),
-]);
+const plainHook = commandValue.transform((run) => ({ run }));
+const hookKeys = {
+  run: commandValue.describe('The shell command.'),
+  timeout: timeLimit.optional().describe('How long it may take. Default: timeouts.hook.'),
+};
+const hookWithFiles = sectionValue({
+  ...hookKeys,
+  files: listValue(innerGlob)
+    .optional()
+    .describe(
+      "Makes it a formatter of the story's changed files that match these, which take the place of {files}.",
+    ),
+});
 
-const eventHooks = listValue(hook).default([]);
+const eventHooks = listValue(z.union([plainHook, sectionValue(hookKeys)])).default([]);
 
 const hooks = sectionValue({
   'before-agent': eventHooks.describe('Before each agent call. It can block, add to the prompt or ask.'),
-  'after-agent': eventHooks.describe('After each agent call.'),
+  'after-agent': listValue(z.union([plainHook, hookWithFiles]))
+    .default([])
+    .describe('After each agent call.'),
   'before-merge': eventHooks.describe('In a clean worktree of the candidate. It can block or ask.'),
   'after-land': eventHooks.describe('After a story has landed.'),
   'run-end': eventHooks.describe('When the run ends.'),

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { stringify } from 'yaml';
+import { oneLine } from '../domain/text.ts';
+import { COMMIT_MESSAGE_IN_STYLE } from './detect/commit-convention.ts';
 import type { Detected } from './detect/index.ts';
 
 export const DEFAULT_AGENT = 'claude';
@@ -46,7 +48,11 @@ export function starterSettings(detected: Detected): string {
       copy,
     ),
     checkLines(detected),
-    conventionLines(detected),
+    formatterLines(detected),
+    [
+      "# The implementer writes each commit's subject, in the style of your log.",
+      `commitMessage: ${scalar(COMMIT_MESSAGE_IN_STYLE)}`,
+    ],
     [
       '# At any of these ceilings the run asks you before it goes on.',
       'budget: { usd: 20, calls: 200, time: 8h }',
@@ -64,31 +70,49 @@ function backlogLines(detected: Detected): string[] {
   ];
 }
 
-function checkLines({ checks, forFiles, hasTests, hookChecks }: Detected): string[] {
-  const comment = hasTests
-    ? 'A story lands only if these pass.'
-    : 'No tests were found, so this only compiles.';
-  const none = ["# No test command was found, so only an agent's QA judges a story. Add one.", 'checks: []'];
-  const entries = checks.flatMap((check) => {
+function checkLines({ checks, forFiles, hasTests, ciChecks, hookChecks }: Detected): string[] {
+  const fromCi = ciChecks.filter(({ doubt }) => !doubt);
+  const own = checks.flatMap((check) => {
     const some = forFiles[check];
     return some
       ? [`  - run: ${scalar(check)}`, `    forFiles: ${scalar(some)} # runs only some test files`]
       : [`  - ${scalar(check)}`];
   });
-  const lines = checks.length > 0 ? [`# ${comment}`, 'checks:', ...entries] : none;
-  if (hookChecks.length === 0) return lines;
+  // Tests may need what CI builds.
+  const entries = [
+    ...fromCi.map(({ run, source }) => `  - ${scalar(run)} # from ${oneLine(source)}`),
+    ...own,
+  ];
+  const comment = hasTests
+    ? 'A story lands only if these pass.'
+    : 'No tests were found, so none of these runs any.';
+  const none = ["# No test command was found, so only an agent's QA judges a story. Add one.", 'checks: []'];
   return [
-    ...lines,
-    "  # Your commit hooks run these, and Tidemill's commits run no hooks. Add those that pass today:",
-    ...hookChecks.map((check) => `  # - ${scalar(check)}`),
+    ...(entries.length > 0 ? [`# ${comment}`, 'checks:', ...entries] : none),
+    ...suggestions(
+      'CI also runs these. Add those that work here:',
+      ciChecks.flatMap(({ run, source, doubt }) =>
+        doubt ? `${scalar(run)} # from ${oneLine(`${source}; ${doubt}`)}` : [],
+      ),
+    ),
+    ...suggestions(
+      "Your commit hooks run these, and Tidemill's commits run no hooks. Add those that pass today:",
+      hookChecks.map(scalar),
+    ),
   ];
 }
 
-function conventionLines({ convention }: Detected): string[] {
-  if (!convention) return [];
+function suggestions(comment: string, entries: string[]): string[] {
+  return entries.length > 0 ? [`  # ${comment}`, ...entries.map((entry) => `  # - ${entry}`)] : [];
+}
+
+function formatterLines({ formatters }: Detected): string[] {
+  if (formatters.length === 0) return [];
   return [
-    `# ${convention.evidence}. Adapt this, and uncomment it.`,
-    `# commitMessage: ${scalar(convention.template)}`,
+    '# Formats the files that a story has changed, and no others, before the checks see them.',
+    'hooks:',
+    '  after-agent:',
+    ...formatters.flatMap(({ run, files }) => [`    - run: ${scalar(run)}`, `      files: ${scalar(files)}`]),
   ];
 }
 

@@ -1,5 +1,7 @@
 import path from 'node:path';
+import { subjectWarning } from '../../src/settings/detect/commit-convention.ts';
 import { detect } from '../../src/settings/detect/index.ts';
+import { filesOfRepository } from '../../src/settings/detect/repository-files.ts';
 import { starterSettings } from '../../src/settings/starter-files.ts';
 import { loadSettings } from '../support/settings.ts';
 import { git, repositoryWith, write } from './test-checkout.ts';
@@ -196,26 +198,35 @@ test("a package without a backlog takes the repository's, and never another pack
   });
 });
 
+const warningFor = async (root: string) => subjectWarning(root, await filesOfRepository(root));
+
 test.each([
-  ['commitlint', { '.commitlintrc.json': '{}' }, [], /^feat: /],
-  ['a hook that it ships', { '.husky/commit-msg': 'npx commitlint --edit' }, [], /^feat: /],
-  ['conventional commits', {}, ['fix: one', 'feat(a)!: two', 'docs: three'], /^feat: /],
-  ['tickets', {}, ['AB-1 One', '[AB-2] Two', 'AB-3: Three'], /^\{id\}/],
-  ['sign-offs', {}, Array<string>(3).fill('One\n\nSigned-off-by: Test'), /Signed-off-by/],
+  ['commitlint', { '.commitlintrc.json': '{}' }, [], /^.commitlintrc.json.*\{subject\}/],
+  ['a hook that it ships', { '.husky/commit-msg': 'npx commitlint --edit' }, [], /^A commit-msg hook/],
+  ['conventional commits', {}, ['fix: one', 'feat(a)!: two', 'docs: three'], /^Your recent commits/],
+  ['tickets', {}, ['AB-1 One', '[AB-2] Two', 'AB-3: Three'], /^Your recent commits/],
   ['no rule', {}, ['fix: one', 'Two', 'Three'], /^none$/],
-])('the commit convention of a repository with %s', async (_, files, messages, template) => {
+])('the rule for subjects in a repository with %s', async (_, files, messages, warning) => {
   const root = repositoryWith(files);
   for (const message of messages) git(root, 'commit', '--allow-empty', '-m', message);
-  expect((await detect(root)).convention?.template ?? 'none').toMatch(template);
+  expect((await warningFor(root)) ?? 'none').toMatch(warning);
+});
+
+test('sign-offs are noticed', async () => {
+  const root = repositoryWith({});
+  expect((await detect(root)).signsOff).toBe(false);
+  for (const subject of ['One', 'Two', 'Three'])
+    git(root, 'commit', '--allow-empty', '--signoff', '-m', subject);
+  expect((await detect(root)).signsOff).toBe(true);
 });
 
 test('installed hooks are read, wherever git looks for them', async () => {
   const root = repositoryWith({});
   write(root, { '.git/hooks/pre-commit': 'ruff check .', 'my hooks/commit-msg': 'exit 1' });
-  expect(await detect(root)).toMatchObject({ hookChecks: ['ruff check .'], convention: undefined });
+  expect([(await detect(root)).hookChecks, await warningFor(root)]).toEqual([['ruff check .'], undefined]);
   git(root, 'config', 'core.hooksPath', 'my hooks');
-  expect(await detect(root)).toMatchObject({
-    hookChecks: [],
-    convention: { evidence: expect.stringMatching('hook') },
-  });
+  expect([(await detect(root)).hookChecks, await warningFor(root)]).toEqual([
+    [],
+    expect.stringMatching('hook'),
+  ]);
 });

@@ -39,7 +39,7 @@ test('init refuses a folder that is no repository', () => {
   });
 });
 
-test("in a monorepo's package, init and backlog take that package's, and init names a commit convention", () => {
+test("in a monorepo's package, init and backlog take that package's, and init leaves the subject to the implementer", () => {
   const { tidemill } = machineWith();
   const root = repositoryWith({
     'commitlint.config.js': '',
@@ -50,11 +50,35 @@ test("in a monorepo's package, init and backlog take that package's, and init na
   });
   const [a, b] = [path.join(root, 'apps/a'), path.join(root, 'apps/b')];
   expect(tidemill(b, ['backlog']).stdout).toContain('Flow');
-  expect(tidemill(a, ['init']).stderr).toMatch(/commitlint.*commitMessage/);
+  expect(tidemill(a, ['init']).status).toBe(0);
   expect(read(root, 'tidemill.yaml')).toMatch(
-    /^backlog: apps\/a\/TODO.md$[^]*cd apps\/a && cargo test[^]*# commitMessage:/m,
+    /^backlog: apps\/a\/TODO.md$[^]*cd apps\/a && cargo test[^]*^commitMessage: "\{subject\}\\n\\n\{summary\}"$/m,
   );
   expect(tidemill(root, ['backlog']).stdout).toContain('Ebb');
-  expect(tidemill(root, ['doctor']).stdout).toContain('commitMessage');
+  expect(tidemill(root, ['doctor']).stdout).not.toContain('commitMessage');
   expect(tidemill(b, ['init']).stdout).toMatch(/left as it is[^]*cd apps\/b && go vet/);
+});
+
+test('init says where each check came from, and which definition it could not read', () => {
+  const root = repositoryWith({
+    'go.mod': '',
+    'a_test.go': '',
+    '.gitlab-ci.yml': 'vet:\n  script: [go vet ./..., staticcheck ./...]\n',
+    '.github/workflows/broken.yml': 'on: push\njobs: [\n',
+  });
+  const { stdout, stderr } = machineWith().tidemill(root, ['init']);
+  expect(stdout).toMatch(
+    /checks +go vet \S+ +\(from .gitlab-ci.yml, job vet\)\n +go test.*\n +format +gofmt/,
+  );
+  expect(stderr).toMatch(
+    /No checks were taken from .github\/workflows\/broken.yml.* line 3[^]*staticcheck is not on PATH/,
+  );
+  expect(read(root, 'tidemill.yaml')).toMatch(
+    /^ {2}- go vet \S+ # from .gitlab-ci.yml[^]*^ {2}# - staticcheck/m,
+  );
+});
+
+test("doctor warns if the story's title would break the rule for subjects", () => {
+  const root = repositoryWith({ 'commitlint.config.js': '', 'tidemill.yaml': 'agent: claude\nchecks: []\n' });
+  expect(machineWith().tidemill(root, ['doctor']).stdout).toMatch(/commitlint.*\{subject\}/);
 });

@@ -9,10 +9,10 @@ import type { Usage } from '../../domain/usage.ts';
 import { endJobs } from '../../jobs/index.ts';
 import type { Worktree } from '../../repository/worktrees/types.ts';
 import { agentOf } from '../../settings/rules/workflow-policy.ts';
-import { type HookEvent, runAfterHooks } from '../hooks.ts';
+import { runAfterHooks } from '../hooks.ts';
 import type { OpenRuns } from '../run-files.ts';
 import { despiteKilledGit, RepositoryStep, type StepContext, stepFolder } from '../step.ts';
-import { concludeCall, concludePreempted } from './conclude-call.ts';
+import { afterAgentEvent, concludeCall, concludePreempted } from './conclude-call.ts';
 import { placeIn, prepareCall, type PreparedCall, worktreeFor } from './prepare-call.ts';
 
 const AGENT_FOLDER = 'agent';
@@ -93,10 +93,4 @@ async function watchAgent(
     settings: repo.settings,
   };
   return runAgent(call, step.signal);
-}
-
-function afterAgentEvent({ order, subject }: PreparedCall, { ending, usage }: AgentResult): HookEvent {
-  const { role, attempt } = order;
-  const reply = ending.kind === 'replied' ? ending.reply : undefined;
-  return { event: 'after-agent', role, story: subject.id, attempt, ending: ending.kind, reply, usage };
 }

@@ -7,6 +7,7 @@ import { NO_USAGE } from '../../domain/usage.ts';
 import { lastSessions } from '../../repository/story-files.ts';
 import type { Worktree } from '../../repository/worktrees/types.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
+import type { HookEvent } from '../hooks.ts';
 import { masked, RepositoryStep, type StepContext } from '../step.ts';
 import type { PreparedCall } from './prepare-call.ts';
 import { effectiveReply, summariseReply } from './read-reply.ts';
@@ -22,7 +23,9 @@ export async function concludeCall(
   const { order: request, record } = prepared;
   const { usage } = agentResult;
   const given = agentResult.ending.kind === 'replied' ? agentResult.ending.reply : undefined;
-  const saved = request.writes ? await saveWork(step, worktree, prepared, given) : undefined;
+  const saved = request.writes
+    ? await saveWork(step, worktree, prepared, afterAgentEvent(prepared, agentResult), given)
+    : undefined;
   const { work, flags = [] } = saved ?? {};
   const ending = saved
     ? agentResult.ending
@@ -50,6 +53,12 @@ export async function concludeCall(
   const resumable = session !== undefined;
   const warnings = flags.map((flag) => `${request.subject.id}: ${flag}`);
   return { step: step.id.number, usage, commit: record.commit, ending: result, work, resumable, warnings };
+}
+
+export function afterAgentEvent({ order, subject }: PreparedCall, { ending, usage }: AgentResult): HookEvent {
+  const { role, attempt } = order;
+  const reply = ending.kind === 'replied' ? ending.reply : undefined;
+  return { event: 'after-agent', role, story: subject.id, attempt, ending: ending.kind, reply, usage };
 }
 
 /** Says why no agent was called. */

@@ -5,9 +5,11 @@ import type { Rejection } from '../../domain/evidence.ts';
 import { adviceOn, describeOmission, whereKept } from '../../domain/omissions.ts';
 import { allowedBy } from '../../gates/gate-input.ts';
 import type { WorkNotes } from '../../repository/git/saved-work.ts';
-import type { Worktree } from '../../repository/worktrees/types.ts';
+import type { TakenWork, Worktree } from '../../repository/worktrees/types.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
+import type { HookEvent } from '../hooks.ts';
 import { masked, type RepositoryStep } from '../step.ts';
+import { formatWork, hasFormatters } from './format-work.ts';
 import type { PreparedCall } from './prepare-call.ts';
 
 export interface SavedCall {
@@ -28,16 +30,26 @@ export async function saveWork(
   step: RepositoryStep,
   worktree: Worktree,
   prepared: PreparedCall,
+  event: HookEvent,
   reply?: Reply,
 ): Promise<SavedCall> {
   const { order: request } = prepared;
   const { story } = await step.run.story(request.subject.id);
-  const { tree, omissions, leftOut } = await worktree.takeWork(allowedBy(story));
+  const take = (): Promise<TakenWork> => worktree.takeWork(allowedBy(story));
+  const isDone = reply?.outcome === 'ok';
+  const formats = isDone && hasFormatters(step);
+  // After a crash, what a formatter has done to other files must not pass for the agent's work.
+  const { tree: left, omissions, leftOut } = await (formats ? step.oncePerTry('unformatted', take) : take());
   const refs = await step.repo.git.savedWork.keepAll(story, leftOut);
 
-  const isDone = reply?.outcome === 'ok';
   const isFirstTime = isDone && omissions.length > 0 && !request.inPlace;
   const unstorable = omissions.find(({ kind }) => kind === 'unstorable');
+  const snapshot = async (): Promise<string> => (await take()).tree;
+  // For the same reason, none runs while the agent is to go on in these very files.
+  const { tree, warnings } =
+    formats && !isFirstTime
+      ? await formatWork(step, worktree, { base: prepared.base, tree: left, event, snapshot })
+      : { tree: left, warnings: [] };
   const work = await commitWork(step, prepared, tree, isFirstTime || unstorable ? undefined : reply);
   const advice = masked(adviceOn(omissions));
   if (isFirstTime) return { work, note: `${advice}\n\n${AGAIN}`, flags: [] };
@@ -47,6 +59,7 @@ export async function saveWork(
       `Left out of attempt ${request.attempt}: ${describeOmission(each)}.${leftOut.length > 0 ? whereKept(each, refs) : ''}`,
     ),
   );
+  flags.push(...warnings);
   if (!isDone || !unstorable) return { work, flags };
   const summary = `The agent left ${describeOmission(unstorable)}`;
   return { work, flags, rejection: { kind: 'agent', summary, detail: advice } };

@@ -11,10 +11,11 @@ export async function initCommand({ dir }: { dir: string }): Promise<void> {
   print(nextSteps(result));
 }
 
-function alreadyThere({ folder, backlogs, setup, copy, checks }: Initialised['detected']): string {
+function alreadyThere(detected: Initialised['detected']): string {
+  const { folder, backlogs } = detected;
   const forPackage = [
     `It is in the repository's root, and serves every package. For ${folder}, it needs:`,
-    ...table({ backlog: backlogs, setup, copy, checks }),
+    ...table({ backlog: backlogs, ...commandRows(detected) }),
   ];
   return [
     `${SETTINGS_FILE} exists already, and is left as it is.`,
@@ -24,15 +25,26 @@ function alreadyThere({ folder, backlogs, setup, copy, checks }: Initialised['de
 }
 
 function summary({ root, detected, agent, example }: Initialised): string {
-  const { folder, backlogs, ecosystems, setup, checks, copy } = detected;
+  const { folder, backlogs, ecosystems } = detected;
   const [file, place] =
     folder === '.' ? [SETTINGS_FILE, ''] : [path.join(root, SETTINGS_FILE), ` in ${folder}`];
   const backlog = example ? [`${example} (a new example)`] : backlogs;
   return [
     `Wrote ${file}${ecosystems.length > 0 ? ` for ${ecosystems.join(' and ')}${place}` : ''}:`,
-    ...table({ agent: [agent], backlog, setup, copy, checks }),
+    ...table({ agent: [agent], backlog, ...commandRows(detected) }),
     '',
   ].join('\n');
+}
+
+function commandRows({
+  setup,
+  copy,
+  checks,
+  ciChecks,
+  formatters,
+}: Initialised['detected']): Record<string, string[]> {
+  const fromCi = ciChecks.flatMap(({ run, source, doubt }) => (doubt ? [] : `${run}  (from ${source})`));
+  return { setup, copy, checks: [...fromCi, ...checks], format: formatters.map(({ run }) => run) };
 }
 
 function table(rows: Record<string, string[]>): string[] {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Commands, type Ecosystem, ECOSYSTEMS } from './ecosystems.ts';
-import { filesOfFolder, inFolder, type RepositoryFiles } from './repository-files.ts';
+import { commandIn, filesOfFolder, inFolder, type RepositoryFiles } from './repository-files.ts';
 
 export interface DetectedCommands {
   ecosystems: string[];
@@ -43,6 +43,21 @@ export function detectCommands(repo: RepositoryFiles, folder: string): DetectedC
   };
 }
 
+/** Whether these set-up commands install what the package around this folder needs. */
+export function isSetUp(repo: RepositoryFiles, folder: string, setup: string[]): boolean {
+  return detectCommands(repo, packageAround(repo, folder)).setup.every((command) => setup.includes(command));
+}
+
+/** The folders of the packages that `init` in this folder is for. */
+export function packagesOf(repo: RepositoryFiles, folder: string, setup: string[]): string[] {
+  const parts = [...partsOf(repo)].filter((part) => setup.some((run) => run.startsWith(commandIn(part, ''))));
+  return folder === '.' ? [folder, ...parts] : [folder];
+}
+
+function partsOf({ files }: RepositoryFiles): Set<string> {
+  return new Set(files.flatMap((file) => PART.exec(file)?.[1] ?? []));
+}
+
 function foundInRoot(repo: RepositoryFiles): Found[] {
   const own = ecosystemsOf(repo).map(({ name, language, commands }) => ({
     name,
@@ -51,8 +66,7 @@ function foundInRoot(repo: RepositoryFiles): Found[] {
   }));
   if (own.some(({ test, language }) => test ?? language !== 'any')) return own;
   // The repository only holds its parts, such as `frontend` and `backend`.
-  const parts = new Set(repo.files.flatMap((file) => PART.exec(file)?.[1] ?? []));
-  return [...own, ...[...parts].flatMap((folder) => foundInPackage(repo, folder))];
+  return [...own, ...[...partsOf(repo)].flatMap((folder) => foundInPackage(repo, folder))];
 }
 
 function foundInPackage(repo: RepositoryFiles, folder: string): Found[] {

@@ -4,55 +4,36 @@ import { installedHook } from './commit-hooks.ts';
 import { packageJson } from './javascript.ts';
 import { dig, type RepositoryFiles } from './repository-files.ts';
 
-/** A rule for commit messages that the default `commitMessage` may break. */
-export interface CommitConvention {
-  /** What shows it, as a clause. */
-  evidence: string;
-  /** A `commitMessage` to start from. */
-  template: string;
-}
+/** The implementer sees the log and writes `{subject}` in its style, whatever that is. */
+export const COMMIT_MESSAGE_IN_STYLE = '{subject}\n\n{summary}';
 
-const CONVENTIONAL = 'feat: {title}\n\n{summary}';
-const UNKNOWN = '{id}: {title}\n\n{summary}';
+/** Conventional Commits and other areas, tickets, and tags in brackets. */
+const PREFIX = /^([\w./-]+(\(.+?\))?!?: |\[?[A-Z][A-Z\d]+-\d+\b|\[[^\]\n]+\] )/;
 const COMMITS_READ = 40;
 const FEWEST_COMMITS = 3;
 
-const STYLES = [
-  {
-    name: 'follow Conventional Commits',
-    pattern: /^(feat|fix|chore|docs|refactor|test|perf|build|ci|style|revert)(\(.+?\))?!?: /,
-    template: CONVENTIONAL,
-  },
-  { name: 'start with a ticket', pattern: /^\[?[A-Z][A-Z\d]+-\d+\b/, template: UNKNOWN },
-  {
-    name: 'start with an area',
-    pattern: /^([\w./-]+:|\[[^\]\n]+\]) /,
-    template: 'AREA: {title}\n\n{summary}',
-  },
-  {
-    name: 'are signed off',
-    pattern: /^Signed-off-by: /m,
-    template: '{title}\n\n{summary}\n\nSigned-off-by: NAME <ADDRESS>',
-  },
-];
-
-export async function commitConventionOf(
-  root: string,
-  repo: RepositoryFiles,
-): Promise<CommitConvention | undefined> {
-  const linter = linterOf(repo);
-  if (linter) return { evidence: `${linter} sets a convention for commit messages`, template: CONVENTIONAL };
-  const style = await styleOfLog(root);
-  const hook = messageHooks(repo)
-    .concat(repo.read(await installedHook(root, 'commit-msg')))
-    .find(Boolean);
-  if (!hook) return style;
-  const template = style?.template ?? (/feat|conventional|commitlint/.test(hook) ? CONVENTIONAL : UNKNOWN);
-  return { evidence: 'A commit-msg hook checks commit messages', template };
+/** For settings that make the story's title the subject. */
+export async function subjectWarning(root: string, repo: RepositoryFiles): Promise<string | undefined> {
+  const evidence = await subjectRuleOf(root, repo);
+  return (
+    evidence &&
+    `${evidence}, but Tidemill's commits run no hooks, and have the story's title as their subject. Set commitMessage in tidemill.yaml to ${JSON.stringify(COMMIT_MESSAGE_IN_STYLE)}.`
+  );
 }
 
-export function conventionWarning({ evidence, template }: CommitConvention): string {
-  return `${evidence}, but Tidemill's commits run no hooks, and have the story's title as their subject. Set commitMessage in tidemill.yaml, such as ${JSON.stringify(template)}.`;
+/** A sign-off is a person's own statement, so no agent writes one. */
+export function areCommitsSignedOff(root: string): Promise<boolean> {
+  return mostCommitsMatch(root, /^Signed-off-by: /m);
+}
+
+async function subjectRuleOf(root: string, repo: RepositoryFiles): Promise<string | undefined> {
+  const linter = linterOf(repo);
+  if (linter) return `${linter} sets a convention for commit messages`;
+  if ([...messageHooks(repo), repo.read(await installedHook(root, 'commit-msg'))].some(Boolean))
+    return 'A commit-msg hook checks commit messages';
+  return (await mostCommitsMatch(root, PREFIX))
+    ? 'Your recent commits start with a type, an area or a ticket'
+    : undefined;
 }
 
 function linterOf(repo: RepositoryFiles): string | undefined {
@@ -75,11 +56,10 @@ function messageHooks(repo: RepositoryFiles): string[] {
   ];
 }
 
-async function styleOfLog(root: string): Promise<CommitConvention | undefined> {
+async function mostCommitsMatch(root: string, pattern: RegExp): Promise<boolean> {
   const args = ['log', '-z', '--no-merges', '--no-show-signature', `-${COMMITS_READ}`, '--format=%B'];
   const all = await gitList(args, { cwd: root, allow: [128] });
   const messages = all.filter((message) => !hasOurTrailers(message));
   const enough = Math.max(FEWEST_COMMITS, (messages.length * 2) / 3);
-  const style = STYLES.find(({ pattern }) => messages.filter((text) => pattern.test(text)).length >= enough);
-  return style && { evidence: `Your recent commits ${style.name}`, template: style.template };
+  return messages.filter((text) => pattern.test(text)).length >= enough;
 }

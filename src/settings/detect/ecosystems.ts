@@ -25,7 +25,7 @@ export interface Ecosystem {
 /** Go tests whole packages, and takes a path for a folder only if it starts with a dot. */
 const GO_FOR_FILES = String.raw`go test $(printf './%s\n' {files} | sed 's|/[^/]*$||')`;
 const JVM_TESTS = /(^|\/)src\/test\//;
-const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 export const ECOSYSTEMS: Ecosystem[] = [
   ...JAVASCRIPT,

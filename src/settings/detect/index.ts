@@ -4,9 +4,12 @@ import which from 'which';
 import { AGENT_NAMES, describeAgent } from '../../agents/index.ts';
 import { findBacklogs } from '../../backlog/index.ts';
 import { git } from '../../repository/git/git.ts';
+import { type CiCheck, ciChecksOf, withoutKnown } from './ci/checks.ts';
+import { readCi } from './ci/index.ts';
 import { detectCommands, type DetectedCommands, packageAround } from './commands.ts';
-import { type CommitConvention, commitConventionOf } from './commit-convention.ts';
+import { areCommitsSignedOff } from './commit-convention.ts';
 import { hookChecks, installedHook } from './commit-hooks.ts';
+import { type Formatter, formattersOf } from './formatters.ts';
 import { filesOfRepository, type RepositoryFiles } from './repository-files.ts';
 
 /** What `init` can tell about a repository and this machine. Paths are from the repository's root. */
@@ -15,8 +18,12 @@ export interface Detected extends DetectedCommands {
   folder: string;
   agents: string[];
   backlogs: string[];
+  ciChecks: CiCheck[];
+  /** CI definitions that could not be read, each with the reason. */
+  unreadCi: string[];
   hookChecks: string[];
-  convention: CommitConvention | undefined;
+  formatters: Formatter[];
+  signsOff: boolean;
   copy: string[];
 }
 
@@ -27,14 +34,19 @@ export async function detect(root: string, dir = root): Promise<Detected> {
   const folder = packageAround(repo, prefix.replace(/\/$/, '') || '.');
   const commands = detectCommands(repo, folder);
   const fromHooks = hookChecks(repo, repo.read(await installedHook(root, 'pre-commit')));
+  const ci = await readCi(root, repo);
+  const ciChecks = ciChecksOf(repo, ci.steps, folder, commands);
   const envFiles = [...new Set(['.env', path.posix.join(folder, '.env')])];
   return {
     folder,
     agents: AGENT_NAMES.filter(isInstalled),
     backlogs: await backlogsOf(root, repo, folder),
     ...commands,
-    hookChecks: fromHooks.filter((check) => !commands.checks.includes(check)),
-    convention: await commitConventionOf(root, repo),
+    ciChecks,
+    unreadCi: ci.unread,
+    hookChecks: withoutKnown(repo, fromHooks, [...commands.checks, ...ciChecks.map(({ run }) => run)]),
+    formatters: formattersOf(repo, ci.steps, folder, commands),
+    signsOff: await areCommitsSignedOff(root),
     copy: envFiles.filter((file) => existsSync(path.join(root, file)) && !repo.has(file)),
   };
 }

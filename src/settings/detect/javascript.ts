@@ -8,6 +8,8 @@ interface Manager extends Pick<Ecosystem, 'name' | 'marker'> {
 
 const NPM_LOCKFILE = /^(package-lock|npm-shrinkwrap)\.json$/;
 
+const PACKAGE_OF_TOOL: Partial<Record<string, string>> = { tsc: 'typescript', biome: '@biomejs/biome' };
+
 const MANAGERS: Manager[] = [
   {
     name: 'pnpm',
@@ -46,6 +48,30 @@ export function packageJson({ read }: RepositoryFiles, file = 'package.json'): u
   return attempt((): unknown => JSON.parse(read(file)));
 }
 
+/** The package's own package manager, or else its workspace's. */
+export function managerOf(root: RepositoryFiles, project: RepositoryFiles): string {
+  const own = project.has(NPM_LOCKFILE) || !isWorkspace(root) ? [project] : [project, root];
+  return MANAGERS.find(({ marker }) => own.some(marker))?.name ?? 'npm';
+}
+
+/** How to start one of the package's programs, if set-up installs it. */
+export function javascriptTool(
+  root: RepositoryFiles,
+  project: RepositoryFiles,
+  tool: string,
+): string | undefined {
+  const name = PACKAGE_OF_TOOL[tool] ?? tool;
+  const dependsOnIt = (repo: RepositoryFiles): boolean =>
+    ['dependencies', 'devDependencies'].some((key) => dig(packageJson(repo), key, name) !== undefined);
+  if (!dependsOnIt(project) && !(isWorkspace(root) && dependsOnIt(root))) return undefined;
+  if (isPlugAndPlay(project) || isPlugAndPlay(root)) return `yarn ${tool}`;
+  return `${launcherOf(managerOf(root, project))} ${tool}`;
+}
+
+function launcherOf(manager: string): string {
+  return manager === 'pnpm' ? 'pnpm exec' : 'npx --no-install';
+}
+
 function packageManager(repo: RepositoryFiles): string {
   return String(dig(packageJson(repo), 'packageManager'));
 }
@@ -61,11 +87,10 @@ function scripts(repo: RepositoryFiles, manager: string, install: string): Comma
     ? 'npx --no-install tsc --noEmit'
     : "git ls-files -z '*.js' '*.mjs' '*.cjs' | xargs -0 -n1 node --check";
   const installs = ['dependencies', 'devDependencies', 'workspaces'].some((key) => dig(manifest, key));
-  const launcher = manager === 'pnpm' ? 'pnpm exec' : 'npx --no-install';
   return {
     setup: installs || manager !== 'npm' ? [install] : [],
     test: hasTestScript(manifest) ? `${manager} test` : membersTest,
-    forFiles: isPlugAndPlay(repo) ? undefined : javascriptForFiles(repo, manifest, launcher),
+    forFiles: isPlugAndPlay(repo) ? undefined : javascriptForFiles(repo, manifest, launcherOf(manager)),
     compile: build ? `${manager} run ${build}` : plain,
   };
 }

@@ -41,6 +41,40 @@ export const PYTHON: Ecosystem[] = [
   },
 ];
 
+/** How to start one of the project's Python tools, if set-up installs it. */
+export function pythonTool(
+  root: RepositoryFiles,
+  project: RepositoryFiles,
+  tool: string,
+): string | undefined {
+  const named = new RegExp(`(^|")${tool}(?![\\w-])`, 'm');
+  const names = (list: unknown): boolean =>
+    named.test(typeof list === 'string' ? list : JSON.stringify(list ?? ''));
+  const manifest = pyproject(project);
+  const inExtra = names(dig(manifest, 'project', 'optional-dependencies', testExtra(project) ?? ''));
+  if (project.has('uv.lock') || dig(pyproject(root), 'tool', 'uv', 'workspace')) {
+    const groups = [dig(manifest, 'tool', 'uv', 'default-groups') ?? 'dev'].flat().map(String);
+    const synced = groups.flatMap((group) => dependencyGroup(manifest, group));
+    const isSynced = inExtra || names([synced, dig(manifest, 'tool', 'uv', 'dev-dependencies')]);
+    return isSynced ? `uv run --no-sync ${tool}` : undefined;
+  }
+  if (project.has('poetry.lock') || dig(manifest, 'tool', 'poetry'))
+    return names([dig(manifest, 'tool', 'poetry'), dig(manifest, 'dependency-groups')])
+      ? `poetry run ${tool}`
+      : undefined;
+  const isInstalled = inExtra || requirementFiles(project).map(project.read).some(names);
+  return isInstalled ? `.venv/bin/${tool}` : undefined;
+}
+
+function dependencyGroup(manifest: unknown, name: string, callers: string[] = []): unknown[] {
+  if (callers.includes(name)) return [];
+  const groups = dig(manifest, 'dependency-groups');
+  return [name === 'all' ? groups : dig(groups, name)].flat().flatMap((entry) => {
+    const included = dig(entry, 'include-group');
+    return typeof included === 'string' ? dependencyGroup(manifest, included, [...callers, name]) : [entry];
+  });
+}
+
 function uv(root: RepositoryFiles, project: RepositoryFiles, options = ''): Commands {
   const extra = testExtra(project);
   const hasPytest = /^name = "pytest"/m.test(root.read('uv.lock'));
@@ -74,14 +108,11 @@ function pytestOptions(repo: RepositoryFiles): string {
 }
 
 function pipSetup(repo: RepositoryFiles): string[] {
-  const requirements = repo.files.filter((file) =>
-    /^(requirements([-_/](dev|tests?))?|(dev|tests?)[-_/]requirements)\.txt$/.test(file),
-  );
   const extra = testExtra(repo);
   const installable =
     repo.has('setup.py') || ['project', 'build-system'].some((key) => dig(pyproject(repo), key));
   const wanted = [
-    ...requirements.map((file) => `-r ${file}`),
+    ...requirementFiles(repo).map((file) => `-r ${file}`),
     ...(installable ? [extra ? `-e '.[${extra}]'` : '-e .'] : []),
     'pytest',
   ];
@@ -90,6 +121,12 @@ function pipSetup(repo: RepositoryFiles): string[] {
     "python3 -m venv .venv && echo '*' > .venv/.gitignore",
     `.venv/bin/pip install ${wanted.join(' ')}`,
   ];
+}
+
+function requirementFiles({ files }: RepositoryFiles): string[] {
+  return files.filter((file) =>
+    /^(requirements([-_/](dev|tests?))?|(dev|tests?)[-_/]requirements)\.txt$/.test(file),
+  );
 }
 
 function testExtra(repo: RepositoryFiles): string | undefined {

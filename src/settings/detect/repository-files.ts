@@ -23,20 +23,26 @@ export async function filesOfRepository(root: string): Promise<RepositoryFiles> 
   );
 }
 
-export function filesOfFolder({ files, read }: RepositoryFiles, folder: string): RepositoryFiles {
+export function filesOfFolder(repo: RepositoryFiles, folder: string): RepositoryFiles {
+  if (folder === '.') return repo;
+  const { files, read } = repo;
   const own = files.flatMap((file) => (file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : []));
   return repositoryFilesOf(own, (file) => read(`${folder}/${file}`));
 }
 
 /** The same commands, for a shell that starts in the repository's root. `forFiles` would be given the wrong paths. */
 export function inFolder(folder: string, { setup, test, compile }: Commands): Commands {
-  const inside = (command: string): string => `cd ${folderWord(folder)} && ${command}`;
+  const inside = (command: string): string => commandIn(folder, command);
   return {
     setup: setup.map(inside),
     test: test && inside(test),
     forFiles: undefined,
     compile: compile && inside(compile),
   };
+}
+
+export function commandIn(folder: string, command: string): string {
+  return folder === '.' ? command : `cd ${folderWord(folder)} && ${command}`;
 }
 
 export function folderWord(folder: string): string {
