@@ -145,3 +145,14 @@ describe('stories that wait for one outage', () => {
     expect(play.run).toMatchObject({ asks: [], decisions: [{ verb: 'withdrawn', ask: id }] });
   });
 });
+
+test("the Web UI shows a question's options, and a signal that may mean two things leaves it open", () => {
+  const play = new TestRun({ stories: 1 });
+  const offer = { options: ['3 times', '5 <b>times</b>'], recommended: '3 times' };
+  const { id, request } = play.ask('S1', { kind: 'question', choices: { answer: 'tell it' }, ...offer });
+  expect(runDetails(play.run)).toMatch(/1\. 3 times \(recommended\)\n\n2\. 5 &#60;b/);
+  play.signal('answer', { ask: id, text: '2' });
+  expect(play.lastNotice()).toContain('Answer "option 2"');
+  play.signal('answer', { ask: id, text: 'option 1' });
+  expect(play.granted(request)).toEqual({ verb: 'answer', text: '3 times' });
+});
