@@ -42,7 +42,12 @@ export const SCENARIO: Options = {
     'S1 implement 1': 'raise busy; wait_for never',
     'S1 implement 2': 'as_usual; touch broken',
     'S1 implement 3': `rm broken; ${say(ASIDES)}`,
-    'S2 implement 1': say({ outcome: 'question', summary: 'Comma or semicolon?', options: ['A comma', 'A semicolon'], recommended: 'A comma' }),
+    'S2 implement 1': say({
+      outcome: 'question',
+      summary: 'Comma or semicolon?',
+      options: ['A comma', 'A semicolon'],
+      recommended: 'A comma',
+    }),
     'S2 qa 1': 'reply rejected "Say it twice"',
     'S4 implement 1': 'echo half > half.txt; reply question "Which half?"',
     'FIX-* implement *': 'touch glue',

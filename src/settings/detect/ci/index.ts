@@ -55,5 +55,7 @@ async function readDefinition(root: string, file: string): Promise<unknown> {
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) throw error;
   // GitLab allows a header, which is a document of its own.
-  return documents.map((document): unknown => document.toJS({ maxAliasCount: 10_000 })).findLast(isMapping);
+  const values: unknown[] = [];
+  for (const document of documents) values.push(document.toJS({ maxAliasCount: 10_000 }));
+  return values.findLast(isMapping);
 }
