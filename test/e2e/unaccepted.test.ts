@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { useProjects } from '../support/home.ts';
 import { BRANCH, type Project, stories, story } from '../support/project.ts';
+import { until } from '../support/until.ts';
 
 const newProject = useProjects();
 
@@ -135,4 +136,60 @@ test('a report cites no commit of the private clone, also for work that was turn
   const [first, second] = (await report(project)).stories;
   expect(first.criteria).toMatchObject([{ shown: 'ran', commit: commitOf(project, 'S1') }]);
   expect(second.checks).toMatchObject([{ verdict: 'red', commit: null }]);
+});
+
+test('a story and its revisions are one, and a revision that does not land spoils nothing', async () => {
+  const verdicts = (met: boolean, evidence: string) =>
+    `reply ${met ? 'ok' : 'rejected'} '${evidence}' "\\"criteria\\":$(node -p '
+      JSON.stringify(JSON.parse(fs.readFileSync(process.env.TIDEMILL_REQUEST)).story.criteria.map(() => ({ met: ${met}, evidence: "${evidence}" })))')"`;
+  const project = newProject({
+    backlog: stories(2),
+    settings: { steps: ['qa'], attempts: 1 },
+    moves: {
+      'S2 implement 1': 'wait_for go; as_usual',
+      'S1 qa 1': verdicts(true, 'Seen at first'),
+      'S1 qa 2': verdicts(true, 'Seen striped'),
+      'S1 qa 3': verdicts(true, 'Seen tusked'),
+      'S1 qa *': verdicts(false, 'No wings'),
+    },
+  });
+  await project.detach();
+  await project.reaches('S1', 'landed');
+  await project.tidemill(['revise', 'S1', 'Add a zebra']);
+  await project.tidemill(['revise', 'S1', 'Add a walrus']);
+  await until('both revisions', async () => (await project.status()).unaccepted[0].revisions.length === 2);
+  project.raise('go');
+  const first = await project.ended();
+  await project.tidemill(['revise', 'S1', 'Add a dragon'], 1);
+
+  const own = { criteria: [{ criterion: 'S1 is built', met: true, evidence: 'Seen at first' }] };
+  const judged = (evidence: string, ...criteria: string[]) =>
+    ['S1 is built', ...criteria].map((criterion) => ({ criterion, evidence }));
+  const [zebra, walrus] = project.git('log', '--reverse', '--format=%H', '--grep=Tidemill-Revises', BRANCH).split('\n');
+  const landed = [
+    { text: 'Add a zebra', commit: zebra, criteria: judged('Seen striped', 'Add a zebra') },
+    { text: 'Add a walrus', commit: walrus, criteria: judged('Seen tusked', 'Add a zebra', 'Add a walrus') },
+  ];
+  const last = await report(project);
+  expect(last.unaccepted).toMatchObject([
+    { id: 'S1', commit: commitOf(project, 'S1'), run: first.run.epoch, ...own, revisions: landed },
+    { id: 'S2', revisions: [] },
+  ]);
+  expect(last.stories[0].revisions).toMatchObject([
+    ...landed,
+    { text: 'Add a dragon', state: 'not landed', commit: null },
+  ]);
+  const earlier = JSON.parse(await text(project, 'report', '--json', '--run', first.run.epoch));
+  expect(earlier.stories[0]).toMatchObject(own);
+  const inOrder =
+    /Seen at first[^]*Landed as[^]*Add a zebra[^]*Seen striped[^]*Add a walrus[^]*Not landed[^]*Add a dragon[^]*No wings/;
+  expect(await text(project, 'report')).toMatch(inOrder);
+  expect(await text(project, 'show', 'S1')).toMatch(inOrder);
+  await expectOnlyHeldCommits(project, 'S1');
+  fs.writeFileSync('/tmp/views/out.txt', [await text(project, 'status'), await text(project, 'report'), await text(project, 'show', 'S1')].join('\n=======\n'));
+
+  project.git('merge', '--quiet', '--ff-only', zebra);
+  const [partly] = (await project.status()).unaccepted;
+  expect(partly).toMatchObject({ id: 'S1', accepted: true, revisions: [{ accepted: true }, { accepted: false }] });
+  expect(await text(project, 'status')).toMatch(/S1 +Build S1 +\w+ +accepted but for 1 revision/);
 });
