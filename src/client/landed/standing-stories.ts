@@ -8,7 +8,11 @@ import { reachableIn } from '../../repository/git/reachable-commits.ts';
 import { readOnlyRecords } from '../../repository/git/records-ref.ts';
 import type { LandedRevision, LandedStory } from '../../repository/git/types.ts';
 import { openEntries } from '../../repository/records/ledger.ts';
-import { readRevisions, type RequestedRevision } from '../../repository/records/revisions.ts';
+import {
+  readRevisions,
+  readRevisionWords,
+  type RequestedRevision,
+} from '../../repository/records/revisions.ts';
 import type { Project } from '../../system/home-layout.ts';
 import type { BranchEnds } from './branch-ends.ts';
 import type { Outstanding } from './outstanding.ts';
@@ -31,6 +35,8 @@ export interface LandedWork {
   standing: StandingStory[];
   outstanding: Outstanding;
   requested: RequestedRevision[];
+  /** By the id of a revision. */
+  words: Map<string, string>;
   /** Every revision that has landed, reverted or not, by its id. */
   revisions: Map<string, LandedRevision>;
   past: PastWork;
@@ -44,15 +50,15 @@ export async function readLandedWork(
 ): Promise<LandedWork> {
   const { root } = ends.find(({ repository }) => repository === HOME_REPOSITORY) ?? project;
   const records = readOnlyRecords({ cwd: root });
-  const [landed, requested, deferred, past] = await Promise.all([
+  const [landed, requested, words, deferred, past] = await Promise.all([
     Promise.all(ends.map(landedIn)),
     readRevisions(records, project.branch),
+    readRevisionWords(records),
     openEntries(records),
     PastWork.open(project, latest),
   ]);
   const standing = landed.flat().filter(({ reverted }) => !reverted);
   const made = new Map(landed.flat().flatMap(({ revisions }) => revisions.map((each) => [each.id, each])));
-  const words = new Map(requested.map(({ id, text }) => [id, text]));
   const unaccepted: UnacceptedStory[] = [];
   for (const story of standing.filter(isUnaccepted)) {
     const { id, backlog, hash, repository, accepted } = story;
@@ -68,7 +74,7 @@ export async function readLandedWork(
     .flat()
     .flatMap(({ id, accepted, reverted }) => (accepted && reverted?.accepted === false ? id : []));
   const outstanding = { unaccepted, unacceptedReverts, deferred };
-  return { standing, outstanding, requested, revisions: made, past };
+  return { standing, outstanding, requested, words, revisions: made, past };
 }
 
 export function isUnaccepted({ accepted, revisions }: LandedStory): boolean {

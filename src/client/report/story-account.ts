@@ -19,7 +19,7 @@ export interface WorkAccount {
 
 export interface RevisionAccount extends WorkAccount {
   id: string;
-  /** Undefined for a revision that was given up. */
+  /** Undefined if the records do not have it, as in a fresh clone. */
   text: string | undefined;
   state: 'landed' | 'reverted' | 'not landed';
   accepted: boolean;
@@ -111,11 +111,11 @@ function revisionAccount(
   id: string,
   done: WorkInRun | undefined,
   before: RevisionAccount[],
-  { requested, revisions }: LandedWork,
+  { words, revisions }: LandedWork,
 ): RevisionAccount {
   const filed = done?.story.revision?.id === id ? done.story : undefined;
-  const text = filed?.revision?.text ?? requested.find((each) => each.id === id)?.text;
-  const words = [...before, { text }].map((each) => ({ text: each.text ?? 'The revision' }));
+  const text = filed?.revision?.text ?? words.get(id);
+  const added = [...before, { text }].map((each) => ({ text: each.text ?? 'The revision' }));
   const plain = done && unrevised(done.story);
   const made = revisions.get(id);
   return {
@@ -124,7 +124,7 @@ function revisionAccount(
     state: !made ? 'not landed' : made.reverted ? 'reverted' : 'landed',
     accepted: made?.accepted ?? false,
     epoch: done?.epoch,
-    story: filed ?? (plain && { ...plain, criteria: [...plain.criteria, ...words] }),
+    story: filed ?? (plain && { ...plain, criteria: [...plain.criteria, ...added] }),
     steps: done?.steps ?? [],
     commit: made?.commit,
   };

@@ -16,13 +16,21 @@ const revisions = listRecord(
     id: z.string(),
     text: z.string(),
     story: z.object({ id: z.string(), backlog: z.string(), hash: z.string() }),
+    givenUp: z.boolean().optional(),
   }),
 );
 
 /** Oldest first. */
 export async function readRevisions(records: Records, branch: string): Promise<RequestedRevision[]> {
-  const entries = (await revisions.read(records)).filter((entry) => entry.branch === branch);
+  const entries = (await revisions.read(records)).filter(
+    (entry) => entry.branch === branch && !entry.givenUp,
+  );
   return entries.map(({ id, text, story }) => ({ id, text, story }));
+}
+
+/** The person's words by the id of each revision, also of one that was given up. */
+export async function readRevisionWords(records: Records): Promise<Map<string, string>> {
+  return new Map((await revisions.read(records)).map(({ id, text }) => [id, text]));
 }
 
 export function addRevision(
@@ -32,11 +40,16 @@ export function addRevision(
   revision: Revision,
 ): Promise<void> {
   const entry = { branch, ...revision, story: { id, backlog, hash } };
-  return revisions.update(records, `Ask for a revision of ${id}`, (known) => withNew(known, [entry]));
+  return revisions.update(records, `Ask for a revision of ${id}`, (known) =>
+    withNew(
+      known.filter((old) => old.id !== entry.id || !old.givenUp),
+      [entry],
+    ),
+  );
 }
 
 export function dropRevisions(records: Records, ids: string[]): Promise<void> {
-  return revisions.update(records, 'Forget the revisions that are given up', (known) =>
-    known.filter(({ id }) => !ids.includes(id)),
+  return revisions.update(records, 'Give up revisions', (known) =>
+    known.map((entry) => (ids.includes(entry.id) ? { ...entry, givenUp: true } : entry)),
   );
 }
