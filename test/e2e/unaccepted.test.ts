@@ -138,6 +138,15 @@ test('a report cites no commit of the private clone, also for work that was turn
   expect(second.checks).toMatchObject([{ verdict: 'red', commit: null }]);
 });
 
+test('an approval cites the commit that the approved work landed as', async () => {
+  const project = newProject({ backlog: stories(1), settings: { steps: [], approve: ['merge'], asks: {} } });
+  await project.detach();
+  await project.tidemill(['approve', (await project.ask()).id]);
+  await project.ended();
+  await expectOnlyHeldCommits(project, 'S1');
+  expect((await report(project)).decisions[0].about).toContain(commitOf(project, 'S1').slice(0, 10));
+});
+
 test('a story and its revisions are one, and a revision that does not land spoils nothing', async () => {
   const verdicts = (met: boolean, evidence: string) =>
     `reply ${met ? 'ok' : 'rejected'} '${evidence}' "\\"criteria\\":$(node -p '
@@ -165,7 +174,9 @@ test('a story and its revisions are one, and a revision that does not land spoil
   const own = { criteria: [{ criterion: 'S1 is built', met: true, evidence: 'Seen at first' }] };
   const judged = (evidence: string, ...criteria: string[]) =>
     ['S1 is built', ...criteria].map((criterion) => ({ criterion, evidence }));
-  const [zebra, walrus] = project.git('log', '--reverse', '--format=%H', '--grep=Tidemill-Revises', BRANCH).split('\n');
+  const [zebra, walrus] = project
+    .git('log', '--reverse', '--format=%H', '--grep=Tidemill-Revises', BRANCH)
+    .split('\n');
   const landed = [
     { text: 'Add a zebra', commit: zebra, criteria: judged('Seen striped', 'Add a zebra') },
     { text: 'Add a walrus', commit: walrus, criteria: judged('Seen tusked', 'Add a zebra', 'Add a walrus') },
@@ -186,10 +197,13 @@ test('a story and its revisions are one, and a revision that does not land spoil
   expect(await text(project, 'report')).toMatch(inOrder);
   expect(await text(project, 'show', 'S1')).toMatch(inOrder);
   await expectOnlyHeldCommits(project, 'S1');
-  fs.writeFileSync('/tmp/views/out.txt', [await text(project, 'status'), await text(project, 'report'), await text(project, 'show', 'S1')].join('\n=======\n'));
 
   project.git('merge', '--quiet', '--ff-only', zebra);
   const [partly] = (await project.status()).unaccepted;
-  expect(partly).toMatchObject({ id: 'S1', accepted: true, revisions: [{ accepted: true }, { accepted: false }] });
+  expect(partly).toMatchObject({
+    id: 'S1',
+    accepted: true,
+    revisions: [{ accepted: true }, { accepted: false }],
+  });
   expect(await text(project, 'status')).toMatch(/S1 +Build S1 +\w+ +accepted but for 1 revision/);
 });

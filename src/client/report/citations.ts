@@ -1,9 +1,11 @@
 // Checks run on commits of the private clone, and saved work loses its ref when it lands. A reader has neither.
 import type { CheckResult } from '../../domain/evidence.ts';
+import type { Decision } from '../../domain/run-view.ts';
 import { reachableIn } from '../../repository/git/reachable-commits.ts';
 import type { Status } from '../runs/read-status.ts';
 import { isProof, type StoredStep } from '../runs/steps.ts';
 import { latestProof } from './evidence.ts';
+import { shortCommit } from './format-values.ts';
 import type { StoryAccount, WorkAccount } from './story-account.ts';
 
 interface Citing {
@@ -11,6 +13,9 @@ interface Citing {
   steps: StoredStep[];
   accounts: readonly StoryAccount[];
 }
+
+/** How a decision names the commit that its ask showed. */
+const DECIDED_ON = /^([0-9a-f]{10}): /;
 
 /** The same, citing only commits that a ref in the user's repositories holds. The others are left empty. */
 export async function withCitableCommits<Whole extends Citing>(
@@ -50,6 +55,20 @@ function cited<Whole extends Citing>(whole: Whole, cite: (commit: string) => str
     commit: citeOptional(work.commit),
     steps: work.steps.map(citeStep),
   });
+  const inFull = new Map(
+    [...steps, ...accounts.flatMap((account) => account.steps)].map(({ commit }) => [
+      shortCommit(commit),
+      commit,
+    ]),
+  );
+  const citeDecision = (decision: Decision): Decision => ({
+    ...decision,
+    about: decision.about?.replace(DECIDED_ON, (_, short: string) => {
+      const commit = inFull.get(short) ?? '';
+      const held = landedAs.get(commit) ?? cite(commit);
+      return held && `${shortCommit(held)}: `;
+    }),
+  });
   const repositories = Object.entries(rules?.repositories ?? {}).map(
     ([name, repository]) => [name, { ...repository, baseCommit: cite(repository.baseCommit) }] as const,
   );
@@ -62,6 +81,7 @@ function cited<Whole extends Citing>(whole: Whole, cite: (commit: string) => str
         ...view,
         tips: Object.fromEntries(Object.entries(view.tips).map(([name, tip]) => [name, cite(tip)])),
         stories: view.stories.map((story) => ({ ...story, commit: citeOptional(story.commit) })),
+        decisions: view.decisions.map(citeDecision),
         asks: view.asks.map((ask) => ({ ...ask, commit: citeOptional(ask.commit) })),
       },
     },
