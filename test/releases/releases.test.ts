@@ -26,12 +26,18 @@ describe.each(RELEASES)('what release $name stored', (release) => {
 
   test('is shown as the release showed it', async () => {
     expect(Object.keys(sample.outputs)).toContain('status --json');
+    const held = project.git('rev-list', '--all');
+    // A release also cited commits that no ref holds. Another commit, or none, stands in their place.
+    const isLostCommit = (text) => /^([0-9a-f]{10}|[0-9a-f]{40})$/.test(text) && !held.includes(text);
     for (const [command, then] of Object.entries(sample.outputs)) {
       const { stdout: now } = await project.tidemill(command.split(' '));
       if (command.endsWith('--json')) {
-        expect({ [command]: JSON.parse(now) }).toMatchObject({ [command]: JSON.parse(then) });
+        const kept = JSON.parse(then, (key, value) =>
+          (key === 'commit' || key === 'about') && isLostCommit(value?.split(':')[0]) ? undefined : value,
+        );
+        expect({ [command]: JSON.parse(now) }).toMatchObject({ [command]: kept });
       } else {
-        const lost = then.match(FACTS)!.filter((fact) => !now.includes(fact));
+        const lost = then.match(FACTS)!.filter((fact) => !now.includes(fact) && !isLostCommit(fact));
         expect({ command, lost }).toEqual({ command, lost: [] });
       }
     }

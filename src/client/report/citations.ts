@@ -4,7 +4,6 @@ import type { Decision } from '../../domain/run-view.ts';
 import { reachableIn } from '../../repository/git/reachable-commits.ts';
 import type { Status } from '../runs/read-status.ts';
 import { isProof, type StoredStep } from '../runs/steps.ts';
-import { latestProof } from './evidence.ts';
 import { shortCommit } from './format-values.ts';
 import type { StoryAccount, WorkAccount } from './story-account.ts';
 
@@ -37,7 +36,10 @@ function cited<Whole extends Citing>(whole: Whole, cite: (commit: string) => str
   const landedAs = new Map(
     accounts
       .flatMap((account): WorkAccount[] => [account, ...account.revisions])
-      .map(({ steps, commit }) => [latestProof(steps)?.commit, citeOptional(commit)]),
+      .map(({ steps, commit }) => [
+        steps.findLast((step) => isProof(step) && step.of === 'story')?.commit,
+        citeOptional(commit),
+      ]),
   );
   const citeCheck = (check: CheckResult): CheckResult => ({ ...check, commit: cite(check.commit) });
   const citeStep = (step: StoredStep): StoredStep => {

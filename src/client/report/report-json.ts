@@ -11,7 +11,7 @@ import {
 } from './evidence.ts';
 import type { Report } from './report.ts';
 import { isoTime, statusJson, storyJson } from './status-json.ts';
-import { type RevisionAccount, unrevised, type WorkAccount } from './story-account.ts';
+import type { RevisionAccount, WorkAccount } from './story-account.ts';
 import { cautions, gatesNotRun, nextCommands } from './summaries.ts';
 
 /** The JSON of `status`, with the evidence added. */
@@ -29,7 +29,7 @@ export function reportJson({ status, steps, accounts, agentLimits }: Report): Re
       const own = byStory.get(row.id)?.get(undefined) ?? [];
       return {
         ...storyJson(status, row),
-        ...evidenceJson({ story: written && unrevised(written), steps: own }),
+        ...evidenceJson({ story: written?.unrevised ?? written, steps: own }),
         revisions: account?.revisions.map(revisionJson) ?? [],
       };
     }),

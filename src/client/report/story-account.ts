@@ -1,5 +1,5 @@
 // A story and its revisions are one in a report, whichever runs did the work.
-import type { FiledStory, Story } from '../../domain/story.ts';
+import type { Story } from '../../domain/story.ts';
 import { trailerKey } from '../../repository/git/commit-message.ts';
 import type { WorkInRun } from '../landed/past-work.ts';
 import { isUnaccepted, type LandedWork, type StandingStory } from '../landed/standing-stories.ts';
@@ -69,7 +69,7 @@ export async function accountOfRow(
   const account = landed && (await accountOfLanding(landed, work, revised));
   if (account && (account.epoch === view.epoch || !steps.has(undefined))) return { ...account, title };
 
-  const story = written && unrevised(written);
+  const story = written?.unrevised ?? written;
   const commit = view.stories.find((row) => row.id === id)?.commit;
   const revisions = revised.map((revision) => {
     const done = written && { epoch: view.epoch, story: written, steps: steps.get(revision) ?? [] };
@@ -99,7 +99,7 @@ async function accountOfLanding(
     id: landed.id,
     landing,
     epoch,
-    story: story && unrevised(story),
+    story: story?.unrevised ?? story,
     steps,
     commit: landed.commit,
     revisions,
@@ -116,7 +116,7 @@ function revisionAccount(
   const filed = done?.story.revision?.id === id ? done.story : undefined;
   const text = filed?.revision?.text ?? words.get(id);
   const added = [...before, { text }].map((each) => ({ text: each.text ?? 'The revision' }));
-  const plain = done && unrevised(done.story);
+  const plain = done?.story.unrevised ?? done?.story;
   const made = revisions.get(id);
   return {
     id,
@@ -128,9 +128,4 @@ function revisionAccount(
     steps: done?.steps ?? [],
     commit: made?.commit,
   };
-}
-
-/** The story without the criteria that its revisions added. */
-export function unrevised(story: FiledStory & { unrevised?: FiledStory }): Story {
-  return story.unrevised ?? (story.revision ? { ...story, criteria: story.criteria.slice(0, -1) } : story);
 }
