@@ -60,12 +60,14 @@ export async function readLandedWork(
   const standing = landed.flat().filter(({ reverted }) => !reverted);
   const made = new Map(landed.flat().flatMap(({ revisions }) => revisions.map((each) => [each.id, each])));
   const unaccepted: UnacceptedStory[] = [];
-  for (const story of standing.filter(isUnaccepted)) {
+  const lacking = standing.filter(isUnaccepted);
+  const subjects = await subjectsOf(lacking);
+  for (const story of lacking) {
     const { id, backlog, hash, repository, accepted } = story;
     const revisions = story.revisions
       .filter(({ reverted }) => !reverted)
       .map(({ id, commit, accepted }) => ({ id, text: words.get(id) ?? null, commit, accepted }));
-    const title = (await past.titleOf(story)) ?? (await subjectOf(story)) ?? id;
+    const title = (await past.titleOf(story)) ?? subjects.get(story.commit) ?? id;
     const isThere = !accepted || (await reachableIn(story.root, [story.commit])).size > 0;
     const commit = isThere ? story.commit : null;
     unaccepted.push({ id, title, backlog, hash, repository, commit, accepted, revisions });
@@ -91,8 +93,11 @@ async function landedIn({ repository, root, branch, proven, base }: BranchEnds):
   return landed.map((story) => ({ ...story, repository, root }));
 }
 
-/** For a story that a run of another home has landed. */
-async function subjectOf({ root, commit }: StandingStory): Promise<string | undefined> {
-  const [found] = await lookUp({ cwd: root }, [commit]);
-  return found?.message.split('\n')[0];
+/** By commit. They stand in for the titles of the stories that a run of another home has landed. */
+async function subjectsOf(stories: StandingStory[]): Promise<Map<string, string | undefined>> {
+  const roots = [...new Set(stories.map(({ root }) => root))];
+  const commitsIn = (root: string): string[] =>
+    stories.flatMap((story) => (story.root === root ? story.commit : []));
+  const found = await Promise.all(roots.map((root) => lookUp({ cwd: root }, commitsIn(root))));
+  return new Map(found.flat().map(({ id, message }) => [id, message.split('\n')[0]]));
 }
