@@ -43,6 +43,22 @@ test('a story waits for declared paths, planned paths, a dependency or a checkpo
   expect((await project.ended()).stories.map(({ waitsFor }) => waitsFor)).toEqual(Array(5).fill(null));
 });
 
+test('the paths of a plan from an earlier run are held too', async () => {
+  const project = newProject({
+    backlog: story('S1') + story('S2', { Dependencies: 'S3', Paths: 'src/utils.ts' }) + story('S3'),
+    settings: { steps: ['plan'] },
+    moves: {
+      'S1 plan 1': say({ paths: ['src/utils.ts'] }),
+      'S1 implement 1': 'raise writing; wait_for never',
+      'S3 implement 1': 'wait_for writing; as_usual',
+    },
+  });
+  await project.tidemill(['plan']);
+  await project.detach();
+  expect(await waits(project, { S2: 'paths' })).toEqual(['S1 holds src/utils.ts']);
+  await project.tidemill(['stop', '--now']);
+});
+
 test('a story waits for set-up, a slot, a provider or the end of a pause', async () => {
   const limited = say({ outcome: 'unavailable', retryAt: new Date(Date.now() + 3_600_000).toISOString() });
   const project = newProject({

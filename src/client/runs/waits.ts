@@ -82,8 +82,12 @@ export async function commandsOnBase(project: Project, { epoch }: RunView): Prom
 
 function waitOfUnstarted(situation: Situation, story: StoryView): Wait | undefined {
   if (story.state !== 'waiting' || story.reason) return undefined;
+  const task = situation.rules?.task;
+  // A run that only plans minds neither dependencies nor paths, and a story that has its plan waits for nothing.
+  if (task?.kind === 'backlog' && task.plan === 'only')
+    return story.calls === 0 ? waitForTurn(situation, story) : undefined;
   const open = story.dependsOn.filter((id) => (situation.rows.get(id)?.state ?? 'landed') !== 'landed');
-  if (open.length > 0) return ['dependency', `after ${open.join(', ')}`];
+  if (open.length > 0 && !story.revising) return ['dependency', `after ${open.join(', ')}`];
   const { paths = [], repository } = situation.stories.get(story.id) ?? {};
   const others = [...situation.claims.keys()].filter(
     (id) => situation.stories.get(id)?.repository === repository,
@@ -110,7 +114,10 @@ async function waitOfStarted(situation: Situation, story: StoryView): Promise<Wa
   // The folders of a story on another machine are there.
   if (!own?.isIdle || story.state === 'merging' || story.host) return undefined;
   const holder = [...claims.keys()].find((id) => story.reason === heldPathsReason(id));
-  return (holder && heldBy(situation, holder, claims.get(story.id) ?? [])) || waitForTurn(situation, story);
+  if (holder === undefined) return waitForTurn(situation, story);
+  return (
+    heldBy(situation, holder, claims.get(story.id) ?? []) ?? ['paths', `${holder} holds paths that it needs`]
+  );
 }
 
 function heldBy({ claims }: Situation, holder: string, wanted: string[]): Wait | undefined {
