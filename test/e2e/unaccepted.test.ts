@@ -62,7 +62,7 @@ test('landed work stays in view, with its evidence, through later runs and until
   );
   await expectOnlyHeldCommits(project, 'S2');
 
-  // The next run replays the branch on the moved base, and `clean` then drops the old commits and logs.
+  // The next run replays the branch on the moved base, and `clean` then drops the old commits.
   const before = commitOf(project, 'S2');
   project.write({ 'other.txt': 'other\n' });
   project.commit('Other work');
@@ -74,9 +74,7 @@ test('landed work stays in view, with its evidence, through later runs and until
     { id: 'S3', criteria: [{ met: true }] },
   ]);
   await project.tidemill(['clean', '--yes', '--unlanded']);
-  expect(await text(project, 'report')).toMatch(
-    /### S2: Build S2\n\n.*\n\nIts evidence has been cleaned away/,
-  );
+  expect((await report(project)).unaccepted[0]).toMatchObject({ id: 'S2', criteria: [{ met: true }] });
   await expectOnlyHeldCommits(project, 'S2', '--run', first.run.epoch);
 
   await project.tidemill(['accept', 'S3']);
@@ -85,6 +83,7 @@ test('landed work stays in view, with its evidence, through later runs and until
   await project.tidemill(['accept']);
   expect(await project.status()).toMatchObject({ unaccepted: [], deferred: [], services: { server: null } });
   expect(await text(project, 'status')).not.toContain('accept');
+  expect(await text(project, 'clean')).toMatch(new RegExp(`${first.run.epoch}.*an earlier run`));
 
   await project.tidemill(['revert', 'S3']);
   expect(await text(project, 'status')).toMatch(

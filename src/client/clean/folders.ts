@@ -7,6 +7,8 @@ import { listWorktrees, removeFreeWorktrees, sizeOf } from '../../repository/wor
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { listFolder, removeFolder } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
+import { readOutstanding } from '../landed/outstanding.ts';
+import { PastWork } from '../landed/past-work.ts';
 import { listStoredRuns } from '../runs/stored-runs.ts';
 import type { Leftover } from './types.ts';
 
@@ -25,12 +27,14 @@ export async function leftoverWorktrees(repo: OpenRepository): Promise<Leftover[
 /** A run's final view stays, so that the list of runs does. */
 export async function leftoverLogs(project: Project): Promise<Leftover[]> {
   const leftovers: Leftover[] = [];
+  const needed = await runsOfUnacceptedWork(project);
   for (const [index, { epoch, finalView }] of (await listStoredRuns(project)).entries()) {
     const folder = stepsFolder(project, epoch);
     if (!existsSync(folder)) continue;
     const logs = { what: `logs of run ${epoch}`, bytes: await sizeOf(folder) };
     if (!finalView) leftovers.push({ ...logs, reason: 'it has not ended' });
     else if (index === 0) leftovers.push({ ...logs, reason: 'the last run' });
+    else if (needed.has(epoch)) leftovers.push({ ...logs, reason: 'evidence for work that is not accepted' });
     else leftovers.push({ ...logs, reason: 'an earlier run', remove: () => removeFolder(folder) });
   }
   for (const name of await listFolder(commandJobsFolder(project))) {
@@ -44,6 +48,18 @@ export async function leftoverLogs(project: Project): Promise<Leftover[]> {
     });
   }
   return leftovers;
+}
+
+async function runsOfUnacceptedWork(project: Project): Promise<Set<string | undefined>> {
+  const [{ unaccepted }, past] = await Promise.all([
+    readOutstanding(project),
+    PastWork.open(project, undefined),
+  ]);
+  const epochs = new Set<string | undefined>();
+  for (const story of unaccepted)
+    for (const revision of [undefined, ...story.revisions.map(({ id }) => id)])
+      epochs.add((await past.workOn(story, revision))?.view.epoch);
+  return epochs;
 }
 
 /** Both steps pass over any worktree that a run has taken since it was listed. */

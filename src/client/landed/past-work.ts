@@ -8,7 +8,7 @@ import { listStoredRuns } from '../runs/stored-runs.ts';
 
 /** One run's work on a story itself, or on one of its revisions. */
 export interface WorkInRun {
-  epoch: string;
+  view: RunView;
   /** As that run has it. */
   story: FiledStory;
   steps: StoredStep[];
@@ -48,24 +48,29 @@ export class PastWork {
     return undefined;
   }
 
+  /** The work on a story itself, or else on this revision of it. */
+  workOn(key: StoryKey, revision: string | undefined): Promise<WorkInRun | undefined> {
+    return revision === undefined ? this.landingOf(key) : this.revisionOf(key, revision);
+  }
+
   /** The last run that merged the story itself. One whose steps `clean` has removed gives the story alone. */
-  async landingOf(key: StoryKey): Promise<WorkInRun | undefined> {
+  private async landingOf(key: StoryKey): Promise<WorkInRun | undefined> {
     for await (const { run, story } of this.runsAbout(key)) {
       const all = await this.stepsOf(run, key.id);
       const steps = all?.get(undefined) ?? [];
       const isMerged = steps.some((step) => isProof(step) && step.of === 'merge' && !step.rejection);
       const isCleaned =
         !all && !story.revision && run.view.stories.some(({ id, commit }) => id === key.id && commit);
-      if (isMerged || isCleaned) return { epoch: run.view.epoch, story, steps };
+      if (isMerged || isCleaned) return { view: run.view, story, steps };
     }
     return undefined;
   }
 
   /** The last run that worked on this revision. */
-  async revisionOf(key: StoryKey, revision: string): Promise<WorkInRun | undefined> {
+  private async revisionOf(key: StoryKey, revision: string): Promise<WorkInRun | undefined> {
     for await (const { run, story } of this.runsAbout(key)) {
       const steps = (await this.stepsOf(run, key.id))?.get(revision);
-      if (steps) return { epoch: run.view.epoch, story, steps };
+      if (steps) return { view: run.view, story, steps };
     }
     return undefined;
   }

@@ -7,16 +7,20 @@ import { reasonIn, trailerKey, withoutMarks } from '../../repository/git/commit-
 import { type BranchCommit, nameOfCommit, namesOfCommits } from '../../repository/git/replay.ts';
 import type { Records } from '../../repository/git/types.ts';
 import { readRevisions } from '../../repository/records/revisions.ts';
+import { collecting } from '../../settings/rules/collect-faults.ts';
+import type { Project } from '../../system/home-layout.ts';
+import { PastWork, type WorkInRun } from '../landed/past-work.ts';
 import { criteriaEvidence, type CriterionEvidence, latestChecks, latestProof } from '../report/evidence.ts';
 import { gatesNotRun } from '../report/summaries.ts';
+import { findRun } from '../runs/find-run.ts';
+import { rulesOfRun } from '../runs/read-status.ts';
 import { isCall, type StoredStep } from '../runs/steps.ts';
 import { forgeLine, forgeProse, forgeTitle } from './forge-text.ts';
 import { type Scrub, scrubberFor } from './scrub.ts';
-import { type WorkBehind, workBehind } from './work-behind.ts';
 
 interface Described {
   commit: BranchCommit;
-  work: WorkBehind | undefined;
+  work: WorkInRun | undefined;
   /** For a revision: the words that asked for it. */
   asked: string | undefined;
 }
@@ -42,7 +46,7 @@ export async function describePullRequest(
   );
   const blocks = [
     `This brings in ${forgeLine(namesOfCommits(branchCommits))}.`,
-    ...listOf('Gates that did not run', [...new Set([...works.values()].flatMap(gatesLeftOut))], scrub),
+    ...listOf('Gates that did not run', await gatesLeftOut(repo.project, [...works.values()]), scrub),
     ...sections,
   ];
   // A forge may make these the message of a squash, in which nothing must pass for a trailer.
@@ -52,10 +56,30 @@ export async function describePullRequest(
   };
 }
 
-function gatesLeftOut({ status, steps }: WorkBehind): string[] {
-  const { view } = status;
-  const own = view.stories.find(({ id }) => id === steps[0]?.story)?.wave;
-  return gatesNotRun({ ...status, view: { ...view, waves: view.waves.filter(({ name }) => name === own) } });
+/** By commit, for those whose run the home still has. */
+async function workBehind(project: Project, commits: BranchCommit[]): Promise<Map<string, WorkInRun>> {
+  const past = await PastWork.open(project, (await collecting([], () => findRun(project)))?.view);
+  const works = new Map<string, WorkInRun>();
+  for (const {
+    id,
+    effects: [effect],
+  } of commits) {
+    const work = effect?.done && (await past.workOn(effect, effect.revision));
+    if (work) works.set(id, work);
+  }
+  return works;
+}
+
+async function gatesLeftOut(project: Project, works: WorkInRun[]): Promise<string[]> {
+  const remarks: string[] = [];
+  for (const view of new Set(works.map((work) => work.view))) {
+    const own = view.stories.filter(({ id }) =>
+      works.some((work) => work.view === view && work.story.id === id),
+    );
+    const waves = view.waves.filter(({ name }) => own.some(({ wave }) => wave === name));
+    remarks.push(...gatesNotRun({ rules: await rulesOfRun(project, view), view: { ...view, waves } }));
+  }
+  return [...new Set(remarks)];
 }
 
 /** A story's commits together, in the order of each story's first. */
@@ -89,10 +113,7 @@ function sectionOf({ commit, work, asked }: Described, isFirst: boolean, scrub: 
 
   const isRevision = effect.revision !== undefined;
   // A run keeps a story as its last revision had it, with further criteria.
-  const written = work?.status.rules?.backlog.stories.find(
-    ({ id, hash }) => id === effect.id && hash === effect.hash,
-  );
-  const story = (isRevision ? undefined : written) ?? work?.status.stories.get(effect.id);
+  const story = (isRevision ? undefined : work?.story.unrevised) ?? work?.story;
   const name = story ? `${story.id}: ${story.title}` : subjectOf(commit);
   const account = work?.steps
     .filter(isCall)

@@ -72,7 +72,7 @@ export async function accountOfRow(
   const story = written?.unrevised ?? written;
   const commit = view.stories.find((row) => row.id === id)?.commit;
   const revisions = revised.map((revision) => {
-    const done = written && { epoch: view.epoch, story: written, steps: steps.get(revision) ?? [] };
+    const done = written && { view, story: written, steps: steps.get(revision) ?? [] };
     return revisionAccount(revision, done, [], work);
   });
   const own = { epoch: view.epoch, story, steps: steps.get(undefined) ?? [], commit };
@@ -90,15 +90,15 @@ async function accountOfLanding(
   const revisions: RevisionAccount[] = [];
   for (const id of ids) {
     const before = revisions.filter(({ state }) => state === 'landed');
-    const account = revisionAccount(id, await work.past.revisionOf(landed, id), before, work);
+    const account = revisionAccount(id, await work.past.workOn(landed, id), before, work);
     // Those that went with an earlier landing of the story say nothing about this one.
     if (account.state !== 'reverted' || alsoRevised.includes(id)) revisions.push(account);
   }
-  const { epoch, story, steps = [] } = (await work.past.landingOf(landed)) ?? {};
+  const { view, story, steps = [] } = (await work.past.workOn(landed, undefined)) ?? {};
   return {
     id: landed.id,
     landing,
-    epoch,
+    epoch: view?.epoch,
     story: story?.unrevised ?? story,
     steps,
     commit: landed.commit,
@@ -123,7 +123,7 @@ function revisionAccount(
     text,
     state: !made ? 'not landed' : made.reverted ? 'reverted' : 'landed',
     accepted: made?.accepted ?? false,
-    epoch: done?.epoch,
+    epoch: done?.view.epoch,
     story: filed ?? (plain && { ...plain, criteria: [...plain.criteria, ...added] }),
     steps: done?.steps ?? [],
     commit: made?.commit,

@@ -60,7 +60,7 @@ export function describePause({ story, kind, message, until, ...agent }: PauseVi
   return `${calls} to ${modelLabel(agent)} wait ${awaited} (${kind}): ${oneLine(message)}`;
 }
 
-export function gatesNotRun({ rules, view }: Status): string[] {
+export function gatesNotRun({ rules, view }: Pick<Status, 'rules' | 'view'>): string[] {
   if (!rules) return [];
   const repositories = Object.values(rules.repositories);
   const remarks = repositories.flatMap(({ root, settings }) => {
