@@ -1,3 +1,5 @@
+import { execa } from 'execa';
+import fs from 'node:fs';
 import path from 'node:path';
 import { prepareCli } from '../support/agent-clis.ts';
 import { useProjects } from '../support/home.ts';
@@ -8,17 +10,22 @@ import { until } from '../support/until.ts';
 
 const newProject = useProjects();
 
+function projectWith(claude) {
+  const project = newProject({
+    backlog: stories(1),
+    settings: { agent: 'claude', steps: [], attempts: 1, asks: {} },
+  });
+  // The pinned program goes first, ahead of any that this machine has.
+  const PATH = [claude.env.PATH.split(path.delimiter)[0], project.env.PATH].join(path.delimiter);
+  Object.assign(project.env, claude.env, { PATH });
+  return project;
+}
+
 test('Claude Code gets over an expired login, a reboot and a full context, on one attempt', async () => {
   const model = await startModelServer([{ status: 401 }]);
   const claude = await prepareCli('claude', model.url);
   try {
-    const project = newProject({
-      backlog: stories(1),
-      settings: { agent: 'claude', steps: [], attempts: 1, asks: {} },
-    });
-    // The pinned program goes first, ahead of any that this machine has.
-    const PATH = [claude.env.PATH.split(path.delimiter)[0], project.env.PATH].join(path.delimiter);
-    Object.assign(project.env, claude.env, { PATH });
+    const project = projectWith(claude);
     const processes = markProcesses(project).list;
     expect((await project.tidemill(['run', '--detach'])).stderr).toMatch(/claude is billed/);
 
@@ -41,6 +48,40 @@ test('Claude Code gets over an expired login, a reboot and a full context, on on
     const [resumed, fresh] = [model.requests[0], model.requests.at(-1)];
     expect([resumed.toolCalls, fresh.toolCalls]).toEqual([1, 0]);
     expect(fresh.text).toContain('cut short');
+  } finally {
+    model.close();
+    await claude.remove();
+  }
+});
+
+test("a person reopens Claude Code's session in a takeover, and a revision goes on in it", async () => {
+  const model = await startModelServer([{ run: 'echo half > half.txt' }, { hang: true }]);
+  const claude = await prepareCli('claude', model.url);
+  try {
+    const project = projectWith(claude);
+    await project.detach();
+    await until('the first half', () => model.requests.length === 2);
+
+    const { folder, command } = JSON.parse((await project.tidemill(['takeover', 'S1', '--json'])).stdout);
+    model.play([{ say: 'I wrote half.txt' }]);
+    await execa('sh', ['-c', `${command} --print 'How far are you?'`], {
+      env: project.env,
+      extendEnv: false,
+      stdin: 'ignore',
+    });
+    expect(model.requests[0].text).toMatch(/echo half[^]*How far are you/);
+    fs.appendFileSync(`${folder}/half.txt`, 'whole\n');
+    await project.tidemill(['handback', 'S1']);
+    await project.ended();
+
+    model.play(({ text }) =>
+      text.includes('echo zebra')
+        ? { reply: { outcome: 'ok', summary: 'Done' } }
+        : { run: 'echo zebra >> half.txt' },
+    );
+    await project.tidemill(['revise', 'S1', 'Add a striped animal']);
+    expect(model.requests[0].text).toMatch(/How far are you[^]*Add a striped animal/);
+    expect(project.landedFile('half.txt')).toBe('half\nwhole\nzebra\n');
   } finally {
     model.close();
     await claude.remove();

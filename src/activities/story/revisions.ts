@@ -31,11 +31,9 @@ export async function fileRevision(
   revision: Revision,
 ): Promise<StoryOutline> {
   const known = await run.findStory(id);
-  const landed =
-    known && history.holds(known)
-      ? history.of(known)
-      : history.unreverted().findLast((story) => story.id === id);
-  if (!landed) throw notLanded(run, id, known);
+  const latest = history.unreverted().findLast((story) => story.id === id);
+  const landed = known && history.holds(known) ? history.of(known) : latest;
+  if (!landed || (await isIdTaken(run, landed))) throw notLanded(run, id, known);
   await addRevision(await run.records(), run.project.branch, landed, {
     ...revision,
     text: masked(revision.text),
@@ -50,17 +48,15 @@ export async function pendingRevisions(run: RunFiles, history: LandedStories): P
   const open = requested.filter(
     ({ id, story }) => !history.of(story)?.revisions.some((made) => made.id === id),
   );
-  const moot = open.filter(({ story }) => !history.holds(story));
-  if (moot.length > 0)
-    await dropRevisions(
-      records,
-      moot.map(({ id }) => id),
-    );
-  const outlines = history.unreverted().flatMap((landed) => {
-    const ids = open.filter(({ story }) => storyKey(story) === storyKey(landed)).map(({ id }) => id);
-    return ids.length > 0 ? [outlineToRevise(run, landed, ids)] : [];
-  });
-  return Promise.all(outlines);
+  const outlines: StoryOutline[] = [];
+  for (const key of new Set(open.map(({ story }) => storyKey(story)))) {
+    const landed = history.unreverted().find((story) => storyKey(story) === key);
+    const ids = open.filter(({ story }) => storyKey(story) === key).map(({ id }) => id);
+    if (landed && !(await isIdTaken(run, landed))) outlines.push(await outlineToRevise(run, landed, ids));
+    // The story is to be done anew.
+    else await dropRevisions(records, ids);
+  }
+  return outlines;
 }
 
 export async function dropRevision(
@@ -137,6 +133,14 @@ async function outlineToRevise(run: RunFiles, landed: Landed, revisions: string[
   if (!isSame) await run.saveStories([story]);
   const settled = { state: 'landed', reason: 'Landed in an earlier run', commit: landed.commit } as const;
   return { ...outlineOf(story), dependsOn: [], settled, revisions };
+}
+
+/** Whether the run has other work to do under this story's id. */
+async function isIdTaken(run: RunFiles, landed: Landed): Promise<boolean> {
+  const known = await run.findStory(landed.id);
+  return (
+    run.rules.task.kind !== 'revise' && known?.status.state === 'open' && storyKey(known) !== storyKey(landed)
+  );
 }
 
 function notLanded({ project }: RunFiles, id: string, known: FiledStory | undefined): Refusal {

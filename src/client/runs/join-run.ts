@@ -24,10 +24,11 @@ export async function passTaskOn(run: LiveRun, request: PinOptions): Promise<Ame
       remedy: 'Wait for it to end (`tidemill run` follows it), or end it with `tidemill stop`.',
     });
   }
-  await ensureWorker(project, server);
   const signal = await signalFor(run, task, request);
+  if (!signal) return undefined;
+  await ensureWorker(project, server);
   // The command must not say that all is well before the run has had its say.
-  return signal && sendAmendment(run, signal, Infinity);
+  return sendAmendment(run, signal, Infinity);
 }
 
 async function signalFor(run: LiveRun, task: Task, request: PinOptions): Promise<UserSignal | undefined> {

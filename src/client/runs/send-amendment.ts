@@ -4,6 +4,7 @@ import type { Rules } from '../../domain/rules.ts';
 import { pollUntil } from '../../system/poll.ts';
 import { pinBacklog, rereadBacklog } from '../../settings/rules/reread-backlog.ts';
 import { loadRules } from '../../settings/rules/stored-rules.ts';
+import { ensureWorker } from '../../temporal/worker-process.ts';
 import { describeRun, type LiveRun } from './find-run.ts';
 import { hasWorker } from './has-worker.ts';
 import {
@@ -56,13 +57,18 @@ export async function refreshSignal(
   return newSignal('refresh', { ...scope, backlog: await pinBacklog(project, run.view.epoch, reading) });
 }
 
+/** A run names its rules in its first workflow task, which takes a worker. */
 export async function rulesOfLiveRun({ link, view }: LiveRun): Promise<Rules> {
-  const named = async (): Promise<string | undefined> => view.rules || (await describeRun(link))?.view.rules;
-  // A run names its rules in its first workflow task.
-  const id = await pollUntil(named, { everyMs: 100, withinMs: 10_000 });
-  if (id) return loadRules(link.project, id);
+  const { project, server } = link;
+  if (view.rules) return loadRules(project, view.rules);
+  await ensureWorker(project, server);
+  const id = await pollUntil(async () => (await describeRun(link))?.view.rules, {
+    everyMs: 100,
+    withinMs: PATIENCE_MS,
+  });
+  if (id) return loadRules(project, id);
   throw new Refusal({
-    cause: 'The run has not begun yet.',
-    remedy: '`tidemill run` makes sure of a worker.',
+    cause: 'The live run has not begun.',
+    remedy: '`tidemill run --restart` starts another.',
   });
 }
