@@ -1,6 +1,7 @@
 import { Refusal } from '../domain/refusal.ts';
 import type { RunView } from '../domain/run-view.ts';
 import type { SignalName } from '../domain/user-signals.ts';
+import { takeovers } from '../repository/story-files.ts';
 import { ensureWorker } from '../temporal/worker-process.ts';
 import { shellWord } from './report/format-values.ts';
 import { type RunStart, type StartListener, startRun } from './run.ts';
@@ -47,6 +48,10 @@ export async function retryStory(
 ): Promise<SignalResult | RunStart> {
   refuseInsideJob('retry');
   const project = await findProject(dir);
+  if (await takeovers.read(project, story)) {
+    const remedy = `\`tidemill handback ${shellWord(story)}\` gives it back, and an agent goes on with what is unfinished.`;
+    throw new Refusal({ cause: `${story} is taken over.`, remedy });
+  }
   const last = await findRun(project);
   if (last?.live) return signalStory(last, 'retry', { story, text });
 

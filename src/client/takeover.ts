@@ -97,7 +97,10 @@ export async function handBackStory(
   await takeovers.remove(repo.project, id);
   await repo.worktrees.release(holderOf(id));
   const result = live && (await signalRun(live, newSignal('handback', { story: id, text })));
-  return result && result.kind !== 'ignored' ? result : startRun(request, listener);
+  if (result && result.kind !== 'ignored') return result;
+  const start = await startRun(request, listener);
+  // A live run that had left the story out has now taken it.
+  return start.kind === 'joined' && start.amended?.kind === 'taken' ? start.amended : start;
 }
 
 /** Returns once the story's work is saved, and no agent is at it. */

@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import { packageFile } from '../../src/system/package-files.ts';
 import { attach } from '../support/attached.ts';
 import { useProjects } from '../support/home.ts';

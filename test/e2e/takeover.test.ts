@@ -43,6 +43,7 @@ test('with no run, the hold outlasts a run and a clean-up, and red work goes bac
   fs.writeFileSync(`${folder}/src/S1.txt`, 'nearly wrong\n');
 
   await project.run(1);
+  expect((await project.tidemill(['retry', 'S1'], 2)).stderr).toContain('tidemill handback S1');
   await project.tidemill(['clean', '--yes', '--unlanded']);
   expect(project.calls()).toEqual(['S2 implement']);
   await project.tidemill(['handback', 'S1']);

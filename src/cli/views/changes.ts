@@ -21,10 +21,13 @@ export function changeLines(before: RunView, after: RunView): string[] {
   );
   return [
     ...added(before.decisions, after.decisions).map(describeDecision),
-    ...moved.map(describeStory),
+    ...moved.map((story) =>
+      earlier.get(story.id)?.revising && !story.revising ? describeRevised(story) : describeStory(story),
+    ),
     ...settledWaves.map((wave) => describeWave(after, wave)),
     ...added(before.pauses, after.pauses).map(describePause),
-    ...added(before.notices, after.notices).map(({ text }) => text),
+    // A command has been told of its own refusal.
+    ...added(before.notices, after.notices).flatMap(({ text, request }) => (request ? [] : text)),
   ].map((line) => oneLine(line, 600));
 }
 
@@ -40,6 +43,10 @@ function describeStory(story: StoryView): string {
   return `${id} ${stepOf(story)}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
 }
 
+function describeRevised({ id, reason }: StoryView): string {
+  return reason ? `${id} stays as it landed. ${reason}` : `${id} is revised`;
+}
+
 /** A story that has not landed may be the fix for a wave check that is still red. */
 function describeWave({ stories }: RunView, { name, state, reason }: RunView['waves'][number]): string {
   const parked = stories.filter((story) => story.wave === name && story.state === 'parked');
@@ -48,8 +55,8 @@ function describeWave({ stories }: RunView, { name, state, reason }: RunView['wa
   return `Wave ${name} ${state}${reason ? `: ${reason}` : ''}`;
 }
 
-function describeDecision({ by, verb, ask, story }: Decision): string {
+function describeDecision({ by, verb, ask, story, text }: Decision): string {
   if (verb === 'expired') return `Ask ${ask ?? ''} expired`;
   if (verb === WITHDRAWN) return `Ask ${ask ?? ''} was withdrawn: the machine works again`;
-  return `${by}: ${verb} ${ask ?? story ?? ''}`;
+  return `${by}: ${verb} ${ask ?? story ?? ''}${verb === 'refresh' && text ? `(${text})` : ''}`;
 }
