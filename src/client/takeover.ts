@@ -8,7 +8,7 @@ import { Refusal } from '../domain/refusal.ts';
 import type { RunView } from '../domain/run-view.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { safeName } from '../domain/text.ts';
-import { ownerOf } from '../domain/workflow-messages.ts';
+import { isOwnerOfStory, ownerOf } from '../domain/workflow-messages.ts';
 import { allowedBy } from '../gates/gate-input.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { refresh } from '../repository/git/copy-objects.ts';
@@ -110,7 +110,7 @@ async function endAgents(run: LiveRun, id: string): Promise<void> {
   await sendAmendment(run, newSignal('takeover', { story: id }), Infinity);
   const isAtRest = ({ asks, children }: RunView): boolean =>
     asks.some(({ kind, story }) => kind === 'takeover' && story === id) ||
-    !children.some((child) => ownerOf(child).replace(/~\d+$/, '') === `story-${safeName(id)}`);
+    !children.some((child) => isOwnerOfStory(ownerOf(child), id));
   const look = async (): Promise<boolean> => {
     await ensureWorker(link.project, link.server);
     const now = await describeRun(link);

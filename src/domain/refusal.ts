@@ -21,3 +21,11 @@ export function describeFault({ cause, remedy, file, line }: Fault): string {
   const place = [file, line].filter((part) => part !== undefined).join(':');
   return `${place && `${place}: `}${cause}${remedy ? `\n  ${remedy}` : ''}`;
 }
+
+export function nothingToRevise(story: string, branch: string): Refusal {
+  return new Refusal({
+    cause: `No story ${story} has landed on ${branch}.`,
+    remedy:
+      '`tidemill status` shows what has. `tidemill guide` and `tidemill retry` advise a story that has not.',
+  });
+}

@@ -17,7 +17,10 @@ type PackedStory = [
   attempts: number,
   calls: number,
   costUsd: number | null,
-  details: Pick<StoryView, 'reason' | 'startedAt' | 'endedAt' | 'commit' | 'host' | 'revising' | 'planned'>,
+  details: Pick<
+    StoryView,
+    'reason' | 'startedAt' | 'endedAt' | 'commit' | 'host' | 'revising' | 'isUnrevised' | 'planned'
+  >,
 ];
 
 export function packStory(story: StoryView): PackedStory {

@@ -78,6 +78,8 @@ export interface StoryView {
   host?: string;
   /** Set while its state is that of a revision. The story itself has landed. */
   revising?: boolean;
+  /** Set if its last revision has not landed. */
+  isUnrevised?: boolean;
   /** Set once it has been planned ahead of its turn. */
   planned?: boolean;
 }

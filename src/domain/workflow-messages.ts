@@ -2,6 +2,7 @@
 import type { AgentFault } from './agent-reply.ts';
 import type { Work } from './code-change.ts';
 import type { Question, Settlement, StoryStep } from './run-view.ts';
+import { safeName } from './text.ts';
 import type { Allowance, Usage } from './usage.ts';
 import type { AgentRef, RepositoryPolicy } from './workflow-policy.ts';
 
@@ -207,6 +208,11 @@ export function childId(runId: string, epoch: string, owner: string): string {
 
 export function ownerOf(child: string): string {
   return child.slice(child.lastIndexOf('/') + 1);
+}
+
+/** Whether this is one of the story's workflows. Each after the first has its number added. */
+export function isOwnerOfStory(owner: string, story: string): boolean {
+  return owner.replace(/~\d+$/, '') === `story-${safeName(story)}`;
 }
 
 /** By Temporal's name for a run's status. One that has just continued as new goes on under the same id. */

@@ -119,6 +119,8 @@ export type StoryRow = Readonly<{
   revision?: string;
   /** The ids of the revisions that wait behind it. */
   revisions?: string[];
+  /** The ids of all that it has had in hand. */
+  pastRevisions?: string[];
   /** The commits of those that have landed. */
   revised?: string[];
   /** Set if the last one has not. */

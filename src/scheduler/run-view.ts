@@ -78,6 +78,7 @@ export function storyView(row: StoryRow): StoryView {
     commit,
     host,
     revising,
+    isUnrevised: row.isUnrevised || undefined,
     planned: row.plan === 'made' || undefined,
   };
   return { id, wave, dependsOn, state, attempts, selected, calls, costUsd, ...details };

@@ -52,9 +52,11 @@ export function takeUpRevision(run: RunState, id: string): void {
     state: 'waiting',
     reason: undefined,
     occasion: 'revise',
+    isUnrevised: undefined,
     selected: true,
     revision,
     revisions,
+    pastRevisions: [...(storyOf(run, id).pastRevisions ?? []), revision],
     waited: waited + run.now - endedAt,
     endedAt: undefined,
   });

@@ -57,7 +57,11 @@ export function queueRevisions(run: RunState, outline: StoryOutline): void {
     run.waves.unshift({ name: wave, purpose: 'backlog', checkpoint: false, state: 'waiting', starts: 0 });
   if (!row || row.state === 'excluded') return addStories(run, wave, [outline]);
   const revisions = new Set([...(row.revisions ?? []), ...(outline.revisions ?? [])]);
-  updateStory(run, row.id, { wave, revisions: [...revisions].filter((id) => id !== row.revision) });
+  // One that is asked for twice may have landed since the amendment looked.
+  updateStory(run, row.id, {
+    wave,
+    revisions: [...revisions].filter((id) => !row.pastRevisions?.includes(id)),
+  });
   takeUpRevision(run, row.id);
 }
 

@@ -1,7 +1,7 @@
 import { packageFile } from '../../src/system/package-files.ts';
 import { attach } from '../support/attached.ts';
 import { useProjects } from '../support/home.ts';
-import { type Project, stories, story } from '../support/project.ts';
+import { stories, story } from '../support/project.ts';
 import { signaller } from '../support/signaller.ts';
 import { until } from '../support/until.ts';
 

@@ -23,6 +23,7 @@ test('a revision starts from the story, its plan and its diff, and its words are
   await project.run();
   expect((await project.tidemill(['revise', 'S9', 'What?'], 2)).stderr).toContain('No story S9 has landed');
   await project.tidemill(['revise', 'S1', ' '], 2);
+  expect((await project.status()).run.state).toBe('finished');
 
   await project.tidemill(['revise', 'S1', 'Add a zebra']);
   expect(project.prompt('S1', 'implement', 2)).toMatch(/The okapi plan[^]*Add a zebra[^]*\+S1\n/);
@@ -53,7 +54,7 @@ test('a live run makes revisions in turn, also from a signal, before a dependant
   await project.detach();
   await project.reaches('S1', 'landed');
   expect((await project.tidemill(['revise', 'S2', 'Too early'], 2)).stderr).toContain('`tidemill guide`');
-  await project.tidemill(['revise', 'S1', 'First']);
+  for (const text of ['First', 'First']) await project.tidemill(['revise', 'S1', text]);
   await (
     await signaller(project)
   )('revise', { story: 'S1', text: 'Second' });

@@ -1,11 +1,16 @@
 // A revision is its story again, with a person's words as one more criterion, starting from what has landed.
 import type { Plan } from '../../domain/agent-call.ts';
 import type { Change } from '../../domain/code-change.ts';
-import { Refusal } from '../../domain/refusal.ts';
+import { nothingToRevise } from '../../domain/refusal.ts';
 import type { FiledStory, Revision } from '../../domain/story.ts';
 import { fenced } from '../../domain/text.ts';
 import type { EvidenceFile, StoryOutline } from '../../domain/workflow-messages.ts';
-import { addRevision, dropRevisions, readRevisions } from '../../repository/records/revisions.ts';
+import {
+  addRevision,
+  dropRevisions,
+  readRevisions,
+  type RequestedRevision,
+} from '../../repository/records/revisions.ts';
 import { storyKey } from '../../repository/records/reviewed-stories.ts';
 import { lastSessions, mergedStories } from '../../repository/story-files.ts';
 import { type Landed, LandedStories } from '../landed-stories.ts';
@@ -33,21 +38,21 @@ export async function fileRevision(
   const known = await run.findStory(id);
   const latest = history.unreverted().findLast((story) => story.id === id);
   const landed = known && history.holds(known) ? history.of(known) : latest;
-  if (!landed || (await isIdTaken(run, landed))) throw notLanded(run, id, known);
-  await addRevision(await run.records(), run.project.branch, landed, {
-    ...revision,
-    text: masked(revision.text),
-  });
-  return outlineToRevise(run, landed, [revision.id]);
+  if (!landed || (await isIdTaken(run, landed))) throw nothingToRevise(id, run.project.branch);
+  const records = await run.records();
+  const text = masked(revision.text);
+  // Whoever types the command again after a crash means the same revision.
+  const same = (await unmadeRevisions(run, history)).find(
+    (each) => each.text === text && storyKey(each.story) === storyKey(landed),
+  );
+  if (!same) await addRevision(records, run.project.branch, landed, { id: revision.id, text });
+  return outlineToRevise(run, landed, [(same ?? revision).id]);
 }
 
 /** The stories with revisions that earlier runs have not made. */
 export async function pendingRevisions(run: RunFiles, history: LandedStories): Promise<StoryOutline[]> {
   const records = await run.records();
-  const requested = await readRevisions(records, run.project.branch);
-  const open = requested.filter(
-    ({ id, story }) => !history.of(story)?.revisions.some((made) => made.id === id),
-  );
+  const open = await unmadeRevisions(run, history);
   const outlines: StoryOutline[] = [];
   for (const key of new Set(open.map(({ story }) => storyKey(story)))) {
     const landed = history.unreverted().find((story) => storyKey(story) === key);
@@ -109,6 +114,11 @@ export async function openRevision(
   };
 }
 
+async function unmadeRevisions(run: RunFiles, history: LandedStories): Promise<RequestedRevision[]> {
+  const requested = await readRevisions(await run.records(), run.project.branch);
+  return requested.filter(({ id, story }) => !history.of(story)?.revisions.some((made) => made.id === id));
+}
+
 async function earlierWorkOn(step: StepContext, story: FiledStory): Promise<RevisionStart> {
   const { project } = step.run;
   const [merged, session] = await Promise.all([
@@ -141,16 +151,6 @@ async function isIdTaken(run: RunFiles, landed: Landed): Promise<boolean> {
   return (
     run.rules.task.kind !== 'revise' && known?.status.state === 'open' && storyKey(known) !== storyKey(landed)
   );
-}
-
-function notLanded({ project }: RunFiles, id: string, known: FiledStory | undefined): Refusal {
-  return new Refusal({
-    cause: `No story ${id} has landed on ${project.branch}.`,
-    remedy:
-      known?.status.state === 'open'
-        ? '`tidemill guide` and `tidemill retry` give advice to a story that has not landed.'
-        : '`tidemill status` shows what has, and `tidemill add` makes a new story.',
-  });
 }
 
 function addedFiles({ files }: Change): string[] {

@@ -13,7 +13,7 @@ export function changeLines(before: RunView, after: RunView): string[] {
     const was = earlier.get(story.id);
     // A story that was settled before the run began is no news.
     if (!was) return story.selected && story.state !== 'waiting';
-    return story.state !== 'waiting' && describeStory(was) !== describeStory(story);
+    return stepOf(story) !== 'waiting' && describeStory(was) !== describeStory(story);
   });
   const settledWaves = added(before.waves, after.waves).filter(
     ({ name, state }) =>
@@ -49,9 +49,10 @@ function describeRevised({ id, reason }: StoryView): string {
 
 /** A story that has not landed may be the fix for a wave check that is still red. */
 function describeWave({ stories }: RunView, { name, state, reason }: RunView['waves'][number]): string {
-  const parked = stories.filter((story) => story.wave === name && story.state === 'parked');
-  if (state === 'passed' && parked.length > 0)
-    return `Wave ${name} ended without ${parked.map(({ id }) => id).join(', ')}`;
+  const missing = stories
+    .filter((story) => story.wave === name && (story.state === 'parked' || story.isUnrevised))
+    .map(({ id, isUnrevised }) => (isUnrevised ? `the revision of ${id}` : id));
+  if (state === 'passed' && missing.length > 0) return `Wave ${name} ended without ${missing.join(', ')}`;
   return `Wave ${name} ${state}${reason ? `: ${reason}` : ''}`;
 }
 

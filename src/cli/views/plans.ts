@@ -30,7 +30,13 @@ function planLines({ story, title, plan, state, reason }: PlannedStory): string[
   const isHeld = ['parked', 'blocked', 'skipped'].includes(state);
   if (isHeld) return [heading, indent(`It is ${state}. ${oneLine(reason ?? '', 600)}`)];
   if (!plan) return [heading, indent('No new plan: work on it has begun, or it goes on without one.')];
-  return [heading, indent(plan.text), ...(plan.paths.length === 0 ? [indent('It names no files.')] : [])];
+  // A planner's own list is part of its plan's text.
+  const isListed = plan.paths.length > 0 && plan.paths.every((file) => plan.text.includes(file));
+  return [
+    heading,
+    indent(plan.text),
+    ...(isListed ? [] : [indent(`Files: ${plan.paths.join(', ') || 'none named'}`)]),
+  ];
 }
 
 function estimateLine(estimate: Estimate | undefined): string {

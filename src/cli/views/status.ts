@@ -47,7 +47,7 @@ export function summaryText(
   suggests = true,
 ): string {
   const { view } = status;
-  const unlanded = view.stories.filter(({ state }) => state !== 'landed');
+  const unlanded = view.stories.filter(({ state }) => state !== 'landed' && state !== 'reverted');
   const describe = (story: StoryView): string => {
     const reason = reasonOf(story, view);
     const heading = `${oneLine(story.id)} ${story.state}: ${oneLine(titleOf(status, story.id), 80)}`;
@@ -69,7 +69,8 @@ export function headline(status: Status, now: number): string {
 }
 
 /** A story's state, or what it does where that is more exact. */
-export function stepOf({ state, waitsFor, revising }: StoryView): string {
+export function stepOf({ state, waitsFor, revising, planned }: StoryView): string {
+  if (state === 'waiting' && planned) return 'planned';
   return `${revising ? 'revision: ' : ''}${waitsFor === 'diagnosis' ? 'diagnosing' : state}`;
 }
 
@@ -110,8 +111,10 @@ export function storyTable(
 }
 
 /** A run in which nothing can move is not said to be running. */
-function standingOf({ state, view }: Status): string {
+function standingOf({ state, view, rules }: Status): string {
   if (state !== 'running') return state;
+  const watches = rules?.task.kind === 'backlog' && rules.task.watch;
+  if (watches && view.phase !== 'opening' && view.children.length === 0) return 'watching for commits';
   const asks = view.asks.filter(({ kind }) => kind !== 'action');
   const isHeld = asks.some(({ kind, story }) => story === undefined && ['budget', 'provider'].includes(kind));
   // While the whole run is held, a story in any other step only waits for its next call.

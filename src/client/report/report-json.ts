@@ -11,7 +11,7 @@ import {
 } from './evidence.ts';
 import type { Report } from './report.ts';
 import { isoTime, statusJson, storyJson } from './status-json.ts';
-import type { RevisionAccount, WorkAccount } from './story-account.ts';
+import { type RevisionAccount, stepsOfAccounts, type WorkAccount } from './story-account.ts';
 import { cautions, gatesNotRun, nextCommands } from './summaries.ts';
 
 /** The JSON of `status`, with the evidence added. */
@@ -26,7 +26,8 @@ export function reportJson({ status, steps, accounts, agentLimits }: Report): Re
     stories: view.stories.map((row) => {
       const written = status.stories.get(row.id);
       const account = byStory.has(row.id) ? byId.get(row.id) : written && byLanding.get(trailerKey(written));
-      const own = byStory.get(row.id)?.get(undefined) ?? [];
+      // A run that only revised the story has the evidence of its landing from another.
+      const own = byStory.has(row.id) ? (account?.steps ?? []) : [];
       return {
         ...storyJson(status, row),
         ...evidenceJson({ story: written?.unrevised ?? written, steps: own }),
@@ -51,7 +52,7 @@ export function reportJson({ status, steps, accounts, agentLimits }: Report): Re
     decisions: view.decisions.map((decision) => ({ ...decision, at: isoTime(decision.at) })),
     droppedDecisions: view.droppedDecisions ?? 0,
     usageByRole: Object.fromEntries(usageByRole(steps)),
-    cautions: cautions(status, steps),
+    cautions: cautions(status, [...steps, ...stepsOfAccounts(accounts)]),
     gatesNotRun: gatesNotRun(status),
     agentLimits,
     next: nextCommands(status),

@@ -15,7 +15,7 @@ import {
   formatUsage,
   shortCommit,
 } from './format-values.ts';
-import type { StoryAccount } from './story-account.ts';
+import { stepsOfAccounts, type StoryAccount } from './story-account.ts';
 import { evidenceOfStory } from './story-evidence.ts';
 import {
   cautions,
@@ -50,7 +50,11 @@ export function titleOfReport({ status: { project, view } }: Report): string {
 export function overviewBlocks(report: Report): Block[] {
   const { status, steps } = report;
   const { view } = status;
-  const worthALook = [...cautions(status, steps), ...view.pauses.map(describePause), ...status.warnings];
+  const worthALook = [
+    ...cautions(status, [...steps, ...stepsOfAccounts(report.accounts)]),
+    ...view.pauses.map(describePause),
+    ...status.warnings,
+  ];
   return [
     heading(1, titleOfReport(report)),
     ...paragraph(view.reason),

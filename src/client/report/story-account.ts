@@ -79,6 +79,11 @@ export async function accountOfRow(
   return { id, title, landing: undefined, ...own, revisions };
 }
 
+/** Whichever runs took them. */
+export function stepsOfAccounts(accounts: StoryAccount[]): StoredStep[] {
+  return accounts.flatMap((account) => [account, ...account.revisions]).flatMap(({ steps }) => steps);
+}
+
 async function accountOfLanding(
   landed: StandingStory,
   work: LandedWork,

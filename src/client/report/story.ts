@@ -3,7 +3,7 @@ import type { Story } from '../../domain/story.ts';
 import { clip } from '../../domain/text.ts';
 import { readDiff } from '../runs/diff.ts';
 import type { Status } from '../runs/read-status.ts';
-import { isCall, type StoredStep } from '../runs/steps.ts';
+import { isCall, isPlanning, type StoredStep } from '../runs/steps.ts';
 import { type Block, bulletList, code, heading, paragraph, section, table } from './blocks.ts';
 import {
   checksTable,
@@ -17,6 +17,8 @@ import {
 } from './evidence.ts';
 import { formatCost, formatDuration, formatSpan, shortCommit } from './format-values.ts';
 import type { StoryAccount } from './story-account.ts';
+import { readOnlyRecords } from '../../repository/git/records-ref.ts';
+import { readPlan } from '../../repository/records/plans.ts';
 import { revisionBlocks } from './story-evidence.ts';
 import { reasonOf, titleOf } from './summaries.ts';
 
@@ -39,11 +41,10 @@ export async function storyBlocks(
   const { story: written, steps } = account;
   const attempts = attemptsOf(steps);
   const end = status.view.endedAt ?? now;
-  const plan = steps
-    .filter(isCall)
-    .findLast(
-      ({ role, aboutTests, reply }) => role === 'plan' && !aboutTests && reply?.outcome === 'ok',
-    )?.reply;
+  const filed = status.stories.get(story.id);
+  const plan =
+    steps.filter(isCall).findLast(isPlanning)?.reply ??
+    (filed && (await readPlan(readOnlyRecords({ cwd: status.project.root }), filed)));
   const rows = await Promise.all(attempts.map((attempt) => comparisonRow(status, attempt, end)));
   const details = await Promise.all(
     attempts.map((attempt, i) => attemptBlocks(status, written, attempt, attempts[i - 1], end)),

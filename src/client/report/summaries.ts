@@ -34,7 +34,13 @@ export function progressOf({ phase, stories }: RunView): string {
   const planned = selected.filter((story) => story.state === 'waiting' && story.planned).length;
   if (landed.length === 0 && planned > 0)
     return `${planned} of ${count(selected.length, 'story', 'stories')} planned`;
-  return `${landed.length} of ${count(selected.length, 'story', 'stories')} landed`;
+  const revising = selected.filter((story) => story.revising).length;
+  const unrevised = selected.filter((story) => story.isUnrevised).length;
+  return [
+    `${landed.length} of ${count(selected.length, 'story', 'stories')} landed`,
+    ...(revising > 0 ? [`${revising} being revised`] : []),
+    ...(unrevised > 0 ? [`${count(unrevised, 'revision')} not landed`] : []),
+  ].join(', ');
 }
 
 /** Why a story stands where it does, for one that is neither at work nor landed. */

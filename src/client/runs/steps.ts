@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { CallRecord, ProofRecord, StepRecord } from '../../domain/evidence.ts';
-import { safeName } from '../../domain/text.ts';
+import { isOwnerOfStory } from '../../domain/workflow-messages.ts';
 import { listFolder, readJson } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
 
@@ -26,7 +26,7 @@ export async function readSteps(project: Project, epoch: string): Promise<Stored
 export async function readStorySteps(project: Project, epoch: string, story: string): Promise<StoredStep[]> {
   const folder = stepsFolder(project, epoch);
   const owners = await listFolder(folder);
-  const own = owners.filter((owner) => owner.replace(/~\d+$/, '') === `story-${safeName(story)}`);
+  const own = owners.filter((owner) => isOwnerOfStory(owner, story));
   return stepsOfOwners(folder, own);
 }
 
@@ -47,6 +47,11 @@ export function stepsByStory(steps: StoredStep[]): Map<string, StepsByRevision> 
 
 export function isCall(step: StoredStep): step is CallStep {
   return step.kind === 'call';
+}
+
+/** Whether the call made a plan. */
+export function isPlanning({ role, aboutTests, reply }: CallStep): boolean {
+  return role === 'plan' && !aboutTests && reply?.outcome === 'ok';
 }
 
 export function isProof(step: StoredStep): step is ProofStep {

@@ -1,7 +1,7 @@
 // What each story of a live run waits for. The view has only its state, so the rest comes from the steps' folders.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Call } from '../../domain/agent-call.ts';
+import type { Plan } from '../../domain/agent-call.ts';
 import type { StepRecord } from '../../domain/evidence.ts';
 import { pathsOverlap } from '../../domain/path-patterns.ts';
 import type { Rules } from '../../domain/rules.ts';
@@ -9,14 +9,14 @@ import { heldPathsReason, isAtWork } from '../../domain/run-view-helpers.ts';
 import type { RunView, StoryView, WaitKind } from '../../domain/run-view.ts';
 import type { Story } from '../../domain/story.ts';
 import { inline, safeName } from '../../domain/text.ts';
-import { ownerOf } from '../../domain/workflow-messages.ts';
+import { isOwnerOfStory, ownerOf } from '../../domain/workflow-messages.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
 import { readJson } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
 import { describeCommandRun } from '../report/format-values.ts';
 import { type CommandRun, readCommandRuns, stepFoldersOf } from './command-runs.ts';
 import { isInDiagnosis } from './failed-attempts.ts';
-import { isCall, readStorySteps } from './steps.ts';
+import { isCall, isPlanning, readStorySteps } from './steps.ts';
 
 export interface RunFacts {
   project: Project;
@@ -170,10 +170,11 @@ async function doingOf(owner: string): Promise<Doing> {
 async function claimOf({ project, view, stories }: RunFacts, { id }: StoryView): Promise<string[]> {
   const declared = stories.get(id)?.paths ?? [];
   if (declared.length > 0) return declared;
-  // The plan may be from an earlier run, so it is read from what the last call was given, unless that call made it.
-  const last = (await readStorySteps(project, view.epoch, id)).findLast(isCall);
-  if (last?.role === 'plan' && !last.aboutTests) return last.reply?.paths ?? [];
-  const prepared =
-    last && (await readJson<{ value: { order: Call } }>(path.join(last.folder, 'setting.json')));
-  return prepared?.value.order.plan?.paths ?? [];
+  const calls = (await readStorySteps(project, view.epoch, id)).filter(isCall);
+  const made = calls.findLast(isPlanning);
+  if (made) return made.reply?.paths ?? [];
+  // A plan from an earlier run is in what the story's first step found.
+  const owner = view.children.map(ownerOf).find((name) => isOwnerOfStory(name, id)) ?? '';
+  const opening = path.join(stepsFolder(project, view.epoch), owner, '1', 'result.json');
+  return (await readJson<{ value: { start?: { plan?: Plan } } }>(opening))?.value.start?.plan?.paths ?? [];
 }

@@ -16,7 +16,10 @@ export async function plan(story: StoryContext): Promise<void> {
   const isUnderWay = story.work !== undefined && (story.plan !== undefined || story.needs.of !== 'implement');
   if (isUnderWay || !needsPlan(story)) return;
   const passed = story.plan?.passed;
-  if (passed && approvalsDue(story).every((approval) => passed.includes(approval))) return;
+  if (passed && approvalsDue(story).every((approval) => passed.includes(approval))) {
+    if (story.input.occasion !== 'plan') story.child.run.tell({ type: 'step', step: 'implementing' });
+    return;
+  }
   if (!story.plan) await draft(story);
   await settlePlan(story);
 }
