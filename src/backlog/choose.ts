@@ -11,12 +11,13 @@ export interface Choice {
   /** Relative to `dir`. */
   file?: string | undefined;
   format?: string | undefined;
+  mayBeEmpty?: boolean | undefined;
 }
 
 /** The backlog that the command line names, or else the settings, or else the one that is nearest to `dir`. */
 export async function loadChosenBacklog(
   root: string,
-  { dir, file, format }: Choice,
+  { dir, file, format, mayBeEmpty }: Choice,
   settings: Pick<Settings, 'backlog' | 'format' | 'order'>,
 ): Promise<Backlog> {
   const configured = settings.backlog && path.resolve(root, settings.backlog);
@@ -28,6 +29,7 @@ export async function loadChosenBacklog(
     file: named ? await fileAt(named) : path.join(root, await findBacklog(root, path.resolve(dir))),
     format: format ?? (isAnother ? undefined : settings.format),
     order: settings.order,
+    mayBeEmpty,
   });
 }
 

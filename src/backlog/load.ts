@@ -8,7 +8,7 @@ import {
   setAsideBrokenDependencies,
 } from './dependencies.ts';
 import type { FileTree } from './file-tree.ts';
-import { detectFormat, type Format, FORMAT_NAMES, formatNamed } from './formats/index.ts';
+import { detectFormat, type Format, FORMAT_NAMES, formatNamed, OWN_FORMAT } from './formats/index.ts';
 import { Notes, type Source } from './reader-types.ts';
 import { openSource } from './open-files.ts';
 
@@ -21,6 +21,8 @@ export interface BacklogRequest {
   file: string;
   format?: string | undefined;
   order?: BacklogOrder | undefined;
+  /** Whether a file with nothing like a story in it is a backlog too. */
+  mayBeEmpty?: boolean | undefined;
   /** By default, the disk. */
   files?: FileTree;
 }
@@ -28,15 +30,17 @@ export interface BacklogRequest {
 /** Runs no command. Refuses with every fault at once. */
 export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
   const source = await openSource(request.root, request.file, request.files);
-  const format = request.format
+  const detected = request.format
     ? formatNamed(request.format)
     : detectFormat(source, path.resolve(request.root, request.file));
+  const format = detected ?? (request.mayBeEmpty ? formatNamed(OWN_FORMAT) : undefined);
   if (!format) {
     const remedy = `Write each story as ${FORMS}, or name the file's format: ${FORMAT_NAMES.join(', ')}.`;
     throw refusal(source, [{ cause: 'This file has no stories in any known format.', remedy }]);
   }
   const backlog = await backlogIn(source, format, request.order);
-  if (backlog.stories.length === 0) throw refusal(source, noStories(format, backlog));
+  const isEmptyOnPurpose = request.mayBeEmpty && backlog.warnings.length === 0;
+  if (backlog.stories.length === 0 && !isEmptyOnPurpose) throw refusal(source, noStories(format, backlog));
   return backlog;
 }
 

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import { ownCheckout } from '../client/own-checkout.ts';
 import { packageVersion } from '../client/version.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { type CommandEntry, COMMANDS } from './command-table.ts';
@@ -46,7 +47,7 @@ function register(program: Command, entry: CommandEntry): void {
   for (const flag of entry.flags ?? []) command.addOption(flag);
   command.addHelpText('after', examplesText(entry.examples));
   command.action(async () => {
-    const options = { ...command.opts(), ...argumentsOf(command), dir: folderOf(program) };
+    const options = { ...command.opts(), ...argumentsOf(command), dir: await ownCheckout(folderOf(program)) };
     const handler = await entry.load();
     process.exitCode = (await handler(options as never)) ?? process.exitCode;
   });

@@ -80,7 +80,7 @@ export async function handBackStory(
   listener: StartListener,
 ): Promise<SignalResult | RunStart> {
   refuseInsideJob('handback');
-  const { story, repo, live, request } = await findUnlandedStory(dir, id);
+  const { story, repo, live, isPlanning, request } = await findUnlandedStory(dir, id);
   const held = await takeovers.read(repo.project, id);
   // A command that was killed may have saved the folder, and not told the run.
   const isAwaited = live?.view.asks.some((ask) => ask.kind === 'takeover' && ask.story === id);
@@ -97,6 +97,7 @@ export async function handBackStory(
   await takeovers.remove(repo.project, id);
   await repo.worktrees.release(holderOf(id));
   const result = live && (await signalRun(live, newSignal('handback', { story: id, text })));
+  if (isPlanning) listener.say('The live run only plans, so that turn comes with `tidemill run`.');
   if (result && result.kind !== 'ignored') return result;
   const start = await startRun(request, listener);
   // A live run that had left the story out has now taken it.

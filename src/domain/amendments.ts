@@ -14,6 +14,8 @@ export type Amendment =
       backlog?: string;
       /** Only these stories are read again, and the run takes them whatever it was started for. */
       stories?: string[];
+      /** Whether the parked stories that those need start again, as they would in a new run. */
+      unpark?: boolean;
       mode?: RunMode;
     }
   | { kind: 'revise'; story: string; revision: Revision }
@@ -34,5 +36,7 @@ export type Amended =
       selected: string[];
       /** Those that start again even if they were parked or skipped. */
       retried: string[];
+      /** Those that do if they were parked. */
+      unparked: string[];
       notices: string[];
     };

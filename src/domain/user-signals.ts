@@ -28,6 +28,7 @@ export const SIGNALS = {
     .extend({
       backlog: z.string().max(100).optional(),
       stories: z.array(z.string()).optional(),
+      unpark: z.boolean().optional(),
       mode: z.enum(RUN_MODES).optional(),
     })
     .nullish(),

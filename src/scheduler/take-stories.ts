@@ -21,8 +21,12 @@ type Repinned = Extract<Amended, { kind: 'repinned' }>;
 export const REVISIONS_WAVE = 'revisions';
 
 /** Says what has changed, for people. */
-export function takeStories(run: RunState, { waves, selected, retried }: Repinned): string {
-  const [isSelected, isRetried] = [new Set(selected), new Set(retried)];
+export function takeStories(run: RunState, { waves, selected, retried, unparked }: Repinned): string {
+  const isSelected = new Set(selected);
+  const isRetried = new Set([
+    ...retried,
+    ...unparked.filter((id) => run.stories.get(id)?.state === 'parked'),
+  ]);
   const [taken, changed, withdrawn]: [string[], string[], string[]] = [[], [], []];
   for (const wave of waves) {
     for (const outline of wave.stories) {

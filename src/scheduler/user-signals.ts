@@ -77,8 +77,8 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
   }),
 
   refresh(run, payload) {
-    const { backlog, stories, mode } = payload ?? {};
-    return queueAmendment(run, { kind: 'refresh', backlog, stories, mode }, senderOf(payload));
+    const { backlog, stories, unpark, mode } = payload ?? {};
+    return queueAmendment(run, { kind: 'refresh', backlog, stories, unpark, mode }, senderOf(payload));
   },
 
   pause(run, payload) {

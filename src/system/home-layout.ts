@@ -40,6 +40,11 @@ export function repositoryFolder(project: Project, otherRoot?: string): string {
   return path.join(project.folder, 'repositories', digest(otherRoot ?? project.firstRoot ?? project.root, 8));
 }
 
+/** If this is in a project's worktree: that project's folder. */
+export function projectFolderAround(dir: string): string | undefined {
+  return /^(.*\/projects\/[^/]+)\/repositories\/[^/]+\/worktrees\/./.exec(dir)?.[1];
+}
+
 export function runsFolder(project: Project): string {
   return path.join(project.folder, 'runs');
 }

@@ -81,6 +81,23 @@ test('run --story on a live run takes the story and what it needs, or refuses', 
   expect(project.landed()).toEqual(['S2', 'S9', 'S1']);
 });
 
+test('run --story starts the parked stories that it needs again, and refuses while one is skipped', async () => {
+  const project = newProject({
+    backlog: stories(3) + story('S4', { Dependencies: 'S2' }) + story('S5', { Dependencies: 'S3' }),
+    settings: { steps: [] },
+    moves: { ...BUSY, 'S2 implement 1': 'reply question "Which?"', 'S3 implement 1': 'wait_for never' },
+  });
+  await project.detach();
+  await project.tidemill(['skip', 'S3']);
+  await Promise.all([project.reaches('S4', 'blocked'), project.reaches('S5', 'blocked')]);
+  expect((await project.tidemill(['run', '--story', 'S5', '--detach'], 2)).stderr).toContain(
+    'Needs S3, which is skipped',
+  );
+  await project.detach('--story', 'S4');
+  await project.reaches('S4', 'landed');
+  await project.tidemill(['stop', '--now']);
+});
+
 test('nothing that an agent writes becomes a story', async () => {
   const project = newProject({ backlog: story('S1') + after('S2'), settings: { steps: [] } });
   const tidemill = `"${process.execPath}" "${project.cli}" -C "${project.root}"`;

@@ -23,7 +23,7 @@ test('it ends the agent, keeps the run waiting, and proves what is handed back',
   expect(await takeOver(project, 'S1')).toBe(folder);
   await project.ask(({ kind }) => kind === 'takeover');
 
-  await project.tidemill(['handback', 'S1', 'I wrote the rest']);
+  await project.tidemill(['-C', `${folder}/src`, 'handback', 'S1', 'I wrote the rest']);
   expect((await project.ended()).run.exitCode).toBe(0);
   expect(project.landedFile('src/S1.txt')).toBe('half\nand the rest\n');
   expect(project.calls('S1')).toEqual(['S1 implement', 'S1 qa']);

@@ -98,8 +98,8 @@ test('a landed story that conflicts with the new base runs again, and one at wor
   await project.tidemill(['stop']);
 });
 
-test('while it is idle, it waits in one activity and has no timer', async () => {
-  const project = newProject({ backlog: story('S1', { Status: 'done' }) });
+test('with no story yet it waits in one activity, with no timer, and then takes the first', async () => {
+  const project = newProject({ files: { 'BACKLOG.md': '# Backlog\n' }, settings: { steps: [] } });
   await project.detach('--watch');
   const { run, services } = await project.status();
   const target = ['--address', services.server.address, '--workflow-id', run.id, '--output', 'json'];
@@ -112,7 +112,11 @@ test('while it is idle, it waits in one activity and has no timer', async () => 
   const { events } = await temporal('show');
   expect(events.at(-1).activityTaskScheduledEventAttributes.activityType.name).toBe('awaitBaseMove');
   expect(events.filter(({ eventType }) => eventType.includes('TIMER'))).toEqual([]);
+  expect((await project.tidemill(['status'])).stdout).toContain('watching for commits');
+
+  append(project, '\n- [ ] Feed the zebra\n');
+  project.commit('Start a checklist');
+  await until('its landing', () => project.landed().length === 1);
+  expect(project.landedFile('BACKLOG.md')).toContain('- [x] Feed the zebra');
   await project.tidemill(['stop']);
-  await project.ended();
-  expect(project.calls()).toEqual([]);
 });

@@ -19,14 +19,17 @@ interface Repinning {
   landed: Map<string, string>;
 }
 
-type StoryChanges = Pick<Extract<Amended, { kind: 'repinned' }>, 'waves' | 'selected' | 'retried'>;
+type StoryChanges = Pick<
+  Extract<Amended, { kind: 'repinned' }>,
+  'waves' | 'selected' | 'retried' | 'unparked'
+>;
 
 export async function describeChanges(repinning: Repinning): Promise<StoryChanges> {
   const { before, after, amendment, begun, landed } = repinning;
   const { task } = after.rules;
   const changed = differingStories(before.rules.backlog, after.rules.backlog);
   const { added, edited, removed } = await saveTexts(repinning, changed);
-  const { stories: named = [], mode } = amendment.kind === 'refresh' ? amendment : {};
+  const { stories: named = [], unpark, mode } = amendment.kind === 'refresh' ? amendment : {};
   const isWhole = task.kind === 'backlog' && !isNarrowed(task.selection);
   const history = await LandedStories.read(after);
 
@@ -48,7 +51,12 @@ export async function describeChanges(repinning: Repinning): Promise<StoryChange
     ...only(asked, ({ id }) => !begun.includes(id)),
     ...only([...all, waveOutline('', removed), ...(await madeStories(repinning, history))], isNews),
   ];
-  return { waves, selected: isWhole ? idsIn(waves) : [...askedIds], retried: [...named, ...edited] };
+  return {
+    waves,
+    selected: isWhole ? idsIn(waves) : [...askedIds],
+    retried: [...named, ...edited],
+    unparked: unpark ? [...askedIds] : [],
+  };
 }
 
 async function saveTexts(

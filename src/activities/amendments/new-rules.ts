@@ -21,6 +21,7 @@ import {
   loadPinnedBacklog,
   refuseOtherRepositories,
   rereadBacklog,
+  sameBacklog,
 } from '../../settings/rules/reread-backlog.ts';
 import { hashSources } from '../../settings/rules/stored-rules.ts';
 import type { RunFiles } from '../run-files.ts';
@@ -88,9 +89,9 @@ async function committedChanges(
   commit: string,
   fixed: Set<string>,
 ): Promise<NewBacklog | undefined> {
-  const { path: file, format, order, preamble } = rules.backlog;
+  const { preamble } = rules.backlog;
   const backlogAt = async (at: string): Promise<Backlog | undefined> => {
-    const backlog = await loadCommittedBacklog(root, at, { file, format, order });
+    const backlog = await loadCommittedBacklog(root, at, sameBacklog(rules));
     return backlog && withRepositoryNames(root, backlog);
   };
   const today = await backlogAt(commit);

@@ -10,6 +10,7 @@ import { remarksOn } from '../../repository/records/remarks.ts';
 import { takeovers } from '../../repository/story-files.ts';
 import { loadBacklog } from '../../backlog/index.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
+import { sameBacklog } from '../../settings/rules/reread-backlog.ts';
 import { snapshotOf } from '../calls/save-work.ts';
 import { masked, type RepositoryStep, type StepContext } from '../step.ts';
 import { planThatHolds } from './plans.ts';
@@ -84,9 +85,9 @@ async function takeUpText(
   const { story: known } = await run.story(id);
   // It was revised, and a new base has since left it out.
   if (known.unrevised) await run.saveStories([known.unrevised]);
-  const { path: file, format, order } = run.rules.backlog;
+  const { path: file } = run.rules.backlog;
   if (occasion !== 'retry' || known.backlog !== file || run.rules.task.kind !== 'backlog') return;
-  const { stories } = await loadBacklog({ root: (await run.repository()).root, file, format, order });
+  const { stories } = await loadBacklog({ root: (await run.repository()).root, ...sameBacklog(run.rules) });
   const today = stories.find((story) => story.id === id);
   if (today) await replaceText(run, { ...today, backlog: file, repository: known.repository });
 }

@@ -40,6 +40,6 @@ export async function handbackCommand({
 }: SteerOptions & AttachOptions): Promise<number> {
   const result = await handBackStory(dir, { story, text }, listenerFor(dir));
   if (result.kind === 'started' || result.kind === 'joined') return attach(result, options);
-  print(signalText(result, `${story} goes through the gates, the checks and QA.`));
+  print(signalText(result, `${story} is handed back. The gates, the checks and QA follow in its turn.`));
   return 0;
 }

@@ -2,7 +2,7 @@ import { formatBudget } from '../../client/report/format-values.ts';
 import { webPage } from '../../client/report/summaries.ts';
 import type { AgentLogin, RunRequest, RunStart } from '../../client/run.ts';
 import type { Status } from '../../client/runs/read-status.ts';
-import type { Rules } from '../../domain/rules.ts';
+import { isNarrowed, type Rules } from '../../domain/rules.ts';
 import { count, oneLine } from '../../domain/text.ts';
 import { amendmentText } from './signal-results.ts';
 import { unappliedFlags } from './unapplied-flags.ts';
@@ -78,6 +78,9 @@ function joinedLines(
       '  `tidemill run --restart` with the same flags starts a run that has them.',
     );
   }
+  const asksForAll = request?.task.kind === 'backlog' && !isNarrowed(request.task.selection);
+  if (asksForAll && rules?.task.kind === 'backlog' && isNarrowed(rules.task.selection))
+    lines.push('It was started for only some stories. `tidemill run --story ID` gives it more.');
   if (view.phase === 'paused') lines.push('It is paused. `tidemill resume` lets it go on.');
   return lines;
 }

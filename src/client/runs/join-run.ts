@@ -3,14 +3,16 @@ import path from 'node:path';
 import type { RunMode } from '../../domain/amendments.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { type BacklogTask, isNarrowed, type Rules, type Task } from '../../domain/rules.ts';
+import type { StoryState } from '../../domain/run-view.ts';
 import type { PinOptions } from '../../settings/rules/pin.ts';
 import { readsBacklog } from '../../settings/rules/reread-backlog.ts';
 import { ensureWorker } from '../../temporal/worker-process.ts';
-import type { LiveRun } from './find-run.ts';
+import { describeRun, type LiveRun } from './find-run.ts';
 import { refuseInsideJob } from './inside-job.ts';
 import { type AmendmentResult, refreshSignal, rulesOfLiveRun, sendAmendment } from './send-amendment.ts';
 import { newSignal, type UserSignal } from './send-signal.ts';
 
+const LEFT_OUT: StoryState[] = ['excluded', 'parked', 'skipped', 'blocked'];
 const WAIT_OR_STOP =
   'Wait for it to end (`tidemill status --watch` follows it), or end it with `tidemill stop`.';
 
@@ -28,7 +30,9 @@ export async function passTaskOn(run: LiveRun, request: PinOptions): Promise<Ame
   if (!signal) return undefined;
   await ensureWorker(project, server);
   // The command must not say that all is well before the run has had its say.
-  return sendAmendment(run, signal, Infinity);
+  const result = await sendAmendment(run, signal, Infinity);
+  if (result.kind === 'taken') await refuseIfBlocked(run, signal.stories);
+  return result;
 }
 
 async function signalFor(run: LiveRun, task: Task, request: PinOptions): Promise<UserSignal | undefined> {
@@ -39,7 +43,7 @@ async function signalFor(run: LiveRun, task: Task, request: PinOptions): Promise
     throw new Refusal({ cause: 'The live run is still planning the whole backlog.', remedy: WAIT_OR_STOP });
   if (task.kind !== 'backlog') return undefined;
 
-  const stories = storiesToTake(run, task, live);
+  const stories = storiesToTake(run, task.selection.stories);
   const mode = modeFor(task, rules);
   if (stories.length === 0 && !mode) return undefined;
   refuseInsideJob('run');
@@ -47,18 +51,24 @@ async function signalFor(run: LiveRun, task: Task, request: PinOptions): Promise
     throw new Refusal({ cause: 'The live run is not about this backlog.', remedy: WAIT_OR_STOP });
   // A run that is at work plans the stories that it has.
   const readsAll = mode !== undefined && (mode !== 'plan' || !live);
-  return refreshSignal(run, { mode, stories: readsAll ? undefined : stories });
+  return refreshSignal(run, { mode, unpark: true, stories: readsAll ? undefined : stories });
 }
 
-/** To type the same command again is only to attach. */
-function storiesToTake(
-  { view }: LiveRun,
-  { selection }: BacklogTask,
-  live: BacklogTask | undefined,
-): string[] {
+/** Those that the run will not get to as things stand. */
+function storiesToTake({ view }: LiveRun, ids: string[]): string[] {
   const isTaken = (id: string): boolean =>
-    view.stories.some((story) => story.id === id && !['excluded', 'parked', 'skipped'].includes(story.state));
-  return selection.stories.filter((id) => !live?.selection.stories.includes(id) && !isTaken(id));
+    view.stories.some((story) => story.id === id && !LEFT_OUT.includes(story.state));
+  return ids.filter((id) => !isTaken(id));
+}
+
+async function refuseIfBlocked({ link }: LiveRun, ids: string[] = []): Promise<void> {
+  const stories = ids.length > 0 ? (await describeRun(link))?.view.stories : [];
+  const blocked = stories?.find(({ id, state }) => ids.includes(id) && state === 'blocked');
+  if (!blocked) return;
+  throw new Refusal({
+    cause: `The live run cannot start ${blocked.id}. ${blocked.reason ?? ''}.`,
+    remedy: 'It starts once that is put right, for instance by `tidemill retry`.',
+  });
 }
 
 function modeFor(task: BacklogTask, rules: Rules): RunMode | undefined {

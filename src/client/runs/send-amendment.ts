@@ -1,4 +1,3 @@
-import type { RunMode } from '../../domain/amendments.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
 import { pollUntil } from '../../system/poll.ts';
@@ -50,7 +49,7 @@ export async function sendAmendment(
 /** Reads the backlog here, so that bad text is refused with its line, and the run gets what the person saw. */
 export async function refreshSignal(
   run: LiveRun,
-  scope: { stories?: string[]; mode?: RunMode } = {},
+  scope: Pick<UserSignal, 'stories' | 'unpark' | 'mode'> = {},
 ): Promise<UserSignal> {
   const { project } = run.link;
   const reading = await rereadBacklog(project, await rulesOfLiveRun(run));

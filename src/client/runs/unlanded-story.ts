@@ -18,6 +18,8 @@ export interface UnlandedStory {
   repo: OpenRepository;
   /** The live run, if the story is one of its own. */
   live?: LiveRun;
+  /** Whether that run only plans. */
+  isPlanning: boolean;
   /** Starts a run that takes the story up. */
   request: PinOptions;
 }
@@ -42,7 +44,8 @@ export async function findUnlandedStory(dir: string, id: string): Promise<Unland
   // No run may have started here yet.
   const repo = await openUnderRules(await rememberProject(pinned.project), pinned.rules, story.repository);
   if (story.status.state === 'done' || (await hasLanded(repo, story))) throw landedAlready(id);
-  return { story, repo, live: isLive ? last : undefined, request };
+  const isPlanning = isLive && pinned.rules.task.kind === 'backlog' && pinned.rules.task.plan === 'only';
+  return { story, repo, live: isLive ? last : undefined, isPlanning, request };
 }
 
 /** A story that a run made is in no backlog, so only the task that made it, or a whole run, takes it up. */

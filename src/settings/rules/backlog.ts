@@ -27,7 +27,7 @@ export async function readBacklog(
   // A story that a goal made can be reverted or revised in a repository that has no backlog.
   if ('story' in task && !choice.file && !settings.backlog && (await findBacklogs(root)).length === 0)
     return emptyBacklog('goal');
-  return loadChosenBacklog(root, choice, settings);
+  return loadChosenBacklog(root, { ...choice, mayBeEmpty: task.kind === 'backlog' && task.watch }, settings);
 }
 
 /** In one package of a monorepo, the settings may name another package's backlog. */

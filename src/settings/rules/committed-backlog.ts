@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { type FileTree, loadBacklog } from '../../backlog/index.ts';
-import type { Backlog, BacklogOrder } from '../../domain/story.ts';
+import { type FileTree, type BacklogRequest, loadBacklog } from '../../backlog/index.ts';
+import type { Backlog } from '../../domain/story.ts';
 import { git, gitBytes, gitList } from '../../repository/git/git.ts';
 import { resolveLinks } from '../../system/files.ts';
 import { decodeText, refuseLargeFile } from '../../system/text-file.ts';
@@ -18,7 +18,7 @@ const MAX_LINKS = 40;
 export async function loadCommittedBacklog(
   root: string,
   commit: string,
-  choice: { file: string; format?: string | undefined; order?: BacklogOrder | undefined },
+  choice: Omit<BacklogRequest, 'root' | 'files'>,
 ): Promise<Backlog | undefined> {
   const realRoot = await realpath(root);
   const tree = await git(['rev-parse', '--verify', '--end-of-options', `${commit}^{tree}`], { cwd: root });

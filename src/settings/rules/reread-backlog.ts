@@ -1,6 +1,6 @@
 // Reading a live run's backlog again.
 import path from 'node:path';
-import { loadBacklog } from '../../backlog/index.ts';
+import { type BacklogRequest, loadBacklog } from '../../backlog/index.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
 import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
@@ -19,12 +19,18 @@ export async function rereadBacklog(project: Project, rules: Rules): Promise<Bac
     throw new Refusal({ cause, remedy: 'The next `tidemill run` takes them.' });
   }
   const { root } = rules.repositories[HOME_REPOSITORY] ?? project;
-  const { path: file, format, order } = rules.backlog;
-  const backlog = await withRepositoryNames(root, await loadBacklog({ root, file, format, order }));
+  const backlog = await withRepositoryNames(root, await loadBacklog({ root, ...sameBacklog(rules) }));
   return {
     backlog,
     sources: await hashSources(backlogFiles(backlog).map((name) => path.resolve(root, name))),
   };
+}
+
+/** How to read it again. One that has had no story yet has shown no format. */
+export function sameBacklog({ backlog, settings }: Rules): Omit<BacklogRequest, 'root'> {
+  const isEmpty = backlog.stories.length === 0;
+  const { format, order } = isEmpty ? settings : backlog;
+  return { file: backlog.path, format, order, mayBeEmpty: isEmpty };
 }
 
 export function readsBacklog({ task, backlog }: Rules): boolean {
