@@ -1,5 +1,6 @@
 import type { RunView } from '../domain/run-view.ts';
 import { addUsage, NO_USAGE } from '../domain/usage.ts';
+import { REVISIONS_WAVE } from '../domain/workflow-messages.ts';
 import type { Project } from '../system/home-layout.ts';
 import { listStoredRuns } from './runs/stored-runs.ts';
 
@@ -34,5 +35,7 @@ export async function estimateFor(project: Project, stories: number): Promise<Es
 }
 
 function landedBy({ stories }: RunView): number {
-  return stories.filter(({ state, calls }) => state === 'landed' && calls > 0).length;
+  return stories.filter(
+    ({ state, calls, wave }) => state === 'landed' && calls > 0 && wave !== REVISIONS_WAVE,
+  ).length;
 }

@@ -37,6 +37,8 @@ export interface Takeover {
   warnings: string[];
 }
 
+const HANDED_BACK = 'The person took the story over, and the work is now as they left it.';
+
 /** Holds the story, so that no agent works on it, and gives a folder with its work. Asked again, it gives the same one. */
 export async function takeOverStory(dir: string, id: string): Promise<Takeover> {
   refuseInsideJob('takeover');
@@ -44,11 +46,16 @@ export async function takeOverStory(dir: string, id: string): Promise<Takeover> 
   const { project } = repo;
   const earlier = await takeovers.read(project, id);
   await takeovers.write(project, id, earlier ?? { story });
-  if (live && !earlier?.work)
-    await endAgents(live, id).catch(async (error: unknown) => {
+  if (live && !earlier?.work) {
+    try {
+      await endAgents(live, id);
+      // It may have landed meanwhile.
+      await findUnlandedStory(dir, id);
+    } catch (error) {
       await takeovers.remove(project, id);
       throw error;
-    });
+    }
+  }
 
   const session = await lastSessions.read(project, story);
   const worktree = await repo.worktrees.lease(holderOf(id), session?.path);
@@ -82,9 +89,11 @@ export async function handBackStory(
   refuseInsideJob('handback');
   const { story, repo, live, isPlanning, request } = await findUnlandedStory(dir, id);
   const held = await takeovers.read(repo.project, id);
-  // A command that was killed may have saved the folder, and not told the run.
+  // An earlier `handback` may have saved the folder, and then been killed or refused.
+  const { ready, said = [] } = (await repo.git.savedWork.latest(story))?.notes ?? {};
+  const isSaved = ready && said.at(-1)?.startsWith(HANDED_BACK);
   const isAwaited = live?.view.asks.some((ask) => ask.kind === 'takeover' && ask.story === id);
-  if (!held && !isAwaited)
+  if (!held && !isSaved && !isAwaited)
     throw new Refusal({
       cause: `${id} is not taken over.`,
       remedy: `\`tidemill takeover ${shellWord(id)}\` gives you a folder with its work.`,
@@ -99,6 +108,7 @@ export async function handBackStory(
   const result = live && (await signalRun(live, newSignal('handback', { story: id, text })));
   if (isPlanning) listener.say('The live run only plans, so that turn comes with `tidemill run`.');
   if (result && result.kind !== 'ignored') return result;
+  listener.say(`The work on ${id} is saved.`);
   const start = await startRun(request, listener);
   // A live run that had left the story out has now taken it.
   return start.kind === 'joined' && start.amended?.kind === 'taken' ? start.amended : start;
@@ -137,7 +147,7 @@ async function saveFolder(
   await savedWork.keepAll(story, leftOut);
   const tree = repo.statusFiles.length > 0 ? await commits.restore(taken, base, repo.statusFiles) : taken;
   const earlier = (await savedWork.latest(held.story))?.notes;
-  const remark = `The person took the story over, and the work is now as they left it. ${text}`.trim();
+  const remark = `${HANDED_BACK} ${text}`.trim();
   await savedWork.save(story, base, tree, {
     ...earlier,
     ready: true,

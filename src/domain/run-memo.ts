@@ -19,7 +19,7 @@ type PackedStory = [
   costUsd: number | null,
   details: Pick<
     StoryView,
-    'reason' | 'startedAt' | 'endedAt' | 'commit' | 'host' | 'revising' | 'isUnrevised' | 'planned'
+    'reason' | 'startedAt' | 'endedAt' | 'commit' | 'host' | 'revising' | 'revisionFailed' | 'planned'
   >,
 ];
 

@@ -32,7 +32,7 @@ export function countLanded(stories: Pick<StoryView, 'selected' | 'state'>[]): {
 }
 
 /** The reason of a landed story whose revision has not landed. */
-export function unrevised(why: string): string {
+export function whyUnrevised(why: string): string {
   return `Its revision has not landed: ${why}`;
 }
 
@@ -42,7 +42,8 @@ export function cutShort(view: RunView, status: string, endedAt: number): RunVie
   const ending = onRequest ? `was ${status.toLowerCase()}` : status.toLowerCase().replace('_', ' ');
   const settle = (story: StoryView): StoryView => {
     const reason = `the run ${ending}`;
-    if (story.revising) return { ...story, state: 'landed', revising: undefined, reason: unrevised(reason) };
+    if (story.revising)
+      return { ...story, state: 'landed', revising: undefined, reason: whyUnrevised(reason) };
     if (isAtWork(story) || story.state === 'asking') return { ...story, state: 'parked', reason, endedAt };
     return story.state === 'waiting' ? { ...story, reason } : story;
   };

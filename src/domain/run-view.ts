@@ -79,7 +79,7 @@ export interface StoryView {
   /** Set while its state is that of a revision. The story itself has landed. */
   revising?: boolean;
   /** Set if its last revision has not landed. */
-  isUnrevised?: boolean;
+  revisionFailed?: boolean;
   /** Set once it has been planned ahead of its turn. */
   planned?: boolean;
 }

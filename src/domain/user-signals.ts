@@ -44,5 +44,9 @@ export const reportsEnvelope = z.object({
   reports: z.array(z.object({ type: z.string() })),
 });
 
+/** Two reasons for ignoring a signal that clients act on. They are in the memo, so their words stay. */
+export const RUN_IS_ENDING = 'the run is ending';
+export const NO_SUCH_SIGNAL = 'there is no such signal';
+
 export type SignalName = keyof typeof SIGNALS;
 export type SignalPayload<Name extends SignalName> = z.infer<(typeof SIGNALS)[Name]>;

@@ -102,6 +102,9 @@ export interface StoryOutline {
   revisions?: string[];
 }
 
+/** For revisions of stories that landed in an earlier run, and so have no wave in this one. */
+export const REVISIONS_WAVE = 'revisions';
+
 export interface WaveOutline {
   name: string;
   purpose: WavePurpose;

@@ -2,14 +2,14 @@
 import type { Amended, Amendment } from '../domain/amendments.ts';
 import type { Decision } from '../domain/run-view.ts';
 import { oneLine } from '../domain/text.ts';
+import { RUN_IS_ENDING } from '../domain/user-signals.ts';
 import { recordDecision } from './decisions.ts';
 import { notice, type QueuedAmendment, type RunState } from './run-state.ts';
 import { storyChildren } from './stories.ts';
-import { queueRevisions, takeStories } from './take-stories.ts';
+import { takeRevisions, takeStories } from './take-stories.ts';
 import { isInferringOrder } from './waves.ts';
 
 const MOST_QUEUED = 50;
-const ENDING = 'the run is ending';
 
 /** Gives the reason if it cannot be queued. */
 export function queueAmendment(
@@ -36,7 +36,7 @@ export function startAmendment(run: RunState): void {
   if (isBeingAmended(run)) return;
   // A revision is put on record even now, so that the next run makes it.
   for (const queued of run.windingDown === undefined ? [] : run.amendments)
-    if (queued.amendment.kind !== 'revise') refuse(run, queued, ENDING);
+    if (queued.amendment.kind !== 'revise') refuse(run, queued, RUN_IS_ENDING);
 
   const next = run.amendments.find((queued) => mayStart(run, queued));
   if (!next) return;
@@ -56,7 +56,7 @@ export function endAmendment(run: RunState, amended: Amended): void {
   run.amendments.shift();
   const { amendment, by, request } = queued;
   if (amended.kind === 'revised') {
-    queueRevisions(run, amended.story);
+    takeRevisions(run, amended.story);
     const text = amendment.kind === 'revise' ? amendment.revision.text : undefined;
     return recordDecision(run, { by, request, verb: 'revise', story: amended.story.id, text });
   }

@@ -12,17 +12,10 @@ import { actionAsk, openAsk, raiseAsk, withdrawAsks } from './asks.ts';
 import { learnCost, recordUsage } from './budget.ts';
 import { clearMove, endMerge, recordLanding, recordRejection, withdrawFromMerge } from './merges.ts';
 import { endOutages, recordFault, recordSuccess } from './provider-pauses.ts';
+import { moveStory, takeUpRevision } from './revisions.ts';
 import { childNamed, type ChildRow, notice, type RunState, type StoryChild } from './run-state.ts';
 import { endOutageAsk } from './settle-asks.ts';
-import {
-  addStories,
-  isUnstarted,
-  moveStory,
-  reviseGraph,
-  storyOf,
-  takeUpRevision,
-  updateStory,
-} from './stories.ts';
+import { addStories, isUnstarted, reviseGraph, storyOf, updateStory } from './stories.ts';
 import { addWaves, endWave } from './waves.ts';
 
 type ReportOf<Type extends ChildReport['type']> = Extract<ChildReport, { type: Type }>;

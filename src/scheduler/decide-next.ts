@@ -5,9 +5,10 @@ import { awaitedRenewal, countWait, noteWait, renewBudget } from './budget-clock
 import { dropOldDecisions } from './decisions.ts';
 import { startMerges } from './merges.ts';
 import { haltWhatIsGivenUp } from './provider-pauses.ts';
+import { isRevising, moveStory } from './revisions.ts';
 import { halt, requestsFor, type RunState } from './run-state.ts';
 import { expireAsks } from './settle-asks.ts';
-import { childOfStory, moveStory, storyOf } from './stories.ts';
+import { childOfStory, storyOf } from './stories.ts';
 import { startWaves, wakeIdleWaves } from './waves.ts';
 
 /** Decides everything that may happen next. It depends on the state alone, and performs nothing. */
@@ -58,6 +59,6 @@ function refuseNewWork(run: RunState, reason: string): void {
   }
   withdrawAsks(run, ({ kind }) => kind !== 'action');
   for (const { id } of run.stories.values())
-    while (storyOf(run, id).revision !== undefined && !childOfStory(run, id))
+    while (isRevising(storyOf(run, id)) && !childOfStory(run, id))
       moveStory(run, id, { state: 'parked', reason });
 }

@@ -9,6 +9,7 @@ import {
   requestsFor,
   type RunState,
 } from './run-state.ts';
+import { recordRevision } from './revisions.ts';
 import { childOfStory, reviseGraph, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
 
 /** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */
@@ -59,7 +60,7 @@ export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }
   run.moves[merge.repository] = undefined;
   run.tips = { ...run.tips, [merge.repository]: tip };
   for (const { id, commit } of stories) {
-    const { occasion, state, revised = [] } = storyOf(run, id);
+    const { occasion, state } = storyOf(run, id);
     const reverted = occasion === 'revert';
     updateStory(run, id, {
       state: reverted ? 'reverted' : 'landed',
@@ -67,10 +68,9 @@ export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }
       paths: [],
       unreviewed: !reverted,
       endedAt: run.now,
-      ...(occasion === 'revise'
-        ? { revised: [...revised, commit], revision: undefined, isUnrevised: false }
-        : { commit }),
     });
+    if (occasion === 'revise') recordRevision(run, id, commit);
+    else updateStory(run, id, { commit });
     // Its workflow was terminated after the move had been cleared.
     if (state === 'parked') reviseGraph(run);
     const child = childOfStory(run, id);

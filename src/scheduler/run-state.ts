@@ -115,21 +115,25 @@ export type StoryRow = Readonly<{
   unreviewed?: boolean;
   /** How far it is with being planned ahead of its turn. */
   plan?: 'making' | 'made';
-  /** The id of the revision in hand. Meanwhile `state` is the revision's. */
-  revision?: string;
-  /** The ids of the revisions that wait behind it. */
-  revisions?: string[];
-  /** The ids of all that it has had in hand. */
-  pastRevisions?: string[];
-  /** The commits of those that have landed. */
-  revised?: string[];
-  /** Set if the last one has not. */
-  isUnrevised?: boolean;
+  revisions?: RevisionQueue;
   host?: string;
   startedAt?: number;
   endedAt?: number;
   commit?: string;
 }>;
+
+/** A landed story's revisions in this run, by their ids. */
+export interface RevisionQueue {
+  /** While it is set, the story's `state` is this revision's. */
+  current?: string;
+  waiting: string[];
+  /** All that have ever been queued. */
+  known: string[];
+  /** The commits of those that have landed. */
+  commits: string[];
+  /** Whether the last one has not. */
+  hasFailed?: boolean;
+}
 
 export type WaveRow = Readonly<
   WaveView & {

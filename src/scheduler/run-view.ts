@@ -12,6 +12,7 @@ import {
   type StoryRow,
   type WaveRow,
 } from './run-state.ts';
+import { isRevising } from './revisions.ts';
 import { isToBePlanned, updateStory } from './stories.ts';
 
 /** Gives every story its final reason, and the run its exit code. */
@@ -19,7 +20,7 @@ export function finalView(run: RunState): RunView {
   withdrawAsks(run, ({ kind }) => kind !== 'action');
   const failed = run.waves.find(({ state }) => state === 'failed');
   const reason = run.windingDown ?? (failed && `Wave ${failed.name}: ${failed.reason ?? 'failed'}`);
-  const unrevised = [...run.stories.values()].find(({ isUnrevised }) => isUnrevised);
+  const unrevised = [...run.stories.values()].find(({ revisions }) => revisions?.hasFailed);
   for (const row of run.stories.values()) {
     const standing = row.plan === 'made' ? 'Planned.' : 'Not started.';
     if (row.state === 'waiting') updateStory(run, row.id, { reason: `${standing} ${reason ?? ''}`.trim() });
@@ -70,7 +71,7 @@ export function runSummary(run: RunState): RunSummary {
 export function storyView(row: StoryRow): StoryView {
   const { id, wave, dependsOn, state, reason, attempts, selected, startedAt, endedAt, commit, host } = row;
   const { calls, usd: costUsd } = row.spent;
-  const revising = row.revision === undefined ? undefined : true;
+  const revising = isRevising(row) || undefined;
   const details = {
     reason,
     startedAt,
@@ -78,7 +79,7 @@ export function storyView(row: StoryRow): StoryView {
     commit,
     host,
     revising,
-    isUnrevised: row.isUnrevised || undefined,
+    revisionFailed: row.revisions?.hasFailed || undefined,
     planned: row.plan === 'made' || undefined,
   };
   return { id, wave, dependsOn, state, attempts, selected, calls, costUsd, ...details };
@@ -92,9 +93,9 @@ export function askView({ holds, ...ask }: OpenAsk): Ask {
   return ask;
 }
 
-function isDelivered({ policy }: RunState, { state, plan, isUnrevised }: StoryRow): boolean {
+function isDelivered({ policy }: RunState, { state, plan, revisions }: StoryRow): boolean {
   if (state === 'waiting') return policy.plan === 'only' && plan === 'made';
-  return (state === 'landed' && !isUnrevised) || state === 'reverted';
+  return (state === 'landed' && !revisions?.hasFailed) || state === 'reverted';
 }
 
 function countUnplanned(run: RunState): number {

@@ -1,17 +1,10 @@
 import type { StoryState } from '../domain/run-view.ts';
-import { unrevised } from '../domain/run-view-helpers.ts';
 import { chainLengths, directDependants, reachable } from '../domain/story-graph.ts';
 import { safeName } from '../domain/text.ts';
 import { NO_USAGE } from '../domain/usage.ts';
 import type { StartReason, StoryCommit, StoryOutline } from '../domain/workflow-messages.ts';
-import {
-  childInput,
-  known,
-  type NextState,
-  type RunState,
-  type StoryChild,
-  type StoryRow,
-} from './run-state.ts';
+import { isRevising, queueRevisions } from './revisions.ts';
+import { childInput, known, type RunState, type StoryChild, type StoryRow } from './run-state.ts';
 
 const GIVEN_UP: StoryState[] = ['parked', 'skipped', 'excluded'];
 
@@ -26,11 +19,11 @@ const MOST_DEPENDENCIES = 12;
 export function addStories(run: RunState, wave: string, outlines: StoryOutline[]): void {
   for (const outline of outlines) {
     run.stories.set(outline.id, newRow(wave, outline));
-    takeUpRevision(run, outline.id);
+    queueRevisions(run, outline.id, outline.revisions ?? []);
   }
 }
 
-export function newRow(wave: string, { settled, ...outline }: StoryOutline): StoryRow {
+export function newRow(wave: string, { settled, revisions, ...outline }: StoryOutline): StoryRow {
   return {
     ...outline,
     wave,
@@ -42,40 +35,6 @@ export function newRow(wave: string, { settled, ...outline }: StoryOutline): Sto
     spent: { calls: 0, tokens: 0, usd: null },
     starts: 0,
   };
-}
-
-/** A landed story waits again, for its next revision, once its workflow has ended. */
-export function takeUpRevision(run: RunState, id: string): void {
-  const { state, revisions: [revision, ...revisions] = [], waited = 0, endedAt = run.now } = storyOf(run, id);
-  if (revision === undefined || state !== 'landed' || childOfStory(run, id)) return;
-  updateStory(run, id, {
-    state: 'waiting',
-    reason: undefined,
-    occasion: 'revise',
-    isUnrevised: undefined,
-    selected: true,
-    revision,
-    revisions,
-    pastRevisions: [...(storyOf(run, id).pastRevisions ?? []), revision],
-    waited: waited + run.now - endedAt,
-    endedAt: undefined,
-  });
-}
-
-/** Gives a story that has no workflow its next state. A revision that goes no further leaves its story landed. */
-export function moveStory(run: RunState, id: string, { state, reason }: NextState): void {
-  const { revision } = storyOf(run, id);
-  if (revision === undefined || state === 'waiting') return updateStory(run, id, { state, reason });
-  // One that only the run's end has cut short is for the next run.
-  const isKept = run.windingDown !== undefined && state === 'parked';
-  if (!isKept) run.effects.push({ type: 'drop-revision', story: id, id: revision });
-  updateStory(run, id, {
-    state: 'landed',
-    reason: unrevised(reason ?? state),
-    revision: undefined,
-    isUnrevised: state === 'parked',
-  });
-  takeUpRevision(run, id);
 }
 
 /** Works out again what the graph implies. Needed after stories are added, given up or taken up again. */
@@ -110,10 +69,10 @@ export function dependantsOf(run: RunState, roots: StoryRow[]): Map<string, stri
 
 export function isReady(run: RunState, row: StoryRow): boolean {
   if (row.state !== 'waiting') return false;
-  if (row.revision !== undefined) return true;
+  if (isRevising(row)) return true;
   const done = row.occasion === 'revert' ? 'reverted' : 'landed';
   // It builds on its dependencies as a person wants them.
-  const isDone = (other?: StoryRow): boolean => other?.state === done && !other.revisions?.length;
+  const isDone = (other?: StoryRow): boolean => other?.state === done && !other.revisions?.waiting.length;
   return run.policy.plan !== 'only' && row.dependsOn.every((id) => isDone(run.stories.get(id)));
 }
 
@@ -122,8 +81,8 @@ export function isToBePlanned(run: RunState, row: StoryRow): boolean {
   return run.policy.plan !== undefined && row.state === 'waiting' && !row.plan && !row.occasion;
 }
 
-export function isUnstarted({ state, revision }: StoryRow): boolean {
-  return (state === 'waiting' || state === 'blocked') && revision === undefined;
+export function isUnstarted(row: StoryRow): boolean {
+  return (row.state === 'waiting' || row.state === 'blocked') && !isRevising(row);
 }
 
 export function hasEnded({ state }: Pick<StoryRow, 'state'>): boolean {
@@ -150,7 +109,7 @@ export function startStory(run: RunState, row: StoryRow): void {
       tip: tipOf(run, row.repository),
       policy,
       occasion,
-      revision: row.revision,
+      revision: row.revisions?.current,
       dependencies: dependencyCommits(run, row),
     },
   });

@@ -2,7 +2,8 @@
 import type { Amended } from '../domain/amendments.ts';
 import { inDependencyOrder } from '../domain/story-graph.ts';
 import { oneLine } from '../domain/text.ts';
-import type { StoryOutline, WaveOutline } from '../domain/workflow-messages.ts';
+import { REVISIONS_WAVE, type StoryOutline, type WaveOutline } from '../domain/workflow-messages.ts';
+import { isRevising, queueRevisions } from './revisions.ts';
 import type { RunState, StoryRow } from './run-state.ts';
 import {
   addStories,
@@ -11,14 +12,10 @@ import {
   newRow,
   reviseGraph,
   storyOf,
-  takeUpRevision,
   updateStory,
 } from './stories.ts';
 
 type Repinned = Extract<Amended, { kind: 'repinned' }>;
-
-/** For stories that landed in an earlier run, and so have no wave in this one. */
-export const REVISIONS_WAVE = 'revisions';
 
 /** Says what has changed, for people. */
 export function takeStories(run: RunState, { waves, selected, retried, unparked }: Repinned): string {
@@ -32,9 +29,12 @@ export function takeStories(run: RunState, { waves, selected, retried, unparked 
     for (const outline of wave.stories) {
       const { id, settled } = outline;
       const row = run.stories.get(id);
-      if (row && hasLanded(row) && settled) {
+      if (row && isOnBranch(row) && settled) {
         if (settled.commit && settled.commit !== row.commit)
-          updateStory(run, id, { commit: settled.commit, revised: undefined });
+          updateStory(run, id, {
+            commit: settled.commit,
+            revisions: row.revisions && { ...row.revisions, commits: [] },
+          });
         continue;
       }
       if (row && !givesWay(run, row, outline, isRetried.has(id))) continue;
@@ -53,24 +53,19 @@ export function takeStories(run: RunState, { waves, selected, retried, unparked 
     .join(' ');
 }
 
-export function queueRevisions(run: RunState, outline: StoryOutline): void {
+export function takeRevisions(run: RunState, outline: StoryOutline): void {
   const row = run.stories.get(outline.id);
   const wave = row?.wave || REVISIONS_WAVE;
   // It goes first, since no checkpoint is about it.
   if (!run.waves.some(({ name }) => name === wave))
     run.waves.unshift({ name: wave, purpose: 'backlog', checkpoint: false, state: 'waiting', starts: 0 });
   if (!row || row.state === 'excluded') return addStories(run, wave, [outline]);
-  const revisions = new Set([...(row.revisions ?? []), ...(outline.revisions ?? [])]);
-  // One that is asked for twice may have landed since the amendment looked.
-  updateStory(run, row.id, {
-    wave,
-    revisions: [...revisions].filter((id) => !row.pastRevisions?.includes(id)),
-  });
-  takeUpRevision(run, row.id);
+  updateStory(run, row.id, { wave });
+  queueRevisions(run, row.id, outline.revisions ?? []);
 }
 
-function hasLanded({ state, revision }: StoryRow): boolean {
-  return state === 'landed' || revision !== undefined;
+function isOnBranch(row: StoryRow): boolean {
+  return row.state === 'landed' || isRevising(row);
 }
 
 function givesWay(run: RunState, row: StoryRow, { settled }: StoryOutline, isRetried: boolean): boolean {
@@ -97,7 +92,7 @@ function keepWavesInOrder(run: RunState): void {
   const places = new Map(run.waves.map(({ name }, index) => [name, index]));
   const placeOf = (id: string): number => {
     const row = run.stories.get(id);
-    return row && !hasLanded(row) ? (places.get(row.wave) ?? -1) : -1;
+    return row && !isOnBranch(row) ? (places.get(row.wave) ?? -1) : -1;
   };
   for (const { id, dependsOn } of inDependencyOrder([...run.stories.values()].filter(isUnstarted))) {
     const wave = run.waves[Math.max(placeOf(id), ...dependsOn.map(placeOf))];

@@ -1,7 +1,7 @@
 // What the run makes of people's signals.
 import type { Decision, Settlement } from '../domain/run-view.ts';
 import { oneLine, shortHash } from '../domain/text.ts';
-import { type SignalName, type SignalPayload, SIGNALS } from '../domain/user-signals.ts';
+import { RUN_IS_ENDING, type SignalName, type SignalPayload, SIGNALS } from '../domain/user-signals.ts';
 import { isFollowingBase, queueAmendment } from './amendments.ts';
 import { forgetRequests } from './child-reports.ts';
 import { recordDecision } from './decisions.ts';
@@ -14,8 +14,9 @@ import {
   type StoryChild,
   type StoryRow,
 } from './run-state.ts';
+import { isRevising, moveStory } from './revisions.ts';
 import { settleAsk } from './settle-asks.ts';
-import { childOfStory, moveStory, reviseGraph, storyOf, updateStory } from './stories.ts';
+import { childOfStory, reviseGraph, storyOf, updateStory } from './stories.ts';
 
 /** Gives the reason if the signal cannot be followed, and then nothing has changed. */
 type Handler<Name extends SignalName> = (run: RunState, payload: SignalPayload<Name>) => string | undefined;
@@ -39,7 +40,7 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
   retry: aboutStory('retry', (run, row, { text }) => {
     if (row.state === 'excluded') return `${row.id} is not part of this run`;
     if (row.state === 'blocked') return `${row.id} is blocked: ${row.reason ?? ''}`;
-    if (run.windingDown !== undefined) return 'the run is ending';
+    if (run.windingDown !== undefined) return RUN_IS_ENDING;
     const guidance = text ? guidanceWith(row, text) : row.guidance;
     updateStory(run, row.id, {
       guidance,
@@ -64,14 +65,14 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
 
   // The story starts again, and finds out for itself whether a person holds it.
   takeover: aboutStory('takeover', (run, row) => {
-    if (row.revision !== undefined) return `${row.id} has landed`;
+    if (isRevising(row)) return `${row.id} has landed`;
     if (childOfStory(run, row.id) || row.state === 'parked') redirect(run, row, { state: 'waiting' });
     return undefined;
   }),
 
   handback: aboutStory('handback', (run, row) => {
     if (row.state === 'excluded') return `${row.id} is not part of this run`;
-    if (run.windingDown !== undefined) return 'the run is ending';
+    if (run.windingDown !== undefined) return RUN_IS_ENDING;
     if (row.state !== 'blocked') redirect(run, row, { state: 'waiting' });
     return undefined;
   }),
@@ -154,8 +155,8 @@ function whyTooLate(run: RunState, { id, state }: StoryRow): string | undefined 
   return isLanding(run, id) ? `${id} is proven, and the branch is being moved to it` : undefined;
 }
 
-function occasionOfRetry({ policy }: RunState, { occasion, revision }: StoryRow): StoryRow['occasion'] {
-  if (occasion === 'revert' || revision !== undefined) return occasion;
+function occasionOfRetry({ policy }: RunState, row: StoryRow): StoryRow['occasion'] {
+  if (row.occasion === 'revert' || isRevising(row)) return row.occasion;
   return policy.plan === 'only' ? undefined : 'retry';
 }
 

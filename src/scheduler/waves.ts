@@ -116,8 +116,8 @@ function startWave(run: RunState, wave: WaveRow): void {
 }
 
 function idleStateOf(run: RunState, members: StoryRow[], allOver: boolean): WaveIdle {
-  const landed = members.flatMap(({ id, commit, revised, repository, unreviewed }) =>
-    unreviewed && commit ? [{ id, commit, revisions: revised, repository }] : [],
+  const landed = members.flatMap(({ id, commit, revisions, repository, unreviewed }) =>
+    unreviewed && commit ? [{ id, commit, revisions: revisions?.commits, repository }] : [],
   );
   return {
     landed,

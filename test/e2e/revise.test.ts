@@ -74,7 +74,8 @@ test('one that fails leaves the story as it landed, and one that is stopped is m
     moves: {
       'S1 implement 2': 'echo broken >> src/S1.txt; reply ok Revised',
       'S1 implement 3': 'echo half >> src/S1.txt; raise working; wait_for never',
-      'S1 implement 4': REVISING,
+      'S1 implement 5': 'raise again; wait_for never',
+      'S1 implement [467]': REVISING,
     },
   });
   await project.run();
@@ -93,6 +94,12 @@ test('one that fails leaves the story as it landed, and one that is stopped is m
   expect(project.prompt('S1', 'implement', 4)).not.toContain('Break it');
   await project.run();
   expect(revisionsOf(project)).toEqual(['S1']);
+
+  await project.tidemill(['revise', 'S1', 'Make it red', '--detach']);
+  await project.flag('again');
+  await project.tidemill(['stop', '--now']);
+  await project.tidemill(['revise', 'S1', 'No, blue']);
+  expect(project.prompt('S1', 'implement', 7)).toContain('3. Make it red\n4. No, blue');
 });
 
 test('what a person said reaches the review, its fix and later work on the same files, and the fix is flagged', async () => {

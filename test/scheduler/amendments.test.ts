@@ -81,6 +81,6 @@ test('a run that is ending refuses new stories, and still puts a revision on rec
   const story = { ...outline('S0'), settled: { state: 'landed', reason: '' } as const, revisions: ['r1'] };
   endAmendment(play.run, { kind: 'revised', story });
   decideNext(play.run);
-  expect(play.row('S0')).toMatchObject({ state: 'landed', isUnrevised: true });
+  expect(play.row('S0')).toMatchObject({ state: 'landed', revisions: { hasFailed: true } });
   expect(play.run.effects.map(({ type }) => type)).not.toContain('drop-revision');
 });

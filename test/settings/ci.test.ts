@@ -151,6 +151,14 @@ test.each([
   expect(await checksOf({ ...files, ...workflow(steps) })).toEqual(checks);
 });
 
+test('each target of one make command counts by itself', async () => {
+  const Makefile = 'build:\n\techo built\nlint:\n\techo clean\ntest:\n\techo tested\n';
+  expect(await checksOf({ Makefile, ...workflow(['make build lint test']) })).toEqual([
+    'make build',
+    'make lint',
+  ]);
+});
+
 test.each(['.gitea', '.forgejo'])('the workflows in %s are read', async (folder) => {
   const [definition = ''] = Object.values(workflow(['npm run lint']));
   expect(await checksOf({ ...PROJECT, [`${folder}/workflows/ci.yaml`]: definition })).toEqual([

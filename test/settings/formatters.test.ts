@@ -16,6 +16,8 @@ test.each([
   ['Prettier that it does not use', manifest({}, 'prettier'), []],
   ['Prettier that it does not install', { ...manifest({}), '.prettierrc': '' }, []],
   ['a format script that only checks', manifest({ format: 'prettier --check .' }, 'prettier'), [PRETTIER]],
+  ['a formatter of its own', manifest({ format: 'node format.js' }), ['npm run format']],
+  ['a format check of its own', manifest({ format: 'node format.js --check' }), []],
   ['a format script that commits', manifest({ format: 'dprint fmt && git commit -a' }), []],
   [
     'a script for both',

@@ -17,7 +17,7 @@ const CHANGES = [
   ['the budget of calls ignored', 'call-budget', 'if (ceiling === undefined)', "if (!ceiling || measure === 'calls')"],
   ['the budget of dollars ignored', 'dollar-budget', 'if (ceiling === undefined)', "if (!ceiling || measure === 'usd')"],
   ["a provider's pause ignored", 'provider-pause', 'letsCallStart(run, outage))', 'true)'],
-  ["a person's pause ignored", 'pause-and-resume', "if (run.phase === 'paused') return;", ''],
+  ["a person's pause ignored", 'pause-and-resume', "if (run.phase !== 'paused') startWork", 'startWork'],
   ['a checkpoint ignored', 'wave-checkpoint', 'if (!wave.checkpoint) return false;', 'return false;'],
   ['two merges at once', 'merge-batch', "child.kind === 'merge' && child.repository === repository", "child.kind === 'merge' && candidates.every(({ story }) => child.batch.includes(story))"],
   ['batches of one', 'merge-batch', '!waitsToResolve(run, story))', '!waitsToResolve(run, story)).slice(0, 1)'],

@@ -19,7 +19,7 @@ export interface AmendmentRequest<Kind extends Amendment['kind'] = Amendment['ki
 }
 
 /** Two versions of the rules, by their ids. */
-interface Repinned {
+interface RuleVersions {
   from: string;
   to: string;
   warnings: string[];
@@ -43,7 +43,11 @@ export async function amendRun(
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // The rest of a cause is a command's output, which stays out of the history.
-    const faults = error.faults.map((fault) => ({ ...fault, cause: fault.cause.split('\n', 1).join() }));
+    const faults = error.faults.map(({ cause, remedy, ...place }) => ({
+      ...place,
+      cause: cause.split('\n', 1).join(),
+      remedy: amendment.kind === 'base' ? 'It tries again at the next commit.' : remedy,
+    }));
     return { kind: 'refused', reason: oneLine(masked(new Refusal(...faults).message), 800) };
   }
 }
@@ -85,7 +89,7 @@ async function repin(
 async function pinAnew(
   run: RunFiles,
   { amendment, begun }: AmendmentRequest<'refresh' | 'base'>,
-): Promise<Repinned> {
+): Promise<RuleVersions> {
   const present = await withPresentTexts(run);
   const landed = await landedStoriesOf(run);
   // A story's text is fixed once it has started, and stays so until what it landed is accepted.

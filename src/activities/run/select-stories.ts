@@ -3,7 +3,7 @@ import { isNarrowed } from '../../domain/rules.ts';
 import { allDependants } from '../../domain/story-graph.ts';
 import { isPartOf } from '../../domain/split-stories.ts';
 import { oneLine } from '../../domain/text.ts';
-import type { StoryOutline, WaveOutline } from '../../domain/workflow-messages.ts';
+import { REVISIONS_WAVE, type StoryOutline, type WaveOutline } from '../../domain/workflow-messages.ts';
 import {
   backlogOfGoal,
   BASELINE_BACKLOG,
@@ -12,7 +12,6 @@ import {
 } from '../../repository/records/generated-backlogs.ts';
 import { ledger } from '../../repository/records/ledger.ts';
 import { pendingStories } from '../../repository/records/pending-stories.ts';
-import { REVISIONS_WAVE } from '../../scheduler/take-stories.ts';
 import { LandedStories } from '../landed-stories.ts';
 import type { RunFiles } from '../run-files.ts';
 import { outlineOf } from '../story-outline.ts';

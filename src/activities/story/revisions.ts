@@ -41,12 +41,15 @@ export async function fileRevision(
   if (!landed || (await isIdTaken(run, landed))) throw nothingToRevise(id, run.project.branch);
   const records = await run.records();
   const text = masked(revision.text);
-  // Whoever types the command again after a crash means the same revision.
-  const same = (await unmadeRevisions(run, history)).find(
-    (each) => each.text === text && storyKey(each.story) === storyKey(landed),
+  const earlier = (await unmadeRevisions(run, history)).filter(
+    ({ story }) => storyKey(story) === storyKey(landed),
   );
-  if (!same) await addRevision(records, run.project.branch, landed, { id: revision.id, text });
-  return outlineToRevise(run, landed, [(same ?? revision).id]);
+  // Those that a stop has cut short go first, or older words would undo newer ones.
+  const ids = earlier.map((each) => each.id);
+  // Whoever types the command again after a crash means the same revision.
+  if (earlier.at(-1)?.text === text) return outlineToRevise(run, landed, ids);
+  await addRevision(records, run.project.branch, landed, { id: revision.id, text });
+  return outlineToRevise(run, landed, [...ids, revision.id]);
 }
 
 /** The stories with revisions that earlier runs have not made. */

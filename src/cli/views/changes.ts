@@ -39,6 +39,7 @@ function describeStory(story: StoryView): string {
   const { id, state, attempts, waitsFor = 'paths', commit } = story;
   // Other waits come and go too often for a log.
   const reason = waitsFor === 'paths' ? story.reason : undefined;
+  if (stepOf(story) === 'planned') return `${id} planned`;
   if (state === 'landed') return `${id} landed${commit ? ` as ${shortCommit(commit)}` : ''}`;
   return `${id} ${stepOf(story)}${attempts > 1 ? `, attempt ${attempts}` : ''}${reason ? `: ${reason}` : ''}`;
 }
@@ -50,8 +51,8 @@ function describeRevised({ id, reason }: StoryView): string {
 /** A story that has not landed may be the fix for a wave check that is still red. */
 function describeWave({ stories }: RunView, { name, state, reason }: RunView['waves'][number]): string {
   const missing = stories
-    .filter((story) => story.wave === name && (story.state === 'parked' || story.isUnrevised))
-    .map(({ id, isUnrevised }) => (isUnrevised ? `the revision of ${id}` : id));
+    .filter((story) => story.wave === name && (story.state === 'parked' || story.revisionFailed))
+    .map(({ id, revisionFailed }) => (revisionFailed ? `the revision of ${id}` : id));
   if (state === 'passed' && missing.length > 0) return `Wave ${name} ended without ${missing.join(', ')}`;
   return `Wave ${name} ${state}${reason ? `: ${reason}` : ''}`;
 }

@@ -67,7 +67,11 @@ export async function storyBlocks(
       'Criteria',
       steps.length > 0 ? [] : bulletList(written?.criteria.map(({ text }) => text) ?? []),
     ),
-    ...section('Plan', paragraph(plan?.summary ?? written?.plan), bulletList(plan?.paths ?? [])),
+    ...section(
+      'Plan',
+      paragraph(plan?.summary ?? written?.plan),
+      bulletList(plan && 'outcome' in plan ? plan.paths : []),
+    ),
     ...section('Attempts', table(['Attempt', 'Time', 'Cost', 'Change', 'Outcome'], rows)),
     ...details.flat(),
     ...section('Diff', await diffOf(status, steps)),

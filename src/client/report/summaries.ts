@@ -35,7 +35,7 @@ export function progressOf({ phase, stories }: RunView): string {
   if (landed.length === 0 && planned > 0)
     return `${planned} of ${count(selected.length, 'story', 'stories')} planned`;
   const revising = selected.filter((story) => story.revising).length;
-  const unrevised = selected.filter((story) => story.isUnrevised).length;
+  const unrevised = selected.filter((story) => story.revisionFailed).length;
   return [
     `${landed.length} of ${count(selected.length, 'story', 'stories')} landed`,
     ...(revising > 0 ? [`${revising} being revised`] : []),

@@ -1,5 +1,6 @@
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
+import { NO_SUCH_SIGNAL, RUN_IS_ENDING } from '../../domain/user-signals.ts';
 import { pollUntil } from '../../system/poll.ts';
 import { pinBacklog, rereadBacklog } from '../../settings/rules/reread-backlog.ts';
 import { loadRules } from '../../settings/rules/stored-rules.ts';
@@ -37,8 +38,8 @@ export async function sendAmendment(
   const isSent = await sendSignal(run.link, signal);
   const result = isSent ? await pollUntil(look, { everyMs: 100, withinMs }) : TOO_LATE;
   if (result?.kind !== 'ignored') return result ?? { kind: 'stored' };
-  if (result === TOO_LATE || result.why.endsWith('the run is ending')) return { kind: 'too-late' };
-  if (result.why.endsWith('there is no such signal'))
+  if (result === TOO_LATE || result.why.endsWith(RUN_IS_ENDING)) return { kind: 'too-late' };
+  if (result.why.endsWith(NO_SUCH_SIGNAL))
     throw new Refusal({
       cause: "The run's worker is of an earlier Tidemill.",
       remedy: '`tidemill down` and then `tidemill run` replace it.',

@@ -9,7 +9,7 @@ import { heldPathsReason, isAtWork } from '../../domain/run-view-helpers.ts';
 import type { RunView, StoryView, WaitKind } from '../../domain/run-view.ts';
 import type { Story } from '../../domain/story.ts';
 import { inline, safeName } from '../../domain/text.ts';
-import { isOwnerOfStory, ownerOf } from '../../domain/workflow-messages.ts';
+import { isOwnerOfStory, ownerOf, REVISIONS_WAVE } from '../../domain/workflow-messages.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
 import { readJson } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
@@ -142,7 +142,7 @@ function barredWaves({ view, rules, stories }: RunFacts): Map<string, Wait> {
   let barrier: Wait | undefined;
   for (const { name, state } of view.waves) {
     if (barrier && state === 'waiting') barred.set(name, barrier);
-    if (barrier || state === 'passed' || name === 'baseline' || name === 'revisions') continue;
+    if (barrier || state === 'passed' || name === 'baseline' || name === REVISIONS_WAVE) continue;
     const members = view.stories.filter(({ wave }) => wave === name);
     const approvers = [rules?.settings, ...members.map(({ id }) => stories.get(id))];
     const willStart = state !== 'waiting' || members.some((member) => member.state === 'waiting');

@@ -27,6 +27,7 @@ const SCRIPTS = [
   ['format', 'format:write', 'format:fix', 'fix:format', 'fmt', 'prettier:write', 'prettier:fix', 'prettier'],
 ];
 const FORMATS = /^(prettier|biome|dprint|deno|oxfmt)\b/;
+const OWN_PROGRAM = /^(node|tsx|(ba)?sh|python3?) |^[\w.-]+\//;
 const CODE = '**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte}';
 const SETTINGS =
   /^(pyproject\.toml|package\.json|Makefile|tox\.ini|\.pre-commit-config\.yaml|\.?lefthook\.ya?ml|\.lintstagedrc.*)$/;
@@ -66,7 +67,7 @@ function javascript(place: Package): Formatter[] {
     names
       .filter((name) => dig(packageJson(own), 'scripts', name))
       .map((name) => `${manager} run ${name}`)
-      .find((run) => programsIn(place, run).some(rewritesFiles)),
+      .find((run) => programsIn(place, run).some((text) => rewritesFiles(text) || isOwnFormatter(run, text))),
   );
   const fixFormats = fix !== undefined && programsIn(place, fix).some((text) => FORMATS.test(text));
   const formatFixes =
@@ -101,6 +102,15 @@ function javascript(place: Package): Formatter[] {
     fix ? { run: fix, files: '**' } : formatFixes ? undefined : fixer(),
     fixFormats ? undefined : format ? { run: format, files: '**' } : formatter(),
   ].filter((each) => each !== undefined);
+}
+
+/** Nothing is known of a program of the repository's own, so its script's name has to do. */
+function isOwnFormatter(run: string, program: string): boolean {
+  return (
+    / (format|fmt|\w+:(fix|write))$/.test(run) &&
+    OWN_PROGRAM.test(program) &&
+    !/check|lint| -l\b/.test(program)
+  );
 }
 
 function python({ repo, own, uses }: Package): Formatter[] {

@@ -1,6 +1,6 @@
 import { CancellationScope, defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
 import { messageOf, oneLine } from '../../domain/text.ts';
-import { reportsEnvelope, type SignalName, SIGNALS } from '../../domain/user-signals.ts';
+import { NO_SUCH_SIGNAL, reportsEnvelope, type SignalName, SIGNALS } from '../../domain/user-signals.ts';
 import type { ChildReports } from '../../domain/workflow-messages.ts';
 import { applyReports } from '../../scheduler/child-reports.ts';
 import { notice, type RunState } from '../../scheduler/run-state.ts';
@@ -23,7 +23,7 @@ export class Inbox {
       description: INTERNAL,
     });
     setDefaultSignalHandler((name) => {
-      this.post((run) => notice(run, 'ignored', oneLine(`Ignored ${name}: there is no such signal`)));
+      this.post((run) => notice(run, 'ignored', oneLine(`Ignored ${name}: ${NO_SUCH_SIGNAL}`)));
     });
     CancellationScope.current().cancelRequested.catch(() => {
       this.cancelled = true;

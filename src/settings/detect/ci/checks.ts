@@ -98,6 +98,9 @@ function checksIn(repo: RepositoryFiles, command: SimpleCommand, depth = 0): Can
   const { text, folder, variables } = command;
   if (NEEDS_SHELL.test(text) || variables.some((each) => /[$`]/.test(each)) || depth > MOST_NESTING)
     return [];
+  const targets = /^make( \w[\w.-]*){2,}$/.test(text) ? text.split(' ').slice(1) : [];
+  if (targets.length > 0)
+    return targets.flatMap((target) => checksIn(repo, { ...command, text: `make ${target}` }, depth));
   const wrapper = wrapperOf(repo, command);
   if (!wrapper) {
     const bare = { ...command, text: withoutLauncher(text) };
