@@ -9,12 +9,16 @@ import { storyKey } from '../repository/records/reviewed-stories.ts';
 import type { RunFiles } from './run-files.ts';
 import { masked, type RepositoryStep } from './step.ts';
 
+const MOST_REMARKS = 20;
 const MOST_FILES = 200;
 const SHOWN_CHARACTERS = 40_000;
 
 export async function keepRemarks(run: RunFiles, id: string, said: string[]): Promise<void> {
   const { story } = await run.story(id);
-  await updateRemarks(await run.records(), story, () => ({ said: said.map(masked) }));
+  const latest = said.map(masked);
+  await updateRemarks(await run.records(), story, (known) => ({
+    said: [...known.said.filter((text) => !latest.includes(text)), ...latest].slice(-MOST_REMARKS),
+  }));
 }
 
 /** Notes which files a decision is about, so that it reaches whoever comes to them. A revision is one too. */

@@ -6,6 +6,7 @@ import { readLandedWork } from './landed/standing-stories.ts';
 import { type RunStart, type StartListener, startRun } from './run.ts';
 import { findProject } from './runs/find-project.ts';
 import { findRun } from './runs/find-run.ts';
+import { refuseInsideJob } from './runs/inside-job.ts';
 import { backlogOfLastRun } from './runs/past-runs.ts';
 import { rulesOfRun } from './runs/read-status.ts';
 import { newSignal, payloadOf } from './runs/send-signal.ts';
@@ -16,6 +17,7 @@ export async function reviseStory(
   { story, text = '' }: { story: string; text?: string },
   listener: StartListener,
 ): Promise<RunStart> {
+  refuseInsideJob('revise');
   // Held to the same limits either way.
   payloadOf(newSignal('revise', { story, text }));
   await refuseIfUnknown(dir, story);

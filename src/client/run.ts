@@ -75,7 +75,7 @@ export async function startRun(request: RunRequest, listener: StartListener): Pr
   const { task, restart } = request;
   // A job may well run Tidemill on a repository of its own, but it must not end a run or undo a story.
   if (restart) refuseInsideJob('run --restart');
-  if (task.kind === 'revert' || task.kind === 'revise') refuseInsideJob(task.kind);
+  if (task.kind === 'revert') refuseInsideJob('revert');
   // With no project, pinning the rules says what is wrong, together with every other fault.
   const project = await collecting([], () => findProject(request.dir));
   const last = project && (await findRun(project));

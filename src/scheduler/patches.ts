@@ -8,6 +8,7 @@ export const PATCHES = [
   'fail-on-internal-errors',
   'scoped-pauses',
   'uncounted-waits',
+  'keep-guidance',
 ] as const;
 
 export type Patch = (typeof PATCHES)[number];

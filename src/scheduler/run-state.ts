@@ -232,6 +232,7 @@ export type Effect =
   | { type: 'confirm-action'; id: string }
   /** `begun` are the stories whose text must stay as it is. */
   | { type: 'amend'; number: number; amendment: Amendment; begun: string[] }
+  | { type: 'keep-guidance'; story: string; text: string }
   | { type: 'cancel-amendment' }
   | { type: 'drop-revision'; story: string; id: string };
 

@@ -31,7 +31,7 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
 
   guide: aboutStory('guide', (run, row, { text, now }) => {
     if (row.state === 'excluded') return `${row.id} is not part of this run`;
-    updateStory(run, row.id, { guidance: guidanceWith(row, text) });
+    addGuidance(run, row, text);
     const owner = childOfStory(run, row.id)?.owner;
     if (now && owner) run.effects.push({ type: 'instruct', owner, instruction: { type: 'interrupt' } });
     return undefined;
@@ -41,9 +41,8 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     if (row.state === 'excluded') return `${row.id} is not part of this run`;
     if (row.state === 'blocked') return `${row.id} is blocked: ${row.reason ?? ''}`;
     if (run.windingDown !== undefined) return RUN_IS_ENDING;
-    const guidance = text ? guidanceWith(row, text) : row.guidance;
+    if (text) addGuidance(run, row, text);
     updateStory(run, row.id, {
-      guidance,
       selected: true,
       occasion: occasionOfRetry(run, row),
       plan: row.plan === 'made' ? undefined : row.plan,
@@ -160,8 +159,10 @@ function occasionOfRetry({ policy }: RunState, row: StoryRow): StoryRow['occasio
   return policy.plan === 'only' ? undefined : 'retry';
 }
 
-function guidanceWith({ guidance = [] }: StoryRow, text: string): string[] {
-  return [...guidance, text].slice(-MOST_GUIDANCE);
+/** It goes on record at once, since the story may have no call left to take it. */
+function addGuidance(run: RunState, { id, guidance = [] }: StoryRow, text: string): void {
+  updateStory(run, id, { guidance: [...guidance, text].slice(-MOST_GUIDANCE) });
+  if (run.patches.includes('keep-guidance')) run.effects.push({ type: 'keep-guidance', story: id, text });
 }
 
 /** A live story first has to end its agent and save its work. */

@@ -33,7 +33,7 @@ test('it lists first, removes only what is spent, and spares a live run', async 
   await worktrees.release('live/free');
   for (const epoch of ['old', 'live'])
     await writeAtomically(path.join(stepsFolder(project, epoch), 'log'), 'text');
-  await writeJson(finalViewFile(project, 'old'), { startedAt: 1 });
+  await writeJson(finalViewFile(project, 'old'), { startedAt: 1, stories: [] });
 
   const present = () =>
     [free.path, held.path, stepsFolder(project, 'old'), stepsFolder(project, 'live')].map((each) =>
@@ -51,7 +51,7 @@ test('it lists first, removes only what is spent, and spares a live run', async 
   await run({ dir, yes: true, unlanded: true });
   expect([present(), saved(), fs.existsSync(tornDown)]).toEqual([[false, true, false, true], ['S2'], true]);
 
-  await writeJson(finalViewFile(project, 'live'), { startedAt: 2 });
+  await writeJson(finalViewFile(project, 'live'), { startedAt: 2, stories: [] });
   await run({ dir, yes: true });
   expect(saved()).toEqual(['S2']);
   await run({ dir, yes: true, unlanded: true });

@@ -132,3 +132,18 @@ test('what a person said reaches the review, its fix and later work on the same 
   expect(project.prompt('S2', 'implement')).toContain('Throw a zebra');
   expect(project.prompt('S3', 'implement')).not.toContain('zebra');
 });
+
+test('advice that comes too late for the story still reaches its review', async () => {
+  const project = newProject({
+    backlog: stories(1),
+    settings: { steps: ['review'] },
+    moves: { 'S1 implement 1': 'raise busy; wait_for go; as_usual' },
+  });
+  await project.detach();
+  await project.flag('busy');
+  await project.tidemill(['guide', 'S1', 'A zebra is fine']);
+  await until('its record', () => project.git('for-each-ref', 'refs/tidemill/records'));
+  project.raise('go');
+  await project.ended();
+  expect(project.prompt('1', 'review')).toContain('A zebra is fine');
+});

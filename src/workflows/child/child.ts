@@ -51,9 +51,10 @@ export class Child {
   readonly run: RunChannel;
   /** What people have said to it, for its agents' prompts. */
   said: string[] = [];
+  /** Whether some of it is not on record yet. */
+  hasNewRemarks = false;
   private readonly id: OwnerRef;
   private steps = 0;
-  private hasNewRemarks = false;
   /** Set if its steps are taken on another machine. */
   machine?: OtherMachineClient;
 
@@ -146,6 +147,18 @@ export class Child {
     this.hasNewRemarks ||= remarks.length > 0 && 'story' in this.input && patched('keep-remarks');
   }
 
+  /** Puts what people have said about a story on record, for all who judge or change its work later. */
+  async keepRemarks(): Promise<void> {
+    this.hasNewRemarks = false;
+    try {
+      await activities(`${this.name} · keep what was said`).keepRemarks(this.id, this.name, this.said);
+    } catch (error) {
+      this.hasNewRemarks = true;
+      if (isCancellation(error)) throw error;
+      this.run.warn(`What was said about ${this.name} is not on record yet: ${causeOf(error)}`);
+    }
+  }
+
   show(state: string): void {
     if (this.input.searchable) setStateAttributes(state, state === 'asking');
   }
@@ -160,18 +173,6 @@ export class Child {
 
   private activities(summary: string): Activities {
     return this.machine?.activities(summary) ?? activities(summary);
-  }
-
-  /** Puts what people have said about a story on record, for all who judge or change its work later. */
-  private async keepRemarks(): Promise<void> {
-    this.hasNewRemarks = false;
-    try {
-      await activities(`${this.name} · keep what was said`).keepRemarks(this.id, this.name, this.said);
-    } catch (error) {
-      this.hasNewRemarks = true;
-      if (isCancellation(error)) throw error;
-      this.run.warn(`What was said about ${this.name} is not on record yet: ${causeOf(error)}`);
-    }
   }
 
   private async close(): Promise<Usage | undefined> {

@@ -73,6 +73,12 @@ export class Effects {
         return activities(`confirm ${effect.id}`).confirmAction({ rules, epoch }, effect.id);
       case 'drop-revision':
         return activities(`${effect.story} · give up its revision`).dropRevision({ rules, epoch }, effect);
+      case 'keep-guidance':
+        return activities(`${effect.story} · keep what was said`).keepRemarks(
+          { rules, epoch },
+          effect.story,
+          [effect.text],
+        );
       case 'amend':
         return this.amend(effect);
       case 'cancel-amendment':
@@ -116,7 +122,7 @@ export class Effects {
       const outcome = { kind: 'halted', reason: `Its workflow did not start: ${cause}` } as const;
       const reports: ChildReport[] = [{ type: 'ended', outcome }];
       this.inbox.post((run) => applyReports(run, { epoch: run.epoch, from: effect.input.owner, reports }));
-    } else if (['notify', 'confirm-action', 'drop-revision'].includes(effect.type)) {
+    } else if (['notify', 'confirm-action', 'drop-revision', 'keep-guidance'].includes(effect.type)) {
       this.inbox.post((run) => notice(run, 'warning', cause));
     }
   }

@@ -7,6 +7,8 @@ import { giveUpWorktree, type StoryContext, workOf } from './state.ts';
 export async function land(story: StoryContext): Promise<RejectionSummary | undefined> {
   const { child, input } = story;
   const { base, commit } = workOf(story);
+  // The merge notes which files they are about.
+  if (child.hasNewRemarks) await child.keepRemarks();
   child.show('merging');
   const [{ tip, bounce }] = await Promise.all([
     child.run.request({ kind: 'landing', submission: { story: input.story, work: { base, commit } } }),
