@@ -1,4 +1,5 @@
 // What people have said about stories, and whom it has to reach.
+import { withRemarks } from '../domain/agent-call.ts';
 import type { Work } from '../domain/code-change.ts';
 import { pathMatcher } from '../domain/path-patterns.ts';
 import { isPartOf } from '../domain/split-stories.ts';
@@ -9,15 +10,13 @@ import { storyKey } from '../repository/records/reviewed-stories.ts';
 import type { RunFiles } from './run-files.ts';
 import { masked, type RepositoryStep } from './step.ts';
 
-const MOST_REMARKS = 20;
 const MOST_FILES = 200;
 const SHOWN_CHARACTERS = 40_000;
 
 export async function keepRemarks(run: RunFiles, id: string, said: string[]): Promise<void> {
   const { story } = await run.story(id);
-  const latest = said.map(masked);
   await updateRemarks(await run.records(), story, (known) => ({
-    said: [...known.said.filter((text) => !latest.includes(text)), ...latest].slice(-MOST_REMARKS),
+    said: withRemarks(known.said, said.map(masked)),
   }));
 }
 

@@ -1,5 +1,4 @@
-import type { Task } from '../domain/rules.ts';
-import { WHOLE_BACKLOG } from '../domain/rules.ts';
+import { backlogTaskOf, type Task, WHOLE_BACKLOG } from '../domain/rules.ts';
 import type { StoryView } from '../domain/run-view.ts';
 import { recordsOf } from '../repository/records/open.ts';
 import { readPlan } from '../repository/records/plans.ts';
@@ -31,7 +30,7 @@ export function startPlanning(request: Omit<RunRequest, 'task'>, listener: Start
 
 /** Whether a run that also implements has planned all that it can. One that only plans ends by itself. */
 export function hasPlannedAhead({ view, rules }: Status): boolean {
-  return view.unplanned === 0 && rules?.task.kind === 'backlog' && rules.task.plan === 'ahead';
+  return view.unplanned === 0 && backlogTaskOf(rules)?.plan === 'ahead';
 }
 
 /** The plans of the run's stories that are still to do. */

@@ -15,9 +15,10 @@ export interface Refreshed {
 /** Has the live run take new stories and new text. With none live, it only reads the backlog, to refuse bad text. */
 export async function refreshRun(dir: string): Promise<Refreshed> {
   refuseInsideJob('refresh');
-  const run = await findRun(await findProject(dir));
+  const project = await findProject(dir);
+  const run = await findRun(project);
   if (!run?.live) {
-    await listBacklog({ dir, ...(await backlogOfLastRun(dir)) });
+    await listBacklog({ dir, ...(await backlogOfLastRun(project, run)) });
     return { result: { kind: 'no-run' }, warnings: [] };
   }
   const result = await sendAmendment(run, await refreshSignal(run));

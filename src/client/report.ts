@@ -2,9 +2,7 @@ import { describeAgent } from '../agents/describe-abilities.ts';
 import type { Rules } from '../domain/rules.ts';
 import type { Ask, RunView } from '../domain/run-view.ts';
 import { agentsOf } from '../settings/index.ts';
-import type { Project } from '../system/home-layout.ts';
-import { readBranchEnds } from './landed/branch-ends.ts';
-import { type LandedWork, readLandedWork } from './landed/standing-stories.ts';
+import { landedWorkOf } from './landed/standing-stories.ts';
 import type { Block } from './report/blocks.ts';
 import { withCitableCommits } from './report/citations.ts';
 import type { Report } from './report/report.ts';
@@ -12,7 +10,7 @@ import { accountOfRow, readAccounts } from './report/story-account.ts';
 import { storyBlocks } from './report/story.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { chooseRun, findStory, listRuns } from './runs/past-runs.ts';
-import { readStatus, rulesOfRun, type ShownPhase, stateOf, type Status } from './runs/read-status.ts';
+import { readStatus, type ShownPhase, stateOf, type Status } from './runs/read-status.ts';
 import { readSteps, stepsByStory } from './runs/steps.ts';
 import { storyIn } from './runs/stories.ts';
 
@@ -52,14 +50,6 @@ export async function showStory(
   const blocks = await storyBlocks(status, storyIn(status.view, id), accounts[0], Date.now());
   const asks = status.view.asks.filter(({ story }) => story === id);
   return { status, isLatestRun: run === latest, blocks, asks };
-}
-
-async function landedWorkOf(
-  project: Project,
-  latest: RunView,
-): Promise<{ work: LandedWork; roots: string[] }> {
-  const ends = await readBranchEnds(project, await rulesOfRun(project, latest));
-  return { work: await readLandedWork(project, ends, latest), roots: ends.map(({ root }) => root) };
 }
 
 function agentLimits({ repositories }: Rules): string[] {

@@ -81,6 +81,13 @@ export interface CallRequest extends Call {
   said: string[];
 }
 
+const MOST_REMARKS = 20;
+
+/** What people have said, with these words last and none of them twice. */
+export function withRemarks(said: string[], latest: string[]): string[] {
+  return [...said.filter((text) => !latest.includes(text)), ...latest].slice(-MOST_REMARKS);
+}
+
 export interface AgentSession {
   id: string;
   /** What the CLI had counted when the last call ended, since some count from the session's start. */

@@ -55,6 +55,11 @@ export interface Selection {
   maxStories?: number;
 }
 
+/** Undefined for a run with another kind of task. */
+export function backlogTaskOf(rules: Pick<Rules, 'task'> | undefined): BacklogTask | undefined {
+  return rules?.task.kind === 'backlog' ? rules.task : undefined;
+}
+
 export const WHOLE_BACKLOG: Selection = { stories: [], waves: [] };
 
 export function isNarrowed({ stories, waves, maxStories }: Selection): boolean {

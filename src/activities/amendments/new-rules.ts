@@ -1,5 +1,4 @@
 // The rules that an amendment leads to. Settings and prompts stay: only the backlog, the task and the base change.
-import path from 'node:path';
 import { differingStories, mergeBacklogs } from '../../backlog/index.ts';
 import type { Amendment, RunMode } from '../../domain/amendments.ts';
 import { describeFault, type Fault } from '../../domain/refusal.ts';
@@ -13,17 +12,17 @@ import {
 import { refuseUnrunnable } from '../../domain/story-graph.ts';
 import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
-import { backlogFiles, canTick } from '../../settings/rules/backlog.ts';
+import { canTick } from '../../settings/rules/backlog.ts';
 import { collecting } from '../../settings/rules/collect-faults.ts';
 import { loadCommittedBacklog } from '../../settings/rules/committed-backlog.ts';
 import { withRepositoryNames } from '../../settings/rules/other-repositories.ts';
 import {
+  hashBacklogFiles,
   loadPinnedBacklog,
   refuseOtherRepositories,
   rereadBacklog,
   sameBacklog,
 } from '../../settings/rules/reread-backlog.ts';
-import { hashSources } from '../../settings/rules/stored-rules.ts';
 import type { RunFiles } from '../run-files.ts';
 
 interface NewRules {
@@ -74,7 +73,7 @@ export async function rulesOnNewBase(
   // From here on, the user's edits to these files are taken when they are committed.
   const sources = {
     ...rules.sources,
-    ...(await hashSources(backlogFiles(backlog).map((file) => path.resolve(pinned.root, file)))),
+    ...(await hashBacklogFiles(pinned.root, backlog)),
   };
   return {
     rules: { ...moved, backlog, sources, ticks: await canTick(next, backlog) },

@@ -1,4 +1,5 @@
 // Plans that are made ahead of their stories' turn, and whether one still holds when the turn comes.
+import { backlogTaskOf } from '../../domain/rules.ts';
 import type { Plan, PlanApproval } from '../../domain/agent-call.ts';
 import { pathMatcher } from '../../domain/path-patterns.ts';
 import type { FiledStory } from '../../domain/story.ts';
@@ -69,8 +70,7 @@ export async function describeAwaited(
   story: FiledStory,
   landed: StoryCommit[],
 ): Promise<string> {
-  const { task } = run.rules;
-  if (task.kind !== 'backlog' || !task.plan) return '';
+  if (!backlogTaskOf(run.rules)?.plan) return '';
   const records = await run.records();
   const ids = story.dependsOn.filter((id) => !landed.some((other) => other.id === id)).slice(-MOST_AWAITED);
   const texts = ids.map(async (id) => {

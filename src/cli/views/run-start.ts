@@ -2,7 +2,7 @@ import { formatBudget } from '../../client/report/format-values.ts';
 import { webPage } from '../../client/report/summaries.ts';
 import type { AgentLogin, RunRequest, RunStart } from '../../client/run.ts';
 import type { Status } from '../../client/runs/read-status.ts';
-import { isNarrowed, type Rules } from '../../domain/rules.ts';
+import { backlogTaskOf, isNarrowed, type Rules } from '../../domain/rules.ts';
 import { count, oneLine } from '../../domain/text.ts';
 import { amendmentText } from './signal-results.ts';
 import { unappliedFlags } from './unapplied-flags.ts';
@@ -46,8 +46,7 @@ function startedLines({ run, rules, agents }: Extract<RunStart, { kind: 'started
   const perStory = Object.values<number | undefined>({ ...budget.story }).some(
     (limit) => limit !== undefined,
   );
-  const isDaily =
-    rules.task.kind === 'backlog' && rules.task.watch && formatBudget(budget) !== formatBudget({});
+  const isDaily = backlogTaskOf(rules)?.watch && formatBudget(budget) !== formatBudget({});
   const ceilings =
     formatBudget(budget) +
     (isDaily ? ' for each 24 hours' : '') +

@@ -1,3 +1,4 @@
+import { backlogTaskOf } from '../../domain/rules.ts';
 import type { FullStatus } from '../../client/landed/outstanding.ts';
 import { formatCost, formatSpan, formatUsage, indent } from '../../client/report/format-values.ts';
 import {
@@ -113,8 +114,8 @@ export function storyTable(
 /** A run in which nothing can move is not said to be running. */
 function standingOf({ state, view, rules }: Status): string {
   if (state !== 'running') return state;
-  const watches = rules?.task.kind === 'backlog' && rules.task.watch;
-  if (watches && view.phase !== 'opening' && view.children.length === 0) return 'watching for commits';
+  if (backlogTaskOf(rules)?.watch && view.phase !== 'opening' && view.children.length === 0)
+    return 'watching for commits';
   const asks = view.asks.filter(({ kind }) => kind !== 'action');
   const isHeld = asks.some(({ kind, story }) => story === undefined && ['budget', 'provider'].includes(kind));
   // While the whole run is held, a story in any other step only waits for its next call.

@@ -14,7 +14,8 @@ import {
   type RequestedRevision,
 } from '../../repository/records/revisions.ts';
 import type { Project } from '../../system/home-layout.ts';
-import type { BranchEnds } from './branch-ends.ts';
+import { rulesOfRun } from '../runs/read-status.ts';
+import { type BranchEnds, readBranchEnds } from './branch-ends.ts';
 import type { Outstanding } from './outstanding.ts';
 import { PastWork } from './past-work.ts';
 
@@ -40,6 +41,15 @@ export interface LandedWork {
   /** Every revision that has landed, reverted or not, by its id. */
   revisions: Map<string, LandedRevision>;
   past: PastWork;
+}
+
+/** With the roots of the run's repositories. */
+export async function landedWorkOf(
+  project: Project,
+  latest: RunView,
+): Promise<{ work: LandedWork; roots: string[] }> {
+  const ends = await readBranchEnds(project, await rulesOfRun(project, latest));
+  return { work: await readLandedWork(project, ends, latest), roots: ends.map(({ root }) => root) };
 }
 
 /** `latest` is the current or last run. */

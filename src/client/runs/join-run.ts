@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { RunMode } from '../../domain/amendments.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import { type BacklogTask, isNarrowed, type Rules, type Task } from '../../domain/rules.ts';
+import { backlogTaskOf, type BacklogTask, isNarrowed, type Rules, type Task } from '../../domain/rules.ts';
 import type { StoryState } from '../../domain/run-view.ts';
 import type { PinOptions } from '../../settings/rules/pin.ts';
 import { readsBacklog } from '../../settings/rules/reread-backlog.ts';
@@ -38,7 +38,7 @@ export async function passTaskOn(run: LiveRun, request: PinOptions): Promise<Ame
 async function signalFor(run: LiveRun, task: Task, request: PinOptions): Promise<UserSignal | undefined> {
   if (task.kind === 'revise') return newSignal('revise', { story: task.story, text: task.revision.text });
   const rules = await rulesOfLiveRun(run);
-  const live = rules.task.kind === 'backlog' ? rules.task : undefined;
+  const live = backlogTaskOf(rules);
   if (live?.plan === 'only' && (task.kind !== 'backlog' || isNarrowed(task.selection)))
     throw new Refusal({ cause: 'The live run is still planning the whole backlog.', remedy: WAIT_OR_STOP });
   if (task.kind !== 'backlog') return undefined;
@@ -72,7 +72,7 @@ async function refuseIfBlocked({ link }: LiveRun, ids: string[] = []): Promise<v
 }
 
 function modeFor(task: BacklogTask, rules: Rules): RunMode | undefined {
-  const live = rules.task.kind === 'backlog' ? rules.task : undefined;
+  const live = backlogTaskOf(rules);
   if (task.plan) return live?.plan ? undefined : 'plan';
   if (task.watch) return live?.watch ? undefined : 'watch';
   const doesLess = live ? live.plan === 'only' : readsBacklog(rules);

@@ -3,9 +3,8 @@ import path from 'node:path';
 import { Refusal } from '../../domain/refusal.ts';
 import { oneLine } from '../../domain/text.ts';
 import type { Project } from '../../system/home-layout.ts';
-import { findProject } from './find-project.ts';
 import { findRun, type Run } from './find-run.ts';
-import { readStatus, type Status } from './read-status.ts';
+import { readStatus, rulesOfRun, type Status } from './read-status.ts';
 import { readStorySteps } from './steps.ts';
 import { listStoredRuns } from './stored-runs.ts';
 import { storyIn } from './stories.ts';
@@ -49,10 +48,11 @@ export async function findStory(project: Project, id: string): Promise<StoryHist
 }
 
 /** A command that goes on with a story of the last run means that run's backlog, which need not be the usual one. */
-export async function backlogOfLastRun(dir: string): Promise<{ file?: string; format?: string }> {
-  const project = await findProject(dir);
-  const run = await findRun(project);
-  const backlog = run && (await readStatus(project, run)).rules?.backlog;
+export async function backlogOfLastRun(
+  project: Project,
+  last: Run | undefined,
+): Promise<{ file?: string; format?: string }> {
+  const backlog = last && (await rulesOfRun(project, last.view))?.backlog;
   const file = backlog?.stories.length ? path.resolve(project.root, backlog.path) : undefined;
   return file && existsSync(file) ? { file, format: backlog?.format } : {};
 }

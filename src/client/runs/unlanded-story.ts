@@ -1,5 +1,5 @@
 import { Refusal } from '../../domain/refusal.ts';
-import type { Rules, Task } from '../../domain/rules.ts';
+import { backlogTaskOf, type Rules, type Task } from '../../domain/rules.ts';
 import type { FiledStory, Story } from '../../domain/story.ts';
 import { trailerKey } from '../../repository/git/commit-message.ts';
 import { listLanded } from '../../repository/git/landed-stories.ts';
@@ -29,29 +29,28 @@ export async function findUnlandedStory(dir: string, id: string): Promise<Unland
   const project = await findProject(dir);
   const last = await findRun(project);
   const status = last && (await readStatus(project, last));
-  const request = { dir, ...(await backlogOfLastRun(dir)), task: taskThatRuns(id, status) };
+  const request = { dir, ...(await backlogOfLastRun(project, last)), task: taskThatRuns(id, status) };
   const known = status?.stories.get(id);
   const row = status?.view.stories.find((story) => story.id === id);
   const isLive = last?.live === true && known !== undefined && row?.state !== 'excluded';
-  const isMade = known !== undefined && !status?.rules?.backlog.stories.some((story) => story.id === id);
 
   const pinned = isLive && status?.rules ? { project, rules: status.rules } : await pinRules(request);
   const story = filed(
     pinned.rules,
-    isLive || isMade ? known : pinned.rules.backlog.stories.find((each) => each.id === id),
+    isLive || wasMadeBy(status, id) ? known : pinned.rules.backlog.stories.find((each) => each.id === id),
     id,
   );
   // No run may have started here yet.
   const repo = await openUnderRules(await rememberProject(pinned.project), pinned.rules, story.repository);
   if (story.status.state === 'done' || (await hasLanded(repo, story))) throw landedAlready(id);
-  const isPlanning = isLive && pinned.rules.task.kind === 'backlog' && pinned.rules.task.plan === 'only';
+  const isPlanning = isLive && backlogTaskOf(pinned.rules)?.plan === 'only';
   return { story, repo, live: isLive ? last : undefined, isPlanning, request };
 }
 
 /** A story that a run made is in no backlog, so only the task that made it, or a whole run, takes it up. */
 export function taskThatRuns(id: string, last: Status | undefined): Task {
-  const { task, backlog } = last?.rules ?? {};
-  const isMade = last?.stories.has(id) && !backlog?.stories.some((story) => story.id === id);
+  const task = last?.rules?.task;
+  const isMade = wasMadeBy(last, id);
   if (isMade && (task?.kind === 'goal' || task?.kind === 'sweep')) return task;
   return { kind: 'backlog', selection: { stories: isMade ? [] : [id], waves: [] }, fixBaseline: false };
 }
@@ -60,6 +59,10 @@ export function landedAlready(id: string): Refusal {
   const word = shellWord(id);
   const remedy = `\`tidemill revise ${word} "TEXT"\` changes it, and \`tidemill revert ${word}\` takes it out again and reopens it.`;
   return new Refusal({ cause: `${id} has landed.`, remedy });
+}
+
+function wasMadeBy(run: Status | undefined, id: string): boolean {
+  return run?.stories.has(id) === true && !run.rules?.backlog.stories.some((story) => story.id === id);
 }
 
 function filed({ backlog }: Rules, story: Story | undefined, id: string): FiledStory {

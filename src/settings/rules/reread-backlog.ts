@@ -22,7 +22,7 @@ export async function rereadBacklog(project: Project, rules: Rules): Promise<Bac
   const backlog = await withRepositoryNames(root, await loadBacklog({ root, ...sameBacklog(rules) }));
   return {
     backlog,
-    sources: await hashSources(backlogFiles(backlog).map((name) => path.resolve(root, name))),
+    sources: await hashBacklogFiles(root, backlog),
   };
 }
 
@@ -31,6 +31,10 @@ export function sameBacklog({ backlog, settings }: Rules): Omit<BacklogRequest, 
   const isEmpty = backlog.stories.length === 0;
   const { format, order } = isEmpty ? settings : backlog;
   return { file: backlog.path, format, order, mayBeEmpty: isEmpty };
+}
+
+export function hashBacklogFiles(root: string, backlog: Backlog): Promise<Rules['sources']> {
+  return hashSources(backlogFiles(backlog).map((file) => path.resolve(root, file)));
 }
 
 export function readsBacklog({ task, backlog }: Rules): boolean {

@@ -7,7 +7,7 @@ import {
   sleep,
 } from '@temporalio/workflow';
 import type { Activities, AnyStep } from '../../activities/index.ts';
-import type { OwnerRef, StepId } from '../../domain/agent-call.ts';
+import { withRemarks, type OwnerRef, type StepId } from '../../domain/agent-call.ts';
 import type { Question, Settlement } from '../../domain/run-view.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
@@ -21,7 +21,6 @@ import { Halted, RunChannel } from './run-channel.ts';
 const MACHINE_BACKOFF = ['1s', '2s', '4s'] as const;
 /** An outage that comes back each time that it seems over is left to a person. */
 const MOST_RELAPSES = 5;
-const MOST_REMARKS = 20;
 
 /** The activities as a child calls them: it fills in their first argument, the step's id. */
 type Steps = {
@@ -142,8 +141,7 @@ export class Child {
 
   remember(remarks: string[]): void {
     const clipped = remarks.map((text) => clip(text, 21_000));
-    const earlier = this.said.filter((text) => !clipped.includes(text));
-    this.said = [...earlier, ...clipped].slice(-MOST_REMARKS);
+    this.said = withRemarks(this.said, clipped);
     this.hasNewRemarks ||= remarks.length > 0 && 'story' in this.input && patched('keep-remarks');
   }
 
