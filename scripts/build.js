@@ -53,10 +53,13 @@ const [{ code }, ...programs] = await Promise.all([
     entryPoints: { 'agent-attendant': 'src/agents/conversation.ts' },
     chunkNames: 'conversation/[name]-[hash]',
   }),
-  // It starts for every job, and Node starts a CommonJS program sooner.
+  // These start for every job, and Node starts a CommonJS program sooner.
   build({
     ...common,
-    entryPoints: { 'job-runner': 'src/jobs/runner-process.ts' },
+    entryPoints: {
+      'job-runner': 'src/jobs/runner-process.ts',
+      'sandbox-listener': 'src/jobs/sandbox/listener-process.ts',
+    },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     splitting: false,

@@ -5,9 +5,9 @@ import type { Hook, HookName } from '../domain/settings.ts';
 import { fenced, messageOf, oneLine, safeName } from '../domain/text.ts';
 import { describeEnding, neverStarted, succeeded } from '../jobs/classify-ending.ts';
 import { buildJob, readLog, runJob } from '../jobs/index.ts';
-import type { JobAccess } from '../jobs/job.ts';
 import { recordCommand } from '../repository/worktrees/command-records.ts';
 import { mostInterruptions } from '../repository/worktrees/run-command.ts';
+import type { Worktree } from '../repository/worktrees/types.ts';
 import { directivesIn } from './hook-output.ts';
 import { masked, plainCheck, RepositoryStep } from './step.ts';
 
@@ -29,10 +29,9 @@ interface CleanWorktree {
   lane: 'story' | 'merge';
 }
 
-export interface WorktreeInUse {
+export interface WorktreeInUse extends Pick<Worktree, 'access'> {
   cwd: string;
   variables: Record<string, string>;
-  access: JobAccess;
 }
 
 type HookPlace = CleanWorktree | WorktreeInUse;
@@ -118,7 +117,7 @@ async function runInPlace(step: RepositoryStep, hook: HookJob, place: WorktreeIn
       command: hook.command,
       cwd: place.cwd,
       env: { ...repo.environment, ...place.variables },
-      access: place.access,
+      access: hook.sandbox === false ? 'unlimited' : await place.access(step.folder),
       input: hook.input,
       timeoutMs: hook.timeout,
     });
@@ -144,7 +143,12 @@ async function runInPlace(step: RepositoryStep, hook: HookJob, place: WorktreeIn
 }
 
 async function runInClean(step: RepositoryStep, hook: HookJob, place: CleanWorktree): Promise<HookResult> {
-  const check = { ...plainCheck(hook.command, hook.timeout), input: hook.input, uncached: true };
+  const check = {
+    ...plainCheck(hook.command, hook.timeout),
+    sandbox: hook.sandbox,
+    input: hook.input,
+    uncached: true,
+  };
   const [result] = await step.check(hook.name, { ...place, checks: [check] });
   if (!result) throw new Error(`The hook \`${hook.run}\` gave no verdict.`);
   const { verdict, output } = result;

@@ -17,6 +17,8 @@ export interface Adapter {
   toolFiles?: string[];
   /** The arguments of a command that tells who pays, and how to read its output. */
   login?: { args?: string[]; read(output: string, env: NodeJS.ProcessEnv): Login };
+  /** What it needs in the sandbox, given its environment. */
+  needs?(env: NodeJS.ProcessEnv): CliNeeds;
   launch(call: AgentCall): CommandLine | Promise<CommandLine>;
   /** Runs in the job's runner. Gives nothing if the output ends before it tells how the call went. */
   converse?: (channel: AgentChannel) => Promise<CallEnding | undefined>;
@@ -35,6 +37,25 @@ export interface Abilities {
   capsCost: boolean;
 }
 
+/** Paths are those on the machine, and need not exist. */
+export interface CliNeeds {
+  /** Its provider's, unless its variables or settings give another address. */
+  hosts: string[];
+  /** What it writes to. It finds these empty, but for what follows. */
+  folders: string[];
+  /** Files are copied, and folders are read-only. */
+  settings: string[];
+  /** In the repository, where they are read as the base has them. */
+  repositorySettings?: string[];
+  /** Settings that are copied in part: content by path. */
+  copies?: Record<string, string>;
+  /** Shell commands that its settings name for logging in. */
+  commands?: string[];
+  logins: string[];
+  /** The folders that it needs in order to resume a session. */
+  sessions: string[];
+}
+
 export type Login = 'subscription' | 'api-key' | 'gateway' | 'none' | 'unknown';
 
 export interface CommandLine {
@@ -43,10 +64,14 @@ export interface CommandLine {
   env?: Record<string, string>;
   /** Written before it starts: content by path. */
   files?: Record<string, string>;
+  /** Folders of the call's in which it leaves something. */
+  folders?: string[];
+  /** Whether the sandbox must keep it from changing the worktree. */
+  isReadOnly?: boolean;
 }
 
 /** The part of a call that the job's runner is given. */
-export type ConversationInput = Omit<AgentCall, 'readPinned' | 'settings'> &
+export type ConversationInput = Omit<AgentCall, 'readPinned' | 'settings' | 'access'> &
   Pick<AgentCall['settings'], 'prices'>;
 
 /** An adapter's connection to its CLI, and where it reports the CLI's events. */

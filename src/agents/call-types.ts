@@ -3,7 +3,8 @@ import type { ReplyShape } from '../domain/agent-reply.ts';
 import type { CallEnding } from '../domain/call-result.ts';
 import type { AgentSettings, Settings } from '../domain/settings.ts';
 import type { Allowance, Usage } from '../domain/usage.ts';
-import type { JobAccess } from '../jobs/job.ts';
+import type { JobSettings } from '../jobs/build-job.ts';
+import type { JobAccess } from '../jobs/sandbox/types.ts';
 
 /** One call to an agent. Made again with the same folder, it attaches to the first. */
 export interface AgentCall {
@@ -31,7 +32,7 @@ export interface AgentCall {
   overageAllowed: boolean;
   /** Reads a file as the base has it, for the repository's deny rules. */
   readPinned: (path: string) => Promise<Buffer | undefined>;
-  settings: Pick<Settings, 'prices' | 'timeouts' | 'limits'>;
+  settings: JobSettings & Pick<Settings, 'prices' | 'timeouts'>;
 }
 
 export interface AgentResult {

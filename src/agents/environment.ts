@@ -15,7 +15,7 @@ export function agentKeyNames(agents: AgentSettings[], env: NodeJS.ProcessEnv): 
   return [...new Set(granted)].filter((name) => KEY_NAME.test(name));
 }
 
-function grantedTo(agent: AgentSettings, env: NodeJS.ProcessEnv): Record<string, string> {
+export function grantedTo(agent: AgentSettings, env: NodeJS.ProcessEnv): Record<string, string> {
   const patterns = [...(adapterOf(agent).variables?.(env) ?? []), ...agent.env];
   const granted: Record<string, string> = {};
   for (const [name, value] of Object.entries(env))

@@ -1,10 +1,11 @@
-import { readFile, stat } from 'node:fs/promises';
+import { lstat, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../domain/text.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { unlessMissing, writeAtomically } from '../system/files.ts';
 import type { AgentRecord } from './call-record.ts';
+import type { AgentCall } from './call-types.ts';
 import { fault } from './provider-errors.ts';
 import { reportedDollars, tokenCount } from './usage.ts';
 
@@ -26,19 +27,22 @@ const unavailable = z.object({
   retryAt: z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined),
 });
 
-export function replyFile(folder: string): string {
-  return path.join(folder, 'reply.json');
+/** A confined agent may not write among its job's records. */
+export function replyFile({ folder, settings }: AgentCall): string {
+  return path.join(folder, settings.sandbox ? 'reply' : '', 'reply.json');
 }
 
 /** What a plain command wrote at `TIDEMILL_REPLY`. */
-export async function readReplyFile(folder: string): Promise<AgentRecord> {
-  const file = await unlessMissing(stat(replyFile(folder)));
+export async function readReplyFile(call: AgentCall): Promise<AgentRecord> {
+  const reply = replyFile(call);
+  // A link could name a file that a confined agent cannot read.
+  const file = await unlessMissing((call.settings.sandbox ? lstat : stat)(reply));
   if (!file) return {};
   if (!file.isFile() || file.size > FILE_BYTES) return unusable('The reply is not a file of at most 1 MB.');
-  const text = await readFile(replyFile(folder), 'utf8');
+  const text = await readFile(reply, 'utf8');
   // The file stays among the logs, and the agent wrote it with no mask in between.
   const masked = mask(text, secretsIn(process.env));
-  if (masked !== text) await writeAtomically(replyFile(folder), masked);
+  if (masked !== text) await writeAtomically(reply, masked);
   // Trimming also drops a byte order mark.
   const parsed = parseJson(text.trim());
   if (parsed === undefined) return unusable('The reply is not JSON.');

@@ -1,3 +1,4 @@
+import { mkdir } from 'node:fs/promises';
 import which from 'which';
 import type { CallEnding } from '../domain/call-result.ts';
 import { withPathsFrom } from '../domain/text.ts';
@@ -7,12 +8,14 @@ import type { Job } from '../jobs/job.ts';
 import { mask } from '../jobs/secrets.ts';
 import { resolveLinks, writeAtomically } from '../system/files.ts';
 import { packageFile } from '../system/package-files.ts';
+import { accessOf } from './access.ts';
 import type { CommandLine, ConversationInput } from './adapter.ts';
 import { adapterOf, commandOf } from './adapters/index.ts';
 import { type AgentRecord, maskStrings, readRecord } from './call-record.ts';
 import type { AgentCall, AgentResult } from './call-types.ts';
 import { endingOf } from './classify-ending.ts';
 import { agentEnvironment } from './environment.ts';
+import { keepSessionAs } from './kept-sessions.ts';
 import { isRefusal } from './provider-errors.ts';
 import { readReplyFile } from './reply-file.ts';
 import { pricedUsage } from './usage.ts';
@@ -22,15 +25,17 @@ export async function runAgent(request: AgentCall, signal: AbortSignal): Promise
   // A CLI matches its rules against real paths, and prints those. On macOS, /tmp and /var are links.
   const call = { ...request, cwd: resolveLinks(request.cwd) };
   const launch = await adapterOf(call.agent).launch(call);
-  await Promise.all(
-    Object.entries(launch.files ?? {}).map(([file, content]) => writeAtomically(file, content)),
-  );
+  await Promise.all([
+    ...Object.entries(launch.files ?? {}).map(([file, content]) => writeAtomically(file, content)),
+    ...(launch.folders ?? []).map((folder) => mkdir(folder, { recursive: true })),
+  ]);
   const job = await jobOf(call, launch);
   const result = await runJob(job, signal);
 
-  const unmasked = job.attendant ? await readRecord(call.folder) : await readReplyFile(call.folder);
+  const unmasked = job.attendant ? await readRecord(call.folder) : await readReplyFile(call);
   // The next agent to read a plan or a finding works in another worktree, and must not be led into this one.
   const record = maskStrings(unmasked, (text) => withPathsFrom(call.cwd, mask(text, job.secrets)));
+  if (record.sessionId && job.sandbox) keepSessionAs(call, record.sessionId);
   const ending = await endingOf(call, result.ending, record);
   const total = addUsage(call.session?.total ?? NO_USAGE, { ...NO_USAGE, ...record.spent });
   const isResumable = !record.outcome || !isRefusal(record.outcome);
@@ -42,16 +47,16 @@ export async function runAgent(request: AgentCall, signal: AbortSignal): Promise
 }
 
 async function jobOf(call: AgentCall, launch: CommandLine): Promise<Job> {
-  const { agent, folder, cwd, access, settings } = call;
+  const { agent, folder, cwd, settings } = call;
   const env = { ...agentEnvironment(agent, call.checkout), ...call.variables, ...launch.env };
-  const [program = '', ...firstArgs] = commandOf(agent);
+  const [name = '', ...firstArgs] = commandOf(agent);
+  const program = await locate(name, env);
   return buildJob(settings, {
     folder,
-    command: [await locate(program, env), ...firstArgs, ...launch.args],
+    command: [program, ...firstArgs, ...launch.args],
     cwd,
     env,
-    // The call's folder has the files that it is started with, and takes its reply.
-    access: { read: access.read, write: [...access.write, folder], reach: ['provider', 'registries'] },
+    access: settings.sandbox ? await accessOf(call, launch, program) : 'unlimited',
     timeoutMs: settings.timeouts.agent,
     ...(adapterOf(agent).converse
       ? { attendant: { module: packageFile('dist', 'agent-attendant.js'), input: conversationInputOf(call) } }
@@ -65,7 +70,7 @@ async function locate(program: string, env: NodeJS.ProcessEnv): Promise<string> 
   return (await which(program, { nothrow: true })) ?? program;
 }
 
-function conversationInputOf({ readPinned, settings, ...call }: AgentCall): ConversationInput {
+function conversationInputOf({ readPinned, settings, access, ...call }: AgentCall): ConversationInput {
   // A CLI would run it as one of its own commands.
   const prompt = /^\s*[/!$]/.test(call.prompt) ? `Your task:\n\n${call.prompt}` : call.prompt;
   // This is stored, and arguments may hold a secret.

@@ -23,8 +23,8 @@ export interface Settings {
   prices: Record<string, Price>;
   /** Files that add to or replace a role's prompt. */
   prompts: Partial<Record<Role, { add?: string; replace?: string }>>;
-  setup: { run: string; inputs?: string[] }[];
-  teardown: string[];
+  setup: (SettingsCommand & { inputs?: string[] })[];
+  teardown: (string | SettingsCommand)[];
   copy: string[];
   checks: Check[];
   waveChecks: Check[];
@@ -43,6 +43,8 @@ export interface Settings {
   asks: { timeout?: number };
   budget: Budget & { story: Budget };
   protect: string[];
+  /** Absent if it is off. */
+  sandbox?: SandboxSettings;
   hooks: Record<HookName, Hook[]>;
   notify: Notifier[];
   /** A template over {id}, {title}, {summary} and {backlog}. The trailers are always added. */
@@ -57,8 +59,22 @@ export interface Settings {
 export type OptionalStep = 'plan' | 'plan-review' | 'qa' | 'review';
 export type HookName = 'before-agent' | 'after-agent' | 'before-merge' | 'after-land' | 'run-end';
 
-export interface Hook {
+export interface SettingsCommand {
   run: string;
+  /** False lets it run outside the sandbox. */
+  sandbox?: boolean;
+}
+
+/** What confined jobs get beyond what they declare. Paths are as written, since each machine has its own home. */
+export interface SandboxSettings {
+  read: string[];
+  write: string[];
+  network: string[];
+  /** Variables that hold secrets. */
+  env: string[];
+}
+
+export interface Hook extends SettingsCommand {
   timeout: number;
   /** Makes an `after-agent` hook a formatter of the story's files that match these. */
   files?: string[];
@@ -94,8 +110,7 @@ export interface Stage {
   panel: PanelSettings;
 }
 
-export interface Check {
-  run: string;
+export interface Check extends SettingsCommand {
   /** Runs only for changes that touch these; empty means always. */
   paths: string[];
   timeout: number;

@@ -37,6 +37,8 @@ export function storyCommand(settings: Settings, run: string, purpose: string): 
     retries,
     artefacts,
     exclusive: exclusive || alike.exclusive,
+    // Only the settings can let a command out of the sandbox.
+    sandbox: [...settings.checks, ...settings.waveChecks].find((check) => check.run === run)?.sandbox,
     needsTests: true,
   };
 }

@@ -1,20 +1,31 @@
 // Every job is built here, so that whatever holds for all of them is said once.
-import type { Settings } from '../domain/settings.ts';
+import type { CommandSettings } from '../domain/sandbox.ts';
+import type { Limits, Settings } from '../domain/settings.ts';
 import type { Job } from './job.ts';
+import { planSandbox } from './sandbox/plan.ts';
+import type { JobAccess } from './sandbox/types.ts';
 import { secretsIn } from './secrets.ts';
 
-export interface JobRequest extends Omit<Job, 'argv' | 'secrets' | 'logBytes'> {
-  /** A shell command, or a program with its arguments. */
-  command: string | string[];
+export interface JobSettings extends CommandSettings, Pick<Settings, 'sandbox'> {
+  limits: Pick<Limits, 'logBytes'>;
 }
 
-export function buildJob({ limits }: Pick<Settings, 'limits'>, { command, env, ...job }: JobRequest): Job {
+export interface JobRequest extends Omit<Job, 'argv' | 'secrets' | 'logBytes' | 'sandbox'> {
+  /** A shell command, or a program with its arguments. */
+  command: string | string[];
+  /** A notifier has no limits, and nor has a command that says `sandbox: false`. */
+  access: JobAccess | 'unlimited';
+}
+
+export function buildJob(settings: JobSettings, { command, access, ...job }: JobRequest): Job {
+  const { limits, sandbox } = settings;
   return {
     ...job,
     argv: typeof command === 'string' ? ['sh', '-c', command] : command,
     // Shells and some CLIs trust PWD over their real working folder.
-    env: { ...env, PWD: job.cwd },
+    env: { ...job.env, PWD: job.cwd },
     logBytes: limits.logBytes,
     secrets: secretsIn(process.env),
+    ...(sandbox && access !== 'unlimited' && { sandbox: planSandbox({ ...settings, sandbox }, job, access) }),
   };
 }

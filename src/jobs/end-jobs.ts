@@ -14,6 +14,7 @@ import {
 } from './job-files.ts';
 import type { JobResult } from './job.ts';
 import { ProcessTree } from './process-tree.ts';
+import { removeSandbox } from './sandbox/clean-up.ts';
 
 // Time enough for a runner to end its tree and to let its conversation finish.
 const RUNNER_GRACE_MS = 15_000;
@@ -33,8 +34,9 @@ export async function endJobs(folder: string): Promise<void> {
 export async function interruptJobs(folder: string): Promise<void> {
   const entries = await folderEntries(folder);
   const names = new Set(entries.map(({ name }) => name));
-  const isWorktree = names.has('.git');
-  const subfolders = isWorktree ? [] : entries.filter((entry) => entry.isDirectory());
+  // What lies in a worktree or below a job is the command's, and could be made to look like a job's records.
+  const isOwn = !names.has('.git') && !names.has(RECORD.launch);
+  const subfolders = isOwn ? entries.filter((entry) => entry.isDirectory()) : [];
   const isLive = names.has(RECORD.kept) || (names.has(RECORD.launch) && !names.has(RECORD.exit));
   await Promise.all([
     isLive && interruptJob(path.resolve(folder)),
@@ -60,6 +62,7 @@ export async function recoverJob(folder: string, runner: ProcessIdentity | undef
   if (runner) await new ProcessTree(runner, command && isAlive(command) ? [command.pid] : []).end();
   const result = recorded ?? { ending: interruption(folder), durationMs: 0 };
   try {
+    await removeSandbox(folder);
     await rm(recordFile(folder, 'kept'), { force: true });
     // A folder that was deleted stays deleted.
     if (!recorded && hasRecord(folder, 'claim')) await writeJson(recordFile(folder, 'exit'), result);

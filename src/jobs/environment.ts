@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { resolveLinks } from '../system/files.ts';
+import { isWithin, resolveLinks } from '../system/files.ts';
 
 type Environment = Record<string, string>;
 
@@ -61,10 +61,9 @@ function withoutEntriesIn(checkout: string, searchPath: string): string | undefi
 /** A relative entry leads into the worktree, where the command runs. */
 function leadsInto(checkout: string, entry: string): boolean {
   if (!path.isAbsolute(entry)) return false;
-  const isWithin = (folder: string, file: string): boolean =>
-    path.relative(folder, file).split(path.sep)[0] !== '..';
   return [entry, ...editableSourcesOf(entry)].some(
-    (place) => isWithin(checkout, place) || isWithin(resolveLinks(checkout), resolveLinks(place)),
+    (place) =>
+      isWithin(checkout, path.resolve(place)) || isWithin(resolveLinks(checkout), resolveLinks(place)),
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { SandboxPlan } from './sandbox/types.ts';
 
 /** An external command that runs detached, at most once per folder. */
 export interface Job {
@@ -7,8 +8,8 @@ export interface Job {
   cwd: string;
   /** The whole environment. It is never written to disk. */
   env: Record<string, string>;
-  /** A notifier is the user's own command and runs no story's code, so it has no limits. */
-  access: JobAccess | 'unlimited';
+  /** Absent if it is not confined. */
+  sandbox?: SandboxPlan;
   /** Written to stdin, which is then closed, unless a conversation handler writes to it. */
   input?: string;
   /** Counts only time for which the machine was awake. */
@@ -23,14 +24,6 @@ export interface Job {
   mergeOutput?: boolean;
   /** A module that exports a `ConversationHandler` as `attend`, which the runner loads to talk to the command. */
   attendant?: { module: string; input: unknown };
-}
-
-/** What a job needs besides the machine's programs. It is declared and not enforced: see docs/safety.md. */
-export interface JobAccess {
-  read: string[];
-  write: string[];
-  /** Its agent's model provider, and the machine's package registries. */
-  reach: ('provider' | 'registries')[];
 }
 
 export type JobEnding =
@@ -48,6 +41,8 @@ export type JobEnding =
 export interface JobResult {
   ending: JobEnding;
   durationMs: number;
+  /** Set if the command never ran because its sandbox did not start. */
+  isSandboxFault?: boolean;
 }
 
 /** Runs inside the job's runner, so a conversation outlives the worker. The exit record waits for it. */

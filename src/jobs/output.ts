@@ -10,6 +10,7 @@ import { StreamMask } from './secrets.ts';
 export class Output {
   private readonly pipes: Record<LogName, NamedPipe>;
   private readonly flushes: (() => void)[] = [];
+  private readonly logs = new Map<LogName, CappedLog>();
   private copy: PassThrough | undefined;
 
   constructor(private readonly job: Job) {
@@ -27,10 +28,16 @@ export class Output {
   record(): void {
     for (const name of ['stdout', 'stderr'] as const) {
       const log = new CappedLog(logFile(this.job.folder, name), this.job.logBytes);
+      this.logs.set(name, log);
       const mask = new StreamMask(this.job.secrets);
       this.pipes[name].onData((chunk) => log.write(mask.push(chunk)));
       this.flushes.push(() => log.write(mask.flush()));
     }
+  }
+
+  /** Adds Tidemill's own words to what the command has printed as errors. */
+  append(text: string): void {
+    if (text) this.logs.get(this.job.mergeOutput ? 'stdout' : 'stderr')?.write(Buffer.from(`${text}\n`));
   }
 
   /** The command waits while this stream is not read, unless it is destroyed. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../domain/text.ts';
-import { writeJson } from '../system/files.ts';
+import { removeFolder, writeJson } from '../system/files.ts';
 import { unlessAborted } from '../system/mutex.ts';
 import { packageFile } from '../system/package-files.ts';
 import { pollUntil } from '../system/poll.ts';
@@ -17,8 +17,19 @@ type RunnerStart = { kind: 'done' | 'killed' } | { kind: 'failed'; ending: JobEn
 
 const MAX_LAUNCHES = 3;
 
-/** Starts the job, attaches to it or reads its result. An abort only stops the watching. */
+/**
+ * Starts the job, attaches to it or reads its result. An abort only stops the watching. It throws if the sandbox did
+ * not start, which is the machine's fault and no result.
+ */
 export async function runJob(job: Job, signal: AbortSignal): Promise<JobResult> {
+  const result = await resultOf(job, signal);
+  if (!result.isSandboxFault || result.ending.kind !== 'cannot-start') return result;
+  // The command has not run, so it may still.
+  await removeFolder(job.folder);
+  throw new Error(`The sandbox did not start: ${result.ending.message}`);
+}
+
+async function resultOf(job: Job, signal: AbortSignal): Promise<JobResult> {
   const folder = path.resolve(job.folder);
   for (let launches = 0; !hasRecord(folder, 'claim'); launches++) {
     signal.throwIfAborted();

@@ -10,6 +10,7 @@ import { interruption, isClosed, recordFile } from './job-files.ts';
 import type { ConversationHandler, Job, JobResult } from './job.ts';
 import { Output } from './output.ts';
 import { ProcessTree } from './process-tree.ts';
+import { removeSandbox } from './sandbox/clean-up.ts';
 import { Supervisor } from './supervisor.ts';
 
 const CHECK_MS = 1000;
@@ -49,7 +50,12 @@ async function runToEnd(job: Job): Promise<void> {
   }
   setInterval(() => checkClaim(folder), CHECK_MS);
   const result = await supervisor.run(handler);
-  await (job.keepsChildren && tree.livePids().length > 0 ? reportAndKeep : report)(folder, result);
+  if (job.keepsChildren && supervisor.hasChildren()) return reportAndKeep(folder, result);
+  if (job.sandbox) {
+    await tree.end();
+    await removeSandbox(folder);
+  }
+  await report(folder, result);
 }
 
 async function loadHandler(module: string): Promise<ConversationHandler> {
@@ -84,5 +90,6 @@ async function reportAndKeep(folder: string, result: JobResult): Promise<void> {
   const { signal } = interrupted;
   await pollUntil(() => tree.livePids().length === 0, { everyMs: CHECK_MS, signal }).catch(() => undefined);
   await tree.end();
+  await removeSandbox(folder);
   rmSync(recordFile(folder, 'kept'), { force: true });
 }

@@ -16,11 +16,16 @@ const SHORTEST_URL_TOKEN = 20;
 
 /** The values that must not reach a log, except those so short or common that masking them would wreck it. */
 export function secretsIn(env: Record<string, string | undefined>): string[] {
-  const found = Object.entries(env).flatMap(([name, value = '']) => [
-    ...(SECRET_NAME.test(name) && !DESCRIBING_NAME.test(name) ? [value.trim()] : []),
-    ...credentialsInUrls(value),
-  ]);
-  return [...new Set(found)].filter((value) => value.length >= SHORTEST_SECRET && !COMMON_VALUE.test(value));
+  const named = secretVariablesIn(env).map((name) => env[name]?.trim() ?? '');
+  const inUrls = Object.values(env).flatMap((value = '') => credentialsInUrls(value));
+  return [...new Set([...named, ...inUrls.filter(isWorthHiding)])];
+}
+
+/** The names of the variables whose whole value is a secret. */
+export function secretVariablesIn(env: Record<string, string | undefined>): string[] {
+  return Object.keys(env).filter(
+    (name) => SECRET_NAME.test(name) && !DESCRIBING_NAME.test(name) && isWorthHiding(env[name]?.trim() ?? ''),
+  );
 }
 
 export function mask(text: string, secrets: string[]): string {
@@ -68,6 +73,10 @@ export class StreamMask {
     });
     return Math.min(...starts);
   }
+}
+
+function isWorthHiding(value: string): boolean {
+  return value.length >= SHORTEST_SECRET && !COMMON_VALUE.test(value);
 }
 
 function credentialsInUrls(value: string): string[] {

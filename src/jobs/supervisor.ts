@@ -5,19 +5,25 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/text.ts';
 import { identify } from '../system/process-identity.ts';
 import { AwakeClock } from './awake-clock.ts';
+import { describeEnding, succeeded } from './classify-ending.ts';
 import { recordFile } from './job-files.ts';
 import type { ConversationHandler, Job, JobEnding, JobResult } from './job.ts';
 import type { Output } from './output.ts';
 import type { ProcessTree } from './process-tree.ts';
+import { readLog } from './read-log.ts';
+import type { Launch } from './sandbox/backend.ts';
+import type { Confinement } from './sandbox/confinement.ts';
 import { mask } from './secrets.ts';
 
 const CONVERSATION_WAIT_MS = 10_000;
+const SEARCHED_BYTES = 1024 * 1024;
 
 /** Takes one command from its start to its result. The first reason to end it is the one that counts. */
 export class Supervisor {
   private readonly ending: Promise<JobEnding>;
   private decide: (ending: JobEnding) => void = () => undefined;
   private failure: JobEnding | undefined;
+  private confinement: Confinement | undefined;
 
   constructor(
     private readonly job: Job,
@@ -28,8 +34,15 @@ export class Supervisor {
   }
 
   async run(handler: ConversationHandler | undefined): Promise<JobResult> {
+    let launch: Launch;
+    try {
+      launch = await this.prepareLaunch();
+    } catch (error) {
+      await this.tree.end();
+      return this.sandboxFault(messageOf(error));
+    }
     const clock = new AwakeClock(this.job.timeoutMs, () => this.end({ kind: 'timeout' }));
-    const conversation = this.start(handler).catch((error: unknown) => this.fail(error));
+    const conversation = this.start(launch, handler).catch((error: unknown) => this.fail(error));
     const ending = await this.ending;
     const durationMs = clock.read();
     if (!(this.job.keepsChildren && ending.kind === 'exited')) await this.tree.end();
@@ -39,7 +52,14 @@ export class Supervisor {
       this.fail(error);
     }
     await Promise.race([conversation, sleep(CONVERSATION_WAIT_MS)]);
-    return { ending: this.failure ?? ending, durationMs };
+    const fault = this.confinement && (await this.settle(this.confinement, ending));
+    return fault ?? { ending: this.failure ?? ending, durationMs };
+  }
+
+  /** Whether the command has left processes running. */
+  hasChildren(): boolean {
+    const own = this.confinement?.backend.ownPids() ?? [];
+    return this.tree.livePids().some((pid) => !own.includes(pid));
   }
 
   end(ending: JobEnding): void {
@@ -52,10 +72,43 @@ export class Supervisor {
     this.end(this.failure);
   }
 
-  private async start(handler: ConversationHandler | undefined): Promise<void> {
+  private async prepareLaunch(): Promise<Launch> {
+    const { argv, cwd, sandbox } = this.job;
+    const env = { ...this.job.env, TIDEMILL_JOB: `${process.env.TIDEMILL_JOB ?? ''}${this.tree.mark}` };
+    if (!sandbox) return { argv, cwd, env, descriptors: [] };
+    // Only a confined job pays for loading the proxy.
+    const { Confinement } = await import('./sandbox/confinement.ts');
+    this.confinement = new Confinement({ ...this.job, env }, sandbox);
+    return this.confinement.open();
+  }
+
+  /** Gives a result if the ending was the sandbox's own, and not the command's. */
+  private async settle(confinement: Confinement, ending: JobEnding): Promise<JobResult | undefined> {
+    const read = (name: 'stdout' | 'stderr'): Promise<string> =>
+      readLog(this.job.folder, name, { maxBytes: SEARCHED_BYTES });
+    const output = `${await read('stdout')}\n${await read('stderr')}`;
+    const hasNotRun =
+      ending.kind === 'cannot-start' || (ending.kind === 'exited' && !confinement.backend.hasRun());
+    if (hasNotRun) return this.sandboxFault(output.trim() || describeEnding(ending));
+    try {
+      const denials = await confinement.settle(output, !succeeded(ending));
+      // The output of a command that passes may be read, as a hook's or a metric's is.
+      if (!succeeded(ending)) this.output.append(denials.map((line) => `\n${line}`).join(''));
+    } catch (error) {
+      this.fail(error);
+    }
+    return undefined;
+  }
+
+  private sandboxFault(why: string): JobResult {
+    const message = mask(why, this.job.secrets);
+    return { ending: { kind: 'cannot-start', message }, durationMs: 0, isSandboxFault: true };
+  }
+
+  private async start(launch: Launch, handler: ConversationHandler | undefined): Promise<void> {
     const { folder, input, secrets, attendant } = this.job;
     this.output.record();
-    const stdin = this.spawn()?.stdin;
+    const stdin = this.spawn(launch)?.stdin;
     // A command is free not to read its input.
     stdin?.on('error', () => undefined);
     if (!handler || !stdin) return void stdin?.end(input);
@@ -72,15 +125,14 @@ export class Supervisor {
     stdout.destroy();
   }
 
-  private spawn(): ChildProcess | undefined {
-    const { argv, cwd, env, folder } = this.job;
+  private spawn({ argv, cwd, env, descriptors }: Launch): ChildProcess | undefined {
     const [program = '', ...args] = argv;
     let command: ChildProcess;
     try {
       command = spawn(program, args, {
         cwd,
-        env: { ...env, TIDEMILL_JOB: `${process.env.TIDEMILL_JOB ?? ''}${this.tree.mark}` },
-        stdio: [stdinOf(this.job), ...this.output.descriptors],
+        env,
+        stdio: [stdinOf(this.job), ...this.output.descriptors, ...descriptors],
         // In a group of its own, so that a script's `kill 0` spares the runner.
         detached: true,
       });
@@ -95,7 +147,7 @@ export class Supervisor {
     if (command.pid === undefined) return undefined;
     this.tree.adoptGroup(command.pid);
     const identity = identify(command.pid);
-    if (identity) writeFileSync(recordFile(folder, 'command'), JSON.stringify(identity));
+    if (identity) writeFileSync(recordFile(this.job.folder, 'command'), JSON.stringify(identity));
     return command;
   }
 

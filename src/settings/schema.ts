@@ -3,6 +3,7 @@ import { FORMAT_NAMES } from '../backlog/formats/index.ts';
 import { ROLES } from '../domain/agent-reply.ts';
 import { DEFAULT_COMMIT_MESSAGE, DEFAULT_PROOF_MINUTES, DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
 import { agent, roles, stages } from './agent-schema.ts';
+import { sandboxKey, sandboxValue } from './sandbox-schema.ts';
 import {
   commandValue,
   dollarsValue,
@@ -23,7 +24,6 @@ import {
 /** A URL, or the variable that holds one. */
 export const WEBHOOK = /^(?:[Hh][Tt]{2}[Pp][Ss]?:\/\/[^\s/]+\S*|\$[A-Za-z_]\w*)$/;
 
-const commands = listValue(commandValue).default([]);
 const globs = listValue(glob).default([]);
 const innerGlob = glob.regex(/^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))/, 'a path inside the repository');
 
@@ -34,7 +34,13 @@ const setupStep = z.union([
     inputs: listValue(glob)
       .optional()
       .describe('It reruns when these change. Default: manifests and lockfiles.'),
+    ...sandboxKey,
   }),
+]);
+
+const teardownStep = z.union([
+  commandValue,
+  sectionValue({ run: commandValue.describe('The shell command.'), ...sandboxKey }),
 ]);
 
 const check = z.union([
@@ -51,6 +57,7 @@ const check = z.union([
       .optional()
       .describe('A shell command that runs only the test files in {files}.'),
     results: listValue(innerGlob).optional().describe('The JUnit XML that it writes.'),
+    ...sandboxKey,
   }),
 ]);
 
@@ -109,6 +116,7 @@ const plainHook = commandValue.transform((run) => ({ run }));
 const hookKeys = {
   run: commandValue.describe('The shell command.'),
   timeout: timeLimit.optional().describe('How long it may take. Default: timeouts.hook.'),
+  ...sandboxKey,
 };
 const hookWithFiles = sectionValue({
   ...hookKeys,
@@ -154,7 +162,9 @@ export const settingsSchema = sectionValue({
     .default({})
     .describe("Files that add to or replace a role's prompt."),
   setup: listValue(setupStep).default([]).describe('Commands that make a fresh worktree usable.'),
-  teardown: commands.describe('Commands for when a worktree is given up, also after a crash.'),
+  teardown: listValue(teardownStep)
+    .default([])
+    .describe('Commands for when a worktree is given up, also after a crash.'),
   copy: listValue(innerGlob)
     .default([])
     .describe('Ignored files that worktrees need. They are never committed.'),
@@ -196,6 +206,7 @@ export const settingsSchema = sectionValue({
     .prefault({})
     .describe('Ceilings for the run. At one of them, a person is asked.'),
   protect: globs.describe('Paths that a story may change only if it allows them, beside the built-in ones.'),
+  sandbox: sandboxValue.optional().describe('Confines agents, set-up, checks and hooks. Default: false.'),
   hooks: hooks.prefault({}).describe('Commands to run at fixed points, with the event as JSON on stdin.'),
   notify: listValue(notifier).default([]).describe('Who hears of an ask, a pause and the end.'),
   commitMessage: text('a template')

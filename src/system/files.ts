@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
+import { chmod, readdir, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { parseJson } from '../domain/text.ts';
 import { encodeNames } from './file-names.ts';
@@ -12,7 +13,7 @@ export function writeAtomically(
   { flush = false, mode }: { flush?: boolean; mode?: number | undefined } = {},
 ): Promise<void> {
   return synchronously(() => {
-    const draft = draftOf(file, content, flush);
+    const draft = draftOf(file, content, { flush, mode });
     if (mode !== undefined) fs.chmodSync(draft, mode);
     fs.renameSync(draft, file);
   });
@@ -51,7 +52,30 @@ export async function readJsonFiles<Value>(folder: string): Promise<Value[]> {
 }
 
 export function readText(file: string): Promise<string | undefined> {
-  return unlessMissing(synchronously(() => fs.readFileSync(file, 'utf8')));
+  return unlessMissing(synchronously(() => readTextSync(file)));
+}
+
+export function readTextSync(file: string): string {
+  return fs.readFileSync(file, 'utf8');
+}
+
+/** Any text may come here, also a whole inline script that is too long to be a path. */
+export function isFile(file: string): boolean {
+  try {
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Whether the path is the folder's, or lies below it. Both are absolute and normalised. */
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+}
+
+/** A path from the settings or the backlog, which may start with `~`. */
+export function resolvePath(root: string, written: string): string {
+  return /^~(\/|$)/.test(written) ? path.resolve(homedir(), written.slice(2)) : path.resolve(root, written);
 }
 
 export async function listFolder(folder: string): Promise<string[]> {
@@ -73,6 +97,18 @@ export function resolveLinks(file: string): string {
 
 export function removeFolder(folder: string): Promise<void> {
   return rm(encodeNames(folder), { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Also removes read-only folders, such as Go's module cache. */
+export async function removeDespiteModes(target: string): Promise<void> {
+  try {
+    await removeFolder(target);
+  } catch (error) {
+    if (!hasCode(error, 'EACCES') && !hasCode(error, 'EPERM')) throw error;
+    await chmod(path.dirname(target), 0o755);
+    if (fs.lstatSync(encodeNames(target)).isDirectory()) await makeWritable(target);
+    await removeFolder(target);
+  }
 }
 
 export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {
@@ -97,9 +133,15 @@ function synchronously<T>(work: () => T): Promise<T> {
   return new Promise((resolve) => resolve(work()));
 }
 
-function draftOf(file: string, content: string | Buffer, flush = false): string {
+function draftOf(file: string, content: string | Buffer, options?: fs.WriteFileOptions): string {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const draft = path.join(path.dirname(file), `.${randomUUID()}.draft`);
-  fs.writeFileSync(draft, content, { flush });
+  fs.writeFileSync(draft, content, options);
   return draft;
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o755);
+  for (const entry of await folderEntries(folder))
+    if (entry.isDirectory()) await makeWritable(path.join(folder, entry.name));
 }

@@ -38,6 +38,11 @@ export async function findDevServer(home: string): Promise<DevServer | undefined
   return server?.isReady && isAlive(server.identity) ? server : undefined;
 }
 
+export async function devServerPorts(home: string): Promise<number[]> {
+  const { ports } = (await readRecord(home)) ?? {};
+  return ports ? [ports.grpc, ports.ui] : [];
+}
+
 /** Also takes over the wait for a server whose starter was killed. */
 export function startDevServer(home: string): Promise<DevServer> {
   const since = Date.now();

@@ -1,6 +1,8 @@
+import { type Address, parseAddress } from '../domain/sandbox.ts';
 import { selectedCluster } from './cluster.ts';
 import { checkCluster } from './connection.ts';
-import { type DevServer, findDevServer, startDevServer } from './dev-server.ts';
+import { type DevServer, devServerPorts, findDevServer, startDevServer } from './dev-server.ts';
+import { USUAL_PORTS } from './ports.ts';
 
 /** The home's own dev server or, with no pid, an existing cluster. */
 export interface Server {
@@ -23,6 +25,14 @@ export async function findServer(home: string): Promise<Server | undefined> {
   if (cluster) return { pid: null, address: cluster.address, namespace: cluster.namespace, ui: null };
   const server = await findDevServer(home);
   return server && describe(server);
+}
+
+/** Every address at which a run of this home may be steered. A server that is down comes back on the same ports. */
+export async function serverAddresses(home: string): Promise<Address[]> {
+  const own = (await devServerPorts(home)).map((port) => ({ host: '127.0.0.1', port }));
+  const { host, port = USUAL_PORTS.grpc } = parseAddress(selectedCluster()?.address ?? '') ?? {};
+  // A dev server that was started by hand has its Web UI a thousand ports up.
+  return host ? [...own, { host, port }, { host, port: port + 1000 }] : own;
 }
 
 function describe({ identity, ports }: DevServer): Server {

@@ -53,7 +53,7 @@ export class TestAgent {
       cwd: this.cwd,
       checkout: path.join(this.root, 'checkout'),
       variables: { TIDEMILL_SLOT: '3' },
-      access: { read: [], write: [], reach: [] },
+      access: { read: [], write: [] },
       allowance: {},
       overageAllowed: false,
       readPinned: async (file) => (file in this.pinned ? Buffer.from(this.pinned[file]) : undefined),

@@ -1,7 +1,7 @@
 import { buildJob } from '../../src/jobs/index.ts';
 
 const settings = { limits: { logBytes: 1000 } };
-const access = { read: ['/clone'], write: ['/worktree'], reach: [] };
+const access = { read: ['/clone'], write: ['/worktree'] };
 const request = { folder: '/job', cwd: '/worktree', env: { PWD: '/checkout' }, access, timeoutMs: 1 };
 
 afterEach(() => delete process.env.SOME_TOKEN);
@@ -17,6 +17,5 @@ test('every job gets its own folder as PWD, the limit on logs, and the secrets t
     env: { PWD: '/worktree' },
     logBytes: 1000,
     secrets: expect.arrayContaining(['a-value-to-mask']),
-    access,
   });
 });

@@ -85,6 +85,7 @@ async function watchAgent(
     story: subject,
     prompt: await step.run.read([prepared.prompt]),
     ...placeIn(worktree, base),
+    access: await worktree.access(step.folder),
     checkout: repo.root,
     session,
     allowance: turn.allowance,

@@ -62,6 +62,7 @@ export async function promptFor(
     wantsSubject,
     recentSubjects: wantsSubject ? bullets(await recentSubjects(repo.git.clone.inClone, base)) : '',
     attempt: request.attempt,
+    confined: repo.settings.sandbox !== undefined && !input.resumed,
     reminder: request.reminder,
     story: story && storyView(story),
     hasWork: base !== commit,

@@ -1,5 +1,6 @@
 // A machine that takes stories of another's run. It takes their steps with the usual activities, in a folder
 // of its own that it fills from transfers.
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { StepId } from '../../domain/agent-call.ts';
@@ -10,6 +11,7 @@ import { openUserRefs, storyRefName } from '../../repository/git/user-refs.ts';
 import { planFileOf } from '../../repository/records/plans.ts';
 import { REMARKS_FILE } from '../../repository/records/remarks.ts';
 import { type OpenRepository, openUnderRules } from '../../settings/rules/open-repository.ts';
+import { refuseBrokenSandbox } from '../../settings/rules/sandbox.ts';
 import { readJsonFiles, writeJson } from '../../system/files.ts';
 import { type Project, rulesFile, stepsFolder } from '../../system/home-layout.ts';
 import { withMutex } from '../../system/mutex.ts';
@@ -62,7 +64,10 @@ export class OtherMachine {
     const { rules, story, tip, work, keptPlan } = await new Transfers(this.remote, remoteStory, 'story').open(
       transfer,
     );
-    await writeJson(rulesFile(project, remoteStory.rules), relocateRules(rules, project.root));
+    const pinned = rulesFile(project, remoteStory.rules);
+    const relocated = relocateRules(rules, project.root);
+    if (!existsSync(pinned)) await refuseBrokenSandbox(relocated);
+    await writeJson(pinned, relocated);
     const known = await this.openRuns.run(remoteStory);
     const run =
       known.ref.rules === remoteStory.rules

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../domain/text.ts';
-import type { Adapter, Login } from '../adapter.ts';
+import type { Adapter, CliNeeds, Login } from '../adapter.ts';
 import type { AgentCall } from '../call-types.ts';
 import { replySchema } from '../reply-schema.ts';
 import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { followClaude } from './claude-events.ts';
-import { inHome, option, pinnedSettings, sessionIdOf, userSettings } from './shared.ts';
+import { inHome, namesIn, option, pinnedSettings, sessionIdOf, userSettings, vendorHosts } from './shared.ts';
 
 /** A rule that denies or asks wins over `--allowedTools`. */
 const TOOLS: Record<ToolLevel, string[]> = {
@@ -21,6 +21,11 @@ const TOOLS: Record<ToolLevel, string[]> = {
     'Read,Grep,Glob,Edit,Write,Bash',
   ],
 };
+/** In the sandbox, its own guard on paths would only refuse whole commands. The list serves if a policy forbids the mode. */
+const CONFINED_WRITER = [
+  ...['--permission-mode', 'bypassPermissions', '--allowedTools', 'Bash,Edit,Write'],
+  ...['--tools', 'Read,Grep,Glob,Edit,Write,Bash'],
+];
 /** Claude refuses a cap of nothing. */
 const SMALLEST_CAP = 0.0001;
 
@@ -40,6 +45,7 @@ export const claude: Adapter = {
   limitsTurns: true,
   login: { args: ['auth', 'status'], read: loginOf },
   converse: followClaude,
+  needs: needsOf,
 
   variables: (env) => [
     ...['ANTHROPIC_*', 'CLAUDE_*', 'API_TIMEOUT_MS', 'MAX_THINKING_TOKENS'],
@@ -55,7 +61,7 @@ export const claude: Adapter = {
     return {
       args: [
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
-        ...TOOLS[toolLevelOf(call)],
+        ...(call.writes && call.settings.sandbox ? CONFINED_WRITER : TOOLS[toolLevelOf(call)]),
         // The worktree's own settings could hold hooks that a story planted.
         ...['--setting-sources', 'user', '--strict-mcp-config', '--settings', await pinnedPermissions(call)],
         // That also shuts out CLAUDE.md, which comes back as an added folder's.
@@ -77,17 +83,67 @@ export const claude: Adapter = {
         CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
         CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
         CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+        // The first lets root have that mode. The sandbox would refuse the other traffic, and report that.
+        ...(call.settings.sandbox && { IS_SANDBOX: '1', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' }),
       },
     };
   },
 };
 
-const userVariables = z.object({ env: z.record(z.string(), z.unknown()) });
+const ownSettings = z.object({
+  env: z.record(z.string(), z.coerce.string()).catch({}),
+  apiKeyHelper: z.string().catch(''),
+});
+
+function configFolder(env: NodeJS.ProcessEnv): string {
+  return env.CLAUDE_CONFIG_DIR ?? inHome(env, '.claude');
+}
+
+function readOwnSettings(env: NodeJS.ProcessEnv): z.output<typeof ownSettings> | undefined {
+  return userSettings(path.join(configFolder(env), 'settings.json'), parseJson, ownSettings);
+}
+
+function needsOf(env: NodeJS.ProcessEnv): CliNeeds {
+  const inConfig = namesIn(configFolder(env));
+  const own = readOwnSettings(env);
+  const state = path.join(env.CLAUDE_CONFIG_DIR ?? inHome(env), '.claude.json');
+  // It has the account, but also the history of the user's projects and the keys of their MCP servers.
+  const { projects, mcpServers, ...account } = userSettings(state, parseJson, z.looseObject({})) ?? {};
+  return {
+    hosts: [...vendorHosts(['ANTHROPIC_']), ...cloudHosts({ ...env, ...own?.env })],
+    folders: [configFolder(env)],
+    settings: inConfig(
+      'settings.json',
+      'CLAUDE.md',
+      'rules',
+      'agents',
+      'commands',
+      'skills',
+      'hooks',
+      'plugins',
+    ),
+    copies: { [state]: JSON.stringify(account) },
+    commands: own ? [own.apiKeyHelper] : [],
+    logins: inConfig('.credentials.json'),
+    sessions: inConfig('projects'),
+  };
+}
+
+function cloudHosts(env: NodeJS.ProcessEnv): string[] {
+  const region = env.AWS_REGION ?? 'us-east-1';
+  const bedrock = ['bedrock', 'bedrock-runtime', 'sts', 'portal.sso'].map(
+    (name) => `${name}.${region}.amazonaws.com`,
+  );
+  return [
+    ...(env.CLAUDE_CODE_USE_BEDROCK ? bedrock : []),
+    ...(env.CLAUDE_CODE_USE_VERTEX ? vendorHosts(['GOOGLE_']) : []),
+    ...(env.ANTHROPIC_FOUNDRY_RESOURCE ? [`${env.ANTHROPIC_FOUNDRY_RESOURCE}.services.ai.azure.com`] : []),
+  ];
+}
 
 /** A cloud is selected in the environment or in the user's settings. Its credentials are in the environment either way. */
 function cloudVariables(env: NodeJS.ProcessEnv): string[] {
-  const file = path.join(env.CLAUDE_CONFIG_DIR ?? inHome(env, '.claude'), 'settings.json');
-  const selected = { ...env, ...userSettings(file, parseJson, userVariables)?.env };
+  const selected = { ...env, ...readOwnSettings(env)?.env };
   return Object.entries(CLOUD_VARIABLES).flatMap(([name, variables]) => (selected[name] ? variables : []));
 }
 

@@ -2,8 +2,9 @@ import { lstat, readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import type { CliNeeds } from '../adapter.ts';
 import type { AgentCall } from '../call-types.ts';
-import { inHome, userSettings } from './shared.ts';
+import { inHome, namesIn, userSettings, vendorHosts } from './shared.ts';
 
 const PROJECT_FOLDER = '.codex';
 
@@ -42,6 +43,24 @@ export async function inheritedTrust(call: AgentCall): Promise<string | undefine
   return `projects={${JSON.stringify(call.cwd)}={trust_level="trusted"}}`;
 }
 
+export function needsOfCodex(env: NodeJS.ProcessEnv): CliNeeds {
+  const inState = namesIn(stateFolder(env));
+  return {
+    hosts: vendorHosts(['OPENAI_']),
+    folders: [stateFolder(env)],
+    settings: [
+      ...inState('config.toml', '.env', 'AGENTS.md', 'AGENTS.override.md', 'rules'),
+      inHome(env, '.agents'),
+    ],
+    logins: inState('auth.json'),
+    sessions: inState('sessions'),
+  };
+}
+
+function stateFolder(env: NodeJS.ProcessEnv): string {
+  return env.CODEX_HOME ?? inHome(env, '.codex');
+}
+
 async function isPinned(call: AgentCall, name: string): Promise<boolean> {
   const file = path.join(call.cwd, name);
   if (!(await lstat(file)).isDirectory())
@@ -51,5 +70,5 @@ async function isPinned(call: AgentCall, name: string): Promise<boolean> {
 }
 
 function userConfig<T>(env: NodeJS.ProcessEnv, schema: z.ZodType<T>): T | undefined {
-  return userSettings(path.join(env.CODEX_HOME ?? inHome(env, '.codex'), 'config.toml'), parse, schema);
+  return userSettings(path.join(stateFolder(env), 'config.toml'), parse, schema);
 }

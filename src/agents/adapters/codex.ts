@@ -8,7 +8,7 @@ import { replySchema } from '../reply-schema.ts';
 import { answerIn } from '../text-reply.ts';
 import { toolLevelOf } from '../tool-level.ts';
 import { gainSince, type ReportedUsage, tokenCount } from '../usage.ts';
-import { gatewayVariables, inheritedTrust } from './codex-settings.ts';
+import { gatewayVariables, inheritedTrust, needsOfCodex } from './codex-settings.ts';
 import { option } from './shared.ts';
 
 /** Codex sleeps silently for as long as a 429 asks it to, which can be hours. */
@@ -27,11 +27,15 @@ export const codex: Adapter = {
   login: { args: ['login', 'status'], read: loginOf },
   variables: (env) => ['OPENAI_*', 'CODEX_*', ...(gatewayVariables(env) ?? [])],
   converse: followCodex,
+  needs: needsOfCodex,
 
   async launch(call) {
     const { agent, folder, cwd, shape, session } = call;
+    const isReadOnly = toolLevelOf(call) === 'read';
     // Tests write files, so whoever runs them needs a writer's sandbox.
-    const sandbox = toolLevelOf(call) === 'read' ? 'read-only' : 'workspace-write';
+    const own = isReadOnly ? 'read-only' : 'workspace-write';
+    // Tidemill's takes the place of its own, which closes the loopback and does not start inside another everywhere.
+    const sandbox = call.settings.sandbox ? 'danger-full-access' : own;
     const schema = path.join(folder, 'schema.json');
     return {
       args: [
@@ -45,6 +49,7 @@ export const codex: Adapter = {
         ...['--output-schema', schema, '-'],
       ],
       files: { [schema]: JSON.stringify(replySchema(shape)) },
+      isReadOnly,
     };
   },
 };

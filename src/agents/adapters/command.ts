@@ -8,7 +8,8 @@ export const commandAdapter: Adapter = {
   abilities: { enforcesReadOnly: false, resumes: false, reportsCost: 'unknown', capsCost: false },
   toolFiles: ['.aider.chat.history.md', '.aider.input.history', '.aider.tags.cache.*/**'],
 
-  launch({ agent, folder, role, attempt, story, shape }) {
+  launch(call) {
+    const { agent, folder, role, attempt, story, shape } = call;
     const request = path.join(folder, 'request.json');
     return {
       args: agent.args,
@@ -16,8 +17,9 @@ export const commandAdapter: Adapter = {
         TIDEMILL_ROLE: role,
         TIDEMILL_STORY: story.id,
         TIDEMILL_REQUEST: request,
-        TIDEMILL_REPLY: replyFile(folder),
+        TIDEMILL_REPLY: replyFile(call),
       },
+      folders: [path.dirname(replyFile(call))],
       files: { [request]: JSON.stringify({ role, attempt, story, schema: replySchema(shape) }) },
     };
   },

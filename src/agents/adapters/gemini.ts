@@ -5,7 +5,7 @@ import { parseJson } from '../../domain/text.ts';
 import type { Adapter, Login } from '../adapter.ts';
 import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { converseOverAcp } from './acp.ts';
-import { inHome, option, userSettings } from './shared.ts';
+import { inHome, namesIn, option, userSettings, vendorHosts } from './shared.ts';
 
 /** Its plan mode is not read-only, and a tool that the user has allowed is never asked about. */
 const EDIT_TOOLS = ['write_file', 'replace', 'enter_plan_mode', 'exit_plan_mode'];
@@ -25,6 +25,17 @@ export const gemini: Adapter = {
   login: { read: (_, env) => loginOf(env) },
   converse: converseOverAcp,
 
+  needs(env) {
+    const inState = namesIn(stateFolder(env));
+    return {
+      hosts: vendorHosts(['GEMINI_', 'GOOGLE_']),
+      folders: [stateFolder(env)],
+      settings: inState('settings.json', '.env', 'GEMINI.md', 'google_accounts.json', 'policies', 'skills'),
+      logins: inState('oauth_creds.json'),
+      sessions: inState('tmp'),
+    };
+  },
+
   async launch(call) {
     const { agent, folder, cwd } = call;
     const denied = DENIED_TOOLS[toolLevelOf(call)];
@@ -42,6 +53,10 @@ export const gemini: Adapter = {
   },
 };
 
+function stateFolder(env: NodeJS.ProcessEnv): string {
+  return path.join(env.GEMINI_CLI_HOME ?? inHome(env), '.gemini');
+}
+
 function policyDenying(tools: string[]): string {
   return `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "deny"\npriority = 999\n`;
 }
@@ -58,7 +73,7 @@ const userLogin = z.object({ security: z.object({ auth: z.object({ selectedType:
 
 /** The login that the user has selected wins over a key in the environment. */
 function loginOf(env: NodeJS.ProcessEnv): Login {
-  const file = path.join(env.GEMINI_CLI_HOME ?? inHome(env), '.gemini', 'settings.json');
+  const file = path.join(stateFolder(env), 'settings.json');
   const selected = userSettings(file, parseJson, userLogin)?.security.auth.selectedType;
   if (selected === 'oauth-personal') return 'subscription';
   if (selected === 'vertex-ai') return 'gateway';

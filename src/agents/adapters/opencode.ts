@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { parseJson } from '../../domain/text.ts';
+import { locate } from '../../jobs/sandbox/locations.ts';
 import type { Adapter } from '../adapter.ts';
 import type { AgentCall } from '../call-types.ts';
 import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { converseOverAcp } from './acp.ts';
-import { pinnedSettings, PROVIDER_VARIABLES } from './shared.ts';
+import { namesIn, pinnedSettings, PROVIDER_VARIABLES, vendorHosts } from './shared.ts';
 
 const SETTINGS_FILES = ['opencode.json', 'opencode.jsonc'];
 /** It does not ask before it writes, and its plan agent still has a shell. */
@@ -23,6 +24,27 @@ export const opencode: Adapter = {
   toolFiles: ['.opencode/{.gitignore,package.json,package-lock.json,bun.lock}', '.opencode/node_modules/**'],
   variables: () => ['OPENCODE_*', ...PROVIDER_VARIABLES],
   converse: converseOverAcp,
+
+  needs(env) {
+    const config = locate(['XDG_CONFIG_HOME', '.config', 'opencode'], env);
+    const data = locate(['XDG_DATA_HOME', '.local/share', 'opencode'], env);
+    return {
+      hosts: [...vendorHosts(PROVIDER_VARIABLES), 'opencode.ai', 'models.dev'],
+      // It keeps programs in its cache.
+      folders: [
+        config,
+        locate(['XDG_CACHE_HOME', '.cache', 'opencode'], env),
+        locate(['XDG_STATE_HOME', '.local/state', 'opencode'], env),
+      ],
+      settings: [
+        ...namesIn(config)(...SETTINGS_FILES, 'AGENTS.md', 'agents', 'skills', 'plugins'),
+        env.OPENCODE_CONFIG ?? '',
+      ],
+      repositorySettings: SETTINGS_FILES,
+      logins: namesIn(data)('auth.json'),
+      sessions: [data],
+    };
+  },
 
   launch: async (call) => ({
     args: ['acp', ...call.agent.args],

@@ -6,7 +6,15 @@ import { providerError } from '../provider-errors.ts';
 import { askForReply } from '../text-reply.ts';
 import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { reportedDollars, type ReportedUsage, sumOf, tokenCount } from '../usage.ts';
-import { describeTool, option, PROVIDER_VARIABLES, sessionIdOf } from './shared.ts';
+import {
+  describeTool,
+  inHome,
+  namesIn,
+  option,
+  PROVIDER_VARIABLES,
+  sessionIdOf,
+  vendorHosts,
+} from './shared.ts';
 
 const TOOLS: Record<ToolLevel, string | undefined> = {
   read: 'read,grep,find,ls',
@@ -22,6 +30,18 @@ export const pi: Adapter = {
   configFiles: ['**/.pi/**', '**/.agents/**', '**/AGENTS.md', '**/AGENTS.override.md', '**/CLAUDE.md'],
   variables: () => ['PI_*', ...PROVIDER_VARIABLES],
   converse: converseWithPi,
+
+  needs(env) {
+    const folder = env.PI_CODING_AGENT_DIR ?? inHome(env, '.pi', 'agent');
+    const inState = namesIn(folder);
+    return {
+      hosts: vendorHosts(PROVIDER_VARIABLES),
+      folders: [folder],
+      settings: inState('settings.json', 'models.json', 'AGENTS.md', 'extensions', 'skills', 'bin'),
+      logins: inState('auth.json'),
+      sessions: inState('sessions'),
+    };
+  },
 
   launch: (call) => ({
     args: [

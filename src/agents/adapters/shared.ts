@@ -9,6 +9,26 @@ import type { AgentCall } from '../call-types.ts';
 /** The keys of the providers that a CLI with a choice of vendors is most often used with. */
 export const PROVIDER_VARIABLES = ['ANTHROPIC_*', 'OPENAI_*', 'GEMINI_*', 'GOOGLE_*', 'OPENROUTER_*'];
 
+/** The hosts of each vendor's API and logins, by how the names of its variables begin. */
+const VENDOR_HOSTS = {
+  ANTHROPIC_: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],
+  OPENAI_: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+  GEMINI_: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com', 'oauth2.googleapis.com'],
+  GOOGLE_: ['aiplatform.googleapis.com', '*-aiplatform.googleapis.com', 'oauth2.googleapis.com'],
+  OPENROUTER_: ['openrouter.ai'],
+};
+
+export function vendorHosts(variables: string[]): string[] {
+  return Object.entries(VENDOR_HOSTS).flatMap(([prefix, hosts]) =>
+    variables.some((name) => name.startsWith(prefix)) ? hosts : [],
+  );
+}
+
+/** Gives a function that makes paths of the names in the folder. */
+export function namesIn(folder: string): (...names: string[]) => string[] {
+  return (...names) => names.map((name) => path.join(folder, name));
+}
+
 export function option(name: string, value: string | number | undefined): string[] {
   return value === undefined ? [] : [name, String(value)];
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import type { JobAccess } from '../../jobs/job.ts';
+import type { JobAccess } from '../../jobs/sandbox/types.ts';
 import { listFolder } from '../../system/files.ts';
 import { packageFile } from '../../system/package-files.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { recordFile } from '../../jobs/job-files.ts';
-import { findFiles, lstatOf, parentsOf } from '../worktrees/file-helpers.ts';
+import { findOwnFiles, lstatOf, parentsOf } from '../worktrees/file-helpers.ts';
 import type { RecordedTest } from './injected/record.ts';
 import { parseJunit } from './junit.ts';
 import { readResultFile } from './result-file.ts';
@@ -26,7 +26,7 @@ const REPORTS: Record<string, string[] | undefined> = {
 export async function readJunitFiles(check: FinishedCheck): Promise<RecordedTest[] | undefined> {
   const { job, root, results = [] } = check;
   const isExpected = results.length > 0;
-  const found = await (isExpected ? findFiles(root, results) : findBuildReports(check)).catch(() => []);
+  const found = await (isExpected ? findOwnFiles(root, results) : findBuildReports(check)).catch(() => []);
   // The file system's clock is coarser than Node's, so the start is taken from a file too.
   const startedAt = lstatOf(recordFile(job, 'claim'))?.mtimeMs ?? Infinity;
   const fresh = found.filter((report) => {
@@ -46,7 +46,7 @@ export async function readJunitFiles(check: FinishedCheck): Promise<RecordedTest
 async function findBuildReports({ root, untracked }: FinishedCheck): Promise<string[]> {
   const folders = new Set(untracked.flatMap((file) => BUILD_FOLDER.exec(file)?.[0] ?? []));
   const found = [...folders].map(async (folder) => {
-    const reports = await findFiles(path.join(root, folder), REPORTS[path.basename(folder)] ?? []);
+    const reports = await findOwnFiles(path.join(root, folder), REPORTS[path.basename(folder)] ?? []);
     return reports.map((report) => folder + report);
   });
   return (await Promise.all(found)).flat();

@@ -11,7 +11,7 @@ import { keepTests, prepareRecording } from '../test-runners/index.ts';
 import { differencesInAll, resetFiles } from './checkout.ts';
 import { recordCommand } from './command-records.ts';
 import { mostInterruptions, runInWorktree } from './run-command.ts';
-import { findFiles, lstatOf } from './file-helpers.ts';
+import { findOwnFiles, lstatOf } from './file-helpers.ts';
 import {
   holding,
   isFor,
@@ -143,12 +143,12 @@ async function runJobOf(
   folder: string,
 ): Promise<JobResult> {
   const { base, scope } = worktree.request;
-  const { run, input, timeout: timeoutMs } = command;
+  const { run, sandbox, input, timeout: timeoutMs } = command;
   // With `results`, a runner that Tidemill knows would report each test twice.
   const isRecorded = input === undefined && !command.results?.length;
   const recording = isRecorded ? await prepareRecording(folder, worktree.environment) : undefined;
   const work = (): Promise<JobResult> =>
-    runInWorktree(worktree, { run, input, timeoutMs, folder, base, recording }, scope.signal);
+    runInWorktree(worktree, { run, sandbox, input, timeoutMs, folder, base, recording }, scope);
   return command.exclusive ? holding(await exclusiveLease(worktree), scope.signal, work) : work();
 }
 
@@ -204,7 +204,7 @@ function verdictOf(ending: JobEnding, isClean: boolean): CheckResult['verdict'] 
 
 async function keepArtefacts(root: string, globs: string[], job: string): Promise<string[]> {
   const kept: string[] = [];
-  for (const file of await findFiles(root, globs)) {
+  for (const file of await findOwnFiles(root, globs)) {
     const [from, to] = [path.join(root, file), path.join(job, 'artefacts', file)];
     if (!lstatOf(from)?.isFile()) continue;
     await mkdir(path.dirname(to), { recursive: true });

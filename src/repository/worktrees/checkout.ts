@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { constants, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { decodeNames, encodeNames } from '../../system/file-names.ts';
+import { removeDespiteModes } from '../../system/files.ts';
 import { refuseFailedFilter } from '../git/filters.ts';
 import { gitBytes, GitError } from '../git/git.ts';
-import { hashFile, isFolder, lstatOf, parentsOf, remove } from './file-helpers.ts';
+import { hashFile, isFolder, lstatOf, parentsOf } from './file-helpers.ts';
 
 /** A commit's files as Tidemill's own git commands see them: through nothing that is inside the worktree. */
 export interface Checkout {
@@ -60,7 +61,7 @@ export async function runGitIn(
 export async function resetFiles(checkout: Checkout): Promise<void> {
   const readTree = async (): Promise<void> => {
     if (!isFolder(checkout.path)) {
-      await remove(checkout.path);
+      await removeDespiteModes(checkout.path);
       await mkdir(checkout.path, { recursive: true });
     }
     // Only the lease's holder uses this index, so a lock on it is a killed git's.
@@ -71,8 +72,8 @@ export async function resetFiles(checkout: Checkout): Promise<void> {
     await readTree();
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    await remove(checkout.index);
-    await remove(checkout.path);
+    await removeDespiteModes(checkout.index);
+    await removeDespiteModes(checkout.path);
     await readTree().catch(refuseFailedFilter);
   }
 }
@@ -122,7 +123,7 @@ export async function removeNestedRepositories(checkout: Checkout, tracked: Trac
   const innermost = new Set(tracked.map((file) => file.path.slice(0, file.path.lastIndexOf('/') + 1)));
   for (const folder of new Set([...innermost].flatMap((each) => parentsOf(`${each}.git`)))) {
     const nested = path.join(checkout.path, folder, '.git');
-    if (lstatOf(nested)) await remove(nested);
+    if (lstatOf(nested)) await removeDespiteModes(nested);
   }
 }
 

@@ -3,9 +3,9 @@ import { constants, statSync } from 'node:fs';
 import { copyFile, mkdir, readlink, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import type { Settings } from '../../domain/settings.ts';
-import { digest } from '../../system/files.ts';
+import { digest, isFile, removeDespiteModes } from '../../system/files.ts';
 import { gitList } from '../git/git.ts';
-import { findFiles, hashFile, isFolder, lstatOf, matcherOf, parentsOf, remove } from './file-helpers.ts';
+import { findFiles, hashFile, isFolder, lstatOf, matcherOf, parentsOf } from './file-helpers.ts';
 
 /** The files in the user's checkout that `copy` names. */
 export interface Originals {
@@ -34,7 +34,7 @@ export async function copyFiles(root: string, files: string[], worktree: string)
     if (parents.some((parent) => lstatOf(parent) && !isFolder(parent))) continue;
     const [from, to] = [path.join(root, file), path.join(worktree, file)];
     await mkdir(path.dirname(to), { recursive: true });
-    await remove(to);
+    await removeDespiteModes(to);
     const link = await linkToKeep(root, file, files);
     await (link ? symlink(link, to) : copyFile(from, to, constants.COPYFILE_FICLONE));
   }
@@ -79,8 +79,4 @@ async function contentOf(file: string): Promise<string> {
   const content = await hashFile(createHash('sha256'), file);
   knownContent.set(file, { stamp, content });
   return content;
-}
-
-function isFile(file: string): boolean {
-  return statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
 }

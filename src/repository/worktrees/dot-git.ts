@@ -1,11 +1,10 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { readText } from '../../system/files.ts';
+import { readText, removeDespiteModes, writeAtomically } from '../../system/files.ts';
 import { type ConfigEntry, readConfig, renderConfig } from '../git/config.ts';
 import { git, inGitDir } from '../git/git.ts';
 import type { Checkout } from './checkout.ts';
-import { isFolder, remove } from './file-helpers.ts';
+import { isFolder } from './file-helpers.ts';
 
 /** What a worktree's `.git` takes over from the clone. */
 export interface CloneFacts {
@@ -38,7 +37,7 @@ const OWN_CONFIG: ConfigEntry[] = [
  */
 export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: ConfigEntry[]): Promise<void> {
   const folder = path.join(checkout.path, '.git');
-  await remove(folder);
+  await removeDespiteModes(folder);
   for (const each of ['objects/info', 'refs/heads', 'refs/tags', 'info', 'hooks'])
     mkdirSync(path.join(folder, each), { recursive: true });
   const files = {
@@ -63,8 +62,7 @@ export async function hideFromGit(checkout: Checkout, facts: CloneFacts, paths: 
     .map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}\n`);
   if (patterns.length === 0) return;
   const file = path.join(checkout.path, '.git', 'info', 'exclude');
-  await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(file, `${facts.files['info/exclude'] ?? ''}\n${patterns.join('')}`);
+  await writeAtomically(file, `${facts.files['info/exclude'] ?? ''}\n${patterns.join('')}`);
 }
 
 export async function readCloneFacts(gitDir: string): Promise<CloneFacts> {

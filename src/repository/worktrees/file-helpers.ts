@@ -1,10 +1,10 @@
 import type { Hash } from 'node:crypto';
 import { createReadStream, lstatSync, type Stats } from 'node:fs';
-import { chmod, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { encodeNames } from '../../system/file-names.ts';
-import { folderEntries, hasCode, removeFolder, unlessMissing } from '../../system/files.ts';
+import { folderEntries, hasCode, isWithin, resolveLinks, unlessMissing } from '../../system/files.ts';
 
 /** Matches the paths that the globs name, and everything inside a folder that they name. */
 export function matcherOf(globs: string[]): (file: string) => boolean {
@@ -17,18 +17,6 @@ export function matcherOf(globs: string[]): (file: string) => boolean {
 export async function findFiles(root: string, globs: string[]): Promise<string[]> {
   const found = await Promise.all(globs.map((glob) => search(root, tidy(glob))));
   return [...new Set(found.flat())].sort();
-}
-
-/** Also removes read-only folders, such as Go's module cache. */
-export async function remove(target: string): Promise<void> {
-  try {
-    await removeFolder(target);
-  } catch (error) {
-    if (!hasCode(error, 'EACCES') && !hasCode(error, 'EPERM')) throw error;
-    await chmod(path.dirname(target), 0o755);
-    if (isFolder(target)) await makeWritable(target);
-    await removeFolder(target);
-  }
 }
 
 export async function hashFile(hash: Hash, file: string): Promise<string> {
@@ -57,6 +45,12 @@ export function parentsOf(file: string): string[] {
   return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join('/'));
 }
 
+/** What a job has written. A link that it made must not lead Tidemill to what the job itself could not read. */
+export async function findOwnFiles(root: string, globs: string[]): Promise<string[]> {
+  const real = resolveLinks(root);
+  return (await findFiles(root, globs)).filter((file) => isWithin(real, resolveLinks(path.join(root, file))));
+}
+
 async function search(root: string, glob: string): Promise<string[]> {
   if (glob.split('/').includes('..')) return [];
   const matches = matcherOf([glob]);
@@ -81,10 +75,4 @@ async function search(root: string, glob: string): Promise<string[]> {
 
 function tidy(glob: string): string {
   return glob.replace(/^\.?\/+|\/+$/g, '');
-}
-
-async function makeWritable(folder: string): Promise<void> {
-  await chmod(folder, 0o755);
-  for (const entry of await folderEntries(folder))
-    if (entry.isDirectory()) await makeWritable(path.join(folder, entry.name));
 }

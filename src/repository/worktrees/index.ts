@@ -1,4 +1,4 @@
-import { accessTo } from './run-command.ts';
+import { accessTo } from './access.ts';
 import { type CloneFacts, readCloneFacts } from './dot-git.ts';
 import { isFolder } from './file-helpers.ts';
 import { variablesOf } from './locations.ts';
@@ -36,7 +36,7 @@ function worktreeOf(worktree: LeasedWorktree): Worktree {
   return {
     path: worktree.path,
     variables: variablesOf(worktree),
-    access: accessTo(worktree),
+    access: (step) => accessTo(worktree, step),
     async prepare(commit, base, scope) {
       await prepare(worktree, { commit, base, scope });
     },

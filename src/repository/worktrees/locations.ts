@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { createAtomically, digest, listFolder, removeFolder } from '../../system/files.ts';
+import { createAtomically, digest, listFolder, removeDespiteModes } from '../../system/files.ts';
 import type { LeasedWorktree } from './types.ts';
 
 /** Where a pooled worktree is. Its files may not exist yet. */
@@ -47,14 +47,23 @@ export async function removeLocation(home: string, location: WorktreeLocation): 
   // The lease goes in one step with the rest, so that the worktree never looks free.
   const gone = `${location.records}.${randomUUID()}`;
   await rename(location.records, gone);
-  await removeFolder(gone);
+  await removeDespiteModes(gone);
   await rm(slotFile(home, location.slot), { force: true });
 }
 
+export function variablesOf(worktree: LeasedWorktree): Record<string, string> {
+  return { TIDEMILL_SLOT: String(worktree.slot), TIDEMILL_PORT: String(portsOf(worktree)[0]) };
+}
+
 /** Each home starts at a range of its own, so that two homes seldom meet. */
-export function variablesOf({ home, slot }: LeasedWorktree): Record<string, string> {
+export function portsOf({ home, slot }: LeasedWorktree): number[] {
   const range = (Number.parseInt(digest(home, 8), 16) + slot) % RANGES;
-  return { TIDEMILL_SLOT: String(slot), TIDEMILL_PORT: String(FIRST_PORT + range * PORTS_PER_SLOT) };
+  return Array.from({ length: PORTS_PER_SLOT }, (_, index) => FIRST_PORT + range * PORTS_PER_SLOT + index);
+}
+
+/** Holds what the worktree's confined jobs share. */
+export function sandboxStore({ records }: WorktreeLocation): string {
+  return path.join(records, 'sandbox');
 }
 
 function locationOf(folder: string, pool: Pool, slot: number): WorktreeLocation {

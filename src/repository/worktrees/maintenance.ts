@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { interruptJobs } from '../../jobs/index.ts';
-import { remove } from './file-helpers.ts';
+import { removeDespiteModes } from '../../system/files.ts';
 import { holding, isFor, isVacant, takeLease, watchedHolder } from './leases.ts';
 import { type Pool, removeLocation } from './locations.ts';
 import { listPool, take } from './pool.ts';
@@ -31,7 +31,7 @@ export async function removeFreeWorktrees(home: string, folder: string): Promise
     if (listing.holder !== undefined || listing.owesTeardown) continue;
     if (!(await takeLease(pooled.lease, watchedHolder('upkeep', 'upkeep', pooled.records)))) continue;
     await interruptJobs(setupFolder(pooled));
-    await remove(pooled.path);
+    await removeDespiteModes(pooled.path);
     await removeLocation(home, pooled);
     removed.push(listing);
   }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { digest } from '../../system/files.ts';
+import { temporaryFolder } from '../../jobs/sandbox/layout.ts';
+import { digest, removeDespiteModes } from '../../system/files.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { thisBoot } from '../../system/process-identity.ts';
 import { copyFiles, findOriginals, stampOf } from './copied-files.ts';
 import { hideFromGit } from './dot-git.ts';
-import { remove } from './file-helpers.ts';
+import { sandboxStore } from './locations.ts';
 import { resetWorktree } from './reset.ts';
 import { fingerprintsOf } from './setup-inputs.ts';
 import { abandonSetup, invalidateEditedSteps, isIntact, needsTeardown, runSetup, tearDown } from './setup.ts';
@@ -77,8 +78,11 @@ async function clear(
     Object.assign(state, { made: [], copies: undefined });
   }
 
+  // A server that set-up has left running may have its socket there.
+  if (!state.steps.some(({ serving }) => serving))
+    await removeDespiteModes(temporaryFolder(sandboxStore(worktree)));
   for (const file of await leftoversAmong(worktree.path, untracked, state.made))
-    await remove(path.join(worktree.path, file));
+    await removeDespiteModes(path.join(worktree.path, file));
   if (!holds || copiesTouched) await copyFiles(repository.clone.root, copied, worktree.path);
   if (settings.teardown.length > 0)
     state.teardown ??= { id: randomUUID(), commands: settings.teardown, base, boot: thisBoot() };

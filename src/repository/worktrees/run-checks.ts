@@ -100,11 +100,22 @@ async function cacheFilesOf(context: WorktreeContext, request: CheckRequest): Pr
     repository.commits.treeOf(commit),
     findOriginals(repository.clone.root, settings),
   ]);
-  return checks.map(({ run, input, artefacts, results = [], uncached }) => {
+  return checks.map(({ run, input, artefacts, results = [], uncached, sandbox }) => {
     if (uncached) return undefined;
     const from = run.includes('TIDEMILL_BASE') ? base : '';
+    const confined = settings.sandbox && sandbox !== false ? [settings.sandbox] : [];
     const key = digest(
-      JSON.stringify([tree, run, input, artefacts, results, from, settings.setup, copies.content]),
+      JSON.stringify([
+        tree,
+        run,
+        input,
+        artefacts,
+        results,
+        from,
+        settings.setup,
+        copies.content,
+        ...confined,
+      ]),
       32,
     );
     return path.join(folder, 'passed', `${key}.json`);

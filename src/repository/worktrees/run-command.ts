@@ -1,42 +1,41 @@
 import path from 'node:path';
+import type { SettingsCommand } from '../../domain/settings.ts';
 import { describeEnding, FORGIVEN_KILLS, wasKilled } from '../../jobs/classify-ending.ts';
 import { buildJob, runJob } from '../../jobs/index.ts';
-import type { Job, JobAccess, JobEnding, JobResult } from '../../jobs/job.ts';
+import type { Job, JobEnding, JobResult } from '../../jobs/job.ts';
 import type { TestRecording } from '../test-runners/index.ts';
+import { accessTo } from './access.ts';
 import { variablesOf } from './locations.ts';
-import { submodulesFolder } from './submodules.ts';
 import type { JobScope, LeasedWorktree } from './types.ts';
 
-export interface Command extends Pick<Job, 'folder' | 'timeoutMs' | 'input' | 'keepsChildren'> {
-  run: string;
+export interface Command
+  extends SettingsCommand, Pick<Job, 'folder' | 'timeoutMs' | 'input' | 'keepsChildren'> {
   base: string;
-  reach?: JobAccess['reach'];
+  registries?: boolean;
   recording?: TestRecording;
 }
 
 const INTERRUPTIONS_PER_TRY = 5;
 
-export function runInWorktree(
+export async function runInWorktree(
   worktree: LeasedWorktree,
-  { run, base, reach = [], recording = { env: {}, read: [], write: [] }, ...job }: Command,
-  signal: AbortSignal,
+  { run, sandbox, base, registries, recording = { env: {}, read: [], write: [] }, ...job }: Command,
+  scope: JobScope,
 ): Promise<JobResult> {
-  const { read, write } = accessTo(worktree);
+  const usual = await accessTo(worktree, path.dirname(scope.folder));
+  const [read, write] = [
+    [...usual.read, ...recording.read],
+    [...usual.write, ...recording.write],
+  ];
   const built = buildJob(worktree.settings, {
     ...job,
     command: run,
     cwd: worktree.path,
     env: { ...worktree.environment, ...recording.env, ...variablesOf(worktree), TIDEMILL_BASE: base },
-    access: { read: [...read, ...recording.read], write: [...write, ...recording.write], reach },
+    access: sandbox === false ? 'unlimited' : { ...usual, read, write, registries },
     mergeOutput: true,
   });
-  return runJob(built, signal);
-}
-
-/** A worktree's `.git` borrows its objects from the clone, and from the stores of its submodules. */
-export function accessTo(worktree: LeasedWorktree): JobAccess {
-  const read = [path.join(worktree.repository.clone.gitDir, 'objects'), submodulesFolder(worktree.folder)];
-  return { read, write: [worktree.path], reach: [] };
+  return runJob(built, scope.signal);
 }
 
 /** For set-up and teardown. A job lost to a reboot or to `down` is followed by another, in the next numbered folder. */
@@ -45,10 +44,10 @@ export async function runToTheEnd(
   command: Omit<Command, 'timeoutMs'>,
   scope: JobScope,
 ): Promise<{ ending: JobEnding; job: string }> {
-  const timed: Command = { ...command, timeoutMs: worktree.settings.timeouts.setup, reach: ['registries'] };
+  const timed: Command = { ...command, timeoutMs: worktree.settings.timeouts.setup, registries: true };
   for (let number = 1; ; number++) {
     const job = path.join(command.folder, String(number));
-    const { ending } = await runInWorktree(worktree, { ...timed, folder: job }, scope.signal);
+    const { ending } = await runInWorktree(worktree, { ...timed, folder: job }, scope);
     if (ending.kind === 'ended' || (ending.kind === 'lost' && number > mostInterruptions(scope)))
       throw new Error(`\`${command.run}\` did not finish. ${describeEnding(ending)}`);
     const isCutShort = ending.kind === 'lost' || (wasKilled(ending) && number <= FORGIVEN_KILLS);

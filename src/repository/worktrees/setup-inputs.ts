@@ -24,11 +24,16 @@ const NAMES = Object.values(MANIFESTS).join(' ').replaceAll('.', '\\.').replaceA
 const MANIFEST = new RegExp(`(^|/)(${NAMES.replaceAll(' ', '|')})$`);
 
 /** For each set-up command, a digest of the command and its inputs. */
-export function fingerprintsOf({ setup }: Settings, files: { path: string; blob: string }[]): string[] {
+export function fingerprintsOf(
+  { setup, sandbox }: Settings,
+  files: { path: string; blob: string }[],
+): string[] {
   return setup.map((command, position) => {
     const isInput = inputsOf(command);
     const inputs = files.filter(({ path }) => isInput(path)).map(({ path, blob }) => `${blob} ${path}`);
-    return digest([position, command.run, ...inputs.sort()].join('\0'));
+    // A confined command keeps what it downloads in other caches.
+    const place = sandbox && command.sandbox !== false ? ['confined'] : [];
+    return digest([position, command.run, ...place, ...inputs.sort()].join('\0'));
   });
 }
 

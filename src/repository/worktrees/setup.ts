@@ -3,15 +3,16 @@ import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { SETUP_LOGS } from '../../domain/evidence.ts';
+import { asCommand } from '../../domain/sandbox.ts';
 import { describeEnding, succeeded } from '../../jobs/classify-ending.ts';
 import { endJobs, interruptJobs } from '../../jobs/index.ts';
 import { hasChildren } from '../../jobs/job-files.ts';
-import { writeAtomically } from '../../system/files.ts';
+import { removeDespiteModes, writeAtomically } from '../../system/files.ts';
 import { thisBoot } from '../../system/process-identity.ts';
 import { differencesIn, differencesInAll, resetFiles } from './checkout.ts';
 import { recordCommand } from './command-records.ts';
 import { runToTheEnd } from './run-command.ts';
-import { isFolder, lstatOf, remove } from './file-helpers.ts';
+import { isFolder, lstatOf } from './file-helpers.ts';
 import type { WorktreeLocation } from './locations.ts';
 import { excerptOfJob } from './output-excerpt.ts';
 import { inputsOf } from './setup-inputs.ts';
@@ -48,13 +49,13 @@ async function runCommands(
   setup: SetupRequest,
 ): Promise<SetupFailure | undefined> {
   const { scope, base, request, plan } = setup;
-  for (const [position, { run }] of worktree.settings.setup.entries()) {
+  for (const [position, { run, sandbox }] of worktree.settings.setup.entries()) {
     const fingerprint = plan.fingerprints[position] ?? '';
     const previous = state.steps[position];
     if (previous?.fingerprint === fingerprint) continue;
     if (previous) {
       if (previous.serving) await endJobs(previous.folder);
-      await remove(previous.folder);
+      await removeDespiteModes(previous.folder);
     }
 
     const id = state.pending?.id ?? randomUUID();
@@ -65,7 +66,11 @@ async function runCommands(
       kind: 'set-up',
       command: run,
     });
-    const { ending, job } = await runToTheEnd(worktree, { run, base, folder, keepsChildren: true }, scope);
+    const { ending, job } = await runToTheEnd(
+      worktree,
+      { run, sandbox, base, folder, keepsChildren: true },
+      scope,
+    );
     await recordEnd(succeeded(ending) ? 'green' : 'red');
     const output = await excerptOfJob(job, worktree.path);
     await writeAtomically(
@@ -121,13 +126,13 @@ export async function tearDown(
   if (state.teardown) {
     const { id, commands, base } = state.teardown;
     await mkdir(worktree.path, { recursive: true });
-    for (const [position, run] of commands.entries()) {
+    for (const [position, command] of commands.entries()) {
       const folder = path.join(scope.folder, `teardown-${id}-${position + 1}`);
-      await runToTheEnd(worktree, { run, base, folder }, scope);
+      await runToTheEnd(worktree, { ...asCommand(command), base, folder }, scope);
     }
   }
   await interruptJobs(setupFolder(worktree));
-  await remove(setupFolder(worktree));
+  await removeDespiteModes(setupFolder(worktree));
   state.teardown = undefined;
   await saveState(worktree, state);
 }

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import type { Settings } from '../../domain/settings.ts';
 import { readJson, writeJson } from '../../system/files.ts';
 import type { Checkout } from './checkout.ts';
 import type { WorktreeLocation } from './locations.ts';
@@ -18,7 +19,7 @@ export interface WorktreeState {
   made: string[];
   copies?: Copies;
   /** The commands that are owed when the worktree is given up. */
-  teardown?: { id: string; commands: string[]; base: string; boot: string };
+  teardown?: { id: string; commands: Settings['teardown']; base: string; boot: string };
 }
 
 export interface SetupStep {

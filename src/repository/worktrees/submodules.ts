@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename } from 'node:fs/promises';
 import path from 'node:path';
-import { digest } from '../../system/files.ts';
+import { digest, removeDespiteModes } from '../../system/files.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { readConfig } from '../git/config.ts';
 import { git, GitError, inGitDir } from '../git/git.ts';
 import { type Checkout, SUBMODULE_MODE, type TrackedFile } from './checkout.ts';
-import { remove } from './file-helpers.ts';
 import { SetupFailure } from './types.ts';
 
 export interface Submodule {
@@ -95,7 +94,7 @@ async function createStore(store: string, commit: string): Promise<void> {
   const format = commit.length === 64 ? 'sha256' : 'sha1';
   await git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`], { cwd: draft });
   await rename(draft, store).catch(async (error: unknown) => {
-    await remove(draft);
+    await removeDespiteModes(draft);
     if (!existsSync(store)) throw error;
   });
 }
@@ -104,13 +103,14 @@ async function createStore(store: string, commit: string): Promise<void> {
 async function configureLfs(store: string, { checkout, url = '' }: SubmoduleOrigin): Promise<void> {
   const lookUp = ['rev-parse', '--resolve-git-dir', path.join(checkout, '.git')];
   const userGitDir = await git(lookUp, { cwd: store, allow: [128] });
-  await remove(path.join(store, 'config.lock'));
+  await removeDespiteModes(path.join(store, 'config.lock'));
   await git(['config', 'lfs.storage', path.join(userGitDir || store, 'lfs')], inGitDir(store));
   await git(['config', 'remote.origin.url', url], inGitDir(store));
 }
 
 async function fetchCommit(store: string, source: string, commit: string): Promise<void> {
-  for (const lock of ['shallow.lock', `refs/kept/${commit}.lock`]) await remove(path.join(store, lock));
+  for (const lock of ['shallow.lock', `refs/kept/${commit}.lock`])
+    await removeDespiteModes(path.join(store, lock));
   const refspecs = [`${commit}:refs/kept/${commit}`, '+refs/tags/*:refs/tags/*'];
   const options = ['--quiet', '--update-shallow', '--no-recurse-submodules'];
   await git(['fetch', ...options, '--', source, ...refspecs], inGitDir(store));

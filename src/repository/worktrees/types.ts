@@ -1,7 +1,8 @@
 import type { CheckResult } from '../../domain/evidence.ts';
 import type { Omission } from '../../domain/omissions.ts';
+import type { Address } from '../../domain/sandbox.ts';
 import type { Check, Settings } from '../../domain/settings.ts';
-import type { JobAccess } from '../../jobs/job.ts';
+import type { JobAccess } from '../../jobs/sandbox/types.ts';
 import type { Repository } from '../git/types.ts';
 import type { CloneFacts } from './dot-git.ts';
 import type { WorktreeLease } from './leases.ts';
@@ -18,6 +19,8 @@ export interface WorktreeContext {
   environment: Record<string, string>;
   /** Globs of untracked files that are never part of a snapshot. */
   toolFiles: string[];
+  /** Those of the run's server, which no confined job may reach. */
+  serverAddresses: () => Promise<Address[]>;
   /** Read once for each clone, so that it costs a prepare no git process. */
   factsOf: (gitDir: string) => Promise<CloneFacts>;
 }
@@ -53,8 +56,8 @@ export interface Worktree {
   path: string;
   /** `TIDEMILL_SLOT` and `TIDEMILL_PORT`. */
   variables: Record<string, string>;
-  /** What any job needs to work in it. */
-  access: JobAccess;
+  /** What any job of the step in this folder needs in order to work in it. */
+  access: (step: string) => Promise<JobAccess>;
   /**
    * Makes it a clean checkout of the commit, with `copy` and `setup` done. It discards whatever was there.
    * If set-up fails it throws, but the files are in place and can be worked on.

@@ -1,13 +1,11 @@
-import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import which from 'which';
 import { describeAgent } from '../../agents/index.ts';
 import type { Fault } from '../../domain/refusal.ts';
 import type { AgentSettings, PanelSettings, Settings } from '../../domain/settings.ts';
+import { INTERPRETER } from '../../jobs/sandbox/toolchains.ts';
+import { isFile, resolvePath } from '../../system/files.ts';
 import { agentEntries, agentsOf, type SettingsReading } from '../index.ts';
-
-const INTERPRETER = /^(node|tsx|bun|(ba|z|da)?sh|python[\d.]*|ruby|perl|php)$/;
 
 /** Points agents that are scripts of the repository at the checkout's copy, which no story can edit. */
 export function withAbsoluteAgents(settings: Settings, root: string): Settings {
@@ -55,11 +53,6 @@ export function unpricedWarnings(settings: Settings): string[] {
   return [...new Set(warnings)];
 }
 
-/** A path from the settings or the backlog, which may start with `~/`. */
-export function resolvePath(root: string, written: string): string {
-  return written.startsWith('~/') ? path.join(homedir(), written.slice(2)) : path.resolve(root, written);
-}
-
 function absoluteCommand([program = '', ...args]: string[], root: string): string[] {
   const script = INTERPRETER.test(path.basename(program))
     ? args.findIndex((arg) => !arg.startsWith('-'))
@@ -93,13 +86,4 @@ export function startFault(agent: AgentSettings): Fault | undefined {
         cause: `The agent's program ${program} does not exist.`,
         remedy: "Give its path from the repository's root.",
       };
-}
-
-/** Any argument may come here, also a whole inline script that is too long to be a path. */
-function isFile(file: string): boolean {
-  try {
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -8,6 +8,7 @@ import type { Repository } from '../../repository/git/types.ts';
 import { openWorktrees } from '../../repository/worktrees/index.ts';
 import type { Worktrees } from '../../repository/worktrees/types.ts';
 import { type Project, repositoryFolder } from '../../system/home-layout.ts';
+import { serverAddresses } from '../../temporal/server.ts';
 import { agentsOf } from '../index.ts';
 import { isInRepository } from './backlog.ts';
 
@@ -47,6 +48,10 @@ export async function openUnderRules(
   const withheld = agentKeyNames(agentsOf(settings), process.env);
   const environment = commandEnvironment({ checkout: root, withheld });
   const options = { home: project.home, folder, repository: git, settings, environment };
-  const worktrees = openWorktrees({ ...options, toolFiles: AGENT_TOOL_FILES });
+  const worktrees = openWorktrees({
+    ...options,
+    toolFiles: AGENT_TOOL_FILES,
+    serverAddresses: () => serverAddresses(project.home),
+  });
   return { ...pinned, name, project, folder, git, worktrees, environment, statusFiles, tick };
 }

@@ -4,8 +4,8 @@ import type { PinnedRepository, Rules } from '../../domain/rules.ts';
 import { type Backlog, HOME_REPOSITORY, type Story } from '../../domain/story.ts';
 import { signingFaults } from '../../repository/git/signing.ts';
 import { findRoot } from '../../repository/git/user-checkout.ts';
-import { resolvePath } from './agents.ts';
 import { readCheckout } from './checkout.ts';
+import { resolvePath } from '../../system/files.ts';
 import { collecting } from './collect-faults.ts';
 import { type PinnedPrompts, pinPrompts } from './prompts.ts';
 

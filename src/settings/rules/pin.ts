@@ -24,6 +24,7 @@ import { gitFaults, readCheckout, readRunnableSettings, uncheckedWarnings } from
 import { collecting, NO_GIT, notARepository } from './collect-faults.ts';
 import { pinOtherRepositories } from './other-repositories.ts';
 import { pinPrompts } from './prompts.ts';
+import { sandboxWarnings } from './sandbox.ts';
 import { hashSources, RULES_VERSION } from './stored-rules.ts';
 
 export interface PinOptions extends BacklogChoice {
@@ -103,7 +104,11 @@ async function checkoutWarnings({ repositories, sources }: Rules): Promise<strin
   const warningsOf = async ([name, { root, settings }]: [string, PinnedRepository]): Promise<string[]> => {
     // The rules' own files are read as they are, committed or not.
     const leftOut = (await uncommittedPaths(root)).filter((file) => !(path.join(root, file) in sources));
-    const warnings = [...uncommittedWarnings(leftOut), ...uncheckedWarnings(settings)];
+    const warnings = [
+      ...uncommittedWarnings(leftOut),
+      ...uncheckedWarnings(settings),
+      ...sandboxWarnings(root, settings),
+    ];
     return warnings.map((warning) => (name === HOME_REPOSITORY ? warning : `In ${name}: ${warning}`));
   };
   return (await Promise.all(Object.entries(repositories).map(warningsOf))).flat();

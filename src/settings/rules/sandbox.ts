@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { agentKeyNames } from '../../agents/index.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { Rules } from '../../domain/rules.ts';
+import type { Settings } from '../../domain/settings.ts';
+import { inline } from '../../domain/text.ts';
+import { commandEnvironment } from '../../jobs/environment.ts';
+import { withheldVariables } from '../../jobs/sandbox/plan.ts';
+import { sandboxFault } from '../../jobs/sandbox/self-test.ts';
+import { resolvePath } from '../../system/files.ts';
+import { agentsOf } from '../index.ts';
+
+/** If these rules have the sandbox on, it must hold on this machine. */
+export async function refuseBrokenSandbox({ repositories }: Pick<Rules, 'repositories'>): Promise<void> {
+  const fault =
+    Object.values(repositories).some(({ settings }) => settings.sandbox) && (await sandboxFault());
+  if (fault) throw new Refusal(fault);
+}
+
+export function sandboxWarnings(root: string, settings: Settings): string[] {
+  const { sandbox } = settings;
+  if (!sandbox) return [];
+  const missing = sandbox.read.filter((written) => !existsSync(resolvePath(root, written)));
+  const env = commandEnvironment({
+    checkout: root,
+    withheld: agentKeyNames(agentsOf(settings), process.env),
+  });
+  const withheld = withheldVariables({ ...settings, sandbox }, env);
+  return [
+    missing.length > 0 && `sandbox.read names what does not exist: ${inline(missing)}.`,
+    withheld.length > 0 &&
+      `The sandbox keeps these secrets from set-up, checks and hooks: ${inline(withheld)}. If one is needed, add it to sandbox.env.`,
+  ].filter((warning) => warning !== false);
+}

@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import { isLoopback, OPEN_NETWORK, parseAddress } from '../domain/sandbox.ts';
+import type { SandboxSettings } from '../domain/settings.ts';
+import { flag, listValue, sectionValue, text, words } from './values.ts';
+
+const paths = listValue(text('a path').regex(/^[^*]*$/, 'the path of a file or folder, with no *')).default(
+  [],
+);
+
+const address = text('HOST or HOST:PORT')
+  .refine((written) => parseAddress(written) !== undefined, {
+    error: `HOST or HOST:PORT, as in api.example.com, *.example.com or 127.0.0.1:5432, or ${OPEN_NETWORK}`,
+    abort: true,
+  })
+  .refine((written) => {
+    const { host = '', port } = parseAddress(written) ?? {};
+    return port !== undefined || !isLoopback(host);
+  }, 'given with its port if it is this machine, as in 127.0.0.1:5432');
+
+const allowed = sectionValue({
+  read: paths.describe('Further files and folders that jobs may read.'),
+  write: paths.describe('Further files and folders that jobs may write to.'),
+  network: words(address)
+    .default([])
+    .describe('Further hosts that jobs may reach, or open for any but this machine.'),
+  env: words(text('the name of a variable').regex(/^[A-Za-z_]\w*$/, 'the name of a variable'))
+    .default([])
+    .describe('Variables with secrets that set-up, checks and hooks may have.'),
+});
+
+export const sandboxValue = z.union([
+  flag.transform((isOn): SandboxSettings | undefined =>
+    isOn ? { read: [], write: [], network: [], env: [] } : undefined,
+  ),
+  allowed,
+]);
+
+/** The key that every command of a worktree has. */
+export const sandboxKey = {
+  sandbox: flag.optional().describe('With false, it runs outside the sandbox.'),
+};
