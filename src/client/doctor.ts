@@ -26,6 +26,7 @@ import {
   nodeFindings,
   temporalFindings,
 } from './doctor/machine.ts';
+import { sandboxFindings } from './doctor/sandbox.ts';
 
 const WHOLE_BACKLOG: Task = { kind: 'backlog', selection: { stories: [], waves: [] }, fixBaseline: false };
 
@@ -59,6 +60,7 @@ async function diagnose(dir: string): Promise<Diagnosis[]> {
     diagnoseTopic('repository', () => repositoryFindings(dir, reading)),
     diagnoseTopic('settings', () => settingsFindings(root, reading)),
     ...agents.map((agent) => diagnoseTopic('agent', () => agentFindings(agent))),
+    diagnoseTopic('sandbox', () => sandboxFindings(root, reading.settings)),
     diagnoseTopic('backlog', () => backlogFindings(root, dir, reading)),
   ]);
 }

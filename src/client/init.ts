@@ -4,6 +4,7 @@ import { AGENT_NAMES } from '../agents/index.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { SETTINGS_FILE } from '../domain/settings.ts';
 import { messageOf } from '../domain/text.ts';
+import { sandboxFault } from '../jobs/sandbox/self-test.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
 import { detect, type Detected } from '../settings/detect/index.ts';
 import { gitFaults } from '../settings/rules/checkout.ts';
@@ -23,6 +24,8 @@ export interface Initialised {
   agent: string;
   /** The example backlog's file, if one was written. */
   example: string | undefined;
+  /** Whether it turned the sandbox on. */
+  isConfined: boolean;
   warnings: string[];
 }
 
@@ -36,7 +39,9 @@ export async function initProject(dir: string): Promise<InitResult> {
   if (!root) throw new Refusal(notARepository(dir));
 
   const detected = await detect(root, dir);
-  if (!(await create(root, SETTINGS_FILE, starterSettings(detected)))) return { kind: 'exists', detected };
+  const whyUnconfined = await reasonAgainstSandbox();
+  const settings = starterSettings(detected, whyUnconfined === undefined);
+  if (!(await create(root, SETTINGS_FILE, settings))) return { kind: 'exists', detected };
   const example = exampleBacklogFile(detected);
   const hasExample = detected.backlogs.length === 0 && (await create(root, example, EXAMPLE_BACKLOG));
   return {
@@ -45,8 +50,18 @@ export async function initProject(dir: string): Promise<InitResult> {
     detected,
     agent: detected.agents[0] ?? DEFAULT_AGENT,
     example: hasExample ? example : undefined,
-    warnings: warnings(detected),
+    isConfined: whyUnconfined === undefined,
+    warnings: [
+      ...warnings(detected),
+      ...(whyUnconfined ? [`The sandbox is left off. ${whyUnconfined}`] : []),
+    ],
   };
+}
+
+async function reasonAgainstSandbox(): Promise<string | undefined> {
+  if (process.platform !== 'linux') return 'It has been tried only on Linux: see docs/safety.md.';
+  const fault = await sandboxFault();
+  return fault && `${fault.cause} \`tidemill doctor\` has the remedy.`;
 }
 
 /** False if something has that name already. */

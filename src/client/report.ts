@@ -6,8 +6,10 @@ import { landedWorkOf } from './landed/standing-stories.ts';
 import type { Block } from './report/blocks.ts';
 import { withCitableCommits } from './report/citations.ts';
 import type { Report } from './report/report.ts';
+import { summariseSandbox } from './report/sandbox.ts';
 import { accountOfRow, readAccounts } from './report/story-account.ts';
 import { storyBlocks } from './report/story.ts';
+import { readRunDenials } from './runs/denials.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { chooseRun, findStory, listRuns } from './runs/past-runs.ts';
 import { readStatus, type ShownPhase, stateOf, type Status } from './runs/read-status.ts';
@@ -24,7 +26,12 @@ export async function readReport(where: Where, runId?: string): Promise<Report> 
   const status = { ...own, ...work.outstanding };
   const accounts = await readAccounts(status, steps, work);
   const limits = status.rules ? agentLimits(status.rules) : [];
-  return withCitableCommits({ status, steps, accounts, agentLimits: limits, now: Date.now() }, roots);
+  const sandbox =
+    status.rules && summariseSandbox(status.rules, await readRunDenials(project, own.view.epoch));
+  return withCitableCommits(
+    { status, steps, accounts, agentLimits: limits, sandbox, now: Date.now() },
+    roots,
+  );
 }
 
 /** The runs of a project, newest first. */

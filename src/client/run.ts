@@ -11,6 +11,7 @@ import { agentsOf, readSettings } from '../settings/index.ts';
 import { branchesOf } from '../settings/rules/branches.ts';
 import { collecting } from '../settings/rules/collect-faults.ts';
 import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
+import { refuseBrokenSandbox } from '../settings/rules/sandbox.ts';
 import { readText } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
 import { claimBranch, wasTakenOver } from './runs/claim-branch.ts';
@@ -119,6 +120,7 @@ async function start(
 ): Promise<RunStart> {
   const { say } = listener;
   const { project, rules, warnings } = await pinRules({ ...request, task: withoutSecrets(request.task) });
+  await refuseBrokenSandbox(rules);
   for (const warning of warnings) say(`Warning: ${warning}`);
   const agents = new Map(
     Object.values(rules.repositories)

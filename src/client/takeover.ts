@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { reopeningCommand } from '../agents/describe-abilities.ts';
+import { handOverSession } from '../agents/kept-sessions.ts';
 import { commandJobsFolder } from '../delivery/run-checks.ts';
 import { describeOmission } from '../domain/omissions.ts';
 import { Refusal } from '../domain/refusal.ts';
@@ -75,7 +76,9 @@ export async function takeOverStory(dir: string, id: string): Promise<Takeover> 
     await takeovers.write(project, id, { story, work });
   }
   const agent = session?.path === worktree.path ? findAgent(repo.settings, session.actor) : undefined;
-  const words = agent && session && reopeningCommand(agent, session.session.id);
+  const { store } = await worktree.access(commandJobsFolder(project));
+  const sessionId = session?.session.id ?? '';
+  const words = agent && handOverSession(agent, store, sessionId) && reopeningCommand(agent, sessionId);
   const command = words ? `cd ${shellWord(worktree.path)} && ${words.map(shellWord).join(' ')}` : null;
   return { story: id, folder: worktree.path, command, warnings };
 }

@@ -6,6 +6,13 @@ import type { Detected } from './detect/index.ts';
 
 export const DEFAULT_AGENT = 'claude';
 
+/** A check reaches no registry by itself, and these programs have no separate step for their downloads. */
+const DOWNLOADS: [RegExp, string[]][] = [
+  [/\b(mvnw?|gradlew?)\b/, ['repo.maven.apache.org']],
+  [/\bgradlew?\b/, ['plugins.gradle.org', 'plugins-artifacts.gradle.org', 'services.gradle.org']],
+  [/\b(tox|nox|hatch|uvx)\b/, ['pypi.org', 'files.pythonhosted.org']],
+];
+
 export const EXAMPLE_BACKLOG = `# Backlog
 
 <!-- Each heading of the form \`ID — Title\` is a story, and becomes one commit. Replace this example with your own.
@@ -27,7 +34,7 @@ export function exampleBacklogFile({ folder }: Detected): string {
 }
 
 /** A short, commented tidemill.yaml. */
-export function starterSettings(detected: Detected): string {
+export function starterSettings(detected: Detected, isConfined = false): string {
   const { agents, setup, copy } = detected;
   const [agent = DEFAULT_AGENT, ...otherAgents] = agents;
   const blocks = [
@@ -49,6 +56,7 @@ export function starterSettings(detected: Detected): string {
     ),
     checkLines(detected),
     formatterLines(detected),
+    isConfined ? sandboxLines(detected) : [],
     [
       "# The implementer writes each commit's subject, in the style of your log.",
       `commitMessage: ${scalar(COMMIT_MESSAGE_IN_STYLE)}`,
@@ -99,6 +107,17 @@ function checkLines({ checks, forFiles, hasTests, ciChecks, hookChecks }: Detect
       "Your commit hooks run these, and Tidemill's commits run no hooks. Add those that pass today:",
       hookChecks.map(scalar),
     ),
+  ];
+}
+
+function sandboxLines({ checks, ciChecks }: Detected): string[] {
+  const commands = [...checks, ...ciChecks.flatMap(({ run, doubt }) => (doubt ? [] : run))].join('\n');
+  const hosts = new Set(DOWNLOADS.flatMap(([program, from]) => (program.test(commands) ? from : [])));
+  return [
+    '# Keeps agents, set-up and checks from your files and your network. `tidemill doctor` explains it.',
+    ...(hosts.size > 0
+      ? ['sandbox:', `  network: [${[...hosts].join(', ')}] # the checks download from these`]
+      : ['sandbox: true']),
   ];
 }
 

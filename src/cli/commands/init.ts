@@ -24,14 +24,14 @@ function alreadyThere(detected: Initialised['detected']): string {
   ].join('\n');
 }
 
-function summary({ root, detected, agent, example }: Initialised): string {
+function summary({ root, detected, agent, example, isConfined }: Initialised): string {
   const { folder, backlogs, ecosystems } = detected;
   const [file, place] =
     folder === '.' ? [SETTINGS_FILE, ''] : [path.join(root, SETTINGS_FILE), ` in ${folder}`];
   const backlog = example ? [`${example} (a new example)`] : backlogs;
   return [
     `Wrote ${file}${ecosystems.length > 0 ? ` for ${ecosystems.join(' and ')}${place}` : ''}:`,
-    ...table({ agent: [agent], backlog, ...commandRows(detected) }),
+    ...table({ agent: [agent], backlog, ...commandRows(detected), sandbox: [isConfined ? 'on' : 'off'] }),
     '',
   ].join('\n');
 }

@@ -21,6 +21,8 @@ export function logLines(entry: StepEntry): string[] {
     case 'stdout':
     case 'stderr':
       return entry.text ? [indent(entry.text, entry.kind === 'stderr' ? '  ! ' : '  ')] : [];
+    case 'denial':
+      return [indent(entry.text, '  ! ')];
     case 'end':
       return closing(entry.step).filter(Boolean);
   }

@@ -1,4 +1,5 @@
 import { formatBudget } from '../../client/report/format-values.ts';
+import { describeSandbox, summariseSandbox } from '../../client/report/sandbox.ts';
 import { webPage } from '../../client/report/summaries.ts';
 import type { AgentLogin, RunRequest, RunStart } from '../../client/run.ts';
 import type { Status } from '../../client/runs/read-status.ts';
@@ -54,6 +55,7 @@ function startedLines({ run, rules, agents }: Extract<RunStart, { kind: 'started
   return [
     `${workOf(rules)}, onto ${run.link.project.branch}.`,
     `Agents: ${agents.join(', ')} (${concurrency} at once). Budget: ${ceilings}.`,
+    ...(rules.settings.sandbox ? [`${describeSandbox(summariseSandbox(rules))}.`] : []),
   ];
 }
 

@@ -2,7 +2,8 @@ import type { Fault } from '../../domain/refusal.ts';
 import { messageOf } from '../../domain/text.ts';
 import { collecting } from '../../settings/rules/collect-faults.ts';
 
-export type Topic = 'node' | 'git' | 'temporal' | 'disk' | 'repository' | 'settings' | 'agent' | 'backlog';
+export type Topic =
+  'node' | 'git' | 'temporal' | 'disk' | 'repository' | 'settings' | 'agent' | 'sandbox' | 'backlog';
 
 export interface Diagnosis {
   topic: Topic;

@@ -15,7 +15,13 @@ import { type RevisionAccount, stepsOfAccounts, type WorkAccount } from './story
 import { cautions, gatesNotRun, nextCommands } from './summaries.ts';
 
 /** The JSON of `status`, with the evidence added. */
-export function reportJson({ status, steps, accounts, agentLimits }: Report): Record<string, unknown> {
+export function reportJson({
+  status,
+  steps,
+  accounts,
+  agentLimits,
+  sandbox,
+}: Report): Record<string, unknown> {
   const { view } = status;
   const byStory = stepsByStory(steps);
   const byLanding = new Map(accounts.map((account) => [account.landing, account]));
@@ -55,6 +61,7 @@ export function reportJson({ status, steps, accounts, agentLimits }: Report): Re
     cautions: cautions(status, [...steps, ...stepsOfAccounts(accounts)]),
     gatesNotRun: gatesNotRun(status),
     agentLimits,
+    sandbox: sandbox ?? null,
     next: nextCommands(status),
   };
 }

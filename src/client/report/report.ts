@@ -15,6 +15,7 @@ import {
   formatUsage,
   shortCommit,
 } from './format-values.ts';
+import { describeSandbox, type SandboxSummary } from './sandbox.ts';
 import { stepsOfAccounts, type StoryAccount } from './story-account.ts';
 import { evidenceOfStory } from './story-evidence.ts';
 import {
@@ -39,6 +40,8 @@ export interface Report {
   accounts: StoryAccount[];
   /** What each agent cannot do. */
   agentLimits: string[];
+  /** Absent if the run's rules are gone. */
+  sandbox?: SandboxSummary;
   now: number;
 }
 
@@ -64,6 +67,7 @@ export function overviewBlocks(report: Report): Block[] {
     ...section('Not yet accepted', unacceptedTable(status), describeReverts(status).flatMap(paragraph)),
     ...section('Deferred', deferredTable(status)),
     ...section('Worth a look', bulletList(worthALook)),
+    ...section('Refused by the sandbox', bulletList(report.sandbox?.refused ?? [])),
     ...section('Gates that did not run', bulletList(gatesNotRun(status))),
     ...section('How to go on', view.exitCode === 0 ? [] : commands(nextCommands(status))),
   ];
@@ -101,7 +105,7 @@ function askBlocks(ask: Ask): Block[] {
   ];
 }
 
-function facts({ status: { view, state, rules }, now }: Report): string[] {
+function facts({ status: { view, state, rules }, sandbox, now }: Report): string[] {
   const repositories = Object.entries(rules?.repositories ?? {});
   const tips = repositories.map(([name, { root, branch, base, baseCommit }]) => {
     const tip = view.tips[name];
@@ -117,6 +121,7 @@ function facts({ status: { view, state, rules }, now }: Report): string[] {
     `Run ${view.epoch}: ${state}${view.exitCode === undefined ? '' : `, exit code ${view.exitCode}`}`,
     `Started ${formatTime(view.startedAt)}; ${formatSpan(view, now)}${view.endedAt ? '' : ' so far'}`,
     ...tips,
+    ...(sandbox ? [describeSandbox(sandbox)] : []),
     // A run takes up its budget when it has opened.
     ...(view.phase === 'opening' || view.phase === 'refused'
       ? []

@@ -5,6 +5,7 @@ import { type Progress, SETUP_LOGS } from '../../domain/evidence.ts';
 import { oneLine, parseJson } from '../../domain/text.ts';
 import { readFrom } from '../../jobs/read-log.ts';
 import { listFolder, readText } from '../../system/files.ts';
+import { readDenials } from './denials.ts';
 import { type HookStep, type LoggedCommand, loggedCommands } from './logged-commands.ts';
 import type { CallStep, StoredStep } from './steps.ts';
 
@@ -12,7 +13,7 @@ export type StepEntry =
   | { kind: 'start' | 'end'; step: StoredStep }
   | { kind: 'command' | 'hook'; run: LoggedCommand }
   | { kind: 'progress'; progress: Progress }
-  | { kind: 'setup' | 'stdout' | 'stderr'; text: string };
+  | { kind: 'setup' | 'stdout' | 'stderr' | 'denial'; text: string };
 
 const TAIL_BYTES = 8192;
 const NEWLINE = 0x0a;
@@ -58,6 +59,10 @@ export function logReader(): (steps: (StoredStep | HookStep)[], last: boolean) =
       entries.push(...commands.filter(isFirst).map(commandEntry));
       if (step.kind === 'call') entries.push(...(await output(step, ended || last)));
       entries.push(...commands.filter((run) => !isFirst(run)).map(commandEntry));
+      for (const text of await readDenials(step.folder)) {
+        if (!listed.has(step.folder + text)) entries.push({ kind: 'denial', text });
+        listed.add(step.folder + text);
+      }
       if (ended) entries.push({ kind: 'end', step });
       if (ended) closed.add(step.folder);
     }
