@@ -43,6 +43,12 @@ export function baseEnvironment({ checkout }: { checkout: string }): Environment
   return inherit(checkout, (name) => isAmong(BASE, name));
 }
 
+/** PATH without its relative entries, which could lead into a worktree. */
+export function absolutePath(): string {
+  const entries = (process.env.PATH ?? '').split(path.delimiter);
+  return entries.filter((entry) => path.isAbsolute(entry)).join(path.delimiter);
+}
+
 function inherit(checkout: string, isWanted: (name: string) => boolean): Environment {
   const environment: Environment = {};
   for (const [name, value] of Object.entries(process.env)) {

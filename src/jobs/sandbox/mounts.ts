@@ -17,6 +17,7 @@ export function arrangeMounts(wanted: Mount[]): Mount[] {
     if (mount.kind !== 'hidden' && links.some((link) => writable.some((each) => isWithin(each, link.path))))
       continue;
     if (mount.kind !== 'private' && !existsSync(real)) continue;
+    if (mount.kind === 'hidden' && byPath.get(real)?.kind === 'private') continue;
     if (mount.kind !== 'hidden') for (const link of links) byPath.set(link.path, link);
     byPath.set(real, { ...mount, path: real });
   }
@@ -53,7 +54,8 @@ function isNeeded(mount: Mount, outer: Mount | undefined): boolean {
     case 'write':
       return outer?.kind !== mount.kind;
     case 'hidden':
-      return showsMachine(outer);
+      // In a private folder too, where a job could otherwise leave files above its worktree.
+      return outer !== undefined && outer.kind !== 'hidden';
     case 'link':
       return !showsMachine(outer);
     case 'private':

@@ -1,6 +1,6 @@
-import path from 'node:path';
 import which from 'which';
 import { packageFile } from '../../system/package-files.ts';
+import { absolutePath } from '../environment.ts';
 import type { SandboxPlan } from './types.ts';
 
 /** Throws if one is missing. */
@@ -10,10 +10,8 @@ export function findSandboxTools(): SandboxPlan['tools'] {
   return { kind: 'bubblewrap', bwrap: findProgram('bwrap'), nsenter: findProgram('nsenter'), listener };
 }
 
-/** A relative entry of PATH could lead into a worktree. */
 function findProgram(name: string): string {
-  const folders = (process.env.PATH ?? '').split(path.delimiter).filter((entry) => path.isAbsolute(entry));
-  const found = which.sync(name, { path: [...folders, '/usr/bin'].join(path.delimiter), nothrow: true });
+  const found = which.sync(name, { path: `${absolutePath()}:/usr/bin`, nothrow: true });
   if (!found) throw new Error(`The sandbox needs ${name}, which is not on PATH.`);
   return found;
 }

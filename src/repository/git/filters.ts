@@ -16,6 +16,9 @@ export interface Filter {
   state: 'usable' | 'missing' | 'locked';
 }
 
+/** The variable that names the folder in which filters start, if that is not to be the worktree. */
+export const FILTER_FOLDER = 'TIDEMILL_FILTER_FOLDER';
+
 const WITH_PLACEHOLDERS = /^(filter\..+\.(clean|smudge)|merge\..+\.driver)$/;
 const WITHOUT_PLACEHOLDERS = /^(filter\..+\.process|diff\..+\.textconv)$/;
 const ENCRYPTS = /crypt|sops|strongbox/;
@@ -36,7 +39,15 @@ export function boundToGitDir([key, command]: ConfigEntry, gitDir: string): Conf
   if (command === '' || !(hasPlaceholders || WITHOUT_PLACEHOLDERS.test(key))) return [key, command];
   const folder = quoted(hasPlaceholders ? gitDir.replaceAll('%', '%%') : gitDir);
   const bound = command.replace(/(?<=^|\s)(\.\/)?\.git\//g, '"$GIT_DIR"/');
-  return [key, `export GIT_DIR=${folder} ${CALLERS_OWN}; ${bound}`];
+  // LFS is a program on PATH, and looks at the file that it is given.
+  const move = /^filter\.(?!lfs\.)/.test(key) ? `cd "\${${FILTER_FOLDER}:-.}"; ` : '';
+  return [key, `export GIT_DIR=${folder} ${CALLERS_OWN}; ${move}${bound}`];
+}
+
+/** The setting as the user wrote it, for a repository that cannot see theirs. */
+export function unbound([key, command]: ConfigEntry): ConfigEntry {
+  const [, own = command] = command.split(`${CALLERS_OWN}; `);
+  return [key, own.replaceAll('"$GIT_DIR"/', '.git/')];
 }
 
 /** The filters that this commit's files need, each with how it stands in the user's checkout. */

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { constants, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { absolutePath } from '../../jobs/environment.ts';
 import { decodeNames, encodeNames } from '../../system/file-names.ts';
 import { removeDespiteModes } from '../../system/files.ts';
-import { refuseFailedFilter } from '../git/filters.ts';
+import { FILTER_FOLDER, refuseFailedFilter } from '../git/filters.ts';
 import { gitBytes, GitError } from '../git/git.ts';
 import { hashFile, isFolder, lstatOf, parentsOf } from './file-helpers.ts';
 
@@ -15,6 +16,8 @@ export interface Checkout {
   /** Where it is in the worktree: empty, or a submodule's path with a slash after it. */
   prefix: string;
   commit: string;
+  /** With the sandbox on, filters start in the user's checkout: in the worktree they could run what a job wrote. */
+  filterFolder?: string;
 }
 
 export interface TrackedFile {
@@ -52,6 +55,7 @@ export async function runGitIn(
     GIT_WORK_TREE: checkout.path,
     GIT_INDEX_FILE: checkout.index,
     GIT_CONFIG_PARAMETERS: PLAIN_INDEX,
+    ...(checkout.filterFolder && { [FILTER_FOLDER]: checkout.filterFolder, PATH: absolutePath() }),
   };
   const { stdout, stderr } = await gitBytes(args, { cwd: checkout.path, env, input: encodeNames(input) });
   return { output: decodeNames(stdout).replace(/\n$/, ''), warnings: stderr.toString() };

@@ -1,7 +1,9 @@
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readText, removeDespiteModes, writeAtomically } from '../../system/files.ts';
+import { listFolder, readText, removeDespiteModes, writeAtomically } from '../../system/files.ts';
+import type { Clone } from '../git/clone.ts';
 import { type ConfigEntry, readConfig, renderConfig } from '../git/config.ts';
+import { unbound } from '../git/filters.ts';
 import { git, inGitDir } from '../git/git.ts';
 import type { Checkout } from './checkout.ts';
 import { isFolder } from './file-helpers.ts';
@@ -10,11 +12,13 @@ import { isFolder } from './file-helpers.ts';
 export interface CloneFacts {
   config: ConfigEntry[];
   /** The content of other files, by their path in `.git`. */
-  files: Record<string, string>;
+  files: Record<string, string | Buffer>;
 }
 
 const AFFECTS_FILES =
   /^(filter|lfs|diff|merge)\.|^core\.(autocrlf|eol|safecrlf|symlinks|filemode|ignorecase|precomposeunicode|attributesfile|excludesfile)$|^extensions\.objectformat$/;
+
+const GIT_CRYPT_KEYS = 'git-crypt/keys';
 
 const OWN_CONFIG: ConfigEntry[] = [
   ['core.repositoryformatversion', '1'],
@@ -49,7 +53,28 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: C
   };
   // git trusts an entry by comparing its time with the index's own.
   cpSync(checkout.index, path.join(folder, 'index'), { preserveTimestamps: true });
-  for (const [name, text] of Object.entries(files)) if (text) writeFileSync(path.join(folder, name), text);
+  for (const [name, content] of Object.entries(files)) {
+    if (!content) continue;
+    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    writeFileSync(path.join(folder, name), content);
+  }
+}
+
+/** A confined git cannot see the user's git folder, so its filters use the worktree's. git-crypt needs its keys there. */
+export async function forSandbox({ config, files }: CloneFacts, { userGitDir }: Clone): Promise<CloneFacts> {
+  const keys = (await listFolder(path.join(userGitDir, GIT_CRYPT_KEYS))).map((name) =>
+    path.join(GIT_CRYPT_KEYS, name),
+  );
+  return {
+    config: [
+      ...config.filter(([key]) => !key.startsWith('lfs.')).map(unbound),
+      ['lfs.skipdownloaderrors', 'true'],
+    ],
+    files: {
+      ...files,
+      ...Object.fromEntries(keys.map((key) => [key, readFileSync(path.join(userGitDir, key))])),
+    },
+  };
 }
 
 /** Keeps these paths of the worktree out of `git status`, and out of an agent's `git add`. */
@@ -62,7 +87,7 @@ export async function hideFromGit(checkout: Checkout, facts: CloneFacts, paths: 
     .map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}\n`);
   if (patterns.length === 0) return;
   const file = path.join(checkout.path, '.git', 'info', 'exclude');
-  await writeAtomically(file, `${facts.files['info/exclude'] ?? ''}\n${patterns.join('')}`);
+  await writeAtomically(file, `${facts.files['info/exclude']?.toString() ?? ''}\n${patterns.join('')}`);
 }
 
 export async function readCloneFacts(gitDir: string): Promise<CloneFacts> {

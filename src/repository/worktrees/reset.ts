@@ -9,7 +9,7 @@ import {
   removeNestedRepositories,
   resetFiles,
 } from './checkout.ts';
-import { writeOwnGit } from './dot-git.ts';
+import { forSandbox, writeOwnGit } from './dot-git.ts';
 import { storeOf, type SubmoduleOrigin, submodulesOf } from './submodules.ts';
 import type { LeasedWorktree } from './types.ts';
 
@@ -21,6 +21,8 @@ export interface Contents extends Listing {
 /** Puts the commit's tracked files and a new `.git` in place. Without submodules, that takes two git processes. */
 export async function resetWorktree(worktree: LeasedWorktree, commit: string): Promise<Contents> {
   const all: Contents = { checkouts: [], tracked: [], untracked: [] };
+  const { clone } = worktree.repository;
+  const filterFolder = worktree.settings.sandbox && clone.root;
 
   async function checkOut(
     gitDir: string,
@@ -32,7 +34,14 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
     // An index vouches for files as they were converted then. Once, say, git-crypt is unlocked, all are written again.
     const conversion = JSON.stringify([facts.config, facts.files['info/attributes']]);
     const index = path.join(worktree.records, `index-${digest(prefix + conversion, 8)}`);
-    const checkout = { gitDir, index, path: path.resolve(worktree.path, prefix), prefix, commit };
+    const checkout = {
+      gitDir,
+      index,
+      path: path.resolve(worktree.path, prefix),
+      prefix,
+      commit,
+      filterFolder,
+    };
     await resetFiles(checkout);
     const { tracked, untracked } = await listCheckout(checkout);
     await undoCaseRenames(checkout, tracked);
@@ -43,10 +52,10 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
 
     const submodules = await submodulesOf(checkout, tracked, origin);
     const registered = submodules.flatMap((each): ConfigEntry[] => [
-      [`submodule.${each.name}.url`, each.origin.url ?? ''],
+      [`submodule.${each.name}.url`, each.origin.url?.replace(/(?<=^https?:\/\/)[^/]*@/, '') ?? ''],
       [`submodule.${each.name}.active`, 'true'],
     ]);
-    await writeOwnGit(checkout, facts, registered);
+    await writeOwnGit(checkout, filterFolder ? await forSandbox(facts, clone) : facts, registered);
     for (const each of submodules)
       await checkOut(
         await storeOf(worktree.folder, each),
@@ -56,6 +65,6 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
       );
   }
 
-  await checkOut(worktree.repository.clone.gitDir, '', commit, { checkout: worktree.repository.clone.root });
+  await checkOut(clone.gitDir, '', commit, { checkout: clone.root });
   return all;
 }

@@ -70,7 +70,7 @@ export function storeOf(folder: string, { commit, origin, path: where }: Submodu
   });
 }
 
-export function submodulesFolder(folder: string): string {
+function submodulesFolder(folder: string): string {
   return path.join(folder, 'submodules');
 }
 

@@ -55,7 +55,15 @@ export async function sampleProject(script = '', overrides: Partial<Settings> = 
     ...overrides,
   } as Settings;
   const environment = { PATH: process.env.PATH!, NOTES: notes };
-  const options = { home, folder, repository, settings, environment, toolFiles: ['.agent/**'] };
+  const options = {
+    home,
+    folder,
+    repository,
+    settings,
+    environment,
+    toolFiles: ['.agent/**'],
+    serverAddresses: async () => [],
+  };
   const worktrees = openWorktrees(options);
   const base = sh(root, 'git rev-parse HEAD');
   let scopes = 0;

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { sampleProject, sh } from './sample.ts';
+
+const CONFINED = {
+  checks: [],
+  waveChecks: [],
+  hooks: {},
+  sandbox: { read: [], write: [], network: [], env: [] },
+};
+const read = (...parts: string[]) => fs.readFileSync(path.join(...parts), 'utf8');
+
+async function resultOf(sample, run: string, more = {}) {
+  const check = { run, timeout: 60_000, retries: 0, exclusive: false, artefacts: [], ...more };
+  const request = {
+    commit: sample.base,
+    base: sample.base,
+    holder: 'run/1',
+    lane: 'story',
+    scope: sample.scope(),
+  };
+  const [result] = await sample.worktrees.check({ ...request, checks: [check] });
+  return result;
+}
+
+test.each([
+  ['git-crypt', "git-crypt init; echo '*.bin filter=git-crypt diff=git-crypt' > .gitattributes"],
+  ['LFS', "git lfs install --local; git lfs track '*.bin'"],
+])('git works in the sandbox on files that pass through %s', async (_, setUp) => {
+  const sample = await sampleProject(`${setUp}; echo plain words > a.bin`, CONFINED);
+  const run =
+    'touch a.bin; git status --short; echo more > b.bin; git add -A; git commit -qm b; git show --stat --format=; cat a.bin';
+  expect(await resultOf(sample, `set -e; ${run}`)).toMatchObject({
+    verdict: 'green',
+    output: expect.stringMatching(/^ b\.bin .*\n 1 file changed.*\nplain words$/),
+  });
+});
+
+test("a submodule's history can be read there", async () => {
+  const inner = 'git init -qb main ../inner; git -C ../inner commit -q --allow-empty -m Inner';
+  const sample = await sampleProject(
+    `${inner}; git -c protocol.file.allow=always submodule -q add ../inner lib`,
+    CONFINED,
+  );
+  expect(await resultOf(sample, 'git -C lib log --format=%s')).toMatchObject({
+    verdict: 'green',
+    output: 'Inner',
+  });
+});
+
+test("a filter that is a script of the repository is run from the user's checkout, and not as a job has left it", async () => {
+  const filter = `echo 'tr a-z A-Z' > shout.sh; git config filter.shout.clean 'sh shout.sh'; echo '*.loud filter=shout' > .gitattributes`;
+  const sample = await sampleProject(filter, CONFINED);
+  const worktree = await sample.prepared();
+  sh(worktree.path, `echo 'touch "${sample.root}/ran"; cat' > shout.sh; echo quiet > new.loud`);
+  const { tree } = await worktree.takeWork();
+  expect(String(await sample.repository.commits.readFile(tree, 'new.loud'))).toBe('QUIET\n');
+  expect(fs.existsSync(path.join(sample.root, 'ran'))).toBe(false);
+});
+
+test('a link does not make an artefact of a file that the check cannot read', async () => {
+  const sample = await sampleProject('mkdir ../private; echo secret > ../private/key', CONFINED);
+  const run = `ln -s '${path.dirname(sample.root)}/private' reports; echo own > own.txt`;
+  const { artefacts } = await resultOf(sample, run, { artefacts: ['reports/*', 'reports/key', 'own.txt'] });
+  expect(artefacts.map((file) => read(file))).toEqual(['own\n']);
+});
+
+test("/tmp is emptied before a worktree's next use", async () => {
+  const sample = await sampleProject('', CONFINED);
+  await resultOf(sample, 'touch /tmp/left');
+  expect(await resultOf(sample, 'test ! -e /tmp/left')).toMatchObject({ verdict: 'green' });
+});
