@@ -2,7 +2,7 @@ import { closeOnAccept } from '../backlog/tick.ts';
 import { buildDeliveries, type Delivery, storiesIn } from '../delivery/build-delivery.ts';
 import { openPinned } from '../delivery/open-repositories.ts';
 import { openPullRequest, push, requireGh } from '../delivery/publish.ts';
-import { destinationOf } from '../delivery/remotes.ts';
+import { pushTargetOf } from '../delivery/remotes.ts';
 import { failureOf } from '../delivery/run-checks.ts';
 import type { TargetBranch } from '../delivery/target-branch.ts';
 import { refuseOverlap } from '../delivery/uncommitted-work.ts';
@@ -54,7 +54,7 @@ export async function acceptStories(
 
   // Whatever can be refused is refused before the checks, which may take long.
   for (const delivery of deliveries)
-    await (delivery.target ? refuseOverlap(delivery, delivery.target.head) : destinationOf(delivery.repo));
+    await (delivery.target ? refuseOverlap(delivery, delivery.target.head) : pushTargetOf(delivery.repo));
   const checked = await interruptible((signal) => checkAll(deliveries, backlog, signal, on));
   if (checked.kind !== 'done') return checked;
   for (const delivery of deliveries)
@@ -109,7 +109,7 @@ async function publish(
   repos: OpenRepository[],
   on: On,
 ): Promise<void> {
-  const destination = await destinationOf(delivery.repo);
+  const destination = await pushTargetOf(delivery.repo);
   const branch = await push(delivery, destination);
   on({ kind: 'pushed', stories: namesOfCommits(delivery.branchCommits), remote: destination.remote, branch });
   if (to !== 'pull-request') return;

@@ -6,7 +6,7 @@ import { gitList } from '../repository/git/git.ts';
 import { log } from '../repository/git/log.ts';
 import { digest } from '../system/files.ts';
 import type { Delivery } from './build-delivery.ts';
-import type { Destination } from './remotes.ts';
+import type { PushTarget } from './remotes.ts';
 
 export interface PullRequestText {
   title: string;
@@ -25,7 +25,7 @@ export function requireGh(): void {
 }
 
 /** Gives the name of the remote branch. It is the user's own push: their credentials and hooks apply, which LFS needs. */
-export async function push(delivery: Delivery, { remote }: Destination): Promise<string> {
+export async function push(delivery: Delivery, { remote }: PushTarget): Promise<string> {
   const { repo, commit, onto } = delivery;
   await copyToUser(repo.git.clone, commit, onto);
   const name = (await branchThatGrows(delivery, remote)) ?? (await remoteBranchName(delivery));
@@ -42,7 +42,7 @@ export async function push(delivery: Delivery, { remote }: Destination): Promise
 /** Gives its address. One that is open already has just been updated by the push. */
 export async function openPullRequest(
   delivery: Delivery,
-  destination: Destination,
+  destination: PushTarget,
   head: string,
   { title, body }: PullRequestText,
 ): Promise<string> {
@@ -57,7 +57,7 @@ export async function openPullRequest(
 }
 
 /** Left to itself, gh prefers the remote `upstream`, and looks there for a branch that only a fork has. */
-export function pullRequestTarget({ repository, base, forkOwner }: Destination, head: string): string[] {
+export function pullRequestTarget({ repository, base, forkOwner }: PushTarget, head: string): string[] {
   const repo = repository ? ['--repo', repository] : [];
   return [...repo, '--base', base, '--head', forkOwner ? `${forkOwner}:${head}` : head];
 }

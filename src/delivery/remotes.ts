@@ -5,7 +5,7 @@ import { readConfig } from '../repository/git/config.ts';
 import { git, gitList } from '../repository/git/git.ts';
 import { splitRemoteBranch } from '../repository/git/user-checkout.ts';
 
-export interface Destination {
+export interface PushTarget {
   /** The remote to push to. */
   remote: string;
   /** The branch that a pull request is for. */
@@ -26,7 +26,7 @@ const UPSTREAM = 'upstream';
 const HOSTED =
   /^(?:([a-z+]+):\/\/)?(?:[^@/]+@)?(\w[\w.-]*)(?::\d+\/|[:/]\/?)([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/;
 
-export async function destinationOf({ root, base }: { root: string; base: string }): Promise<Destination> {
+export async function pushTargetOf({ root, base }: { root: string; base: string }): Promise<PushTarget> {
   const remotes = await gitList(['remote'], { cwd: root });
   const config = new Map(await readConfig({ cwd: root }, ['--list']));
   const firstRemote = (...names: (string | undefined)[]): string | undefined =>

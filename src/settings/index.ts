@@ -58,7 +58,7 @@ function parseSettings(text: string, { concurrency }: Overrides): SettingsReadin
   const { data, lineOf } = parseSettingsDocument(text);
   const placeOf: SettingsReading['placeOf'] = (...key) => ({ file: SETTINGS_FILE, line: lineOf(key) });
   // Compiling a parser takes zod longer than reading one file without it.
-  const parsed = settingsSchema.safeParse(data, { jitless: true });
+  const parsed = settingsSchema.safeParse(withBareSandboxOn(data), { jitless: true });
   const problems = parsed.success ? [] : problemsOf(parsed.error.issues, data);
   const written = parsed.data ?? validPart(data, problems);
   const faults = [...problems, ...(written ? conflictsIn(written) : [])]
@@ -67,6 +67,11 @@ function parseSettings(text: string, { concurrency }: Overrides): SettingsReadin
   const settings = written && resolveSettings({ ...written, ...(concurrency && { concurrency }) });
   const basics = written ?? validPart(data, problems, { agent: DEFAULT_AGENT }) ?? NO_BASICS;
   return { settings, basics, faults, placeOf };
+}
+
+/** Any other key with nothing after it counts as not set. Here that would let jobs out when the last entry is deleted. */
+function withBareSandboxOn(data: unknown): unknown {
+  return isMapping(data) && data.sandbox === null ? { ...data, sandbox: {} } : data;
 }
 
 /** The settings without their faulty keys, so that one typo does not hide every other fault. */

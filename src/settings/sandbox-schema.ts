@@ -3,12 +3,15 @@ import { isLoopback, OPEN_NETWORK, parseAddress } from '../domain/sandbox.ts';
 import type { SandboxSettings } from '../domain/settings.ts';
 import { flag, listValue, sectionValue, text, words } from './values.ts';
 
+/** Each could be a host's name, but means something else. */
+const NO_HOST = /^(\d+|true|false|yes|no|on|off|all|any|none)$/i;
+
 const paths = listValue(text('a path').regex(/^[^*]*$/, 'the path of a file or folder, with no *')).default(
   [],
 );
 
 const address = text('HOST or HOST:PORT')
-  .refine((written) => parseAddress(written) !== undefined, {
+  .refine((written) => parseAddress(written) !== undefined && !NO_HOST.test(written), {
     error: `HOST or HOST:PORT, as in api.example.com, *.example.com or 127.0.0.1:5432, or ${OPEN_NETWORK}`,
     abort: true,
   })

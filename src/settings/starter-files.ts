@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { stringify } from 'yaml';
 import { oneLine } from '../domain/text.ts';
+import { PUBLIC_REGISTRIES } from '../jobs/sandbox/package-managers.ts';
 import { COMMIT_MESSAGE_IN_STYLE } from './detect/commit-convention.ts';
 import type { Detected } from './detect/index.ts';
 
@@ -8,9 +9,9 @@ export const DEFAULT_AGENT = 'claude';
 
 /** A check reaches no registry by itself, and these programs have no separate step for their downloads. */
 const DOWNLOADS: [RegExp, string[]][] = [
-  [/\b(mvnw?|gradlew?)\b/, ['repo.maven.apache.org']],
-  [/\bgradlew?\b/, ['plugins.gradle.org', 'plugins-artifacts.gradle.org', 'services.gradle.org']],
-  [/\b(tox|nox|hatch|uvx)\b/, ['pypi.org', 'files.pythonhosted.org']],
+  [/\b(mvnw?|gradlew?)\b/, PUBLIC_REGISTRIES.maven],
+  [/\bgradlew?\b/, PUBLIC_REGISTRIES.gradle],
+  [/\b(tox|nox|hatch|uvx)\b/, PUBLIC_REGISTRIES.python],
 ];
 
 export const EXAMPLE_BACKLOG = `# Backlog

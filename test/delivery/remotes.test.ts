@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { destinationOf } from '../../src/delivery/remotes.ts';
+import { pushTargetOf } from '../../src/delivery/remotes.ts';
 import { pullRequestTarget } from '../../src/delivery/publish.ts';
 import { folderWith, git, repositoryWith } from '../settings/test-checkout.ts';
 
@@ -61,6 +61,6 @@ test.each([
 ])('the remote and the pull request, with %s', async (_, base, config: Record<string, string>, expected) => {
   const root = repositoryWith({});
   for (const setting of Object.entries(config)) git(root, 'config', ...setting);
-  const destination = await destinationOf({ root, base });
+  const destination = await pushTargetOf({ root, base });
   expect([destination.remote, ...pullRequestTarget(destination, 'work')].join(' ')).toBe(expected);
 });

@@ -178,3 +178,34 @@ test('the basics are the sound keys of a faulty file, and defaults for a broken 
   expect(sound.branch).toBeUndefined();
   expect(await basics('base: [dev')).toEqual({ waveSize: 8 });
 });
+
+describe('sandbox', () => {
+  const read = (lines: string) =>
+    readSettings(folderWith({ 'tidemill.yaml': `agent: claude\nchecks: [npm test]\n${lines}\n` }));
+  const nothing = { read: [], write: [], network: [], env: [] };
+
+  test.each([
+    ['', undefined],
+    ['sandbox: off', undefined],
+    ['sandbox: True', nothing],
+    ['sandbox: {}', nothing],
+    ['sandbox:\n  # network: open', nothing],
+    ['sandbox: { network: open, read: ~/.npmrc }', { ...nothing, network: ['open'], read: ['~/.npmrc'] }],
+    ['sandbox:\n  network: a.example, 127.0.0.1:80', { ...nothing, network: ['a.example', '127.0.0.1:80'] }],
+  ])('%j is read', async (lines, sandbox) => {
+    const { settings, faults } = await read(lines);
+    expect([faults, settings.sandbox]).toEqual([[], sandbox]);
+  });
+
+  test.each([
+    ['sandbox: maybe', 'true or false'],
+    ['sandbox: { networks: [a.example] }', 'Did you mean "network"?'],
+    ['sandbox: { network: [https://a.example/] }', 'HOST or HOST:PORT'],
+    ['sandbox: { network: [5432] }', '127.0.0.1:5432'],
+    ['sandbox: { network: [localhost] }', 'with its port'],
+    ['sandbox: { network: false }', 'HOST or HOST:PORT'],
+    ['sandbox: { read: [~/*.pem] }', 'with no *'],
+  ])('%j is refused', async (lines, said) => {
+    expect(JSON.stringify((await read(lines)).faults)).toContain(JSON.stringify(said).slice(1, -1));
+  });
+});

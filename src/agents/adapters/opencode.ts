@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../../domain/text.ts';
-import { locate } from '../../jobs/sandbox/locations.ts';
+import { resolveLocation } from '../../jobs/sandbox/locations.ts';
 import type { Adapter } from '../adapter.ts';
 import type { AgentCall } from '../call-types.ts';
 import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
@@ -26,15 +26,15 @@ export const opencode: Adapter = {
   converse: converseOverAcp,
 
   needs(env) {
-    const config = locate(['XDG_CONFIG_HOME', '.config', 'opencode'], env);
-    const data = locate(['XDG_DATA_HOME', '.local/share', 'opencode'], env);
+    const config = resolveLocation(['XDG_CONFIG_HOME', '.config', 'opencode'], env);
+    const data = resolveLocation(['XDG_DATA_HOME', '.local/share', 'opencode'], env);
     return {
       hosts: [...vendorHosts(PROVIDER_VARIABLES), 'opencode.ai', 'models.dev'],
       // It keeps programs in its cache.
       folders: [
         config,
-        locate(['XDG_CACHE_HOME', '.cache', 'opencode'], env),
-        locate(['XDG_STATE_HOME', '.local/state', 'opencode'], env),
+        resolveLocation(['XDG_CACHE_HOME', '.cache', 'opencode'], env),
+        resolveLocation(['XDG_STATE_HOME', '.local/state', 'opencode'], env),
       ],
       settings: [
         ...namesIn(config)(...SETTINGS_FILES, 'AGENTS.md', 'agents', 'skills', 'plugins'),

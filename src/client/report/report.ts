@@ -67,7 +67,7 @@ export function overviewBlocks(report: Report): Block[] {
     ...section('Not yet accepted', unacceptedTable(status), describeReverts(status).flatMap(paragraph)),
     ...section('Deferred', deferredTable(status)),
     ...section('Worth a look', bulletList(worthALook)),
-    ...section('Refused by the sandbox', bulletList(report.sandbox?.refused ?? [])),
+    ...section('Refused by the sandbox', code(report.sandbox?.refused.join('\n') ?? '')),
     ...section('Gates that did not run', bulletList(gatesNotRun(status))),
     ...section('How to go on', view.exitCode === 0 ? [] : commands(nextCommands(status))),
   ];

@@ -1,10 +1,10 @@
-// Where the machine's package managers download from, and where they keep what they have downloaded.
+// Where the machine's package managers download from.
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Address } from '../../domain/sandbox.ts';
 import { isFile, readTextSync } from '../../system/files.ts';
 import { addressesIn } from './addresses.ts';
-import { type Location, locate } from './locations.ts';
+import { belowHome, type Location, resolveLocation } from './locations.ts';
 
 interface PackageManager {
   /** The hosts that it uses, unless a setting matches `replacedBy`. */
@@ -25,18 +25,29 @@ export interface PackageAccess {
   copies: Record<string, string>;
 }
 
+/** What each package manager downloads from unless it is told otherwise. */
+export const PUBLIC_REGISTRIES = {
+  npm: ['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com'],
+  python: ['pypi.org', 'files.pythonhosted.org'],
+  cargo: ['index.crates.io', 'static.crates.io'],
+  go: ['proxy.golang.org', 'sum.golang.org'],
+  maven: ['repo.maven.apache.org', 'repo1.maven.org'],
+  gradle: ['plugins.gradle.org', 'plugins-artifacts.gradle.org', 'services.gradle.org'],
+  ruby: ['rubygems.org', 'index.rubygems.org'],
+  others: ['api.nuget.org', 'repo.packagist.org', 'repo.hex.pm', 'pub.dev'],
+};
+
 const inConfig = (file: string): Location => ['XDG_CONFIG_HOME', '.config', file];
-const inHome = (file: string): Location => [undefined, file];
 
 const PACKAGE_MANAGERS: PackageManager[] = [
   {
-    hosts: ['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com'],
+    hosts: PUBLIC_REGISTRIES.npm,
     replacedBy: /^\s*(npm_config_)?registry\s*=/im,
     variables: /^(npm_config_.*registry|YARN_\w*REGISTRY\w*|COREPACK_NPM_REGISTRY|BUN_CONFIG_REGISTRY)$/i,
     files: [
       ['npm_config_userconfig', '.npmrc'],
       ['NPM_CONFIG_USERCONFIG', '.npmrc'],
-      ...['.yarnrc', '.yarnrc.yml', '.bunfig.toml'].map(inHome),
+      ...['.yarnrc', '.yarnrc.yml', '.bunfig.toml'].map(belowHome),
       inConfig('pnpm/rc'),
     ],
     otherFiles: [
@@ -45,7 +56,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
     ],
   },
   {
-    hosts: ['pypi.org', 'files.pythonhosted.org'],
+    hosts: PUBLIC_REGISTRIES.python,
     replacedBy: /^\s*(pip_)?index[-_]url\s*[=:](?!.*\/pypi\.org\b)/im,
     variables: /^(PIP|UV|POETRY|PDM)_\w*(INDEX|URL|LINKS|CERT)$/,
     files: [
@@ -55,7 +66,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
     otherFiles: ['/etc/pip.conf', '/etc/xdg/pip/pip.conf', '/etc/uv/uv.toml', 'uv.toml'],
   },
   {
-    hosts: ['index.crates.io', 'static.crates.io'],
+    hosts: PUBLIC_REGISTRIES.cargo,
     replacedBy: /^\s*replace-with\s*=/m,
     variables: /^CARGO_(REGISTRIES_\w+_INDEX|HTTP_CAINFO)$/,
     files: [
@@ -65,37 +76,18 @@ const PACKAGE_MANAGERS: PackageManager[] = [
     otherFiles: ['.cargo/config.toml'],
   },
   {
-    hosts: ['proxy.golang.org', 'sum.golang.org'],
-    replacedBy: /^GOSUMDB=off/m,
+    hosts: PUBLIC_REGISTRIES.go,
     variables: /^GO(PROXY|SUMDB)$/,
     files: [inConfig('go/env')],
   },
   {
-    hosts: ['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
-    files: [inHome('.m2/settings.xml')],
+    hosts: [...PUBLIC_REGISTRIES.maven, ...PUBLIC_REGISTRIES.gradle],
+    files: [belowHome('.m2/settings.xml')],
   },
-  { hosts: ['rubygems.org', 'index.rubygems.org'], files: [inHome('.gemrc')] },
-  { hosts: ['api.nuget.org', 'repo.packagist.org', 'repo.hex.pm', 'pub.dev'], files: [] },
-  { hosts: ['conda.anaconda.org'], variables: /^CONDA_CHANNEL_ALIAS$/, files: [inHome('.condarc')] },
+  { hosts: PUBLIC_REGISTRIES.ruby, files: [belowHome('.gemrc')] },
+  { hosts: PUBLIC_REGISTRIES.others, files: [] },
+  { hosts: [], variables: /^CONDA_CHANNEL_ALIAS$/, files: [belowHome('.condarc')] },
 ];
-
-const CACHES: Location[] = [
-  ['XDG_CACHE_HOME', '.cache'],
-  ['npm_config_cache', '.npm'],
-  ['NPM_CONFIG_CACHE', '.npm'],
-  ['XDG_DATA_HOME', '.local/share', 'pnpm/store'],
-  ['XDG_DATA_HOME', '.local/share', 'virtualenvs'],
-  ['XDG_DATA_HOME', '.local/share', 'hatch'],
-  ['CARGO_HOME', '.cargo', 'registry'],
-  ['CARGO_HOME', '.cargo', 'git'],
-  ['GOPATH', 'go', 'pkg'],
-  ['GRADLE_USER_HOME', '.gradle', 'caches'],
-  ['GRADLE_USER_HOME', '.gradle', 'wrapper'],
-  ['NUGET_PACKAGES', '.nuget/packages'],
-  ...['.yarn/berry', '.bun/install/cache', '.m2/repository', '.m2/wrapper', '.ivy2/cache'].map(inHome),
-  ...['.pub-cache/hosted', '.hex/packages', 'Library/Caches'].map(inHome),
-];
-const CACHE_VARIABLE = /^(GO(MOD)?CACHE|CARGO_TARGET_DIR|\w+_CACHE_(DIR|FOLDER)|S?CCACHE_DIR|COREPACK_HOME)$/;
 
 /** The name of a setting that holds a secret, or that would send a download to a cache of the user's. */
 const LEFT_OUT =
@@ -108,7 +100,7 @@ const PATH_SETTING =
 export function readPackageManagers(env: NodeJS.ProcessEnv, checkout: string): PackageAccess {
   const access: PackageAccess = { registries: [], paths: [], copies: {} };
   for (const { hosts, replacedBy, variables, files, otherFiles = [] } of PACKAGE_MANAGERS) {
-    const own = files.map((location) => locate(location, env)).filter(isFile);
+    const own = files.map((location) => resolveLocation(location, env)).filter(isFile);
     for (const file of own) access.copies[file] = withoutCredentials(readTextSync(file));
     const others = otherFiles.map((file) => path.resolve(checkout, file)).filter(isFile);
     const text = [
@@ -126,14 +118,6 @@ export function readPackageManagers(env: NodeJS.ProcessEnv, checkout: string): P
     access.paths.push(...pathsIn(text));
   }
   return access;
-}
-
-/** A job gets one of Tidemill's in the place of each, so that it changes nothing that the user's own tools will run. */
-export function cacheFolders(env: NodeJS.ProcessEnv): string[] {
-  const moved = Object.entries(env).flatMap(([name, value = '']) =>
-    CACHE_VARIABLE.test(name) && path.isAbsolute(value) ? value : [],
-  );
-  return [...new Set([...CACHES.map((location) => locate(location, env)), ...moved])];
 }
 
 /** Comments go too, since people keep old tokens in them. */

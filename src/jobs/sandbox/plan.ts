@@ -1,5 +1,5 @@
 // Turns what a job declares, and what the user has allowed, into mounts and network rules.
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import path from 'node:path';
 import {
@@ -13,9 +13,10 @@ import type { SandboxSettings } from '../../domain/settings.ts';
 import { digest, isWithin, resolveLinks, resolvePath } from '../../system/files.ts';
 import type { Job } from '../job.ts';
 import { secretVariablesIn } from '../secrets.ts';
+import { cacheFolders, toolHomes } from './caches.ts';
 import { privateFolder, temporaryFolder } from './layout.ts';
 import { arrangeMounts, withoutSockets } from './mounts.ts';
-import { cacheFolders, readPackageManagers } from './package-managers.ts';
+import { readPackageManagers } from './package-managers.ts';
 import { programsIn, SYSTEM_FOLDERS, toolchainPaths } from './toolchains.ts';
 import { findSandboxTools } from './tools.ts';
 import type { JobAccess, Mount, SandboxPlan } from './types.ts';
@@ -77,6 +78,11 @@ function mountsOf(
   const holdsNoHome = (file: string): boolean => !homes.some((each) => isWithin(file, each));
   const found = [...tools, ...packagePaths].filter(holdsNoHome).filter((file) => !isWithin(home, file));
 
+  const caches = cacheFolders({ ...job.env, HOME: userHome });
+  // A toolchain is read-only, so a cache inside it needs its mount point.
+  for (const cache of caches)
+    if (found.includes(path.dirname(cache)) && existsSync(path.dirname(cache))) createIfMissing(cache);
+
   const as = (kind: 'read' | 'write' | 'hidden', paths: string[]): Mount[] =>
     paths.map((file) => ({ kind, path: file }));
   const keptIn = (folder: string, paths: string[]): Mount[] =>
@@ -91,8 +97,13 @@ function mountsOf(
       path: file,
       source: temporaryFolder(store),
     })),
-    ...keptIn(path.join(store, 'caches'), cacheFolders({ ...job.env, HOME: userHome })),
-    ...keptIn(privateFolder(job.folder), [...homes, ...loginFolders, ...(agent?.folders ?? [])]),
+    ...keptIn(path.join(store, 'caches'), caches),
+    ...keptIn(privateFolder(job.folder), [
+      ...homes,
+      ...toolHomes(job.env),
+      ...loginFolders,
+      ...(agent?.folders ?? []),
+    ]),
     ...Object.entries(agent?.sessions ?? {}).map(([file, source]): Mount => ({
       kind: 'private',
       path: file,

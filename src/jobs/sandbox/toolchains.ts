@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { isFile, isWithin, resolveLinks, resolvePath } from '../../system/files.ts';
-import { type Location, locate } from './locations.ts';
+import { belowHome, type Location, resolveLocation } from './locations.ts';
 
 export const SYSTEM_FOLDERS = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/opt', '/sys', '/snap'],
@@ -27,7 +27,7 @@ const VERSION_MANAGERS: Location[] = [
   ['GEM_HOME', '.gem/ruby'],
   ['DOTNET_ROOT', '.dotnet/sdk'],
   ...['.tool-versions', '.config/mise/config.toml', '.local/share/gem/ruby', '.ghcup', '.opam'].map(
-    (file): Location => [undefined, file],
+    belowHome,
   ),
 ];
 
@@ -61,7 +61,9 @@ export function toolchainPaths(
   const named = Object.entries(env).flatMap(([name, value]) =>
     TOOL_VARIABLE.test(name) ? entriesOf(value) : [],
   );
-  return [...paths, ...named, ...VERSION_MANAGERS.map((location) => locate(location, env))].filter(isTrusted);
+  return [...paths, ...named, ...VERSION_MANAGERS.map((location) => resolveLocation(location, env))].filter(
+    isTrusted,
+  );
 }
 
 /** The programs, and the scripts of interpreters, that a shell command starts by a path from the root or the home. */

@@ -10,15 +10,18 @@ export type UserProxies = (protocol: 'http' | 'https', destination: Destination)
 
 /** In the settings of a package manager or an agent's CLI. */
 const PROXY_SETTING = /((?<!go|no[-_]?)proxy["']?\s*[=:]?\s*["']?)(https?:\/\/[^\s"']+)/gi;
+const NO_PROXY_SETTING = /(no[-_]?proxy["']?\s*[=:]\s*["']?)([^"'\n]*)/gi;
 const NOT_PROXIED = 'localhost,127.0.0.1,::1,0.0.0.0';
 
 /** The variables count first, and then a proxy that one of the `settings` names. */
 export function userProxiesIn(env: Record<string, string>, settings: string[]): UserProxies {
   const valueOf = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
-  const [, , inSettings] = [...settings.join('\n').matchAll(PROXY_SETTING)][0] ?? [];
-  const exceptions = (valueOf('no_proxy') ?? '').toLowerCase().match(/[^\s,]+/g) ?? [];
+  const settingOf = (pattern: RegExp): string | undefined =>
+    [...settings.join('\n').matchAll(pattern)][0]?.[2];
+  const exceptions =
+    (valueOf('no_proxy') ?? settingOf(NO_PROXY_SETTING) ?? '').toLowerCase().match(/[^\s,]+/g) ?? [];
   return (protocol, destination) => {
-    const proxy = valueOf(`${protocol}_proxy`) ?? valueOf('all_proxy') ?? inSettings;
+    const proxy = valueOf(`${protocol}_proxy`) ?? valueOf('all_proxy') ?? settingOf(PROXY_SETTING);
     if (!proxy || exceptions.some((exception) => isException(exception, destination))) return undefined;
     return new URL(proxy.includes('://') ? proxy : `http://${proxy}`);
   };
@@ -26,7 +29,9 @@ export function userProxiesIn(env: Record<string, string>, settings: string[]): 
 
 /** Puts the job's proxy in the place of the user's. */
 export function withProxySetting(settings: string, port: number): string {
-  return settings.replace(PROXY_SETTING, `$1http://127.0.0.1:${port}`);
+  return settings
+    .replace(PROXY_SETTING, `$1http://127.0.0.1:${port}`)
+    .replace(NO_PROXY_SETTING, `$1${NOT_PROXIED}`);
 }
 
 export function withProxyVariables(env: Record<string, string>, port: number): Record<string, string> {

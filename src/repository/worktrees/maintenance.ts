@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { interruptJobs } from '../../jobs/index.ts';
 import { removeDespiteModes } from '../../system/files.ts';
 import { holding, isFor, isVacant, takeLease, watchedHolder } from './leases.ts';
-import { type Pool, removeLocation } from './locations.ts';
+import { type Pool, removeLocation, sandboxStore } from './locations.ts';
 import { listPool, take } from './pool.ts';
 import { needsTeardown, tearDown } from './setup.ts';
 import { readState, setupFolder } from './state.ts';
@@ -59,7 +59,7 @@ async function describe({ lease, ...location }: PooledWorktree): Promise<Worktre
   return {
     path: location.path,
     pool: location.pool,
-    bytes: await sizeOf(location.path),
+    bytes: (await sizeOf(location.path)) + (await sizeOf(sandboxStore(location))),
     holder: (await isVacant(lease)) ? undefined : lease.content?.holder,
     owesTeardown: (await readState(location)).teardown !== undefined,
   };

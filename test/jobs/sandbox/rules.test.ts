@@ -2,9 +2,13 @@
 import { formatAddress, parseAddress } from '../../../src/domain/sandbox.ts';
 import { routeTo } from '../../../src/jobs/sandbox/addresses.ts';
 import { isRenewal } from '../../../src/jobs/sandbox/logins.ts';
-import { readPackageManagers, withoutCredentials } from '../../../src/jobs/sandbox/package-managers.ts';
+import {
+  PUBLIC_REGISTRIES,
+  readPackageManagers,
+  withoutCredentials,
+} from '../../../src/jobs/sandbox/package-managers.ts';
 import { seatbeltProfile } from '../../../src/jobs/sandbox/seatbelt.ts';
-import { userProxiesIn } from '../../../src/jobs/sandbox/user-proxy.ts';
+import { userProxiesIn, withProxySetting } from '../../../src/jobs/sandbox/user-proxy.ts';
 
 test.each([
   [['198.51.100.7'], '198.51.100.7:5432', true],
@@ -55,13 +59,13 @@ test.each([
 test('a mirror takes the place of the public registry', () => {
   const hostsWith = (env) =>
     readPackageManagers({ HOME: '/nowhere', ...env }, '/nowhere').registries.map(formatAddress);
-  expect(hostsWith({})).toContain('index.crates.io:443');
+  expect(hostsWith({})).toContain(`${PUBLIC_REGISTRIES.python[0]}:443`);
   const hosts = hostsWith({
     PIP_INDEX_URL: 'https://me:secret@mirror.example:8443/simple',
     GOPROXY: 'http://go.example,direct',
   });
   expect(hosts).toEqual(expect.arrayContaining(['mirror.example:8443', 'go.example:80']));
-  expect(hosts).not.toContain('pypi.org:443');
+  expect(hosts).not.toContain(`${PUBLIC_REGISTRIES.python[0]}:443`);
 });
 
 test.each([
@@ -88,6 +92,18 @@ test.each([
   expect(isRenewal(JSON.stringify({ a: { access: 'old', refresh: 'old' } }), JSON.stringify(after))).toBe(
     renews,
   );
+});
+
+test("a CLI's own proxy settings are followed by Tidemill, and its copy names the job's proxy for every other host", () => {
+  const settings = JSON.stringify({ HTTPS_PROXY: 'http://proxy.example:1', NO_PROXY: 'gateway.example' });
+  const proxies = userProxiesIn({}, [settings]);
+  expect(['a.example', 'gateway.example'].map((host) => proxies('https', { host, port: 443 })?.host)).toEqual(
+    ['proxy.example:1', undefined],
+  );
+  expect(JSON.parse(withProxySetting(settings, 2))).toEqual({
+    HTTPS_PROXY: 'http://127.0.0.1:2',
+    NO_PROXY: 'localhost,127.0.0.1,::1,0.0.0.0',
+  });
 });
 
 test("macOS's profile denies by default, lets inner paths override outer ones, and keeps paths as text", () => {
