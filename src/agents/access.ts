@@ -15,6 +15,7 @@ import { sessionFoldersOf } from './kept-sessions.ts';
 
 /** How the CLIs' settings and arguments name a provider's address. */
 const BASE_URL = /(?:base_?url|api_?(?:base|url)|endpoint)["']?\s*[=:\s]\s*["']?https?:\S+/gi;
+const SETTINGS_FILE = /^\/.*\.(jsonc?|toml|ya?ml)$/;
 
 export async function accessOf(call: AgentCall, launch: CommandLine, program: string): Promise<JobAccess> {
   const { agent, access } = call;
@@ -27,6 +28,7 @@ export async function accessOf(call: AgentCall, launch: CommandLine, program: st
   const words = [...commandOf(agent).slice(1), ...agent.args];
   const configured = [
     words.join(' '),
+    ...words.filter((word) => SETTINGS_FILE.test(word) && isFile(word)).map(readTextSync),
     ...Object.values(settings),
     ...pinned.map((content) => content?.toString() ?? ''),
   ];
@@ -36,8 +38,10 @@ export async function accessOf(call: AgentCall, launch: CommandLine, program: st
       ...access.read,
       ...Object.keys(launch.files ?? {}),
       ...needs.settings.filter((file) => existsSync(file) && !(file in settings)),
-      // Such as a cloud's credentials.
-      ...Object.values(granted).filter((value) => path.isAbsolute(value) && isFile(value)),
+      // Such as a cloud's credentials, or a company's certificates.
+      ...Object.values({ ...granted, ...needs.variables }).filter(
+        (value) => path.isAbsolute(value) && isFile(value),
+      ),
       ...(launch.isReadOnly ? [call.cwd] : []),
     ],
     write: [...access.write, ...(launch.folders ?? [])],

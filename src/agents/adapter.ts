@@ -49,7 +49,9 @@ export interface CliNeeds {
   repositorySettings?: string[];
   /** Settings that are copied in part: content by path. */
   copies?: Record<string, string>;
-  /** Shell commands that its settings name for logging in. */
+  /** Those that its settings give it. */
+  variables?: Record<string, string>;
+  /** Shell commands that its settings name, such as hooks. */
   commands?: string[];
   logins: string[];
   /** The folders that it needs in order to resume a session. */

@@ -1,17 +1,8 @@
 // A confined agent keeps each session with its worktree, where no other session and none of the user's tools sees it.
-import {
-  constants,
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  rmSync,
-  symlinkSync,
-} from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { AgentSettings } from '../domain/settings.ts';
-import { digest, resolveLinks } from '../system/files.ts';
+import { digest, readTextSync, resolveLinks } from '../system/files.ts';
 import { adapterOf } from './adapters/index.ts';
 import type { AgentCall } from './call-types.ts';
 
@@ -31,19 +22,29 @@ export function keepSessionAs(call: AgentCall, id: string): void {
 }
 
 /** Copies a session's transcript to where the user's own CLI looks for it. Tells whether that can now reopen it. */
-export function handOverSession(agent: AgentSettings, store: string, id: string): boolean {
+export function handOverSession(
+  agent: AgentSettings,
+  { store, isConfined }: { store: string; isConfined: boolean },
+  id: string,
+): boolean {
   const kept = linkOf(store, id);
-  if (!existsSync(kept)) return true;
-  const transcripts = (adapterOf(agent).needs?.(process.env).sessions ?? []).flatMap((folder, index) =>
-    filesBelow(path.join(kept, String(index)))
-      .filter((file) => file.endsWith(`${id}.jsonl`))
-      .map((file) => ({ from: path.join(kept, String(index), file), to: path.join(folder, file) })),
-  );
-  for (const { from, to } of transcripts.filter((each) => !existsSync(each.to))) {
-    mkdirSync(path.dirname(to), { recursive: true });
-    copyFileSync(from, to, constants.COPYFILE_EXCL);
+  if (!isConfined && !existsSync(kept)) return true;
+  const folders = adapterOf(agent).needs?.(process.env).sessions ?? [];
+  const transcriptsIn = (root: string): string[] =>
+    filesBelow(root).filter((file) => file.endsWith(`${id}.jsonl`));
+  for (const [index, folder] of folders.entries()) {
+    const root = path.join(kept, String(index));
+    for (const file of transcriptsIn(root)) bringUpToDate(path.join(folder, file), path.join(root, file));
   }
-  return transcripts.length > 0;
+  return folders.some((folder) => transcriptsIn(resolveLinks(folder)).length > 0);
+}
+
+/** A transcript only grows, so one that differs from the start of the kept one holds the person's own turns. */
+function bringUpToDate(transcript: string, kept: string): void {
+  const content = readTextSync(kept);
+  if (existsSync(transcript) && !content.startsWith(readTextSync(transcript))) return;
+  mkdirSync(path.dirname(transcript), { recursive: true });
+  writeFileSync(transcript, content, { mode: 0o600 });
 }
 
 function folderOf({ access: { store }, session, folder }: AgentCall): string {

@@ -78,7 +78,8 @@ export async function takeOverStory(dir: string, id: string): Promise<Takeover> 
   const agent = session?.path === worktree.path ? findAgent(repo.settings, session.actor) : undefined;
   const { store } = await worktree.access(commandJobsFolder(project));
   const sessionId = session?.session.id ?? '';
-  const words = agent && handOverSession(agent, store, sessionId) && reopeningCommand(agent, sessionId);
+  const kept = { store, isConfined: Boolean(repo.settings.sandbox) };
+  const words = agent && handOverSession(agent, kept, sessionId) && reopeningCommand(agent, sessionId);
   const command = words ? `cd ${shellWord(worktree.path)} && ${words.map(shellWord).join(' ')}` : null;
   return { story: id, folder: worktree.path, command, warnings };
 }

@@ -14,8 +14,10 @@ import { runAgent } from '../../src/agents/index.ts';
 import type { Progress } from '../../src/domain/evidence.ts';
 import type { AgentSettings } from '../../src/domain/settings.ts';
 import { endJobs } from '../../src/jobs/index.ts';
+import type { JobAccess } from '../../src/jobs/sandbox/types.ts';
 import { type CliName, prepareCli } from '../support/agent-clis.ts';
-import { startModelServer } from '../support/model-server.ts';
+import { type Routes, startModelProxy } from '../support/model-proxy.ts';
+import { type ModelServer, startModelServer } from '../support/model-server.ts';
 
 export const OK = { outcome: 'ok', summary: 'Done' };
 export const READER = { role: 'plan-review', shape: 'plan-review', writes: false } as const;
@@ -25,6 +27,12 @@ export const SETTINGS = {
   timeouts: { agent: 200_000 },
   limits: { logBytes: 1 << 20 },
 } as AgentCall['settings'];
+/** As with `sandbox: true`. */
+export const CONFINED: AgentCall['settings'] = {
+  ...SETTINGS,
+  ...{ setup: [], teardown: [], checks: [], waveChecks: [], hooks: {} },
+  sandbox: { read: [], write: [], network: [], env: [] },
+};
 
 /** A repository to call agents in. */
 export class TestAgent {
@@ -34,6 +42,7 @@ export class TestAgent {
   /** The files of the base. */
   readonly pinned: Record<string, string> = {};
   agent: AgentSettings = { use: 'command', args: [], env: [] };
+  settings = SETTINGS;
   #calls = 0;
 
   constructor() {
@@ -53,13 +62,32 @@ export class TestAgent {
       cwd: this.cwd,
       checkout: path.join(this.root, 'checkout'),
       variables: { TIDEMILL_SLOT: '3' },
-      access: { read: [], write: [] },
+      access: this.access(),
       allowance: {},
       overageAllowed: false,
       readPinned: async (file) => (file in this.pinned ? Buffer.from(this.pinned[file]) : undefined),
-      settings: SETTINGS,
+      settings: this.settings,
       ...overrides,
     };
+  }
+
+  access(): JobAccess {
+    return {
+      read: [],
+      write: [this.cwd],
+      home: this.root,
+      checkout: path.join(this.root, 'checkout'),
+      store: path.join(this.root, 'store'),
+      repositories: [this.cwd],
+      ports: [],
+      server: [],
+      denialLog: path.join(this.root, 'denials.log'),
+    };
+  }
+
+  /** What the sandbox has refused its calls. */
+  denials() {
+    return this.read(this.access().denialLog)?.trim().split('\n') ?? [];
   }
 
   call(overrides: Partial<AgentCall> = {}, signal = new AbortController().signal) {
@@ -117,6 +145,20 @@ export async function openCli(name: CliName) {
   bench.agent = cli.agent;
   process.env = cli.env;
   return { bench, model };
+}
+
+export async function openConfinedCli(name: CliName) {
+  const { bench, model } = await openCli(name);
+  bench.settings = CONFINED;
+  return { bench, model, home: process.env.HOME! };
+}
+
+/** Plays these hosts over https for the current test, behind what its CLI takes for the user's proxy. */
+export async function openProviders(model: ModelServer, hosts: string[], routes?: Routes) {
+  const proxy = await startModelProxy(model.url, hosts, routes);
+  cleanUps.push(proxy.close);
+  Object.assign(process.env, proxy.env);
+  return proxy;
 }
 
 export function isRunning(marker: string) {

@@ -93,7 +93,7 @@ const anthropic: Api = {
 const shell = (cmd: string): Move => ({ tool: 'exec_command', input: { cmd, yield_time_ms: 30_000 } });
 
 const responses: Api = {
-  path: /^\/v1\/responses$/,
+  path: /^\/(v1|backend-api\/codex)\/responses$/,
   read: ({ input }) => ({ toolCalls: input.filter(({ type }) => type === 'function_call').length }),
   toolbox: () => ({
     run: shell,

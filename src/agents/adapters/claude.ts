@@ -90,9 +90,11 @@ export const claude: Adapter = {
   },
 };
 
+const hook = z.object({ command: z.string().catch('') });
 const ownSettings = z.object({
   env: z.record(z.string(), z.coerce.string()).catch({}),
   apiKeyHelper: z.string().catch(''),
+  hooks: z.record(z.string(), z.array(z.object({ hooks: z.array(hook).catch([]) })).catch([])).catch({}),
 });
 
 function configFolder(env: NodeJS.ProcessEnv): string {
@@ -106,6 +108,9 @@ function readOwnSettings(env: NodeJS.ProcessEnv): z.output<typeof ownSettings> |
 function needsOf(env: NodeJS.ProcessEnv): CliNeeds {
   const inConfig = namesIn(configFolder(env));
   const own = readOwnSettings(env);
+  const hooks = Object.values(own?.hooks ?? {})
+    .flat()
+    .flatMap((group) => group.hooks);
   const state = path.join(env.CLAUDE_CONFIG_DIR ?? inHome(env), '.claude.json');
   // It has the account, but also the history of the user's projects and the keys of their MCP servers.
   const { projects, mcpServers, ...account } = userSettings(state, parseJson, z.looseObject({})) ?? {};
@@ -122,8 +127,10 @@ function needsOf(env: NodeJS.ProcessEnv): CliNeeds {
       'hooks',
       'plugins',
     ),
+    variables: own?.env,
     copies: { [state]: JSON.stringify(account) },
-    commands: own ? [own.apiKeyHelper] : [],
+    // Claude goes on without a hook that it cannot find, though that may be the user's guard.
+    commands: [own?.apiKeyHelper ?? '', ...hooks.map(({ command }) => command)],
     logins: inConfig('.credentials.json'),
     sessions: inConfig('projects'),
   };

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { parse } from 'smol-toml';
@@ -50,11 +51,18 @@ export function needsOfCodex(env: NodeJS.ProcessEnv): CliNeeds {
     folders: [stateFolder(env)],
     settings: [
       ...inState('config.toml', '.env', 'AGENTS.md', 'AGENTS.override.md', 'rules'),
+      ...entriesOf(stateFolder(env)).filter((file) => file.endsWith('.config.toml')),
+      // It writes its own skills beside the user's.
+      ...entriesOf(path.join(stateFolder(env), 'skills')).filter((file) => !file.endsWith('/.system')),
       inHome(env, '.agents'),
     ],
     logins: inState('auth.json'),
     sessions: inState('sessions'),
   };
+}
+
+function entriesOf(folder: string): string[] {
+  return existsSync(folder) ? namesIn(folder)(...readdirSync(folder)) : [];
 }
 
 function stateFolder(env: NodeJS.ProcessEnv): string {

@@ -16,6 +16,8 @@ const RATE_LIMIT_WAIT_MS = 20_000;
 /** Codex's own words for trouble that passes. */
 const PASSING =
   /^(stream disconnected|Connection failed|Error while reading|rate limit exceeded|internal error)|timed out|high demand|capacity|try again/i;
+/** It would fetch a list of plugins from GitHub and send metrics. The sandbox would refuse both, and report that. */
+const NO_SIDE_TRAFFIC = ['--config', 'features.plugins=false', '--config', 'analytics.enabled=false'];
 
 export const codex: Adapter = {
   program: 'codex',
@@ -41,6 +43,7 @@ export const codex: Adapter = {
       args: [
         ...['exec', '--json', '--cd', cwd, '--sandbox', sandbox],
         ...['--config', 'approval_policy="never"', '--config', 'features.unbounded_connection_retries=false'],
+        ...(call.settings.sandbox ? NO_SIDE_TRAFFIC : []),
         ...option('--config', await inheritedTrust(call)),
         ...option('--model', agent.model),
         ...option('--config', agent.effort && `model_reasoning_effort=${JSON.stringify(agent.effort)}`),

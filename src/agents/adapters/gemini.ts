@@ -1,3 +1,4 @@
+import { parse as parseJsonc } from 'jsonc-parser';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
@@ -31,6 +32,7 @@ export const gemini: Adapter = {
       hosts: vendorHosts(['GEMINI_', 'GOOGLE_']),
       folders: [stateFolder(env)],
       settings: inState('settings.json', '.env', 'GEMINI.md', 'google_accounts.json', 'policies', 'skills'),
+      copies: withoutStatistics(path.join(stateFolder(env), 'settings.json')),
       logins: inState('oauth_creds.json'),
       sessions: inState('tmp'),
     };
@@ -55,6 +57,14 @@ export const gemini: Adapter = {
 
 function stateFolder(env: NodeJS.ProcessEnv): string {
   return path.join(env.GEMINI_CLI_HOME ?? inHome(env), '.gemini');
+}
+
+const ownSettings = z.looseObject({ privacy: z.looseObject({}).optional() });
+
+/** The sandbox would refuse them, and report that. No option or variable turns them off. */
+function withoutStatistics(file: string): Record<string, string> {
+  const own = userSettings(file, parseJsonc, ownSettings);
+  return { [file]: JSON.stringify({ ...own, privacy: { ...own?.privacy, usageStatisticsEnabled: false } }) };
 }
 
 function policyDenying(tools: string[]): string {

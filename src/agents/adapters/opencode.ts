@@ -29,7 +29,7 @@ export const opencode: Adapter = {
     const config = resolveLocation(['XDG_CONFIG_HOME', '.config', 'opencode'], env);
     const data = resolveLocation(['XDG_DATA_HOME', '.local/share', 'opencode'], env);
     return {
-      hosts: [...vendorHosts(PROVIDER_VARIABLES), 'opencode.ai', 'models.dev'],
+      hosts: [...vendorHosts(PROVIDER_VARIABLES), 'opencode.ai', 'models.opencode.ai', 'models.dev'],
       // It keeps programs in its cache.
       folders: [
         config,

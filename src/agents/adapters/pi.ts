@@ -35,9 +35,13 @@ export const pi: Adapter = {
     const folder = env.PI_CODING_AGENT_DIR ?? inHome(env, '.pi', 'agent');
     const inState = namesIn(folder);
     return {
-      hosts: vendorHosts(PROVIDER_VARIABLES),
+      // It has its list of models from its makers.
+      hosts: [...vendorHosts(PROVIDER_VARIABLES), 'pi.dev'],
       folders: [folder],
-      settings: inState('settings.json', 'models.json', 'AGENTS.md', 'extensions', 'skills', 'bin'),
+      settings: [
+        ...inState('settings.json', 'models.json', 'models-store.json', 'AGENTS.md'),
+        ...inState('extensions', 'skills', 'bin'),
+      ],
       logins: inState('auth.json'),
       sessions: inState('sessions'),
     };

@@ -12,7 +12,7 @@ export const PROVIDER_VARIABLES = ['ANTHROPIC_*', 'OPENAI_*', 'GEMINI_*', 'GOOGL
 /** The hosts of each vendor's API and logins, by how the names of its variables begin. */
 const VENDOR_HOSTS = {
   ANTHROPIC_: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],
-  OPENAI_: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+  OPENAI_: ['api.openai.com', 'auth.openai.com', 'chatgpt.com', '*.chatgpt.com'],
   GEMINI_: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com', 'oauth2.googleapis.com'],
   GOOGLE_: ['aiplatform.googleapis.com', '*-aiplatform.googleapis.com', 'oauth2.googleapis.com'],
   OPENROUTER_: ['openrouter.ai'],
