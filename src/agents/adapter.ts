@@ -23,7 +23,7 @@ export interface Adapter {
   /** Runs in the job's runner. Gives nothing if the output ends before it tells how the call went. */
   converse?: (channel: AgentChannel) => Promise<CallEnding | undefined>;
   /** The arguments with which a person opens one of its sessions in a terminal. */
-  reopen?(session: string): string[];
+  reopen?(session: string, wasConfined: boolean): string[];
   /** What it prints on stderr when it no longer has a session. */
   lostSession?: RegExp;
   /** Whether it enforces `maxTurns` itself. */

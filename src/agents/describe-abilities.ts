@@ -30,8 +30,12 @@ export function describeAgent(agent: AgentSettings): AgentDescription {
 }
 
 /** The command with which a person goes on with one of the agent's sessions, in the folder that it was held in. */
-export function reopeningCommand(agent: AgentSettings, session: string): string[] | undefined {
-  const args = adapterOf(agent).reopen?.(session);
+export function reopeningCommand(
+  agent: AgentSettings,
+  session: string,
+  wasConfined: boolean,
+): string[] | undefined {
+  const args = adapterOf(agent).reopen?.(session, wasConfined);
   return args && [...commandOf(agent), ...args];
 }
 

@@ -5,6 +5,7 @@ import type { AgentSettings } from '../domain/settings.ts';
 import { digest, readTextSync, resolveLinks } from '../system/files.ts';
 import { adapterOf } from './adapters/index.ts';
 import type { AgentCall } from './call-types.ts';
+import { reopeningCommand } from './describe-abilities.ts';
 
 /** Where the call keeps what its CLI writes to each of these folders. */
 export function sessionFoldersOf(call: AgentCall, folders: string[]): Record<string, string> {
@@ -21,14 +22,14 @@ export function keepSessionAs(call: AgentCall, id: string): void {
   symlinkSync(path.basename(folder), link);
 }
 
-/** Copies a session's transcript to where the user's own CLI looks for it. Tells whether that can now reopen it. */
+/** Copies a session's transcript to where the user's own CLI looks for it. Gives the command that reopens it, if one can. */
 export function handOverSession(
   agent: AgentSettings,
   { store, isConfined }: { store: string; isConfined: boolean },
   id: string,
-): boolean {
+): string[] | undefined {
   const kept = linkOf(store, id);
-  if (!isConfined && !existsSync(kept)) return true;
+  if (!isConfined && !existsSync(kept)) return reopeningCommand(agent, id, false);
   const folders = adapterOf(agent).needs?.(process.env).sessions ?? [];
   const transcriptsIn = (root: string): string[] =>
     filesBelow(root).filter((file) => file.endsWith(`${id}.jsonl`));
@@ -36,7 +37,8 @@ export function handOverSession(
     const root = path.join(kept, String(index));
     for (const file of transcriptsIn(root)) bringUpToDate(path.join(folder, file), path.join(root, file));
   }
-  return folders.some((folder) => transcriptsIn(resolveLinks(folder)).length > 0);
+  const isFound = folders.some((folder) => transcriptsIn(resolveLinks(folder)).length > 0);
+  return isFound ? reopeningCommand(agent, id, true) : undefined;
 }
 
 /** A transcript only grows, so one that differs from the start of the kept one holds the person's own turns. */

@@ -1,7 +1,6 @@
 // A person finishes a story in one of Tidemill's worktrees, which is theirs until they hand it back.
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { reopeningCommand } from '../agents/describe-abilities.ts';
 import { handOverSession } from '../agents/kept-sessions.ts';
 import { commandJobsFolder } from '../delivery/run-checks.ts';
 import { describeOmission } from '../domain/omissions.ts';
@@ -77,9 +76,8 @@ export async function takeOverStory(dir: string, id: string): Promise<Takeover> 
   }
   const agent = session?.path === worktree.path ? findAgent(repo.settings, session.actor) : undefined;
   const { store } = await worktree.access(commandJobsFolder(project));
-  const sessionId = session?.session.id ?? '';
   const kept = { store, isConfined: Boolean(repo.settings.sandbox) };
-  const words = agent && handOverSession(agent, kept, sessionId) && reopeningCommand(agent, sessionId);
+  const words = agent && session && handOverSession(agent, kept, session.session.id);
   const command = words ? `cd ${shellWord(worktree.path)} && ${words.map(shellWord).join(' ')}` : null;
   return { story: id, folder: worktree.path, command, warnings };
 }

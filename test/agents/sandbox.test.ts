@@ -42,6 +42,11 @@ const LOGINS: Record<CliName, string> = {
   opencode: '.local/share/opencode/auth.json',
   pi: '.pi/agent/auth.json',
 };
+const REOPENING: Partial<Record<CliName, string>> = {
+  claude: 'claude --resume ID',
+  codex: 'codex resume ID --sandbox workspace-write --ask-for-approval on-request',
+  pi: 'pi --session-id ID',
+};
 const NAMES = Object.keys(LOGINS) as CliName[];
 const REPLIED = { ending: { kind: 'replied' } };
 
@@ -55,6 +60,10 @@ function filesIn(bench: TestAgent, folder: string) {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
   const files = names.map((name) => path.join(folder, name)).filter((file) => statSync(file).isFile());
   return Object.fromEntries(files.map((file) => [file, bench.read(file)]));
+}
+
+function handOver(bench: TestAgent, id: string) {
+  return handOverSession(bench.agent, { store: bench.access().store, isConfined: true }, id)?.join(' ');
 }
 
 const existing = (bench: TestAgent, ...files: string[]) =>
@@ -90,9 +99,10 @@ test.each(NAMES)('%s writes and resumes, sees only its own files, and changes no
   expect(filesIn(bench, home)).toEqual(before);
   expect(bench.denials()).toEqual([]);
 
-  const canReopen = handOverSession(bench.agent, { ...bench.access(), isConfined: true }, first.session!.id);
-  expect(canReopen).toBe(name !== 'gemini' && name !== 'opencode');
-  if (!canReopen) return;
+  const { id } = first.session!;
+  const command = handOver(bench, id);
+  expect(command).toBe(REOPENING[name]?.replace('ID', id));
+  if (!command) return;
   model.play([{ reply: OK }]);
   expect(await bench.call({ session: first.session, settings: SETTINGS })).toMatchObject(REPLIED);
   expect(model.requests[0].text).toContain('walrus');
@@ -102,18 +112,18 @@ describe('a session that is handed over', () => {
   test("is brought up to date, unless the person has gone on with it, and is not another call's to read", async () => {
     const { bench, model, home } = await openConfinedCli('claude');
     const { session } = await bench.call({ prompt: 'Greet the walrus.' });
-    const handOver = () => {
-      expect(handOverSession(bench.agent, { ...bench.access(), isConfined: true }, session!.id)).toBe(true);
+    const handedOver = () => {
+      handOver(bench, session!.id);
       return Object.entries(filesIn(bench, `${home}/.claude/projects`))[0];
     };
-    handOver();
+    handedOver();
     await bench.call({ session, prompt: 'Greet the otter.' });
-    const [file, transcript] = handOver();
+    const [file, transcript] = handedOver();
     expect(transcript).toContain('otter');
 
     appendFileSync(file, '{"by":"the person"}\n');
     await bench.call({ session, prompt: 'Greet the heron.' });
-    expect(handOver()[1]).toContain('the person');
+    expect(handedOver()[1]).toContain('the person');
 
     playScript(bench, model, 'grep -rl "Greet the walru[s]" ~ /tmp > seen');
     await bench.call(JUDGE);
@@ -123,13 +133,9 @@ describe('a session that is handed over', () => {
   test("cannot be reopened once it has gone with its worktree, unless the user's CLI has it", async () => {
     const { bench } = await openConfinedCli('claude');
     const [inside, outside] = [await bench.call(), await bench.call({ settings: SETTINGS })];
-    const { store } = bench.access();
-    rmSync(store, { recursive: true });
-    expect(
-      [inside, outside].map(({ session }) =>
-        handOverSession(bench.agent, { store, isConfined: true }, session!.id),
-      ),
-    ).toEqual([false, true]);
+    rmSync(bench.access().store, { recursive: true });
+    expect(handOver(bench, inside.session!.id)).toBeUndefined();
+    expect(handOver(bench, outside.session!.id)).toBeDefined();
   });
 });
 

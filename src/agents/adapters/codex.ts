@@ -18,12 +18,14 @@ const PASSING =
   /^(stream disconnected|Connection failed|Error while reading|rate limit exceeded|internal error)|timed out|high demand|capacity|try again/i;
 /** It would fetch a list of plugins from GitHub and send metrics. The sandbox would refuse both, and report that. */
 const NO_SIDE_TRAFFIC = ['--config', 'features.plugins=false', '--config', 'analytics.enabled=false'];
+/** A session is reopened with the access that it had, which outside Tidemill's sandbox would have no limit. */
+const OWN_SANDBOX = ['--sandbox', 'workspace-write', '--ask-for-approval', 'on-request'];
 
 export const codex: Adapter = {
   program: 'codex',
   testedVersion: '0.177.3',
   abilities: { enforcesReadOnly: true, resumes: true, reportsCost: false, capsCost: false },
-  reopen: (session) => ['resume', session],
+  reopen: (session, wasConfined) => ['resume', session, ...(wasConfined ? OWN_SANDBOX : [])],
   configFiles: ['**/.codex/**', '**/.agents/**', '**/AGENTS.md', '**/AGENTS.override.md'],
   lostSession: /no rollout found/,
   login: { args: ['login', 'status'], read: loginOf },
