@@ -314,7 +314,7 @@ describe('the provider is reached', () => {
   });
 
   test("at the address in one of Codex's profiles", async () => {
-    const { bench, model, home } = await openConfinedCli('codex');
+    const { bench, home } = await openConfinedCli('codex');
     const config = `${home}/.codex/config.toml`;
     bench.write(`${home}/.codex/work.config.toml`, bench.read(config)!);
     bench.write(config, 'analytics.enabled = false\n');
