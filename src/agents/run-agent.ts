@@ -5,6 +5,7 @@ import { withPathsFrom } from '../domain/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { buildJob, runJob } from '../jobs/index.ts';
 import type { Job } from '../jobs/job.ts';
+import { registryVariables } from '../jobs/sandbox/package-managers.ts';
 import { mask } from '../jobs/secrets.ts';
 import { resolveLinks, writeAtomically } from '../system/files.ts';
 import { packageFile } from '../system/package-files.ts';
@@ -48,7 +49,8 @@ export async function runAgent(request: AgentCall, signal: AbortSignal): Promise
 
 async function jobOf(call: AgentCall, launch: CommandLine): Promise<Job> {
   const { agent, folder, cwd, settings } = call;
-  const env = { ...agentEnvironment(agent, call.checkout), ...call.variables, ...launch.env };
+  const registries = settings.sandbox && registryVariables(process.env);
+  const env = { ...registries, ...agentEnvironment(agent, call.checkout), ...call.variables, ...launch.env };
   const [name = '', ...firstArgs] = commandOf(agent);
   const program = await locate(name, env);
   return buildJob(settings, {

@@ -92,6 +92,7 @@ const PACKAGE_MANAGERS: PackageManager[] = [
 /** The name of a setting that holds a secret, or that would send a download to a cache of the user's. */
 const LEFT_OUT =
   /(token|password|passwd|secret|auth|authident|username|\bkey|keyfile|cache|[-_]?(store|cache|target)-?(dir|folder))["']?\s*$/i;
+const URL_LOGIN = /(?<=:\/\/)[^\s/@]+@/g;
 const XML_SECRETS = /<(servers|proxies)>[\s\S]*?<\/\1>|<(\S*(?:password|token|secret)[^\s>]*)>[^<]*<\/\2>/gi;
 const PATH_SETTING =
   /^[^=\n]*(?:links|index|index.url|registry|directory|cafile|cainfo|cert)\s*=\s*["']?(\/[^\s"']+)/gim;
@@ -120,12 +121,20 @@ export function readPackageManagers(env: NodeJS.ProcessEnv, checkout: string): P
   return access;
 }
 
+/** For a confined agent, whose package managers would otherwise ask a registry that it may not reach. */
+export function registryVariables(env: NodeJS.ProcessEnv): Record<string, string> {
+  const chosen = Object.entries(env).filter(([name]) =>
+    PACKAGE_MANAGERS.some(({ variables }) => variables?.test(name)),
+  );
+  return Object.fromEntries(chosen.map(([name, value = '']) => [name, value.replace(URL_LOGIN, '')]));
+}
+
 /** Comments go too, since people keep old tokens in them. */
 export function withoutCredentials(settings: string): string {
   return settings
     .replace(/<!--[\s\S]*?-->/g, '')
     .replace(XML_SECRETS, '')
-    .replace(/(?<=:\/\/)[^\s/@]+@/g, '')
+    .replace(URL_LOGIN, '')
     .replace(/(?<=[{,])\s*(token|password|username)\s*=\s*"[^"]*"\s*,?/g, '')
     .split(/\r?\n/)
     .filter((line) => !/^\s*[#;]/.test(line) && !LEFT_OUT.test(line.trim().split(/=|:\s|\s+"/)[0] ?? ''))

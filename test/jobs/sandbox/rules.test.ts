@@ -5,6 +5,7 @@ import { isRenewal } from '../../../src/jobs/sandbox/logins.ts';
 import {
   PUBLIC_REGISTRIES,
   readPackageManagers,
+  registryVariables,
   withoutCredentials,
 } from '../../../src/jobs/sandbox/package-managers.ts';
 import { seatbeltProfile } from '../../../src/jobs/sandbox/seatbelt.ts';
@@ -65,6 +66,8 @@ test('a mirror takes the place of the public registry', () => {
     GOPROXY: 'http://go.example,direct',
   });
   expect(hosts).toEqual(expect.arrayContaining(['mirror.example:8443', 'go.example:80']));
+  const variables = { npm_config_registry: 'https://me:secret@mirror.example/', NPM_TOKEN: 'secret' };
+  expect(registryVariables(variables)).toEqual({ npm_config_registry: 'https://mirror.example/' });
   expect(hosts).not.toContain(`${PUBLIC_REGISTRIES.python[0]}:443`);
 });
 
