@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { packageFile } from '../../src/system/package-files.ts';
 import { stories } from '../../test/support/project.ts';
-import type { Figure } from './figure.ts';
+import { type Figure, inMilliseconds, median } from './figure.ts';
 import { inProject } from './measure.ts';
 
 const TARGETS = { status: 8, backlog: 5, '--help': 3 };
@@ -26,13 +26,11 @@ export function commands(): Promise<Figure[]> {
       const [ours, bare] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
       return {
         work: `\`tidemill ${command}\` against \`node -e 0\``,
-        measured: `${ours.toFixed(0)} ms`,
-        reference: `${bare.toFixed(0)} ms`,
+        measured: inMilliseconds(ours),
+        reference: inMilliseconds(bare),
         ratio: ours / bare,
         target,
       };
     });
   });
 }
-
-const median = (times: number[]) => times.sort((a, b) => a - b)[times.length >> 1];

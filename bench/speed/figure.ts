@@ -11,4 +11,6 @@ export interface Figure {
 }
 
 export const inSeconds = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+export const inMilliseconds = (milliseconds: number) => `${milliseconds.toFixed(0)} ms`;
 export const inMegabytes = (bytes: number) => `${Math.round(bytes / 1e6)} MB`;
+export const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
