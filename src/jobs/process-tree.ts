@@ -1,10 +1,11 @@
-import { pollUntil } from '../system/poll.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { askToEnd, kill, type ProcessIdentity } from '../system/process-identity.ts';
 import { type ProcessEntry, processTable } from '../system/process-table.ts';
 
 const GRACE_MS = 2000;
 // Only a process that is stuck in the kernel, or is another user's, outlasts SIGKILL.
 const GIVE_UP_MS = 10_000;
+const LONGEST_WAIT_MS = 16;
 
 /** Everything that one runner's command has started: by descent, by group, or by the mark in its environment. */
 export class ProcessTree {
@@ -52,7 +53,13 @@ export class ProcessTree {
       }
       return pids.length === 0;
     };
-    await pollUntil(signalAll, { everyMs: 15, withinMs: GIVE_UP_MS });
+    // Most are gone in a moment, as a sandbox's first process is after every confined job.
+    for (
+      let waitMs = 1;
+      !signalAll() && performance.now() - began < GIVE_UP_MS;
+      waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)
+    )
+      await sleep(waitMs);
   }
 
   private recognises(entry: ProcessEntry): boolean {

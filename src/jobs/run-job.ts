@@ -3,13 +3,22 @@ import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../domain/text.ts';
-import { removeFolder, writeJson } from '../system/files.ts';
+import { listFolder, removeFolder, writeJson } from '../system/files.ts';
 import { unlessAborted } from '../system/mutex.ts';
 import { packageFile } from '../system/package-files.ts';
 import { pollUntil } from '../system/poll.ts';
 import { identify, isAlive } from '../system/process-identity.ts';
 import { recoverJob } from './end-jobs.ts';
-import { hasRecord, interruption, isClosed, readIdentity, readResult, recordFile } from './job-files.ts';
+import {
+  CLOSED,
+  hasRecord,
+  interruption,
+  isClosed,
+  readIdentity,
+  readResult,
+  RECORD,
+  recordFile,
+} from './job-files.ts';
 import type { Job, JobEnding, JobResult } from './job.ts';
 
 /** What became of a runner. Unless it was `killed` or `failed`, the folder has been claimed. */
@@ -24,9 +33,16 @@ const MAX_LAUNCHES = 3;
 export async function runJob(job: Job, signal: AbortSignal): Promise<JobResult> {
   const result = await resultOf(job, signal);
   if (!result.isSandboxFault || result.ending.kind !== 'cannot-start') return result;
+  if (isClosed(path.resolve(job.folder))) return unstarted({ kind: 'ended' });
   // The command has not run, so it may still.
-  await removeFolder(job.folder);
+  await forget(job.folder);
   throw new Error(`The sandbox did not start: ${result.ending.message}`);
+}
+
+/** The result goes first, or a crash could leave it for the next runner's. `endJobs` may close the folder meanwhile. */
+async function forget(folder: string): Promise<void> {
+  for (const name of [RECORD.exit, ...(await listFolder(folder))])
+    if (name !== CLOSED) await removeFolder(path.join(folder, name));
 }
 
 async function resultOf(job: Job, signal: AbortSignal): Promise<JobResult> {

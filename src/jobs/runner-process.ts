@@ -52,7 +52,8 @@ async function runToEnd(job: Job): Promise<void> {
   const result = await supervisor.run(handler);
   if (job.keepsChildren && supervisor.hasChildren()) return reportAndKeep(folder, result);
   if (job.sandbox) {
-    await tree.end();
+    // The sandbox's first process may still be on its way out.
+    if (job.keepsChildren) await tree.end();
     await removeSandbox(folder);
   }
   await report(folder, result);

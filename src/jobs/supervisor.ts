@@ -6,7 +6,7 @@ import { messageOf } from '../domain/text.ts';
 import { identify } from '../system/process-identity.ts';
 import { AwakeClock } from './awake-clock.ts';
 import { describeEnding, succeeded } from './classify-ending.ts';
-import { recordFile } from './job-files.ts';
+import { interruption, recordFile } from './job-files.ts';
 import type { ConversationHandler, Job, JobEnding, JobResult } from './job.ts';
 import type { Output } from './output.ts';
 import type { ProcessTree } from './process-tree.ts';
@@ -34,13 +34,11 @@ export class Supervisor {
   }
 
   async run(handler: ConversationHandler | undefined): Promise<JobResult> {
-    let launch: Launch;
-    try {
-      launch = await this.prepareLaunch();
-    } catch (error) {
-      await this.tree.end();
-      return this.sandboxFault(messageOf(error));
-    }
+    const launch = await Promise.race([
+      this.ending.then((ending): JobResult => ({ ending, durationMs: 0 })),
+      this.prepareLaunch().catch((error: unknown) => this.sandboxFault(messageOf(error))),
+    ]);
+    if ('ending' in launch) return this.giveUp(launch);
     const clock = new AwakeClock(this.job.timeoutMs, () => this.end({ kind: 'timeout' }));
     const conversation = this.start(launch, handler).catch((error: unknown) => this.fail(error));
     const ending = await this.ending;
@@ -53,7 +51,7 @@ export class Supervisor {
     }
     await Promise.race([conversation, sleep(CONVERSATION_WAIT_MS)]);
     const fault = this.confinement && (await this.settle(this.confinement, ending));
-    return fault ?? { ending: this.failure ?? ending, durationMs };
+    return fault ? this.giveUp(fault) : { ending: this.failure ?? ending, durationMs };
   }
 
   /** Whether the command has left processes running. */
@@ -87,9 +85,9 @@ export class Supervisor {
     const read = (name: 'stdout' | 'stderr'): Promise<string> =>
       readLog(this.job.folder, name, { maxBytes: SEARCHED_BYTES });
     const output = `${await read('stdout')}\n${await read('stderr')}`;
-    const hasNotRun =
-      ending.kind === 'cannot-start' || (ending.kind === 'exited' && !confinement.backend.hasRun());
-    if (hasNotRun) return this.sandboxFault(output.trim() || describeEnding(ending));
+    const fate = confinement.fateOf(ending);
+    if (fate === 'unstarted') return this.sandboxFault(output.trim() || describeEnding(ending));
+    if (fate === 'killed') return { ending: interruption(this.job.folder), durationMs: 0 };
     try {
       const denials = await confinement.settle(output, !succeeded(ending));
       // The output of a command that passes may be read, as a hook's or a metric's is.
@@ -98,6 +96,12 @@ export class Supervisor {
       this.fail(error);
     }
     return undefined;
+  }
+
+  /** For a result that is not the command's. Not even set-up keeps anything then. */
+  private async giveUp(result: JobResult): Promise<JobResult> {
+    await Promise.all([this.tree.end(), this.confinement?.close()]);
+    return result;
   }
 
   private sandboxFault(why: string): JobResult {

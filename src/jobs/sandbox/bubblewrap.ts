@@ -1,10 +1,10 @@
 // Confines a job on Linux.
-import { openSync, statSync } from 'node:fs';
+import { openSync, readSync, statSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLoopback } from '../../domain/sandbox.ts';
-import { readTextSync, resolveLinks } from '../../system/files.ts';
+import { resolveLinks } from '../../system/files.ts';
 import type { Job } from '../job.ts';
 import type { Destination } from './addresses.ts';
 import type { Backend, Launch } from './backend.ts';
@@ -16,12 +16,13 @@ import type { JobProxy } from './proxy.ts';
 import type { Mount, SandboxPlan } from './types.ts';
 
 const PORT_POLL_MS = 200;
+const STATUS_BYTES = 4096;
 
 export class Bubblewrap implements Backend {
   private readonly namespace: NetworkNamespace;
-  private readonly statusFile: string;
   private readonly forwarded = new Set<number>();
   private readonly ended = new AbortController();
+  private statusFd: number | undefined;
   private watching: Promise<void> | undefined;
 
   constructor(
@@ -34,7 +35,6 @@ export class Bubblewrap implements Backend {
       ...process.env,
       TIDEMILL_JOB: job.env.TIDEMILL_JOB,
     });
-    this.statusFile = path.join(privateFolder(job.folder), 'status');
   }
 
   async listen(): Promise<number> {
@@ -60,21 +60,22 @@ export class Bubblewrap implements Backend {
     ];
     // The shell tells a missing program from a sandbox that did not start.
     const shell = ['/bin/sh', '-c', 'export PWD="$TIDEMILL_PWD"; unset TIDEMILL_PWD; exec "$@"', 'sh'];
+    this.statusFd = openSync(path.join(privateFolder(this.job.folder), 'status'), 'w+');
     return {
       argv: [...this.namespace.entry, ...bwrap, ...shell, ...argv],
       env: { ...env, TMPDIR: '/tmp', ...(env.TMP && { TMP: '/tmp' }), ...(env.TEMP && { TEMP: '/tmp' }) },
       cwd: '/',
-      descriptors: [openSync(this.statusFile, 'w')],
+      descriptors: [this.statusFd],
     };
   }
 
   hasRun(): boolean {
-    return readTextSync(this.statusFile).includes('"exit-code"');
+    return this.readStatus().includes('"exit-code"');
   }
 
   ownPids(): number[] {
     return (
-      readTextSync(this.statusFile)
+      this.readStatus()
         .match(/(?<="child-pid": )\d+/)
         ?.map(Number) ?? []
     );
@@ -84,6 +85,13 @@ export class Bubblewrap implements Backend {
     this.ended.abort();
     await this.watching;
     await this.namespace.settle();
+  }
+
+  /** By its descriptor, since the job's folder may have been deleted. */
+  private readStatus(): string {
+    if (this.statusFd === undefined) return '';
+    const buffer = Buffer.alloc(STATUS_BYTES);
+    return buffer.toString('utf8', 0, readSync(this.statusFd, buffer, 0, STATUS_BYTES, 0));
   }
 
   /** Makes ports of this machine appear on the worktree's loopback, and gives the port of the proxy there. */

@@ -1,10 +1,10 @@
 // The sandbox around one job, as its runner keeps it.
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Denial, describeDenial } from '../../domain/sandbox.ts';
 import { digest } from '../../system/files.ts';
-import type { Job } from '../job.ts';
+import type { Job, JobEnding } from '../job.ts';
 import { mask } from '../secrets.ts';
 import type { Backend, Launch } from './backend.ts';
 import { Bubblewrap } from './bubblewrap.ts';
@@ -27,6 +27,7 @@ export class Confinement {
   private readonly proxy: JobProxy;
   private readonly denials = new Set<string>();
   private readonly ended = new AbortController();
+  private opening: Promise<unknown> | undefined;
   private syncing: Promise<void> | undefined;
 
   constructor(
@@ -49,7 +50,10 @@ export class Confinement {
     const { job, plan } = this;
     const folder = privateFolder(job.folder);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const [port] = await Promise.all([this.backend.listen(), this.prepareFiles()]);
+    const parts = [this.backend.listen(), this.prepareFiles()] as const;
+    this.opening = Promise.allSettled(parts);
+    const [port] = await Promise.all(parts);
+    this.ended.signal.throwIfAborted();
     const copies = Object.entries(plan.copies).map(
       ([file, text]) => [file, withProxySetting(text, port)] as const,
     );
@@ -61,12 +65,28 @@ export class Confinement {
     );
   }
 
+  /** Whose ending it is: the command's, or that of a sandbox which did not start or was killed around it. */
+  fateOf(ending: JobEnding): 'ran' | 'unstarted' | 'killed' {
+    if (ending.kind === 'cannot-start') return 'unstarted';
+    if (ending.kind === 'exited') return this.backend.hasRun() ? 'ran' : 'unstarted';
+    // bubblewrap turns the command's signal into an exit code, so this one hit bubblewrap itself.
+    if (ending.kind === 'signalled' && this.backend instanceof Bubblewrap)
+      return this.backend.ownPids().length > 0 ? 'killed' : 'unstarted';
+    return 'ran';
+  }
+
+  /** Waits until it writes nothing more, so that its folder can go. It may still be opening. */
+  async close(): Promise<void> {
+    this.ended.abort();
+    await this.opening;
+    await Promise.all([this.syncing, this.backend.settle()]);
+  }
+
   /** For when the command has ended, with the end of its output. Gives a line for each thing that it was refused. */
   async settle(output: string, hasFailed: boolean): Promise<string[]> {
     const { job, plan } = this;
-    this.ended.abort();
     this.proxy.rules = plan.network;
-    await Promise.all([this.syncing, this.backend.settle()]);
+    await this.close();
     await cleanUpAfterCommand(job.folder);
     for (const denial of [...denialsIn(output, plan), ...(hasFailed ? variableDenialsIn(output, plan) : [])])
       this.note(denial);
@@ -91,7 +111,9 @@ export class Confinement {
 
   private async keepInSync(logins: LoginCopy[]): Promise<void> {
     while (await sleep(LOGIN_POLL_MS, true, { signal: this.ended.signal }).catch(() => false))
-      for (const login of logins) await syncLogin(login).catch(() => undefined);
+      // A folder that was deleted stays deleted.
+      if (existsSync(privateFolder(this.job.folder)))
+        for (const login of logins) await syncLogin(login).catch(() => undefined);
   }
 
   private note(denial: Denial): void {
