@@ -1,4 +1,4 @@
-// npm run soak -- [--stories 100] [--kills 200] [--seed 1]
+// npm run soak -- [--stories 100] [--kills 200] [--seed 1] [--sandbox]
 import { parseArgs } from 'node:util';
 import { soak } from './soak/soak.ts';
 
@@ -7,6 +7,7 @@ const { values } = parseArgs({
     stories: { type: 'string', default: '100' },
     kills: { type: 'string', default: '200' },
     seed: { type: 'string', default: '1' },
+    sandbox: { type: 'boolean', default: false },
   },
 });
 const plan = { stories: Number(values.stories), kills: Number(values.kills), seed: Number(values.seed) };
@@ -16,10 +17,13 @@ if (!Object.values(plan).every((value) => Number.isInteger(value) && value > 0))
 }
 
 const began = Date.now();
-const { kills, faults, resumed, asks, failedCommands } = await soak(plan, console.error);
+const { kills, faults, resumed, asks, failedCommands } = await soak(
+  { ...plan, isConfined: values.sandbox },
+  console.error,
+);
 const listed = (items: unknown[]) => `${items.length}${items.length > 0 ? ` (${items.join(', ')})` : ''}`;
 const victims = Object.entries(kills).map(([victim, times]) => `${victim} ${times}`);
-console.log(`Seed ${plan.seed}: ${plan.stories} stories in ${Math.round((Date.now() - began) / 1000)} s
+console.log(`Seed ${plan.seed}${values.sandbox ? ', in the sandbox' : ''}: ${plan.stories} stories in ${Math.round((Date.now() - began) / 1000)} s
 Kills: ${plan.kills} (${victims.join(', ')})
 Stories lost: ${listed(faults.lost)}
 Stories landed twice: ${listed(faults.landedTwice)}

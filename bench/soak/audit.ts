@@ -14,7 +14,7 @@ export function auditLandings(project: Project, stories: string[]) {
 export function auditCalls(project: Project, killedRunners: Set<number>) {
   const [repeated, resumed]: string[][] = [[], []];
   const lastRunner = new Map<string, number>();
-  for (const [, call, runner] of (project.note('runners') ?? '').matchAll(/^(.+) (\d+)$/gm)) {
+  for (const [, call, runner] of (project.note('runners') ?? '').matchAll(/^(.+) \S*job-(\d+)-\S+$/gm)) {
     const earlier = lastRunner.get(call);
     if (earlier !== undefined) (killedRunners.has(earlier) ? resumed : repeated).push(call);
     lastRunner.set(call, Number(runner));

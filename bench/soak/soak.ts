@@ -12,6 +12,7 @@ export interface Plan {
   stories: number;
   kills: number;
   seed: number;
+  isConfined: boolean;
 }
 
 const CALLS_PER_STORY = 3;
@@ -38,14 +39,15 @@ export async function soak(plan: Plan, say: (line: string) => void = () => undef
   }
 }
 
-function projectFor(home: Home, { stories }: Plan, random: () => number): Project {
+function projectFor(home: Home, { stories, isConfined }: Plan, random: () => number): Project {
   const backlog = ids(stories).map((id, index) =>
     story(id, index > 0 && random() < 0.25 ? { Dependencies: `S${Math.ceil(random() * index)}` } : {}),
   );
-  // Each call notes its runner, and leaves a child in a group of its own.
+  // Each call notes its mark, which names its runner, and leaves a child in a group of its own.
   const call =
-    'echo "$story $role $PPID" >>"$NOTES/runners"; set -m; sleep 3600 & set +m; sleep 0.5; as_usual';
+    'echo "$story $role $TIDEMILL_JOB" >>"$NOTES/runners"; set -m; sleep 3600 & set +m; sleep 0.5; as_usual';
   return home.project({
+    isConfined,
     backlog: backlog.join(''),
     settings: { checks: ['sleep 0.2'], attempts: 1, asks: {} },
     // The run cannot end before the last kill.

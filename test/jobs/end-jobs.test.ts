@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endJobs, interruptJobs } from '../../src/jobs/index.ts';
 import { hasRecord, readIdentity } from '../../src/jobs/job-files.ts';
+import { testBothWays } from '../support/both-ways.ts';
 import { until } from '../support/until.ts';
 import { alive, pidIn } from './support.ts';
 import {
@@ -12,6 +13,8 @@ import {
   go,
   inRoot,
   logOf,
+  pidOf,
+  read,
   root,
   run,
   runnerOf,
@@ -27,33 +30,34 @@ import {
 useJobs();
 
 describe('no process outlives its job', () => {
-  test('after success, while a namesake lives', async () => {
-    const job = shell(`${BUSY}; ${STRAYS}`);
+  testBothWays('after success, while a namesake lives', async () => {
+    const job = shell(`${STRAYS}; ${BUSY}`);
     const ending = endingOf(job);
-    await pidIn(inRoot('busy'));
+    const left = await strays(job);
+    expect(left.filter(alive)).toHaveLength(3);
     const namesake = spawn('sleep', ['300']);
     go();
     expect(await ending).toEqual(SUCCESS);
     const namesakeLives = alive(namesake.pid!);
     namesake.kill();
-    expect((await strays()).filter(alive)).toEqual([]);
+    expect(left.filter(alive)).toEqual([]);
     expect(namesakeLives).toBe(true);
   });
 
-  test('after its runner alone is killed', async () => {
+  testBothWays('after its runner alone is killed', async () => {
     const job = shell(`${STRAYS}; echo $$ > busy; exec env -i /bin/sleep 300`);
     const ending = endingOf(job);
-    const command = await pidIn(inRoot('busy'));
+    const pids = [await pidOf(job, 'busy'), ...(await strays(job))];
     await until(() => hasRecord(job.folder, 'command'));
     process.kill(await runnerOf(job), 'SIGKILL');
     expect(await ending).toEqual({ kind: 'lost' });
-    expect([command, ...(await strays())].filter(alive)).toEqual([]);
+    expect(pids.filter(alive)).toEqual([]);
   });
 
-  test('after its folder is deleted, which stays deleted', async () => {
+  testBothWays('after its folder is deleted, which stays deleted', async () => {
     const job = shell(BUSY);
     const ending = endingOf(job);
-    const command = await pidIn(inRoot('busy'));
+    const command = await pidOf(job, 'busy');
     await until(() => hasRecord(job.folder, 'command'));
     fs.rmSync(inRoot('jobs'), { recursive: true });
     expect(await ending).toEqual({ kind: 'lost' });
@@ -67,22 +71,25 @@ describe('no process outlives its job', () => {
     expect([await pidIn(inRoot('busy')), await runnerOf(inner)].filter(alive)).toEqual([]);
   });
 
-  test.each(['alive', 'killed'])('kept children run on until the end, with the runner %s', async (runner) => {
-    const job = shell(`(${AWAIT_GO}; echo later; exec sleep 300) & echo $! > kept`, { keepsChildren: true });
-    expect(await endingOf(job)).toEqual(SUCCESS);
-    go();
-    await until(async () => (await logOf(job)) === 'later\n');
-    if (runner === 'killed') process.kill(await runnerOf(job), 'SIGKILL');
-    const kept = await pidIn(inRoot('kept'));
-    expect(alive(kept)).toBe(true);
-    await interruptJobs(root);
-    expect([kept, await runnerOf(job)].filter(alive)).toEqual([]);
-    expect(await endingOf(job)).toEqual(SUCCESS);
-  });
+  for (const runner of ['alive', 'killed'])
+    testBothWays(`kept children run on until the end, with the runner ${runner}`, async () => {
+      const job = shell(`(${AWAIT_GO}; echo later; exec sleep 300) & echo $! > kept`, {
+        keepsChildren: true,
+      });
+      expect(await endingOf(job)).toEqual(SUCCESS);
+      go();
+      await until(async () => (await logOf(job)) === 'later\n');
+      if (runner === 'killed') process.kill(await runnerOf(job), 'SIGKILL');
+      const kept = await pidOf(job, 'kept');
+      expect(alive(kept)).toBe(true);
+      await interruptJobs(root);
+      expect([kept, await runnerOf(job)].filter(alive)).toEqual([]);
+      expect(await endingOf(job)).toEqual(SUCCESS);
+    });
 });
 
 describe('the time limit', () => {
-  test('holds with no watcher', async () => {
+  testBothWays('holds with no watcher', async () => {
     const job = shell(BUSY, { timeoutMs: 1000 });
     const first = watchElsewhere(job);
     await until(() => hasRecord(job.folder, 'command'));
@@ -92,7 +99,7 @@ describe('the time limit', () => {
     expect(await endingOf(job)).toEqual({ kind: 'timeout' });
   });
 
-  test('ends a command that prints for ever', async () => {
+  testBothWays('ends a command that prints for ever', async () => {
     expect(await endingOf(shell('yes', { timeoutMs: 200 }))).toEqual({ kind: 'timeout' });
   });
 
@@ -103,10 +110,19 @@ describe('the time limit', () => {
 });
 
 describe('ending jobs', () => {
-  test('endJobs ends those below the folder, lets none start, and spares the others', async () => {
+  testBothWays('SIGTERM comes first, and SIGKILL only after the grace', async () => {
+    // It saves its work, and then stays.
+    const job = shell(`trap 'echo saved > saved' TERM; echo $$ > busy; while :; do sleep 0.02; done`);
+    const ending = endingOf(job);
+    const command = await pidOf(job, 'busy');
+    await endJobs(job.folder);
+    expect([await ending, read('saved'), alive(command)]).toEqual([{ kind: 'ended' }, 'saved\n', false]);
+  });
+
+  testBothWays('endJobs ends those below the folder, lets none start, and spares the others', async () => {
     const [inside, outside] = [shell(BUSY), shell(AWAIT_GO, { folder: inRoot('jobs-too') })];
     const endings = Promise.all([endingOf(inside), endingOf(outside)]);
-    const command = await pidIn(inRoot('busy'));
+    const command = await pidOf(inside, 'busy');
     await endJobs(inRoot('jobs'));
     expect(alive(command)).toBe(false);
     go();
@@ -114,8 +130,8 @@ describe('ending jobs', () => {
     expect(await endingOf(shell('true'))).toEqual({ kind: 'ended' });
   });
 
-  test('endJobs wins at any moment of a start', async () => {
-    for (const delay of [0, 1, 3, 10, 25, 40, 55, 70, 100]) {
+  testBothWays('endJobs wins at any moment of a start', async () => {
+    for (const delay of [0, 1, 3, 10, 25, 40, 55, 70, 100, 130, 160]) {
       const job = shell('exec sleep 300');
       const ending = endingOf(job);
       await sleep(delay);
@@ -136,10 +152,10 @@ describe('ending jobs', () => {
     expect(await ending).toEqual({ kind: 'lost' });
   });
 
-  test('interruptJobs is like a reboot, also for a stopped runner', async () => {
+  testBothWays('interruptJobs is like a reboot, also for a stopped runner', async () => {
     const job = shell(BUSY);
     const ending = endingOf(job);
-    const command = await pidIn(inRoot('busy'));
+    const command = await pidOf(job, 'busy');
     process.kill(await runnerOf(job), 'SIGSTOP');
     await interruptJobs(root);
     expect(alive(command)).toBe(false);

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { neverStarted } from '../../src/jobs/classify-ending.ts';
 import { runJob } from '../../src/jobs/index.ts';
 import { recordFile } from '../../src/jobs/job-files.ts';
 import { ownIdentity } from '../../src/system/process-identity.ts';
+import { isSandboxOn, testBothWays } from '../support/both-ways.ts';
 import { pidIn } from './support.ts';
 import {
   BUSY,
@@ -22,18 +24,24 @@ import {
 useJobs();
 
 describe('a result', () => {
-  test('has the exit code, with input, environment and both logs', async () => {
-    const job = shell('cat /dev/stdin; echo "$NAME" > /dev/stderr; exit 3', { input: 'é\n' });
+  testBothWays('has the exit code, with input, environment and both logs', async () => {
+    const job = shell('cat /dev/stdin > /dev/stdout; echo "$NAME" > /dev/stderr; exit 3', { input: 'é\n' });
     job.env.NAME = 'value';
     expect(await endingOf(job)).toEqual({ kind: 'exited', code: 3 });
     expect([await logOf(job), await logOf(job, 'stderr')]).toEqual(['é\n', 'value\n']);
   });
 
-  test('names the signal, also when the command signals its whole group', async () => {
-    expect(await endingOf(shell('kill 0'))).toEqual({ kind: 'signalled', signal: 'SIGTERM' });
+  testBothWays('names the signal, also when the command signals its whole group', async () => {
+    // bubblewrap tells of a signal as a shell does.
+    const ending = isSandboxOn ? { kind: 'exited', code: 143 } : { kind: 'signalled', signal: 'SIGTERM' };
+    expect(await endingOf(shell('kill 0'))).toEqual(ending);
   });
 
-  test('does not depend on the command reading its input', async () => {
+  testBothWays('tells a missing program from one that failed', async () => {
+    expect(neverStarted(await endingOf(shell('', { argv: ['no-such-program'] })))).toBe(true);
+  });
+
+  testBothWays('does not depend on the command reading its input', async () => {
     expect(await endingOf(shell('true', { input: 'x'.repeat(2e6) }))).toEqual(SUCCESS);
   });
 
@@ -48,7 +56,7 @@ describe('a result', () => {
     });
   });
 
-  test("is not affected by the job's NODE_OPTIONS", async () => {
+  testBothWays("is not affected by the job's NODE_OPTIONS", async () => {
     const job = shell('echo "$NODE_OPTIONS"');
     job.env.NODE_OPTIONS = '--require=missing';
     expect(await endingOf(job)).toEqual(SUCCESS);
@@ -57,14 +65,14 @@ describe('a result', () => {
 });
 
 describe('exactly once', () => {
-  test('racing and later callers share one run', async () => {
+  testBothWays('racing and later callers share one run', async () => {
     const job = shell('echo ran >> runs');
     const results = await Promise.all([run(job), run(job), run(job)]);
     expect(results).toEqual(Array(3).fill(await run(job)));
     expect(read('runs')).toBe('ran\n');
   });
 
-  test('whenever the watcher is killed', async () => {
+  testBothWays('whenever the watcher is killed', async () => {
     for (const delay of [0, 2, 5, 10, 20, 40, 70, 110]) {
       const job = shell(`echo ran >> runs-${delay}; sleep 0.05`);
       const first = watchElsewhere(job);
@@ -76,7 +84,7 @@ describe('exactly once', () => {
     }
   });
 
-  test('an abort stops only the watching', async () => {
+  testBothWays('an abort stops only the watching', async () => {
     const job = shell(BUSY);
     const controller = new AbortController();
     const watching = runJob(job, controller.signal);
@@ -87,7 +95,7 @@ describe('exactly once', () => {
     expect(await endingOf(job)).toEqual(SUCCESS);
   });
 
-  test('a runner that dies before its claim is replaced', async () => {
+  testBothWays('a runner that dies before its claim is replaced', async () => {
     const module = inRoot('dies-once.mjs');
     fs.writeFileSync(
       module,

@@ -15,7 +15,8 @@ build() { mkdir -p src && echo "$story" >>"src/$story.txt"; }
 prompted() { grep -q -- "$1" "$stem.$n"; }
 
 # Flags let a test and its agents wait for each other. A flag holds the pid of whoever raised it.
-raise() { echo "${2:-$$}" >"$NOTES/.$1.$$" && mv "$NOTES/.$1.$$" "$NOTES/$1"; }
+# In the sandbox, that pid means something only together with the job's mark.
+raise() { printf %s "$TIDEMILL_JOB" >"$NOTES/.$1.job" && echo "${2:-$$}" >"$NOTES/.$1.$$" && mv "$NOTES/.$1.$$" "$NOTES/$1"; }
 raised() { [ -e "$NOTES/$1" ]; }
 wait_for() { until raised "$1" || [ ! -d "$NOTES" ]; do sleep 0.1; done; }
 

@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
 import { findDevServer } from '../../src/temporal/dev-server.ts';
+import { isSandboxOn } from './both-ways.ts';
 import { CLI, type Options, Project } from './project.ts';
 
 /** A Tidemill home, and so a server, for any number of projects. */
@@ -25,7 +26,7 @@ export class Home {
   }
 
   project(options: Options) {
-    const project = new Project(this, options);
+    const project = new Project(this, { isConfined: isSandboxOn, ...options });
     this.projects.push(project);
     return project;
   }

@@ -10,6 +10,37 @@ import { BRANCH, type Project } from './project.ts';
 
 export const isAlive = (pid: number) => processTable.find(pid) !== undefined;
 
+/** Linux gives no process a pid this high. */
+const GONE = 2 ** 22;
+
+/** The pid that a confined job's process has outside, given the job's mark and the pid that it has in there. */
+export function hostPid(mark: string, inside: number) {
+  // The sandbox's first process has the mark, and lives for as long as any other does.
+  const confined = processTable.list().flatMap((entry) => {
+    const [, pid] = pidsOf(entry.pid).slice(pidsOf(process.pid).length - 1);
+    return pid ? { entry, pid, namespace: pidNamespaceOf(entry.pid) } : [];
+  });
+  const first = confined.find(({ entry, pid }) => pid === 1 && entry.environment().includes(mark));
+  const found = confined.find(({ pid, namespace }) => pid === inside && namespace === first?.namespace);
+  return found?.entry.pid ?? GONE;
+}
+
+/** One for each pid namespace that the process is in, outermost first. */
+function pidsOf(pid: number) {
+  const status = unlessGone(() => fs.readFileSync(`/proc/${pid}/status`, 'utf8'));
+  return /^NSpid:\t(.*)/m.exec(status)?.[1].split('\t').map(Number) ?? [];
+}
+
+const pidNamespaceOf = (pid: number) => unlessGone(() => fs.readlinkSync(`/proc/${pid}/ns/pid`));
+
+function unlessGone(read: () => string) {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
 export const folderOf = ({ home, root }: Project) => projectOf(home.state, root, BRANCH).folder;
 
 export async function workerOf(project: Project) {

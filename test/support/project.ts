@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
 import type { Home } from './home.ts';
-import { signal, workerOf } from './processes.ts';
+import { hostPid, signal, workerOf } from './processes.ts';
 import { until } from './until.ts';
 
 export const BRANCH = 'tidemill/main';
@@ -20,6 +20,8 @@ export interface Options {
   /** Shell for the agent, by a `case` pattern over "STORY ROLE N", where N counts that story's calls in that role. */
   moves?: Record<string, string>;
   env?: Record<string, string>;
+  /** Turns the sandbox on, with what the scripted agent needs. */
+  isConfined?: boolean;
 }
 
 export function story(id: string, labels: Record<string, string> = {}, criteria = [`${id} is built`]) {
@@ -50,16 +52,18 @@ export class Project {
   readonly env: Record<string, string>;
   /** The Tidemill that its commands run: today's build, or a release's. */
   cli = CLI;
+  private readonly isConfined: boolean;
   private readonly running = new Set<{ kill(signal: NodeJS.Signals): unknown }>();
 
   constructor(
     readonly home: Home,
-    { backlog, files, settings, moves, env }: Options,
+    { backlog, files, settings, moves, env, isConfined = false }: Options,
   ) {
     const folder = fs.mkdtempSync(path.join(home.folder, 'project-'));
     this.root = path.join(folder, 'the repo');
     this.notes = path.join(folder, 'notes');
     this.env = { ...home.env, ...env };
+    this.isConfined = isConfined;
     fs.mkdirSync(this.root);
     fs.mkdirSync(this.notes);
     this.git('init', '--quiet', '--initial-branch=main');
@@ -90,7 +94,8 @@ export class Project {
 
   configure(settings: object = {}) {
     const agent = { command: ['bash', path.join(this.notes, 'agent.sh')] };
-    const all = { agent, checks: ['true'], asks: { timeout: '0s' }, ...settings };
+    const sandbox = this.isConfined ? { read: [path.dirname(AGENT)], write: [this.notes] } : undefined;
+    const all = { agent, checks: ['true'], asks: { timeout: '0s' }, sandbox, ...settings };
     this.write({ 'tidemill.yaml': JSON.stringify(all, null, 2).replaceAll('$NOTES', this.notes) });
   }
 
@@ -208,7 +213,9 @@ export class Project {
 
   /** Waits for the agent to raise a flag, and gives the pid in it. */
   async flag(name: string) {
-    return Number(await until(`the flag ${name}`, () => this.note(name)));
+    const pid = Number(await until(`the flag ${name}`, () => this.note(name)));
+    const mark = this.isConfined && this.note(`.${name}.job`);
+    return mark ? hostPid(mark, pid) : pid;
   }
 
   raise(name: string) {
