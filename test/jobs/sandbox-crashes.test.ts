@@ -110,6 +110,13 @@ describe('a sandbox that does not start', () => {
     await expect(run(job)).rejects.toThrow('The sandbox did not start: It was killed by SIGUSR2.');
   });
 
+  testConfined('because bubblewrap is killed does not wait for the child that it leaves', async () => {
+    const { job, bwrap } = withStandIn();
+    bwrap.breakAt('loopback', `sleep 3600 & echo $! > '${inRoot('held')}'; kill -KILL $$`);
+    await expect(run(job)).rejects.toThrow('The sandbox did not start');
+    expect(alive(await pidIn(inRoot('held')))).toBe(false);
+  });
+
   testConfined('because bubblewrap is gone leaves nothing', async () => {
     const { job, bwrap } = withStandIn();
     fs.rmSync(bwrap.program);

@@ -24,6 +24,7 @@ interface Offer extends Descriptors {
 }
 
 const START_MS = 60_000;
+const LAST_WORDS_MS = 1000;
 
 export class NetworkNamespace {
   private held: Descriptors | undefined;
@@ -72,7 +73,10 @@ export class NetworkNamespace {
         else servers[message.index] = server as Server;
       });
       listener.on('error', reject);
-      listener.on('close', () => reject(new Error(complaint.trim() || `${program} ended without a word.`)));
+      const fail = (): void => reject(new Error(complaint.trim() || `${program} ended without a word.`));
+      listener.on('close', fail);
+      // A bubblewrap that is killed can leave a child that waits for it for ever, and holds the pipes open.
+      listener.on('exit', () => setTimeout(fail, LAST_WORDS_MS).unref());
     });
     this.held ??= { user: openSync(`/proc/${pid}/ns/user`, 'r'), net: openSync(`/proc/${pid}/ns/net`, 'r') };
     listener.disconnect();
