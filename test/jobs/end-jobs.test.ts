@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endJobs, interruptJobs } from '../../src/jobs/index.ts';
 import { hasRecord, readIdentity } from '../../src/jobs/job-files.ts';
-import { testBothWays } from '../support/both-ways.ts';
+import { testBothWays, testConfined } from '../support/both-ways.ts';
 import { until } from '../support/until.ts';
 import { alive, pidIn } from './support.ts';
 import {
@@ -43,6 +43,18 @@ describe('no process outlives its job', () => {
     expect(left.filter(alive)).toEqual([]);
     expect(namesakeLives).toBe(true);
   });
+
+  testConfined(
+    'not even a daemon that leaves its parent and its session and clears its environment',
+    async () => {
+      const job = shell(`(setsid env -i /bin/sh -c 'echo $$ > daemon; exec /bin/sleep 300' &); ${BUSY}`);
+      const ending = endingOf(job);
+      const daemon = await pidOf(job, 'daemon');
+      expect(alive(daemon)).toBe(true);
+      go();
+      expect([await ending, alive(daemon)]).toEqual([SUCCESS, false]);
+    },
+  );
 
   testBothWays('after its runner alone is killed', async () => {
     const job = shell(`${STRAYS}; echo $$ > busy; exec env -i /bin/sleep 300`);
