@@ -44,7 +44,7 @@ export async function accessOf(call: AgentCall, launch: CommandLine, program: st
       ),
       ...(launch.isReadOnly ? [call.cwd] : []),
     ],
-    write: [...access.write, ...(launch.folders ?? [])],
+    results: launch.folders,
     registries: true,
     agent: {
       programs: [

@@ -1,4 +1,4 @@
-import { lstat, readFile, stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../domain/text.ts';
@@ -35,8 +35,7 @@ export function replyFile({ folder, settings }: AgentCall): string {
 /** What a plain command wrote at `TIDEMILL_REPLY`. */
 export async function readReplyFile(call: AgentCall): Promise<AgentRecord> {
   const reply = replyFile(call);
-  // A link could name a file that a confined agent cannot read.
-  const file = await unlessMissing((call.settings.sandbox ? lstat : stat)(reply));
+  const file = await unlessMissing(stat(reply));
   if (!file) return {};
   if (!file.isFile() || file.size > FILE_BYTES) return unusable('The reply is not a file of at most 1 MB.');
   const text = await readFile(reply, 'utf8');

@@ -104,7 +104,8 @@ export class Confinement {
         ? [{ original, copy, agreed: path.join(privateFolder(job.folder), `login-${digest(original)}`) }]
         : [];
     });
-    await recordCleanUp(job.folder, { logins, repositories: plan.repositories.map(readGitSettings) });
+    const repositories = plan.repositories.map(readGitSettings);
+    await recordCleanUp(job.folder, { logins, repositories, results: plan.results });
     for (const login of logins) await syncLogin(login);
     if (logins.length > 0) this.syncing = this.keepInSync(logins);
   }

@@ -1,7 +1,8 @@
 // A job may use its worktree's `.git` as it likes, but nothing that it puts there may make a later git run a command.
-import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { isFile, readTextSync, resolveLinks } from '../../system/files.ts';
+import { removeLinks } from './links.ts';
 
 export interface GitSettings {
   /** The real path of a `.git`. */
@@ -32,15 +33,5 @@ export function restoreGitSettings({ folder, files }: GitSettings): void {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     writeFileSync(path.join(folder, name), content, { flag: 'wx' });
-  }
-}
-
-/** Tidemill reads and writes files in there, and a link would lead it anywhere. */
-function removeLinks(folder: string): void {
-  chmodSync(folder, 0o755);
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) removeLinks(file);
-    else if (!entry.isFile()) rmSync(file, { force: true });
   }
 }

@@ -37,6 +37,7 @@ export function planSandbox(settings: ConfinedSettings, job: PlannedJob, access:
     mounts: mountsOf(settings, job, access, packages.paths),
     copies: byRealPath({ ...packages.copies, ...gitIdentity(job), ...agent?.copies }),
     logins: agent?.logins.map(inRealFolder) ?? [],
+    results: access.results ?? [],
     network: {
       allowed: [...listed, ...(agent?.provider ?? [])],
       isOpen: network.includes(OPEN_NETWORK),
@@ -112,7 +113,7 @@ function mountsOf(
     ...as('read', read),
     ...as('write', write),
     ...as('hidden', [home]),
-    ...as('write', access.write),
+    ...as('write', [...access.write, ...(access.results ?? [])]),
     ...as('read', access.read),
   ]);
   return withoutSockets(mounts, { named: [...read, ...write], worktree: job.cwd });

@@ -4,6 +4,8 @@ import type { Address } from '../../domain/sandbox.ts';
 export interface JobAccess {
   read: string[];
   write: string[];
+  /** Writable too: the folders in which it leaves files for Tidemill to read. */
+  results?: string[];
   registries?: boolean;
   agent?: AgentAccess;
   /** Tidemill's home. */
@@ -57,6 +59,7 @@ export interface SandboxPlan extends Pick<JobAccess, 'home' | 'store' | 'reposit
   mounts: Mount[];
   copies: Record<string, string>;
   logins: string[];
+  results: string[];
   network: NetworkRules;
   /** Allowed too, but only until the command itself has exited. */
   registries: Address[];

@@ -23,16 +23,13 @@ export async function runInWorktree(
   scope: JobScope,
 ): Promise<JobResult> {
   const usual = await accessTo(worktree, path.dirname(scope.folder));
-  const [read, write] = [
-    [...usual.read, ...recording.read],
-    [...usual.write, ...recording.write],
-  ];
+  const read = [...usual.read, ...recording.read];
   const built = buildJob(worktree.settings, {
     ...job,
     command: run,
     cwd: worktree.path,
     env: { ...worktree.environment, ...recording.env, ...variablesOf(worktree), TIDEMILL_BASE: base },
-    access: sandbox === false ? 'unlimited' : { ...usual, read, write, registries },
+    access: sandbox === false ? 'unlimited' : { ...usual, read, results: recording.write, registries },
     mergeOutput: true,
   });
   return runJob(built, scope.signal);

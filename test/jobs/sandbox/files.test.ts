@@ -44,6 +44,15 @@ test('paths through links work, and a link that a job has made gets nothing moun
   expect(await outputOf(quietly('cat "$ROOT/out/planted/key" ~/.ssh/key'), { sandbox })).toBe('');
 });
 
+test('a link or a pipe among the results of a job is gone before Tidemill reads them', async () => {
+  put({ 'user/.ssh/key': 'secret', 'state/results/earlier': '' });
+  const access = { results: [inRoot('state/results')] };
+  const script = 'ln -s own link; cd "$ROOT/state/results"; echo 1 >file; ln -s ~/.ssh/key link; mkfifo pipe';
+  expect(await outputOf(script, { access })).toBe('');
+  expect(fs.readdirSync(inRoot('state/results')).sort()).toEqual(['earlier', 'file']);
+  expect(fs.readdirSync(inRoot('state/one/worktree'))).toEqual(['link']);
+});
+
 test("a worktree's jobs share its caches and its /tmp, and neither is the user's or another worktree's", async () => {
   put({ 'user/.npm/package': 'users', 'user/.cache/tool': 'users' });
   const places = '~/.npm/package ~/.cache/tool ~/.cargo/registry/crate "$GOCACHE/object" /tmp/scratch';
