@@ -7,7 +7,18 @@ import { flood, growth, scale, setups } from './speed/load.ts';
 import { sandbox } from './speed/sandbox.ts';
 import { chains, graph, slowChecks, wide } from './speed/schedules.ts';
 
-const BENCHMARKS = { wide, chains, checks: slowChecks, graph, growth, scale, commands, setups, flood, sandbox };
+const BENCHMARKS = {
+  wide,
+  chains,
+  checks: slowChecks,
+  graph,
+  growth,
+  scale,
+  commands,
+  setups,
+  flood,
+  sandbox,
+};
 
 if (process.argv[2] === 'history') process.exit(await history(process.argv.slice(3)));
 

@@ -52,6 +52,7 @@ async function timeJob({ root, home }: Project, worktree: string, name: string, 
   });
   const { ending } = await runJob(job, new AbortController().signal);
   const elapsed = performance.now() - began;
-  if (!succeeded(ending)) throw new Error(`The job failed: ${fs.readFileSync(`${folder}/stdout.log`, 'utf8')}`);
+  if (!succeeded(ending))
+    throw new Error(`The job failed: ${fs.readFileSync(`${folder}/stdout.log`, 'utf8')}`);
   return elapsed;
 }
