@@ -19,7 +19,7 @@ export function put(files: Record<string, string>) {
 /** `user` is the user's home, `state` is Tidemill's, and `$ROOT` holds both. */
 export function confined(
   command: string,
-  { sandbox, settings, access, env, worktree = 'one', ...more }: any = {},
+  { sandbox, settings, access, env, worktree = 'one', ...more } = {},
 ) {
   const cwd = inRoot('state', worktree, 'worktree');
   fs.mkdirSync(cwd, { recursive: true });
