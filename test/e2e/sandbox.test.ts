@@ -153,6 +153,14 @@ test('what is refused reaches the agent, the logs and the report, with the line 
   }
 });
 
+test('a red base names what its set-up was refused, even though that passed', async () => {
+  const project = confinedProject({
+    settings: { setup: ['cat ~/rows >got || true'], checks: ['test -s got'] },
+  });
+  writeIn(project.env.HOME, { rows: 'rows' });
+  expect((await project.tidemill(['run'], 2)).all).toMatch(/refused to read \S+rows[^]*allow that/);
+});
+
 test('`init` turns it on where it holds, and where it does not, `doctor` and `run` give the remedy', async () => {
   const project = newProject({ backlog: stories(1) });
   const settingsFile = path.join(project.root, 'tidemill.yaml');

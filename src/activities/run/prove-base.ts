@@ -4,6 +4,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import type { Settings } from '../../domain/settings.ts';
 import { type FiledStory, HOME_REPOSITORY, newStory } from '../../domain/story.ts';
 import { fenced, oneLine } from '../../domain/text.ts';
+import { readDenials } from '../../jobs/sandbox/denial-log.ts';
 import { describeUse } from '../../repository/git/branch-in-use.ts';
 import { readProvenTip, resetBranch } from '../../repository/git/move-branch.ts';
 import { startPoints } from '../../repository/git/start-points.ts';
@@ -54,7 +55,7 @@ export async function proveBase(step: RepositoryStep, position: number): Promise
   if (start && start.commit === provenTip && task.kind === 'revert') return moveTo(repo, start);
   if (start && mayRepair && isRepairable)
     return { ...(await moveTo(repo, start)), repair: repairOf(repo, start, red, position) };
-  throw await refusalOf(repo, tried.at(-1));
+  throw await refusalOf(step, tried.at(-1));
 }
 
 /** The checks that the base of these stories is known to have passed. A repair and a revert may start from a red one. */
@@ -121,7 +122,7 @@ function repairOf(
 }
 
 async function refusalOf(
-  repo: OpenRepository,
+  { repo, folder }: RepositoryStep,
   { start, red = [], setup }: Partial<Tried> = {},
 ): Promise<Refusal> {
   const where = start?.commit === repo.baseCommit ? repo.base : repo.branch;
@@ -130,9 +131,14 @@ async function refusalOf(
     lacking.length === 0
       ? ''
       : ` Your checkout has ignored files that a clean worktree lacks (${lacking.join(', ')}): if they are needed, name them in \`copy\` or make them in \`setup\`.`;
+  const denials = await readDenials(folder);
+  // Set-up may have passed in spite of a refusal, which is then in no output that is shown.
+  const withDenials = (output: string): string =>
+    [output, ...denials.filter((line) => !output.includes(line))].join('\n');
+  const allow = denials.length > 0 ? 'If it needs what the sandbox refused, allow that. Otherwise: ' : '';
   if (red.length === 0) {
-    const cause = `The set-up command \`${oneLine(setup?.command ?? '')}\` fails on ${where}.\n${setup?.output ?? ''}`;
-    return new Refusal({ cause, remedy: `Correct \`setup\` in tidemill.yaml.${hint}` });
+    const cause = `The set-up command \`${oneLine(setup?.command ?? '')}\` fails on ${where}.\n${withDenials(setup?.output ?? '')}`;
+    return new Refusal({ cause, remedy: `${allow}Correct \`setup\` in tidemill.yaml.${hint}` });
   }
   const trouble = {
     'cannot-start': 'cannot start',
@@ -141,11 +147,11 @@ async function refusalOf(
   } as Record<string, string | undefined>;
   return new Refusal(
     ...red.map(({ command, verdict, output }) => ({
-      cause: `The check \`${oneLine(command)}\` ${trouble[verdict] ?? 'fails'} on ${where}, before any story.\n${output}`,
+      cause: `The check \`${oneLine(command)}\` ${trouble[verdict] ?? 'fails'} on ${where}, before any story.\n${withDenials(output)}`,
       remedy:
         verdict === 'cannot-start'
-          ? `Install what it runs, or correct \`checks\` or \`setup\` in tidemill.yaml.${hint}`
-          : `Fix that, or have an agent fix it first with \`tidemill run --fix-baseline\`.${hint}`,
+          ? `${allow}Install what it runs, or correct \`checks\` or \`setup\` in tidemill.yaml.${hint}`
+          : `${allow}Fix that, or have an agent fix it first with \`tidemill run --fix-baseline\`.${hint}`,
     })),
   );
 }

@@ -1,15 +1,10 @@
 import path from 'node:path';
-import { DENIAL_LOG } from '../../domain/sandbox.ts';
-import { listFolder, readText } from '../../system/files.ts';
+import { readDenials } from '../../jobs/sandbox/denial-log.ts';
+import { listFolder } from '../../system/files.ts';
 import { type Project, runFolder, stepsFolder } from '../../system/home-layout.ts';
 import { stepFoldersOf } from './command-runs.ts';
 
-/** What the sandbox refused the jobs of one step, each thing once. */
-export async function readDenials(step: string): Promise<string[]> {
-  return [...new Set((await readText(path.join(step, DENIAL_LOG)))?.split('\n').filter(Boolean))];
-}
-
-/** The same for a whole run. */
+/** What the sandbox refused the jobs of a run, each thing once. */
 export async function readRunDenials(project: Project, epoch: string): Promise<string[]> {
   const folder = stepsFolder(project, epoch);
   // The last teardown belongs to no step.

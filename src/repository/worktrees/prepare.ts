@@ -1,16 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { temporaryFolder } from '../../jobs/sandbox/layout.ts';
 import { digest, removeDespiteModes } from '../../system/files.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { thisBoot } from '../../system/process-identity.ts';
 import { copyFiles, findOriginals, stampOf } from './copied-files.ts';
 import { hideFromGit } from './dot-git.ts';
-import { sandboxStore } from './locations.ts';
 import { resetWorktree } from './reset.ts';
 import { fingerprintsOf } from './setup-inputs.ts';
 import { abandonSetup, invalidateEditedSteps, isIntact, needsTeardown, runSetup, tearDown } from './setup.ts';
 import { readState, saveState, type SetupPlan, type WorktreeState } from './state.ts';
+import { clearTemporaryFiles } from './temporary-files.ts';
 import type { LeasedWorktree, PrepareRequest } from './types.ts';
 import { leftoversAmong } from './untracked-files.ts';
 
@@ -75,12 +74,10 @@ async function clear(
     (await isIntact(worktree, state, copied));
   if (!holds) {
     if (state.steps.length > 0 || needsTeardown(state)) await tearDown(worktree, state, scope);
-    Object.assign(state, { made: [], copies: undefined });
+    Object.assign(state, { made: [], temporary: undefined, copies: undefined });
   }
 
-  // A server that set-up has left running may have its socket there.
-  if (!state.steps.some(({ serving }) => serving))
-    await removeDespiteModes(temporaryFolder(sandboxStore(worktree)));
+  await clearTemporaryFiles(worktree, state);
   for (const file of await leftoversAmong(worktree.path, untracked, state.made))
     await removeDespiteModes(path.join(worktree.path, file));
   if (!holds || copiesTouched) await copyFiles(repository.clone.root, copied, worktree.path);

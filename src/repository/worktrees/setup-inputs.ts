@@ -31,8 +31,8 @@ export function fingerprintsOf(
   return setup.map((command, position) => {
     const isInput = inputsOf(command);
     const inputs = files.filter(({ path }) => isInput(path)).map(({ path, blob }) => `${blob} ${path}`);
-    // A confined command keeps what it downloads in other caches.
-    const place = sandbox && command.sandbox !== false ? ['confined'] : [];
+    // A confined command has other caches, and may have passed over what it was refused.
+    const place = sandbox && command.sandbox !== false ? [JSON.stringify(sandbox)] : [];
     return digest([position, command.run, ...place, ...inputs.sort()].join('\0'));
   });
 }

@@ -17,6 +17,7 @@ import type { WorktreeLocation } from './locations.ts';
 import { excerptOfJob } from './output-excerpt.ts';
 import { inputsOf } from './setup-inputs.ts';
 import { saveState, setupFolder, type SetupPlan, type WorktreeState } from './state.ts';
+import { hasTemporaryFiles, keepTemporaryFiles } from './temporary-files.ts';
 import { type JobScope, type LeasedWorktree, type PrepareRequest, SetupFailure } from './types.ts';
 import { expandParents, expandSmallFolders, notAmong } from './untracked-files.ts';
 
@@ -39,6 +40,7 @@ export async function runSetup(
   const hasServices = state.teardown !== undefined || state.steps.some(({ serving }) => serving);
   const made = await expandParents(worktree.path, untracked, setup.plan.copied);
   state.made = hasServices ? made : await expandSmallFolders(worktree.path, made);
+  await keepTemporaryFiles(worktree, state);
   if (!failure) state.pending = undefined;
   return failure;
 }
@@ -86,9 +88,11 @@ async function runCommands(
 /** Whether what set-up made is still there, and what it started still runs. */
 export async function isIntact(
   worktree: WorktreeLocation,
-  { made, steps, teardown }: WorktreeState,
+  state: WorktreeState,
   copied: string[] = [],
 ): Promise<boolean> {
+  const { made, steps, teardown } = state;
+  if (!(await hasTemporaryFiles(worktree, state))) return false;
   if (teardown && teardown.boot !== thisBoot()) return false;
   for (const { serving } of steps) if (serving && !(await hasChildren(serving))) return false;
   const replaceable = new Set(copied);

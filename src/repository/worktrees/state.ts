@@ -17,6 +17,8 @@ export interface WorktreeState {
   pending?: { request?: string; id: string; folder: string; plan: SetupPlan };
   /** What `copy` and `setup` made. A path that ends in a slash stands for all that the folder holds. */
   made: string[];
+  /** The names that `setup` left in the sandbox's `/tmp`. */
+  temporary?: string[];
   copies?: Copies;
   /** The commands that are owed when the worktree is given up. */
   teardown?: { id: string; commands: Settings['teardown']; base: string; boot: string };

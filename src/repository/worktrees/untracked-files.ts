@@ -70,7 +70,7 @@ export async function filesIn(root: string, listed: string, most: number): Promi
 }
 
 /** A folder that cannot be read counts as empty, as it does for git. */
-async function childrenOf(root: string, folder: string): Promise<string[]> {
+export async function childrenOf(root: string, folder: string): Promise<string[]> {
   const options = { withFileTypes: true, encoding: 'latin1' } as const;
   const entries = await readdir(encodeNames(path.join(root, folder)), options).catch(() => []);
   return entries.map(

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { openWorktrees } from '../../../src/repository/worktrees/index.ts';
 import { sampleProject, sh } from './sample.ts';
 
 const CONFINED = {
@@ -69,4 +70,22 @@ test("/tmp is emptied before a worktree's next use", async () => {
   const sample = await sampleProject('', CONFINED);
   await resultOf(sample, 'touch /tmp/left');
   expect(await resultOf(sample, 'test ! -e /tmp/left')).toMatchObject({ verdict: 'green' });
+});
+
+test('what set-up has put in /tmp stays, and is made again if a job removes it', async () => {
+  const setup = [{ run: 'mkdir /tmp/made; echo data > /tmp/made/file' }];
+  const sample = await sampleProject('', { ...CONFINED, setup });
+  await resultOf(sample, 'touch /tmp/left /tmp/made/same');
+  const kept = await resultOf(sample, 'test ! -e /tmp/left && test -e /tmp/made/same && rm -r /tmp/made');
+  expect(kept).toMatchObject({ verdict: 'green' });
+  expect(await resultOf(sample, 'cat /tmp/made/file')).toMatchObject({ output: 'data' });
+});
+
+test('set-up runs again when more is allowed', async () => {
+  const setup = [{ run: 'cat "$NOTES/wanted" > got || true' }];
+  const sample = await sampleProject('echo wanted > ../notes/wanted', { ...CONFINED, setup });
+  expect(await resultOf(sample, 'grep wanted got')).toMatchObject({ verdict: 'red' });
+  const sandbox = { ...CONFINED.sandbox, read: ['../notes'] };
+  const worktrees = openWorktrees({ ...sample, settings: { ...sample.settings, sandbox } });
+  expect(await resultOf({ ...sample, worktrees }, 'grep wanted got')).toMatchObject({ verdict: 'green' });
 });
