@@ -103,12 +103,19 @@ class WorkChooser {
 
   async choose(untracked: string[]): Promise<string[]> {
     for (const file of untracked.filter(this.rules.isEditedSinceSetup)) this.editedSinceSetup.add(file);
-    const own = untracked.filter(this.rules.isOwn);
+    // The sandbox removes `.git/modules`, and git then lists a new submodule's files as if they were plain ones.
+    const submodules = (await submoduleFolders(this.checkout)).filter(
+      (folder) =>
+        untracked.some((file) => file.startsWith(folder)) && lstatOf(`${this.checkout.path}/${folder}.git`),
+    );
+    const own = untracked
+      .filter(this.rules.isOwn)
+      .map((file) => submodules.find((folder) => file.startsWith(folder)) ?? file);
     for (const folder of dependencyFoldersAmong(own))
       if (!this.rules.isWanted(folder) && !(await this.isTracked(folder))) this.dependencies.add(folder);
     const files = own.filter((file) => !parentsOf(file).some((folder) => this.dependencies.has(folder)));
     for (const folder of files.filter((file) => file.endsWith('/')))
-      if ((await submoduleFolders(this.checkout)).includes(folder)) this.submodules.add(folder);
+      if (submodules.includes(folder)) this.submodules.add(folder);
       else if (await isCopyOfRepository(this.checkout, folder)) this.copies.add(folder);
     return files.filter((file) => !this.copies.has(file) && !this.submodules.has(file));
   }

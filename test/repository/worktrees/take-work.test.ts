@@ -69,10 +69,14 @@ test('an edit to a file that set-up made is named, if the file is not ignored or
   expect((await worktree.takeWork()).omissions).toEqual([{ kind: 'set-up', names: ['plain', 'forced.csv'] }]);
 });
 
-test('a new submodule is named, and its files are not taken', async () => {
+test.each([
+  ['', ''],
+  [', also when the sandbox has removed its repository', 'rm -r .git/modules'],
+])('a new submodule is named, and its files are not taken%s', async (_, then) => {
   const { files, omissions } = await after(
     `git init -q ../inner; (cd ../inner; touch in.txt; git add -A; git commit -qm Inner)
-     git -c protocol.file.allow=always submodule add -q "$PWD/../inner" third`,
+     git -c protocol.file.allow=always submodule add -q "$PWD/../inner" third
+     ${then}`,
   );
   expect(files).toEqual(['.gitignore', '.gitmodules', 'a.txt']);
   expect(omissions).toEqual([{ kind: 'new-submodule', names: ['third/'] }]);
