@@ -60,7 +60,7 @@ async function diagnose(dir: string): Promise<Diagnosis[]> {
     diagnoseTopic('repository', () => repositoryFindings(dir, reading)),
     diagnoseTopic('settings', () => settingsFindings(root, reading)),
     ...agents.map((agent) => diagnoseTopic('agent', () => agentFindings(agent))),
-    diagnoseTopic('sandbox', () => sandboxFindings(root, reading.settings)),
+    diagnoseTopic('sandbox', () => sandboxFindings(root, reading)),
     diagnoseTopic('backlog', () => backlogFindings(root, dir, reading)),
   ]);
 }

@@ -59,7 +59,7 @@ export async function initProject(dir: string): Promise<InitResult> {
 }
 
 async function reasonAgainstSandbox(): Promise<string | undefined> {
-  if (process.platform !== 'linux') return 'It has been tried only on Linux: see docs/safety.md.';
+  if (process.platform !== 'linux') return 'It has been tried only on Linux: see docs/sandbox.md.';
   const fault = await sandboxFault();
   return fault && `${fault.cause} \`tidemill doctor\` has the remedy.`;
 }

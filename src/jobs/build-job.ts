@@ -19,13 +19,15 @@ export interface JobRequest extends Omit<Job, 'argv' | 'secrets' | 'logBytes' | 
 
 export function buildJob(settings: JobSettings, { command, access, ...job }: JobRequest): Job {
   const { limits, sandbox } = settings;
+  const argv = typeof command === 'string' ? ['sh', '-c', command] : command;
   return {
     ...job,
-    argv: typeof command === 'string' ? ['sh', '-c', command] : command,
+    argv,
     // Shells and some CLIs trust PWD over their real working folder.
     env: { ...job.env, PWD: job.cwd },
     logBytes: limits.logBytes,
     secrets: secretsIn(process.env),
-    ...(sandbox && access !== 'unlimited' && { sandbox: planSandbox({ ...settings, sandbox }, job, access) }),
+    ...(sandbox &&
+      access !== 'unlimited' && { sandbox: planSandbox({ ...settings, sandbox }, { ...job, argv }, access) }),
   };
 }

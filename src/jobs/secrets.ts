@@ -10,6 +10,7 @@ const DESCRIBING_NAME =
   /_(FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER)$|PUBLIC_KEY|^GIT_CONFIG_KEY_/i;
 const COMMON_VALUE =
   /^(password|postgres|changeme|localhost|disabled|required|optional|undefined|development|production|placeholder)$/i;
+const SWITCH_VALUE = /^(|[01]|true|false|yes|no|on|off|none)$/i;
 const URL_CREDENTIALS = /:\/\/([^\s/:@]*)(?::([^\s/]*))?@/g;
 // With no password, a user name of this length is a token.
 const SHORTEST_URL_TOKEN = 20;
@@ -18,13 +19,15 @@ const SHORTEST_URL_TOKEN = 20;
 export function secretsIn(env: Record<string, string | undefined>): string[] {
   const named = secretVariablesIn(env).map((name) => env[name]?.trim() ?? '');
   const inUrls = Object.values(env).flatMap((value = '') => credentialsInUrls(value));
-  return [...new Set([...named, ...inUrls.filter(isWorthHiding)])];
+  return [...new Set([...named, ...inUrls].filter(isWorthHiding))];
 }
 
-/** The names of the variables whose whole value is a secret. */
+/** The names of the variables whose whole value is a secret, however short. */
 export function secretVariablesIn(env: Record<string, string | undefined>): string[] {
+  const isSecret = (value = ''): boolean =>
+    ![COMMON_VALUE, SWITCH_VALUE].some((each) => each.test(value.trim()));
   return Object.keys(env).filter(
-    (name) => SECRET_NAME.test(name) && !DESCRIBING_NAME.test(name) && isWorthHiding(env[name]?.trim() ?? ''),
+    (name) => SECRET_NAME.test(name) && !DESCRIBING_NAME.test(name) && isSecret(env[name]),
   );
 }
 

@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { isLoopback, OPEN_NETWORK, parseAddress } from '../domain/sandbox.ts';
 import type { SandboxSettings } from '../domain/settings.ts';
-import { flag, listValue, sectionValue, text, words } from './values.ts';
+import { flagValue, listValue, sectionValue, text, words } from './values.ts';
 
 /** Each could be a host's name, but means something else. */
 const NO_HOST = /^(\d+|true|false|yes|no|on|off|all|any|none)$/i;
 
-const paths = listValue(text('a path').regex(/^[^*]*$/, 'the path of a file or folder, with no *')).default(
-  [],
-);
+const ONLY_FALSE = 'false (only the top-level key turns the sandbox on)';
+
+const paths = listValue(
+  text('a path').regex(/^(?!~[^/])[^*$]*$/, 'a path from /, ~/ or the repository, with no * or $'),
+).default([]);
 
 const address = text('HOST or HOST:PORT')
   .refine((written) => parseAddress(written) !== undefined && !NO_HOST.test(written), {
@@ -22,7 +24,9 @@ const address = text('HOST or HOST:PORT')
 
 const allowed = sectionValue({
   read: paths.describe('Further files and folders that jobs may read.'),
-  write: paths.describe('Further files and folders that jobs may write to.'),
+  write: paths.describe(
+    'Further files and folders that jobs may write to. What is missing is made as a folder.',
+  ),
   network: words(address)
     .default([])
     .describe('Further hosts that jobs may reach, or open for any but this machine.'),
@@ -32,13 +36,16 @@ const allowed = sectionValue({
 });
 
 export const sandboxValue = z.union([
-  flag.transform((isOn): SandboxSettings | undefined =>
-    isOn ? { read: [], write: [], network: [], env: [] } : undefined,
+  flagValue('true or false, or a mapping with keys such as read, write, network').transform(
+    (isOn): SandboxSettings | undefined => (isOn ? { read: [], write: [], network: [], env: [] } : undefined),
   ),
   allowed,
 ]);
 
 /** The key that every command of a worktree has. */
 export const sandboxKey = {
-  sandbox: flag.optional().describe('With false, it runs outside the sandbox.'),
+  sandbox: flagValue(ONLY_FALSE)
+    .refine((isOn) => !isOn, ONLY_FALSE)
+    .optional()
+    .describe('With false, it runs outside the sandbox.'),
 };

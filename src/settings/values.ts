@@ -13,8 +13,12 @@ export function text(what: string): z.ZodString {
 export const commandValue = text('a shell command');
 export const glob = text('a path or glob');
 export const file = text('the path of a file');
-export const flag = z.preprocess(asBoolean, z.boolean('true or false'));
+export const flag = flagValue('true or false');
 export const dollarsValue = z.preprocess(asNumber, z.number('dollars, as in 2.5').min(0, '0 or more'));
+
+export function flagValue(what: string): z.ZodType<boolean> {
+  return z.preprocess(asBoolean, z.boolean(what));
+}
 
 export function whole(least: number): z.ZodType<number> {
   const what = `a whole number, ${least} or more`;

@@ -69,3 +69,14 @@ test("a check's missing program is a warning, and no check is run", () => {
   ]);
   expect(readdirSync(root)).not.toContain('ran');
 });
+
+test('settings with a fault are not said to have the sandbox off', () => {
+  const root = project('agent: codex\nchecks: x\nsandbox: { netwrok: [a.example] }');
+  expect(machineWith({ temporal }).tidemill(root, ['doctor']).stdout).not.toMatch(/sandbox +off/);
+});
+
+test('what the settings add to the sandbox is listed, with a warning for the home and the checkout', () => {
+  const root = project("agent: { command: sh }\nchecks: x\nsandbox: { read: ['~'], write: ['.'] }");
+  const { stdout } = machineWith({ temporal }).tidemill(root, ['doctor'], { PATH: process.env.PATH });
+  expect(stdout).toMatch(/settings add: read ~; write \.\n.*in your checkout.*\n.*your whole home/);
+});

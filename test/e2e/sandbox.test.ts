@@ -130,7 +130,9 @@ test('a command with `sandbox: false` runs outside, its server answers the check
     'before-agent',
     'after-land',
   ]);
-  expect((await project.tidemill(['report'])).stdout).toMatch(/Sandbox: on, but not for .*createServer/);
+  expect((await project.tidemill(['report'])).stdout).toMatch(
+    /Sandbox: on, but not for "node .*createServer/,
+  );
 });
 
 test('what is refused reaches the agent, the logs and the report, with the line to add', async () => {
@@ -143,7 +145,7 @@ test('what is refused reaches the agent, the logs and the report, with the line 
   });
   await project.run();
 
-  const [docs, api] = ['docs', 'api'].map((name) => `sandbox: { network: ["${name}.example.com"] }`);
+  const [docs, api] = ['docs', 'api'].map((name) => `network: ["${name}.example.com"]`);
   expect(project.prompt('S1', 'implement')).toContain('You are in a sandbox');
   expect(project.note('told')).toContain(docs);
   expect(project.prompt('S1', 'implement', 2)).toContain(api);
@@ -151,6 +153,9 @@ test('what is refused reaches the agent, the logs and the report, with the line 
     const shown = (await project.tidemill(command)).stdout.replaceAll('\\', '');
     expect([shown.includes(docs), shown.includes(api)]).toEqual([true, true]);
   }
+  expect((await project.tidemill(['report'])).stdout).toContain(
+    `  write: ["${project.notes}"]\n  network: ["docs.example.com", "api.example.com"]\n`,
+  );
 });
 
 test('a red base names what its set-up was refused, even though that passed', async () => {
@@ -181,7 +186,9 @@ test('`init` turns it on where it holds, and where it does not, `doctor` and `ru
   expect(without).not.toMatch(/^sandbox:/m);
   project.configure({ sandbox: true });
   for (const command of ['doctor', 'run'])
-    expect((await project.tidemill([command], 2)).all).toMatch(/uid map[^]*AppArmor/);
+    expect((await project.tidemill([command], 2)).all).toMatch(
+      /Permission denied\.[^]*AppArmor.*docs\/sandbox\.md/,
+    );
   expect(project.calls()).toEqual([]);
 });
 

@@ -205,6 +205,11 @@ describe('sandbox', () => {
     ['sandbox: { network: [localhost] }', 'with its port'],
     ['sandbox: { network: false }', 'HOST or HOST:PORT'],
     ['sandbox: { read: [~/*.pem] }', 'with no *'],
+    ['sandbox: { write: [$HOME/out] }', 'with no * or $'],
+    ['sandbox: { write: [~ada/out] }', 'a path from /, ~/'],
+    ["sandbox: { network: ['*example.com'] }", '*.example.com'],
+    ['sandbox: [read]', 'or a mapping'],
+    ['setup: [{ run: ls, sandbox: true }]', 'only the top-level key'],
   ])('%j is refused', async (lines, said) => {
     expect(JSON.stringify((await read(lines)).faults)).toContain(JSON.stringify(said).slice(1, -1));
   });

@@ -55,7 +55,7 @@ function startedLines({ run, rules, agents }: Extract<RunStart, { kind: 'started
   return [
     `${workOf(rules)}, onto ${run.link.project.branch}.`,
     `Agents: ${agents.join(', ')} (${concurrency} at once). Budget: ${ceilings}.`,
-    ...(rules.settings.sandbox ? [`${describeSandbox(summariseSandbox(rules))}.`] : []),
+    ...(rules.settings.sandbox ? [`Sandbox: ${describeSandbox(summariseSandbox(rules))}.`] : []),
   ];
 }
 

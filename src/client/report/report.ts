@@ -15,7 +15,7 @@ import {
   formatUsage,
   shortCommit,
 } from './format-values.ts';
-import { describeSandbox, type SandboxSummary } from './sandbox.ts';
+import { describeSandbox, refusalBlocks, type SandboxSummary } from './sandbox.ts';
 import { stepsOfAccounts, type StoryAccount } from './story-account.ts';
 import { evidenceOfStory } from './story-evidence.ts';
 import {
@@ -67,7 +67,7 @@ export function overviewBlocks(report: Report): Block[] {
     ...section('Not yet accepted', unacceptedTable(status), describeReverts(status).flatMap(paragraph)),
     ...section('Deferred', deferredTable(status)),
     ...section('Worth a look', bulletList(worthALook)),
-    ...section('Refused by the sandbox', code(report.sandbox?.refused.join('\n') ?? '')),
+    ...section('Refused by the sandbox', refusalBlocks(report.sandbox?.refused ?? [], status.rules)),
     ...section('Gates that did not run', bulletList(gatesNotRun(status))),
     ...section('How to go on', view.exitCode === 0 ? [] : commands(nextCommands(status))),
   ];
@@ -121,7 +121,7 @@ function facts({ status: { view, state, rules }, sandbox, now }: Report): string
     `Run ${view.epoch}: ${state}${view.exitCode === undefined ? '' : `, exit code ${view.exitCode}`}`,
     `Started ${formatTime(view.startedAt)}; ${formatSpan(view, now)}${view.endedAt ? '' : ' so far'}`,
     ...tips,
-    ...(sandbox ? [describeSandbox(sandbox)] : []),
+    ...(sandbox ? [`Sandbox: ${describeSandbox(sandbox)}`] : []),
     // A run takes up its budget when it has opened.
     ...(view.phase === 'opening' || view.phase === 'refused'
       ? []

@@ -6,6 +6,7 @@ import { isWithin, resolveLinks } from '../../system/files.ts';
 import { listeningPorts } from './listening-ports.ts';
 import { mountAround, showsMachine } from './mounts.ts';
 import type { SandboxPlan } from './types.ts';
+import { unsafeToWrite } from './unsafe-paths.ts';
 
 const MISSING = /No such file|ENOENT|not found|nonexistent|Cannot find module|Operation not permitted/i;
 const READ_ONLY = /Read-only file system|EROFS/i;
@@ -34,18 +35,17 @@ export function variableDenialsIn(output: string, { withheld }: SandboxPlan): De
   return withheld.filter((name) => words.has(name)).map((name) => ({ key: 'env', what: name }));
 }
 
-function fileDenial(
-  line: string,
-  written: string,
-  { mounts, home, copies }: SandboxPlan,
-): Denial | undefined {
+function fileDenial(line: string, written: string, plan: SandboxPlan): Denial | undefined {
+  const { mounts, home, userHome, copies } = plan;
   const file = resolveLinks(written);
   const mount = mountAround(mounts, file);
   if (mount?.kind === 'write' || /^\/(proc|dev|sys)(\/|$)/.test(file) || file in copies) return undefined;
   const denial = (key: 'read' | 'write', what: string): Denial => ({
     key,
-    what,
+    // The settings are committed, and others have other homes.
+    what: isWithin(userHome, what) ? path.join('~', path.relative(userHome, what)) : what,
     never: isWithin(home, file) ? "in Tidemill's home" : undefined,
+    unsafe: key === 'write' ? unsafeToWrite(what, plan) : undefined,
   });
   const folder = path.dirname(file);
   if (READ_ONLY.test(line)) return denial('write', existsSync(file) || folder === '/' ? file : folder);

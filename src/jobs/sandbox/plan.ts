@@ -12,7 +12,6 @@ import {
 import type { SandboxSettings } from '../../domain/settings.ts';
 import { digest, isWithin, resolveLinks, resolvePath } from '../../system/files.ts';
 import type { Job } from '../job.ts';
-import { secretVariablesIn } from '../secrets.ts';
 import { cacheFolders, toolHomes } from './caches.ts';
 import { privateFolder, temporaryFolder } from './layout.ts';
 import { arrangeMounts, withoutSockets } from './mounts.ts';
@@ -20,9 +19,10 @@ import { readPackageManagers } from './package-managers.ts';
 import { programsIn, SYSTEM_FOLDERS, toolchainPaths } from './toolchains.ts';
 import { findSandboxTools } from './tools.ts';
 import type { JobAccess, Mount, SandboxPlan } from './types.ts';
+import { withheldVariables } from './variables.ts';
 
 type ConfinedSettings = CommandSettings & { sandbox: SandboxSettings };
-type PlannedJob = Pick<Job, 'folder' | 'env' | 'cwd'>;
+type PlannedJob = Pick<Job, 'argv' | 'folder' | 'env' | 'cwd'>;
 
 export function planSandbox(settings: ConfinedSettings, job: PlannedJob, access: JobAccess): SandboxPlan {
   const { network } = settings.sandbox;
@@ -45,19 +45,15 @@ export function planSandbox(settings: ConfinedSettings, job: PlannedJob, access:
     },
     registries: access.registries ? packages.registries : [],
     sharesPorts: unconfinedCommands(settings).length > 0,
-    withheld: agent ? [] : withheldVariables(settings, job.env),
+    withheld: agent ? [] : withheldVariables(settings, job.env, job.argv.at(-1) ?? ''),
     home: resolveLinks(access.home),
-    ...{ store, repositories, denialLog, ports },
+    checkout: resolveLinks(access.checkout),
+    userHome: resolveLinks(homeOf(job)),
+    store,
+    repositories,
+    denialLog,
+    ports,
   };
-}
-
-/** The secrets that confined commands do not get: all that the settings do not name. An agent has its own list. */
-export function withheldVariables(settings: ConfinedSettings, env: NodeJS.ProcessEnv): string[] {
-  const confined = worktreeCommands(settings).filter(({ sandbox }) => sandbox !== false);
-  const named = confined.flatMap(({ run }) => run.match(/(?<=\$\{?)\w+/g) ?? []);
-  return secretVariablesIn(env).filter(
-    (name) => !settings.sandbox.env.includes(name) && !named.includes(name),
-  );
 }
 
 function mountsOf(

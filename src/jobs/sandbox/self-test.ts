@@ -31,7 +31,7 @@ const OFF = `Or set \`sandbox: false\` in ${SETTINGS_FILE}, and jobs run with al
 const NEEDS_PROGRAMS = `Install the packages bubblewrap and util-linux, or bubblewrap from conda-forge. ${OFF}`;
 const NEEDS_NAMESPACES =
   'bubblewrap needs user namespaces. On Ubuntu 24.04 and later AppArmor denies them: give bwrap a profile with `userns,`, ' +
-  `as docs/safety.md shows. In a container, allow namespaces. ${OFF}`;
+  `as docs/sandbox.md shows. In a container, allow namespaces. ${OFF}`;
 
 /** Gives nothing if it holds. */
 export async function sandboxFault(): Promise<Fault | undefined> {
@@ -48,7 +48,8 @@ export async function sandboxFault(): Promise<Fault | undefined> {
       remedy: remedyFor(''),
     };
   } catch (error) {
-    const cause = oneLine(messageOf(error), 400);
+    // More text follows it, and bubblewrap's own ends without a full stop.
+    const cause = oneLine(messageOf(error), 400).replace(/(?<![.…])$/, '.');
     return { cause, remedy: remedyFor(cause) };
   } finally {
     for (const server of servers) server.close();
@@ -83,8 +84,15 @@ async function leaksOf(root: string, servers: Server[]): Promise<string[]> {
     timeoutMs: TIMEOUT_MS,
     mergeOutput: true,
     access: {
-      ...{ read: [process.execPath], write: [at('worktree')], home: at('home'), checkout: at('checkout') },
-      ...{ store: at('home/store'), denialLog: at('home/denials'), repositories: [], ports: [], server: [] },
+      read: [process.execPath],
+      write: [at('worktree')],
+      home: at('home'),
+      checkout: at('checkout'),
+      store: at('home/store'),
+      denialLog: at('home/denials'),
+      repositories: [],
+      ports: [],
+      server: [],
     },
   });
   const { ending } = await runJob(job, new AbortController().signal);
@@ -104,7 +112,11 @@ async function leaksOf(root: string, servers: Server[]): Promise<string[]> {
 
 function settingsWith(read: string[], address: string): JobSettings {
   return {
-    ...{ setup: [], teardown: [], checks: [], waveChecks: [], hooks: {} },
+    setup: [],
+    teardown: [],
+    checks: [],
+    waveChecks: [],
+    hooks: {},
     limits: { logBytes: 10_000 },
     sandbox: { read, write: [], network: [address], env: [] },
   };

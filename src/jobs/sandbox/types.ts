@@ -53,8 +53,12 @@ export interface NetworkRules {
 }
 
 /** All that the runner needs to confine a job. It may hold secrets, and is never written to disk. */
-export interface SandboxPlan extends Pick<JobAccess, 'home' | 'store' | 'repositories' | 'denialLog'> {
+export interface SandboxPlan extends Pick<
+  JobAccess,
+  'home' | 'checkout' | 'store' | 'repositories' | 'denialLog'
+> {
   tools: { kind: 'bubblewrap'; bwrap: string; nsenter: string; listener: string } | { kind: 'seatbelt' };
+  userHome: string;
   /** Outermost first. */
   mounts: Mount[];
   copies: Record<string, string>;

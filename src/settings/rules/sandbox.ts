@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { agentKeyNames } from '../../agents/index.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
 import type { Settings } from '../../domain/settings.ts';
 import { inline } from '../../domain/text.ts';
 import { commandEnvironment } from '../../jobs/environment.ts';
-import { withheldVariables } from '../../jobs/sandbox/plan.ts';
 import { sandboxFault } from '../../jobs/sandbox/self-test.ts';
-import { resolvePath } from '../../system/files.ts';
+import { unsafeToWrite } from '../../jobs/sandbox/unsafe-paths.ts';
+import { withheldVariables } from '../../jobs/sandbox/variables.ts';
+import { isWithin, resolveLinks, resolvePath } from '../../system/files.ts';
 import { agentsOf } from '../index.ts';
 
 /** If these rules have the sandbox on, it must hold on this machine. */
@@ -26,7 +28,18 @@ export function sandboxWarnings(root: string, settings: Settings): string[] {
     withheld: agentKeyNames(agentsOf(settings), process.env),
   });
   const withheld = withheldVariables({ ...settings, sandbox }, env);
+  const real = (written: string): string => resolveLinks(resolvePath(root, written));
+  const own = { checkout: resolveLinks(root), userHome: resolveLinks(homedir()) };
   return [
+    ...sandbox.write.map((written) => {
+      const what = unsafeToWrite(real(written), own);
+      return (
+        what !== undefined &&
+        `sandbox.write names ${written}, which is ${what}. A story can then change what runs outside.`
+      );
+    }),
+    sandbox.read.some((written) => isWithin(real(written), own.userHome)) &&
+      'sandbox.read lets jobs read your whole home, with its keys and logins.',
     missing.length > 0 && `sandbox.read names what does not exist: ${inline(missing)}.`,
     withheld.length > 0 &&
       `The sandbox keeps these secrets from set-up, checks and hooks: ${inline(withheld)}. If one is needed, add it to sandbox.env.`,

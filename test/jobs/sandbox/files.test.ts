@@ -125,17 +125,15 @@ test('a socket is hidden, even in a folder that is allowed, unless it is named i
   expect([agent.heard, database.heard]).toEqual([[], ['GET /']]);
 });
 
-test('secrets in variables are withheld, unless the settings name them', async () => {
-  const env = { A_TOKEN: 'a'.repeat(9), B_TOKEN: 'b'.repeat(9), C_TOKEN: 'c'.repeat(9), PLAIN: 'plain' };
-  const options = {
-    env,
-    sandbox: { env: ['B_TOKEN'] },
-    settings: { setup: [{ run: 'login "${C_TOKEN}"' }] },
-  };
-  expect(await outputOf('echo $A_TOKEN $B_TOKEN $C_TOKEN $PLAIN', options)).toBe('bbbbbbbbb ccccccccc plain');
-  expect(await outputOf('echo A_TOKEN is not set; false', options)).toContain(
-    'sandbox: { env: ["A_TOKEN"] }',
-  );
+test('secrets in variables are withheld, unless the settings list them or name them in that command', async () => {
+  const env = { A_TOKEN: 'short', B_TOKEN: 'b'.repeat(9), C_TOKEN: 'c'.repeat(9), USE_AUTH: 'true' };
+  const setup = [{ run: 'echo "${C_TOKEN}"' }];
+  const checks = [{ run: 'true', forFiles: 'echo $C_TOKEN {files}' }];
+  const options = { env, sandbox: { env: ['B_TOKEN'] }, settings: { setup, checks } };
+  expect(await outputOf('echo $A_TOKEN $B_TOKEN $C_TOKEN $USE_AUTH', options)).toBe('bbbbbbbbb true');
+  expect(await outputOf(setup[0].run, options)).toBe('ccccccccc');
+  expect(await outputOf('echo $C_TOKEN file $A_TOKEN', options)).toBe('ccccccccc file');
+  expect(await outputOf('echo A_TOKEN is not set; false', options)).toContain('env: ["A_TOKEN"]');
 });
 
 describe("the worktree's git settings", () => {
@@ -183,9 +181,14 @@ test('a refused file is named with the line to add, and a file that is simply mi
   const script = `cat ~/'.tool rc' ~/missing missing "$ROOT/state/home.json"; node -e 'fs.writeFileSync(process.env.ROOT + "/data/new", "")'`;
   const output = await outputOf(script, { sandbox: { read: [inRoot('data')] } });
   expect(denials()).toEqual([
-    `The sandbox refused to read ${inRoot('user/.tool rc')}. To allow it, add to tidemill.yaml: sandbox: { read: ["${inRoot('user/.tool rc')}"] }`,
+    `The sandbox refused to read ~/.tool rc. To allow it, add under sandbox in tidemill.yaml: read: ["~/.tool rc"]`,
     `The sandbox refused to read ${inRoot('state/home.json')}, which is in Tidemill's home. No setting allows that.`,
-    `The sandbox refused to write to ${inRoot('data')}. To allow it, add to tidemill.yaml: sandbox: { write: ["${inRoot('data')}"] }`,
+    `The sandbox refused to write to ${inRoot('data')}. To allow it, add under sandbox in tidemill.yaml: write: ["${inRoot('data')}"]`,
   ]);
   expect(output.endsWith(denials().join('\n'))).toBe(true);
+});
+
+test('nobody is advised to open the checkout for writing', async () => {
+  await outputOf('touch "$ROOT/checkout/new"');
+  expect(denials()).toEqual([expect.stringContaining('which is in your checkout. Allowing that would')]);
 });

@@ -77,7 +77,7 @@ test("a proxy in a package manager's settings serves too", async () => {
 test('a refusal tells the job the line to add, and is on record', async () => {
   const database = await serve('database');
   const line = (what: string) =>
-    `The sandbox refused to connect to ${what}. To allow it, add to tidemill.yaml: sandbox: { network: ["${what}"] }`;
+    `The sandbox refused to connect to ${what}. To allow it, add under sandbox in tidemill.yaml: network: ["${what}"]`;
   const output = await outputOf(
     `curl -s http://api.example.com/; curl -sS ${database.url}; curl -sS http://127.0.0.1:1; true`,
   );

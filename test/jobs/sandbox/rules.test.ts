@@ -1,5 +1,10 @@
 // The sandbox's decisions, which need no process and make no connection.
-import { formatAddress, parseAddress } from '../../../src/domain/sandbox.ts';
+import {
+  describeDenial,
+  formatAddress,
+  parseAddress,
+  settingThatAllows,
+} from '../../../src/domain/sandbox.ts';
 import { routeTo } from '../../../src/jobs/sandbox/addresses.ts';
 import { isRenewal } from '../../../src/jobs/sandbox/logins.ts';
 import {
@@ -9,6 +14,7 @@ import {
   withoutCredentials,
 } from '../../../src/jobs/sandbox/package-managers.ts';
 import { seatbeltProfile } from '../../../src/jobs/sandbox/seatbelt.ts';
+import { unsafeToWrite } from '../../../src/jobs/sandbox/unsafe-paths.ts';
 import { userProxiesIn, withProxySetting } from '../../../src/jobs/sandbox/user-proxy.ts';
 
 test.each([
@@ -126,4 +132,25 @@ test("macOS's profile denies by default, lets inner paths override outer ones, a
     '(allow file-read* file-write* (subpath "/opt/a \\"b\\"/c"))',
     '(allow network-outbound (remote ip "localhost:12000"))',
   ]);
+});
+
+test.each([
+  ['/usr', true],
+  ['/home', true],
+  ['/home/me/shop/.git', true],
+  ['/home/me/results', false],
+])('writing to %s is unsafe: %s', (file, isUnsafe) => {
+  expect(unsafeToWrite(file, { checkout: '/home/me/shop', userHome: '/home/me' }) !== undefined).toBe(
+    isUnsafe,
+  );
+});
+
+test('the setting that allows what was refused keeps the earlier entries, and takes only what is advised', () => {
+  const sandbox = { read: ['~/old'], write: [], network: [], env: [] };
+  const unadvised = describeDenial({ key: 'write', what: '/usr', unsafe: 'the system' });
+  const advised = ['~/a "b"', '~/old'].map((what) => describeDenial({ key: 'read', what }));
+  expect(settingThatAllows([unadvised], sandbox)).toBeUndefined();
+  expect(settingThatAllows([unadvised, ...advised], sandbox)).toBe(
+    'sandbox:\n  read: ["~/old", "~/a \\"b\\""]',
+  );
 });

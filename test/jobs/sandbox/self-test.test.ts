@@ -24,7 +24,7 @@ test('it passes with the real bubblewrap', async () => {
 test('a bubblewrap that is denied its namespaces gets the remedy', async () => {
   withBwrap('echo "bwrap: loopback: Failed RTM_NEWADDR" >&2; exit 1');
   expect(await sandboxFault()).toEqual({
-    cause: 'The sandbox did not start: bwrap: loopback: Failed RTM_NEWADDR',
+    cause: 'The sandbox did not start: bwrap: loopback: Failed RTM_NEWADDR.',
     remedy: expect.stringContaining('AppArmor'),
   });
 });
