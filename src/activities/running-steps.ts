@@ -17,7 +17,7 @@ export class RunningSteps {
    * The retry takes over from it, so two never work in one folder.
    */
   take<Result>(folder: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    if ([...this.closed].some((closed) => isBelow(folder, closed)))
+    if ([...this.closed].some((closed) => isStrictlyWithin(closed, folder)))
       throw new Error('Its workflow has ended.');
     const earlier = this.tasks.get(folder);
     earlier?.abort.abort();
@@ -33,12 +33,15 @@ export class RunningSteps {
   /** Stops the steps below this folder, waits for them, and lets no other start there. */
   async close(folder: string): Promise<void> {
     this.closed.add(folder);
-    const tasks = [...this.tasks].filter(([other]) => isBelow(other, folder)).map(([, task]) => task);
+    const tasks = [...this.tasks]
+      .filter(([other]) => isStrictlyWithin(folder, other))
+      .map(([, task]) => task);
     for (const { abort } of tasks) abort.abort();
     await Promise.all(tasks.map(({ ended }) => ended));
   }
 }
 
-function isBelow(folder: string, parent: string): boolean {
-  return folder.startsWith(`${parent}/`);
+/** The task that closes a folder runs in that very folder, and must not wait for itself. */
+function isStrictlyWithin(folder: string, file: string): boolean {
+  return file.startsWith(`${folder}/`);
 }

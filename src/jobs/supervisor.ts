@@ -50,7 +50,7 @@ export class Supervisor {
       this.fail(error);
     }
     await Promise.race([conversation, sleep(CONVERSATION_WAIT_MS)]);
-    const fault = this.confinement && (await this.settle(this.confinement, ending));
+    const fault = this.confinement && (await this.leaveSandbox(this.confinement, ending));
     return fault ? this.giveUp(fault) : { ending: this.failure ?? ending, durationMs };
   }
 
@@ -81,7 +81,7 @@ export class Supervisor {
   }
 
   /** Gives a result if the ending was the sandbox's own, and not the command's. */
-  private async settle(confinement: Confinement, ending: JobEnding): Promise<JobResult | undefined> {
+  private async leaveSandbox(confinement: Confinement, ending: JobEnding): Promise<JobResult | undefined> {
     const read = (name: 'stdout' | 'stderr'): Promise<string> =>
       readLog(this.job.folder, name, { maxBytes: SEARCHED_BYTES });
     const output = `${await read('stdout')}\n${await read('stderr')}`;
@@ -89,7 +89,7 @@ export class Supervisor {
     if (fate === 'unstarted') return this.sandboxFault(output.trim() || describeEnding(ending));
     if (fate === 'killed') return { ending: interruption(this.job.folder), durationMs: 0 };
     try {
-      const denials = await confinement.settle(output, !succeeded(ending));
+      const denials = await confinement.finish(output, !succeeded(ending));
       // The output of a command that passes may be read, as a hook's or a metric's is.
       if (!succeeded(ending)) this.output.append(denials.map((line) => `\n${line}`).join(''));
     } catch (error) {

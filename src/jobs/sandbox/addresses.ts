@@ -3,7 +3,7 @@ import { lookup } from 'node:dns/promises';
 import { BlockList, isIP } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 import { type Address, type Denial, formatAddress, isLoopback } from '../../domain/sandbox.ts';
-import type { NetworkRules } from './types.ts';
+import type { NetworkRules, SandboxPlan } from './types.ts';
 
 export type Destination = Required<Address>;
 
@@ -39,6 +39,18 @@ export async function routeTo(rules: NetworkRules, destination: Destination): Pr
     ? isExact || (matching.length > 0 && WEB_PORTS.includes(port))
     : matching.length > 0 || rules.isOpen;
   return isAllowed ? { kind: 'allowed', ips, isLocal } : { kind: 'denied', denial };
+}
+
+/** The rules until the command itself has exited. */
+export function rulesWithRegistries({ network, registries }: SandboxPlan): NetworkRules {
+  return { ...network, allowed: [...network.allowed, ...registries] };
+}
+
+/** The ports of this machine that a job may reach. */
+export function listedLoopbackPorts(plan: SandboxPlan): Destination[] {
+  return rulesWithRegistries(plan).allowed.flatMap(({ host, port }) =>
+    port && isLoopback(host) ? { host, port } : [],
+  );
 }
 
 /** Of the http and https URLs in a text. */

@@ -1,3 +1,4 @@
+import type { JobEnding } from '../job.ts';
 import type { Mount } from './types.ts';
 
 /** How a runner starts its command. */
@@ -9,15 +10,18 @@ export interface Launch {
   descriptors: number[];
 }
 
+/** Whose ending it is: the command's, or that of a sandbox which did not start or was killed around it. */
+export type SandboxFate = 'ran' | 'unstarted' | 'killed';
+
 /** What is particular to one system's sandbox. */
 export interface Backend {
   /** Opens the job's ways out, and gives the port at which it finds the proxy. */
   listen(): Promise<number>;
   launch(command: Pick<Launch, 'argv' | 'env'>, mounts: Mount[]): Launch;
-  /** After an exit: whether the code is the command's, and not that of a sandbox that did not start. */
-  hasRun(): boolean;
+  /** For a process that has started. */
+  fateOf(ending: JobEnding): SandboxFate;
   /** The processes that are the sandbox's, and not the command's. */
   ownPids(): number[];
   /** For when the command has ended. What it has left running keeps its ways out. */
-  settle(): Promise<void>;
+  close(): Promise<void>;
 }

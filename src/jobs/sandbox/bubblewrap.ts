@@ -3,11 +3,10 @@ import { openSync, readSync, statSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isLoopback } from '../../domain/sandbox.ts';
 import { resolveLinks } from '../../system/files.ts';
-import type { Job } from '../job.ts';
-import type { Destination } from './addresses.ts';
-import type { Backend, Launch } from './backend.ts';
+import type { Job, JobEnding } from '../job.ts';
+import { type Destination, listedLoopbackPorts } from './addresses.ts';
+import type { Backend, Launch, SandboxFate } from './backend.ts';
 import { privateFolder } from './layout.ts';
 import { listeningPorts } from './listening-ports.ts';
 import { mountAround } from './mounts.ts';
@@ -38,13 +37,9 @@ export class Bubblewrap implements Backend {
   }
 
   async listen(): Promise<number> {
-    const { network, registries, sharesPorts } = this.plan;
-    const listed = [...network.allowed, ...registries].flatMap(({ host, port }) =>
-      port && isLoopback(host) ? { host, port } : [],
-    );
-    const port = await this.forward(listed, this.servedOutside());
+    const port = await this.forward(listedLoopbackPorts(this.plan), this.servedOutside());
     if (this.job.keepsChildren) await this.namespace.offer();
-    if (sharesPorts) this.watching = this.watchPorts();
+    if (this.plan.sharesPorts) this.watching = this.watchPorts();
     return port;
   }
 
@@ -69,8 +64,11 @@ export class Bubblewrap implements Backend {
     };
   }
 
-  hasRun(): boolean {
-    return this.readStatus().includes('"exit-code"');
+  fateOf({ kind }: JobEnding): SandboxFate {
+    if (kind === 'exited') return this.readStatus().includes('"exit-code"') ? 'ran' : 'unstarted';
+    // bubblewrap turns the command's signal into an exit code, so this one hit bubblewrap itself.
+    if (kind === 'signalled') return this.ownPids().length > 0 ? 'killed' : 'unstarted';
+    return 'ran';
   }
 
   ownPids(): number[] {
@@ -81,10 +79,10 @@ export class Bubblewrap implements Backend {
     );
   }
 
-  async settle(): Promise<void> {
+  async close(): Promise<void> {
     this.ended.abort();
     await this.watching;
-    await this.namespace.settle();
+    await this.namespace.waitForListeners();
   }
 
   /** By its descriptor, since the job's folder may have been deleted. */

@@ -6,7 +6,8 @@ import { type Denial, describeDenial } from '../../domain/sandbox.ts';
 import { digest } from '../../system/files.ts';
 import type { Job, JobEnding } from '../job.ts';
 import { mask } from '../secrets.ts';
-import type { Backend, Launch } from './backend.ts';
+import { rulesWithRegistries } from './addresses.ts';
+import type { Backend, Launch, SandboxFate } from './backend.ts';
 import { Bubblewrap } from './bubblewrap.ts';
 import { cleanUpAfterCommand, recordCleanUp } from './clean-up.ts';
 import { denialsIn, variableDenialsIn } from './denials.ts';
@@ -34,10 +35,11 @@ export class Confinement {
     private readonly job: Job,
     private readonly plan: SandboxPlan,
   ) {
-    const { network, registries, tools, copies } = plan;
-    const rules = { ...network, allowed: [...network.allowed, ...registries] };
-    this.proxy = new JobProxy(rules, userProxiesIn(job.env, Object.values(copies)), (denial) =>
-      this.note(denial),
+    const { tools, copies } = plan;
+    this.proxy = new JobProxy(
+      rulesWithRegistries(plan),
+      userProxiesIn(job.env, Object.values(copies)),
+      (denial) => this.note(denial),
     );
     this.backend =
       tools.kind === 'seatbelt'
@@ -65,27 +67,22 @@ export class Confinement {
     );
   }
 
-  /** Whose ending it is: the command's, or that of a sandbox which did not start or was killed around it. */
-  fateOf(ending: JobEnding): 'ran' | 'unstarted' | 'killed' {
-    if (ending.kind === 'cannot-start') return 'unstarted';
-    if (ending.kind === 'exited') return this.backend.hasRun() ? 'ran' : 'unstarted';
-    // bubblewrap turns the command's signal into an exit code, so this one hit bubblewrap itself.
-    if (ending.kind === 'signalled' && this.backend instanceof Bubblewrap)
-      return this.backend.ownPids().length > 0 ? 'killed' : 'unstarted';
-    return 'ran';
+  fateOf(ending: JobEnding): SandboxFate {
+    return ending.kind === 'cannot-start' ? 'unstarted' : this.backend.fateOf(ending);
   }
 
   /** Waits until it writes nothing more, so that its folder can go. It may still be opening. */
   async close(): Promise<void> {
     this.ended.abort();
     await this.opening;
-    await Promise.all([this.syncing, this.backend.settle()]);
+    await Promise.all([this.syncing, this.backend.close()]);
   }
 
   /** For when the command has ended, with the end of its output. Gives a line for each thing that it was refused. */
-  async settle(output: string, hasFailed: boolean): Promise<string[]> {
+  async finish(output: string, hasFailed: boolean): Promise<string[]> {
     const { job, plan } = this;
-    this.proxy.rules = plan.network;
+    // What the command has left running does not keep the registries.
+    this.proxy.restrictTo(plan.network);
     await this.close();
     await cleanUpAfterCommand(job.folder);
     for (const denial of [...denialsIn(output, plan), ...(hasFailed ? variableDenialsIn(output, plan) : [])])

@@ -84,7 +84,7 @@ export class NetworkNamespace {
   }
 
   /** Waits until no process of its own is left, which would pass for one that the job has started. */
-  async settle(): Promise<void> {
+  async waitForListeners(): Promise<void> {
     await Promise.all(this.listeners);
   }
 

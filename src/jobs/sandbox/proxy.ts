@@ -15,7 +15,7 @@ export class JobProxy {
   private readonly server = http.createServer({ requestTimeout: 0 });
 
   constructor(
-    public rules: NetworkRules,
+    private rules: NetworkRules,
     private readonly userProxies: UserProxies,
     private readonly onDenial: (denial: Denial) => void,
   ) {
@@ -33,6 +33,11 @@ export class JobProxy {
         else response.writeHead(status, text, { 'content-type': 'text/plain' }).end(`${text}\n`);
       });
     });
+  }
+
+  /** Connections that are open stay so. */
+  restrictTo(rules: NetworkRules): void {
+    this.rules = rules;
   }
 
   /** Takes a connection that speaks HTTP to a proxy. */

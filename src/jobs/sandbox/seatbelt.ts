@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import path from 'node:path';
-import { isLoopback } from '../../domain/sandbox.ts';
 import { resolveLinks } from '../../system/files.ts';
-import type { Job } from '../job.ts';
-import type { Backend, Launch } from './backend.ts';
+import type { Job, JobEnding } from '../job.ts';
+import { listedLoopbackPorts } from './addresses.ts';
+import type { Backend, Launch, SandboxFate } from './backend.ts';
 import { privateFolder, temporaryFolder } from './layout.ts';
 import { placeOf } from './private-files.ts';
 import type { JobProxy } from './proxy.ts';
@@ -42,11 +42,9 @@ export class Seatbelt implements Backend {
   }
 
   launch({ argv, env }: Pick<Launch, 'argv' | 'env'>, mounts: Mount[]): Launch {
-    const { network, registries, ports, store } = this.plan;
+    const { network, ports, store } = this.plan;
     linkIntoPrivateFolders(mounts);
-    const listed = [...network.allowed, ...registries].flatMap(({ host, port }) =>
-      port && isLoopback(host) ? port : [],
-    );
+    const listed = listedLoopbackPorts(this.plan).map(({ port }) => port);
     const reachable = [this.proxyPort, ...ports, ...listed].filter(
       (port) => !network.server.some((server) => server.port === port),
     );
@@ -76,15 +74,15 @@ export class Seatbelt implements Backend {
     };
   }
 
-  hasRun(): boolean {
-    return existsSync(this.startedFile);
+  fateOf({ kind }: JobEnding): SandboxFate {
+    return kind === 'exited' && !existsSync(this.startedFile) ? 'unstarted' : 'ran';
   }
 
   ownPids(): number[] {
     return [];
   }
 
-  settle(): Promise<void> {
+  close(): Promise<void> {
     return Promise.resolve();
   }
 }

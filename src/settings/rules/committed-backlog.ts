@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type FileTree, type BacklogRequest, loadBacklog } from '../../backlog/index.ts';
 import type { Backlog } from '../../domain/story.ts';
 import { git, gitBytes, gitList } from '../../repository/git/git.ts';
-import { resolveLinks } from '../../system/files.ts';
+import { isWithin, resolveLinks } from '../../system/files.ts';
 import { decodeText, refuseLargeFile } from '../../system/text-file.ts';
 
 interface Entry {
@@ -25,7 +25,7 @@ export async function loadCommittedBacklog(
   const files = filesOfTree(realRoot, tree);
   const named = path.resolve(realRoot, choice.file);
   // An absolute path may reach the repository through a link.
-  const file = await files.realPath(isBelow(realRoot, named) ? named : resolveLinks(named));
+  const file = await files.realPath(isWithin(realRoot, named) ? named : resolveLinks(named));
   return file === undefined ? undefined : loadBacklog({ ...choice, root: realRoot, file, files });
 }
 
@@ -39,7 +39,7 @@ function filesOfTree(root: string, tree: string): FileTree {
   };
 
   async function find(place: string, links = 0): Promise<(Entry & { place: string }) | undefined> {
-    if (!isBelow(root, place) || links > MAX_LINKS) return undefined;
+    if (!isWithin(root, place) || links > MAX_LINKS) return undefined;
     const names = path.relative(root, place).split(path.sep).filter(Boolean);
     let found: Entry & { place: string } = { kind: 'folder', id: tree, bytes: 0, place: root };
     for (const [index, name] of names.entries()) {
@@ -84,8 +84,4 @@ async function listTree(root: string, id: string): Promise<Map<string, Entry>> {
     if (name) entries.set(name, { kind, id, bytes: Number(bytes) || 0 });
   }
   return entries;
-}
-
-function isBelow(root: string, place: string): boolean {
-  return path.relative(root, place).split(path.sep)[0] !== '..';
 }
