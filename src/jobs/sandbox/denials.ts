@@ -14,6 +14,7 @@ const CREATING = /cannot (create|touch)|mkdir/i;
 const REFUSED = /refused|Failed to connect|not connect/i;
 const PATH = /(?<=['"‘`])\/[^'"’`]+(?=['"’`])|(?<=^|: )\/[^:'"]+(?=: )|(?<=^|[\s=(])\/[^\s'":,;()]+/g;
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{0,4}(?:\([\d.:]+\)\W*)?(?:port\W)?(\d{2,5})\b/g;
+const KERNELS_OWN = /^\/(proc|sys|dev(?!\/shm\/))(\/|$)/;
 const LONGEST_LINE = 1000;
 
 export function denialsIn(output: string, plan: SandboxPlan): Denial[] {
@@ -39,7 +40,7 @@ function fileDenial(line: string, written: string, plan: SandboxPlan): Denial | 
   const { mounts, home, userHome, copies } = plan;
   const file = resolveLinks(written);
   const mount = mountAround(mounts, file);
-  if (mount?.kind === 'write' || /^\/(proc|dev|sys)(\/|$)/.test(file) || file in copies) return undefined;
+  if (mount?.kind === 'write' || KERNELS_OWN.test(file) || file in copies) return undefined;
   const denial = (key: 'read' | 'write', what: string): Denial => ({
     key,
     // The settings are committed, and others have other homes.
