@@ -1,6 +1,6 @@
 // Confines a job on Linux.
 import { openSync, readSync, statSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { resolveLinks } from '../../system/files.ts';
@@ -96,21 +96,20 @@ export class Bubblewrap implements Backend {
   private async forward(listed: Destination[], granted: Destination[]): Promise<number> {
     const forwards = [...listed, ...granted].flatMap((to) => {
       const hosts = to.host.startsWith('127.') && to.host !== '127.0.0.1' ? [to.host] : ['127.0.0.1', '::1'];
-      return hosts.map((host) => ({ from: { host, port: to.port }, to }));
+      const serve = (client: Socket): void => this.proxy.forward(client, to, granted.includes(to));
+      return hosts.map((host) => ({ address: { host, port: to.port }, to, serve }));
     });
     const servers = await this.namespace.listen([
-      ...forwards.map(({ from }) => from),
-      { host: '127.0.0.1', port: 0 },
+      ...forwards,
+      { address: { host: '127.0.0.1', port: 0 }, serve: (client) => this.proxy.serve(client) },
     ]);
     for (const [index, { to }] of forwards.entries()) {
-      servers[index]?.on('connection', (client) => this.proxy.forward(client, to, granted.includes(to)));
       this.forwarded.add(to.port);
       if (servers[index] && this.isOnlyRegistry(to))
         this.ended.signal.addEventListener('abort', () => servers[index]?.close());
     }
     const own = servers[forwards.length];
     if (!own) throw new Error("The proxy found no port on the worktree's loopback.");
-    own.on('connection', (client) => this.proxy.serve(client));
     return (own.address() as AddressInfo).port;
   }
 

@@ -3,7 +3,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { openSync, rmSync } from 'node:fs';
-import type { Server } from 'node:net';
+import type { Server, Socket } from 'node:net';
 import path from 'node:path';
 import { listFolder, readJson, writeJson } from '../../system/files.ts';
 import { isAlive, ownIdentity, type ProcessIdentity } from '../../system/process-identity.ts';
@@ -21,6 +21,11 @@ interface Descriptors {
 
 interface Offer extends Descriptors {
   runner: ProcessIdentity;
+}
+
+export interface LoopbackService {
+  address: Destination;
+  serve: (client: Socket) => void;
 }
 
 const START_MS = 60_000;
@@ -47,7 +52,7 @@ export class NetworkNamespace {
   }
 
   /** Gives a server in the namespace for each address that is free there. The first call joins or creates it. */
-  async listen(addresses: Destination[]): Promise<(Server | undefined)[]> {
+  async listen(services: LoopbackService[]): Promise<(Server | undefined)[]> {
     this.held ??= await this.findOffer();
     const creation = [this.tools.bwrap, '--unshare-user', '--unshare-net', '--dev-bind', '/', '/'];
     const [program = '', ...args] = this.held
@@ -55,7 +60,12 @@ export class NetworkNamespace {
       : [...creation, '--cap-add', 'CAP_NET_ADMIN', '--'];
     const listener = spawn(
       program,
-      [...args, process.execPath, this.tools.listener, JSON.stringify(addresses)],
+      [
+        ...args,
+        process.execPath,
+        this.tools.listener,
+        JSON.stringify(services.map(({ address }) => address)),
+      ],
       {
         cwd: '/',
         env: this.env,
@@ -69,8 +79,11 @@ export class NetworkNamespace {
     listener.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint += text));
     const pid = await new Promise<number>((resolve, reject) => {
       listener.on('message', (message: ListenerMessage, server) => {
-        if ('pid' in message) resolve(message.pid);
-        else servers[message.index] = server as Server;
+        if ('pid' in message) return resolve(message.pid);
+        // It accepts from now on, and a running job may connect before the other servers have come.
+        servers[message.index] = (server as Server).on('connection', (client) =>
+          services[message.index]?.serve(client),
+        );
       });
       listener.on('error', reject);
       const fail = (): void => reject(new Error(complaint.trim() || `${program} ended without a word.`));
