@@ -12,6 +12,7 @@ const LAYERS = [
   ['delivery'],
   ['gates', 'settings'],
   ['agents', 'backlog', 'repository', 'temporal'],
+  ['forges'],
   ['jobs'],
   ['scheduler', 'system'],
   ['domain'],

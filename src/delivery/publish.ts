@@ -1,18 +1,13 @@
 import { execa } from 'execa';
 import which from 'which';
 import { Refusal } from '../domain/refusal.ts';
+import type { PullRequestText } from '../forges/types.ts';
 import { copyToUser } from '../repository/git/copy-objects.ts';
 import { gitList } from '../repository/git/git.ts';
 import { log } from '../repository/git/log.ts';
 import { digest } from '../system/files.ts';
 import type { Delivery } from './build-delivery.ts';
 import type { PushTarget } from './remotes.ts';
-
-export interface PullRequestText {
-  title: string;
-  /** Markdown. */
-  body: string;
-}
 
 const PROCESS_OPTIONS = { stdin: 'ignore', reject: false, timeout: 30 * 60_000 } as const;
 

@@ -1,4 +1,4 @@
-import type { Settings } from './settings.ts';
+import type { ForgeLocation, Settings } from './settings.ts';
 import type { Backlog, Revision } from './story.ts';
 
 /** Everything that a run obeys, read from the user's checkout when it starts. Only an amendment pins them anew. */
@@ -29,6 +29,8 @@ export interface PinnedRepository {
   baseCommit: string;
   branch: string;
   settings: Settings;
+  /** Set if the settings need it, for issues or for pull requests. */
+  forge?: ForgeLocation;
 }
 
 export type Task =

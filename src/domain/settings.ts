@@ -49,6 +49,9 @@ export interface Settings {
   notify: Notifier[];
   /** A template over {id}, {title}, {summary} and {backlog}. The trailers are always added. */
   commitMessage: string;
+  forge?: ForgeSettings;
+  tracker?: TrackerSettings;
+  pullRequests?: PullRequestSettings;
   sweep: 'never' | 'wave' | 'run';
   /** The git remote through which workers on other machines join. */
   remote?: string;
@@ -72,6 +75,40 @@ export interface SandboxSettings {
   network: string[];
   /** Variables that hold secrets. */
   env: string[];
+}
+
+/** Where a repository is hosted. */
+export interface ForgeLocation {
+  use: 'github' | 'gitea';
+  url: string;
+  /** `OWNER/NAME`. */
+  repository: string;
+  /** The git remote that pull requests are pushed to. Issues need none. */
+  remote?: string;
+  /** The owner of that remote's repository, if it is a fork. */
+  forkOwner?: string;
+}
+
+/** What is left out comes from the repository's remotes. */
+export interface ForgeSettings extends Partial<Omit<ForgeLocation, 'forkOwner'>> {
+  /** Accounts that cannot write, and whose reviews reach agents all the same. */
+  reviewers: string[];
+}
+
+export type TrackerSettings = { label: string; poll: number } & (
+  | { use: 'forge' }
+  | { use: 'linear'; team: string; url?: string }
+  /** `env` names the variables that hold its tokens. */
+  | { use: 'command'; command: string[]; env: string[] }
+);
+
+export interface PullRequestSettings {
+  per: 'story' | 'wave' | 'run';
+  merge: 'never' | 'green' | 'approved';
+  rounds: number;
+  /** 0 if the repository has no CI. */
+  waitForCi: number;
+  poll: number;
 }
 
 export interface Hook extends SettingsCommand {

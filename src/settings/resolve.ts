@@ -1,4 +1,13 @@
-import type { AgentSettings, Check, Notifier, PanelSettings, Price, Settings } from '../domain/settings.ts';
+import type {
+  AgentSettings,
+  Check,
+  Notifier,
+  PanelSettings,
+  Price,
+  Settings,
+  TrackerSettings,
+} from '../domain/settings.ts';
+import type { WrittenTracker } from './forge-schema.ts';
 import { WEBHOOK, type WrittenSettings } from './schema.ts';
 
 type WrittenAgent = Partial<AgentSettings>;
@@ -40,6 +49,7 @@ export function resolveSettings({ $schema, ...written }: WrittenSettings): Setti
     ),
     checkConcurrency: written.checkConcurrency ?? written.concurrency,
     notify: written.notify.map(notifierOf),
+    tracker: written.tracker && trackerOf(written.tracker),
   };
 }
 
@@ -69,6 +79,11 @@ function notifierOf(written: WrittenSettings['notify'][number]): Notifier {
   const hostOrVariable = (written.webhook.split('/')[2] ?? written.webhook).toLowerCase();
   const guess = (['slack', 'ntfy'] as const).find((service) => hostOrVariable.includes(service));
   return { kind: 'webhook', url: written.webhook, format: written.format ?? guess ?? 'json' };
+}
+
+function trackerOf({ use, command, team = '', url, env, ...common }: WrittenTracker): TrackerSettings {
+  if (command) return { ...common, use: 'command', command, env };
+  return use === 'linear' ? { ...common, use, team, url } : { ...common, use: 'forge' };
 }
 
 function mapValues<From extends object, To>(

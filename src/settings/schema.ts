@@ -3,6 +3,7 @@ import { FORMAT_NAMES } from '../backlog/formats/index.ts';
 import { ROLES } from '../domain/agent-reply.ts';
 import { DEFAULT_COMMIT_MESSAGE, DEFAULT_PROOF_MINUTES, DEFAULT_WAVE_SIZE } from '../domain/settings.ts';
 import { agent, roles, stages } from './agent-schema.ts';
+import { forgeValue, pullRequestsValue, trackerValue } from './forge-schema.ts';
 import { sandboxKey, sandboxValue } from './sandbox-schema.ts';
 import {
   commandValue,
@@ -218,6 +219,11 @@ export const settingsSchema = sectionValue({
     .describe(
       'A template over {id}, {title}, {subject}, {summary} and {backlog}. The trailers are always added.',
     ),
+  forge: forgeValue
+    .optional()
+    .describe("Where issues and pull requests are. Default: by the remote's address."),
+  tracker: trackerValue.optional().describe('Takes the backlog from labelled issues, in place of a file.'),
+  pullRequests: pullRequestsValue.optional().describe('Proposes landed stories, and follows up on feedback.'),
   sweep: oneOf(['never', 'wave', 'run'], { false: 'never', off: 'never', true: 'run' })
     .default('never')
     .describe('When deferred findings become stories.'),

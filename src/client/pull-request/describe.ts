@@ -1,6 +1,6 @@
 // A pull request's title and body. Other people read them, so they hold the branch's own stories and nothing of this machine.
 import type { Delivery } from '../../delivery/build-delivery.ts';
-import type { PullRequestText } from '../../delivery/publish.ts';
+import type { PullRequestText } from '../../forges/types.ts';
 import { describeTests } from '../../domain/test-results.ts';
 import { bullets, clip, codeSpan, count, inline } from '../../domain/text.ts';
 import { reasonIn, trailerKey, withoutMarks } from '../../repository/git/commit-message.ts';
