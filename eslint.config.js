@@ -10,6 +10,7 @@ const LAYERS = [
   ['workflows'],
   ['activities'],
   ['delivery'],
+  ['evidence'],
   ['gates', 'settings'],
   ['agents', 'backlog', 'repository', 'temporal'],
   ['forges'],

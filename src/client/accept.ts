@@ -5,15 +5,17 @@ import { openPullRequest, push, requireGh } from '../delivery/publish.ts';
 import { pushTargetOf } from '../delivery/remotes.ts';
 import { failureOf } from '../delivery/run-checks.ts';
 import type { TargetBranch } from '../delivery/target-branch.ts';
+import { describePullRequest } from '../delivery/text/describe.ts';
 import { refuseOverlap } from '../delivery/uncommitted-work.ts';
 import { updateCheckout } from '../delivery/update-checkout.ts';
 import { type Backlog, HOME_REPOSITORY } from '../domain/story.ts';
+import { hasOpenRun } from '../evidence/stored-runs.ts';
 import { namesOfCommits } from '../repository/git/replay.ts';
+import { collecting } from '../settings/rules/collect-faults.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
-import { describePullRequest } from './pull-request/describe.ts';
 import { findProject, type Where } from './runs/find-project.ts';
+import { findRun } from './runs/find-run.ts';
 import { refuseInsideJob } from './runs/inside-job.ts';
-import { hasOpenRun } from './runs/stored-runs.ts';
 
 export interface AcceptRequest {
   /** Empty means everything that has landed. */
@@ -114,6 +116,7 @@ async function publish(
   on({ kind: 'pushed', stories: namesOfCommits(delivery.branchCommits), remote: destination.remote, branch });
   if (to !== 'pull-request') return;
   const home = repos.find(({ name }) => name === HOME_REPOSITORY) ?? delivery.repo;
-  const text = await describePullRequest(delivery, home.git.records);
+  const latest = await collecting([], () => findRun(home.project));
+  const text = await describePullRequest(delivery, home.git.records, latest?.view);
   on({ kind: 'pull-request', url: await openPullRequest(delivery, destination, branch, text) });
 }

@@ -1,8 +1,8 @@
 import type { RunView } from '../domain/run-view.ts';
 import { addUsage, NO_USAGE } from '../domain/usage.ts';
 import { REVISIONS_WAVE } from '../domain/workflow-messages.ts';
+import { listStoredRuns } from '../evidence/stored-runs.ts';
 import type { Project } from '../system/home-layout.ts';
-import { listStoredRuns } from './runs/stored-runs.ts';
 
 export interface Estimate {
   calls: number;

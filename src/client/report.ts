@@ -1,6 +1,7 @@
 import { describeAgent } from '../agents/describe-abilities.ts';
 import type { Rules } from '../domain/rules.ts';
 import type { Ask, RunView } from '../domain/run-view.ts';
+import { readSteps, stepsByStory } from '../evidence/steps.ts';
 import { agentsOf } from '../settings/index.ts';
 import { landedWorkOf } from './landed/standing-stories.ts';
 import type { Block } from './report/blocks.ts';
@@ -13,7 +14,6 @@ import { readRunDenials } from './runs/denials.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { chooseRun, findStory, listRuns } from './runs/past-runs.ts';
 import { readStatus, type ShownPhase, stateOf, type Status } from './runs/read-status.ts';
-import { readSteps, stepsByStory } from './runs/steps.ts';
 import { storyIn } from './runs/stories.ts';
 
 /** The report on the current or last run, or on the one whose id starts with `runId`. */

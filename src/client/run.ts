@@ -5,6 +5,8 @@ import { describeAgent } from '../agents/describe-abilities.ts';
 import { inspectAgent } from '../agents/inspect-installation.ts';
 import type { Rules, Task } from '../domain/rules.ts';
 import { type AgentSettings, SETTINGS_FILE } from '../domain/settings.ts';
+import { readSteps, type StoredStep } from '../evidence/steps.ts';
+import { runFile } from '../evidence/stored-runs.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { currentBranch } from '../repository/git/user-checkout.ts';
 import { agentsOf, readSettings } from '../settings/index.ts';
@@ -25,8 +27,6 @@ import { readStatus, type Status } from './runs/read-status.ts';
 import type { AmendmentResult } from './runs/send-amendment.ts';
 import { newSignal, sendSignal } from './runs/send-signal.ts';
 import { isJoinable, startWorkflow, stopAndWait, terminate } from './runs/start-workflow.ts';
-import { readSteps, type StoredStep } from './runs/steps.ts';
-import { runFile } from './runs/stored-runs.ts';
 
 export interface RunRequest extends PinOptions {
   /** Ends the live run first, and keeps its work. */

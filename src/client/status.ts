@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Ask } from '../domain/run-view.ts';
 import { isAtWork } from '../domain/run-view-helpers.ts';
+import type { Ask } from '../domain/run-view.ts';
+import { readStorySteps } from '../evidence/steps.ts';
+import { runFile } from '../evidence/stored-runs.ts';
 import { readText } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
 import { findServer } from '../temporal/server.ts';
@@ -11,8 +13,6 @@ import { findProject, type Where } from './runs/find-project.ts';
 import { describeRun, findRun, type LiveRun, type Run } from './runs/find-run.ts';
 import { pollInterval } from './runs/poll-run.ts';
 import { findServices, readStatus, type Services, type Status } from './runs/read-status.ts';
-import { readStorySteps } from './runs/steps.ts';
-import { runFile } from './runs/stored-runs.ts';
 
 export { withOutstanding } from './landed/outstanding.ts';
 export { failureReader } from './runs/failed-attempts.ts';

@@ -2,8 +2,8 @@ import { nameOfStep, outcomeOfStep } from '../../client/report/evidence.ts';
 import { describeCommandRun, formatSpan, formatTime, indent } from '../../client/report/format-values.ts';
 import type { StepEntry } from '../../client/runs/agent-output.ts';
 import type { LoggedCommand } from '../../client/runs/logged-commands.ts';
-import type { StoredStep } from '../../client/runs/steps.ts';
 import type { Progress } from '../../domain/evidence.ts';
+import type { StoredStep } from '../../evidence/steps.ts';
 
 const MARKS: Record<Progress['kind'], string> = { text: ' ', tool: '>', notice: '!' };
 export function logLines(entry: StepEntry): string[] {

@@ -1,10 +1,8 @@
-import { backlogTaskOf } from '../../domain/rules.ts';
 import type { FullStatus } from '../../client/landed/outstanding.ts';
 import { formatCost, formatSpan, formatUsage, indent } from '../../client/report/format-values.ts';
 import {
   cautions,
   describePause,
-  gatesNotRun,
   nextCommands,
   progressOf,
   reasonOf,
@@ -13,10 +11,12 @@ import {
 } from '../../client/report/summaries.ts';
 import type { CommandRun } from '../../client/runs/command-runs.ts';
 import type { Status } from '../../client/runs/read-status.ts';
-import type { StoredStep } from '../../client/runs/steps.ts';
+import { backlogTaskOf } from '../../domain/rules.ts';
+import { isAtWork } from '../../domain/run-view-helpers.ts';
 import type { StoryView } from '../../domain/run-view.ts';
 import { oneLine, paragraphs } from '../../domain/text.ts';
-import { isAtWork } from '../../domain/run-view-helpers.ts';
+import { gatesNotRun } from '../../evidence/gates-not-run.ts';
+import type { StoredStep } from '../../evidence/steps.ts';
 import { columns, fit, suggestionLines } from './columns.ts';
 import { outstandingLines } from './outstanding.ts';
 

@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { commandJobsFolder } from '../../delivery/run-checks.ts';
+import { PastWork } from '../../evidence/past-work.ts';
+import { listStoredRuns } from '../../evidence/stored-runs.ts';
 import { listWorktrees, removeFreeWorktrees, sizeOf } from '../../repository/worktrees/index.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { listFolder, removeFolder } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
 import { readOutstanding } from '../landed/outstanding.ts';
-import { PastWork } from '../landed/past-work.ts';
-import { listStoredRuns } from '../runs/stored-runs.ts';
 import type { Leftover } from './types.ts';
 
 const DAY_MS = 24 * 60 * 60_000;

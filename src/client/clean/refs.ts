@@ -1,10 +1,10 @@
 import { Refusal } from '../../domain/refusal.ts';
+import { hasOpenRun } from '../../evidence/stored-runs.ts';
 import { git, lines } from '../../repository/git/git.ts';
 import { listLanded } from '../../repository/git/landed-stories.ts';
 import { RefMoved } from '../../repository/git/refs.ts';
 import { storyRefName } from '../../repository/git/user-refs.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
-import { hasOpenRun } from '../runs/stored-runs.ts';
 import type { Leftover } from './types.ts';
 
 type Refs = [ref: string, commit: string][];

@@ -1,6 +1,8 @@
 // What git says has landed, read in the user's repositories alone. Nothing is written, and no clone is needed.
 import type { RunView } from '../../domain/run-view.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
+import { PastWork } from '../../evidence/past-work.ts';
+import { rulesOfRun } from '../../evidence/stored-runs.ts';
 import type { StoryKey } from '../../repository/git/commit-message.ts';
 import { listLanded } from '../../repository/git/landed-stories.ts';
 import { isAncestor, lookUp } from '../../repository/git/log.ts';
@@ -14,10 +16,8 @@ import {
   type RequestedRevision,
 } from '../../repository/records/revisions.ts';
 import type { Project } from '../../system/home-layout.ts';
-import { rulesOfRun } from '../runs/read-status.ts';
 import { type BranchEnds, readBranchEnds } from './branch-ends.ts';
 import type { Outstanding } from './outstanding.ts';
-import { PastWork } from './past-work.ts';
 
 /** A story that has landed and has not been reverted. */
 export type StandingStory = LandedStory & Pick<BranchEnds, 'repository' | 'root'>;

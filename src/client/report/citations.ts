@@ -1,9 +1,9 @@
 // Checks run on commits of the private clone, and saved work loses its ref when it lands. A reader has neither.
 import type { CheckResult } from '../../domain/evidence.ts';
 import type { Decision } from '../../domain/run-view.ts';
+import { isProof, type StoredStep } from '../../evidence/steps.ts';
 import { reachableIn } from '../../repository/git/reachable-commits.ts';
 import type { Status } from '../runs/read-status.ts';
-import { isProof, type StoredStep } from '../runs/steps.ts';
 import { shortCommit } from './format-values.ts';
 import type { StoryAccount, WorkAccount } from './story-account.ts';
 

@@ -1,18 +1,13 @@
 import type { CheckResult } from '../../domain/evidence.ts';
+import { gatesNotRun } from '../../evidence/gates-not-run.ts';
+import { stepsByStory } from '../../evidence/steps.ts';
+import { criteriaEvidence, latestChecks, latestProof } from '../../evidence/verdicts.ts';
 import { trailerKey } from '../../repository/git/commit-message.ts';
-import { stepsByStory } from '../runs/steps.ts';
-import {
-  criteriaEvidence,
-  latestChecks,
-  latestProof,
-  nameOfStep,
-  outcomeOfStep,
-  usageByRole,
-} from './evidence.ts';
+import { nameOfStep, outcomeOfStep, usageByRole } from './evidence.ts';
 import type { Report } from './report.ts';
 import { isoTime, statusJson, storyJson } from './status-json.ts';
 import { type RevisionAccount, stepsOfAccounts, type WorkAccount } from './story-account.ts';
-import { cautions, gatesNotRun, nextCommands } from './summaries.ts';
+import { cautions, nextCommands } from './summaries.ts';
 
 /** The JSON of `status`, with the evidence added. */
 export function reportJson({

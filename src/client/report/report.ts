@@ -3,8 +3,9 @@ import { optionLines } from '../../domain/answer-options.ts';
 import type { Ask, Decision } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { weighedTokens } from '../../domain/usage.ts';
+import { gatesNotRun } from '../../evidence/gates-not-run.ts';
+import { isCall, type StoredStep } from '../../evidence/steps.ts';
 import type { FullStatus } from '../landed/outstanding.ts';
-import { isCall, type StoredStep } from '../runs/steps.ts';
 import { type Block, bulletList, code, heading, paragraph, section, table } from './blocks.ts';
 import { usageByRole } from './evidence.ts';
 import {
@@ -23,7 +24,6 @@ import {
   describePause,
   describeReverts,
   describeRevisions,
-  gatesNotRun,
   nextCommands,
   progressOf,
   reasonOf,

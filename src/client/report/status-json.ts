@@ -1,8 +1,8 @@
 import type { StoryView } from '../../domain/run-view.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
+import { runFile } from '../../evidence/stored-runs.ts';
 import type { FullStatus, Outstanding } from '../landed/outstanding.ts';
 import type { Services, Status } from '../runs/read-status.ts';
-import { runFile } from '../runs/stored-runs.ts';
 import { reasonOf, titleOf, waysToSettle } from './summaries.ts';
 
 /** The public JSON of `status` and `run`. Fields may be added, never removed or renamed. */

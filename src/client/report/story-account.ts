@@ -1,10 +1,10 @@
 // A story and its revisions are one in a report, whichever runs did the work.
 import type { Story } from '../../domain/story.ts';
+import type { WorkInRun } from '../../evidence/past-work.ts';
+import { type StepsByRevision, stepsByStory, type StoredStep } from '../../evidence/steps.ts';
 import { trailerKey } from '../../repository/git/commit-message.ts';
-import type { WorkInRun } from '../landed/past-work.ts';
 import { isUnaccepted, type LandedWork, type StandingStory } from '../landed/standing-stories.ts';
 import type { Status } from '../runs/read-status.ts';
-import { type StepsByRevision, stepsByStory, type StoredStep } from '../runs/steps.ts';
 
 /** The work on a story itself, or on one revision of it. */
 export interface WorkAccount {

@@ -1,15 +1,9 @@
 // The part of a report that shows why each story, and each revision of it, can be trusted.
+import { isCall } from '../../evidence/steps.ts';
+import { criteriaEvidence, latestChecks } from '../../evidence/verdicts.ts';
 import type { Status } from '../runs/read-status.ts';
-import { isCall } from '../runs/steps.ts';
 import { type Block, code, paragraph, subsection } from './blocks.ts';
-import {
-  checksTable,
-  criteriaBlocks,
-  criteriaEvidence,
-  latestChecks,
-  testsBlocks,
-  usageByRole,
-} from './evidence.ts';
+import { checksTable, criteriaBlocks, testsBlocks, usageByRole } from './evidence.ts';
 import { formatCost, shortCommit } from './format-values.ts';
 import type { RevisionAccount, StoryAccount, WorkAccount } from './story-account.ts';
 

@@ -1,15 +1,16 @@
 import type { StoryView } from '../../domain/run-view.ts';
 import type { Story } from '../../domain/story.ts';
 import { clip } from '../../domain/text.ts';
+import { isCall, isPlanning, type StoredStep } from '../../evidence/steps.ts';
+import { criteriaEvidence, latestChecks } from '../../evidence/verdicts.ts';
+import { readOnlyRecords } from '../../repository/git/records-ref.ts';
+import { readPlan } from '../../repository/records/plans.ts';
 import { readDiff } from '../runs/diff.ts';
 import type { Status } from '../runs/read-status.ts';
-import { isCall, isPlanning, type StoredStep } from '../runs/steps.ts';
 import { type Block, bulletList, code, heading, paragraph, section, table } from './blocks.ts';
 import {
   checksTable,
   criteriaBlocks,
-  criteriaEvidence,
-  latestChecks,
   nameOfStep,
   outcomeOfStep,
   testsBlocks,
@@ -17,8 +18,6 @@ import {
 } from './evidence.ts';
 import { formatCost, formatDuration, formatSpan, shortCommit } from './format-values.ts';
 import type { StoryAccount } from './story-account.ts';
-import { readOnlyRecords } from '../../repository/git/records-ref.ts';
-import { readPlan } from '../../repository/records/plans.ts';
 import { revisionBlocks } from './story-evidence.ts';
 import { reasonOf, titleOf } from './summaries.ts';
 

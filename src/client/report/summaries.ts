@@ -1,14 +1,13 @@
 import type { Ask, PauseView, RunView, StoryView } from '../../domain/run-view.ts';
-import type { OptionalStep } from '../../domain/settings.ts';
 import { count, inline, oneLine } from '../../domain/text.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
+import { isProof, type StoredStep } from '../../evidence/steps.ts';
 import { settlingCommand } from '../../scheduler/asks.ts';
 import type { Project } from '../../system/home-layout.ts';
 import type { Server } from '../../temporal/server.ts';
 import type { FullStatus, Outstanding } from '../landed/outstanding.ts';
 import type { UnacceptedStory } from '../landed/standing-stories.ts';
 import type { Status } from '../runs/read-status.ts';
-import { isProof, type StoredStep } from '../runs/steps.ts';
 import { formatTime, shellWord } from './format-values.ts';
 
 /** A command to type, and what it does. */
@@ -16,12 +15,6 @@ export interface Suggestion {
   command: string;
   effect: string;
 }
-
-const WITHOUT_STEP: Partial<Record<OptionalStep, string>> = {
-  plan: 'Planning was switched off.',
-  qa: 'QA was switched off: no agent judged the acceptance criteria.',
-  review: 'Review was switched off: no agent reviewed what landed together.',
-};
 
 export function progressOf({ phase, stories }: RunView): string {
   if (phase === 'opening') return 'setting up and checking the base';
@@ -64,21 +57,6 @@ export function describePause({ story, kind, message, until, ...agent }: PauseVi
   const calls = story === undefined ? 'Calls' : `The calls of ${story}`;
   const awaited = until === undefined ? 'until it answers again' : `until ${formatTime(until)}`;
   return `${calls} to ${modelLabel(agent)} wait ${awaited} (${kind}): ${oneLine(message)}`;
-}
-
-export function gatesNotRun({ rules, view }: Pick<Status, 'rules' | 'view'>): string[] {
-  if (!rules) return [];
-  const repositories = Object.values(rules.repositories);
-  const remarks = repositories.flatMap(({ root, settings }) => {
-    const off = Object.entries(WITHOUT_STEP).filter(([step]) => !settings.steps.some((on) => on === step));
-    const unchecked =
-      settings.checks.length === 0 ? ['No checks are set: no command proved the branch.'] : [];
-    const place = repositories.length > 1 ? `${root}: ` : '';
-    return [...unchecked, ...off.map(([, remark]) => remark)].map((remark) => place + remark);
-  });
-  const reviews = rules.settings.steps.includes('review') && view.endedAt !== undefined;
-  const unreviewed = view.waves.filter(({ state }) => reviews && state === 'open');
-  return [...remarks, ...unreviewed.map(({ name }) => `Wave ${name} was not reviewed to the end.`)];
 }
 
 /** What a reader of the branch should look at, even though it passed. */

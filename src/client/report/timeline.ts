@@ -1,5 +1,5 @@
 import { oneLine } from '../../domain/text.ts';
-import type { StoredStep } from '../runs/steps.ts';
+import type { StoredStep } from '../../evidence/steps.ts';
 import { nameOfStep, outcomeOfStep } from './evidence.ts';
 import { formatDuration, formatSpan } from './format-values.ts';
 import { type Markup, markup } from './html-template.ts';

@@ -4,10 +4,10 @@ import path from 'node:path';
 import { type Progress, SETUP_LOGS } from '../../domain/evidence.ts';
 import { oneLine, parseJson } from '../../domain/text.ts';
 import { readDenials } from '../../jobs/sandbox/denial-log.ts';
+import type { CallStep, StoredStep } from '../../evidence/steps.ts';
 import { readFrom } from '../../jobs/read-log.ts';
 import { listFolder, readText } from '../../system/files.ts';
 import { type HookStep, type LoggedCommand, loggedCommands } from './logged-commands.ts';
-import type { CallStep, StoredStep } from './steps.ts';
 
 export type StepEntry =
   | { kind: 'start' | 'end'; step: StoredStep }

@@ -1,12 +1,12 @@
 // Each home has a Temporal server of its own, which knows nothing of another home's run on the same branch.
 import { Refusal } from '../../domain/refusal.ts';
+import { hasOpenRun } from '../../evidence/stored-runs.ts';
 import { readText, writeAtomically } from '../../system/files.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { readProject, rememberProject } from '../../system/projects.ts';
 import { isInPlace, lastProjectFile } from '../../system/repository-id.ts';
 import { livingWorker } from '../../temporal/worker-lease.ts';
 import type { RunConnection } from './connection.ts';
-import { hasOpenRun } from './stored-runs.ts';
 
 /** Notes in the repository that this home works on the branch. Refuses while another home does. */
 export async function claimBranch(link: RunConnection): Promise<RunConnection> {

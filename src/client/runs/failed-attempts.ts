@@ -1,7 +1,7 @@
 // The run's view says where a story stands. Why an attempt failed is only in its steps.
 import type { RunView, StoryView } from '../../domain/run-view.ts';
+import { readStorySteps, type StoredStep } from '../../evidence/steps.ts';
 import type { Project } from '../../system/home-layout.ts';
-import { readStorySteps, type StoredStep } from './steps.ts';
 
 export interface FailedAttempt {
   story: string;

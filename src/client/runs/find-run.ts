@@ -2,13 +2,13 @@ import { viewFromMemo } from '../../domain/run-memo.ts';
 import { cutShort, openingView, runHasEnded } from '../../domain/run-view-helpers.ts';
 import type { RunView } from '../../domain/run-view.ts';
 import { isLiveStatus } from '../../domain/workflow-messages.ts';
+import { listStoredRuns } from '../../evidence/stored-runs.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { findServer } from '../../temporal/server.ts';
 import { findWorker } from '../../temporal/worker-process.ts';
 import { connectionTo, openConnection, type RunConnection } from './connection.ts';
 import { describeOverHttp, describeRunWorkflow, type Description } from './describe-workflow.ts';
 import { refuseIfElsewhere } from './refuse-other-server.ts';
-import { listStoredRuns } from './stored-runs.ts';
 
 export type Run = LiveRun | EndedRun;
 

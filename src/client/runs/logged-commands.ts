@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type CheckResult, passed, type StepRecord } from '../../domain/evidence.ts';
 import { escapeRegExp, safeName } from '../../domain/text.ts';
+import { readStorySteps, type StoredStep } from '../../evidence/steps.ts';
 import { listFolder, readJson } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
 import { type CommandRun, readCommandRuns, stepFoldersOf, subjectOfChecks } from './command-runs.ts';
-import { readStorySteps, type StoredStep } from './steps.ts';
 
 export interface LoggedCommand extends CommandRun {
   /** Set for a run whose failure counted. */

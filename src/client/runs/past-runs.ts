@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../domain/refusal.ts';
 import { oneLine } from '../../domain/text.ts';
+import { readStorySteps } from '../../evidence/steps.ts';
+import { listStoredRuns, rulesOfRun } from '../../evidence/stored-runs.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { findRun, type Run } from './find-run.ts';
-import { readStatus, rulesOfRun, type Status } from './read-status.ts';
-import { readStorySteps } from './steps.ts';
-import { listStoredRuns } from './stored-runs.ts';
+import { readStatus, type Status } from './read-status.ts';
 import { storyIn } from './stories.ts';
 
 export interface StoryHistory {

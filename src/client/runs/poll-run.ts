@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { Refusal } from '../../domain/refusal.ts';
 import { messageOf, oneLine } from '../../domain/text.ts';
+import { readFinalView } from '../../evidence/stored-runs.ts';
 import { wasTakenDown } from '../../temporal/down-marker.ts';
 import { findServer } from '../../temporal/server.ts';
 import { ensureWorker, findWorker } from '../../temporal/worker-process.ts';
 import { openConnection, type RunConnection, type Say } from './connection.ts';
 import { describeRun, type Run } from './find-run.ts';
-import { readFinalView } from './stored-runs.ts';
 
 type Look = { run: Run | undefined } | { error: unknown };
 

@@ -1,13 +1,12 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Rules } from '../../domain/rules.ts';
 import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import type { RunPhase, RunView } from '../../domain/run-view.ts';
 import type { FiledStory } from '../../domain/story.ts';
+import { rulesOfRun, storiesOfRun } from '../../evidence/stored-runs.ts';
 import { NEWER_STATE } from '../../scheduler/carried-state.ts';
-import { changedSources, loadRules } from '../../settings/rules/stored-rules.ts';
-import { readJsonFiles } from '../../system/files.ts';
-import { type Project, rulesFile, storiesFolder } from '../../system/home-layout.ts';
+import { changedSources } from '../../settings/rules/stored-rules.ts';
+import type { Project } from '../../system/home-layout.ts';
 import { findServer, type Server } from '../../temporal/server.ts';
 import { workerWarnings } from '../../temporal/worker-lease.ts';
 import { findWorker } from '../../temporal/worker-process.ts';
@@ -74,25 +73,11 @@ export async function stateOf(run: Run): Promise<ShownPhase> {
   return run.view.phase === 'opening' ? 'running' : run.view.phase;
 }
 
-export async function rulesOfRun(project: Project, { rules }: RunView): Promise<Rules | undefined> {
-  return existsSync(rulesFile(project, rules)) ? loadRules(project, rules) : undefined;
-}
-
 /** The run holds its stories by wave. Those that it made come last. */
 function inBacklogOrder(view: RunView, rules?: Rules): RunView {
   const places = new Map(rules?.backlog.stories.map(({ id }, index) => [id, index]));
   const placeOf = ({ id }: { id: string }): number => places.get(id) ?? places.size;
   return { ...view, stories: view.stories.toSorted((a, b) => placeOf(a) - placeOf(b)) };
-}
-
-export async function storiesOfRun(
-  project: Project,
-  view: RunView,
-  rules?: Rules,
-): Promise<Map<string, FiledStory>> {
-  const added = await readJsonFiles<FiledStory>(storiesFolder(project, view.epoch));
-  const pinned = rules?.backlog.stories.map((story) => ({ ...story, backlog: rules.backlog.path })) ?? [];
-  return new Map([...pinned, ...added].map((story) => [story.id, story]));
 }
 
 async function warningsAbout(run: Run, project: Project, rules?: Rules): Promise<string[]> {

@@ -1,9 +1,9 @@
 // Temporal refuses a second run only on the same server. This keeps a forgotten TEMPORAL_ADDRESS from starting one elsewhere.
 import { Refusal } from '../../domain/refusal.ts';
+import { listStoredRuns } from '../../evidence/stored-runs.ts';
 import { readJson, writeJson } from '../../system/files.ts';
 import { type Project, runServerFile } from '../../system/home-layout.ts';
 import type { Server } from '../../temporal/server.ts';
-import { listStoredRuns } from './stored-runs.ts';
 
 export function recordRunServer(project: Project, epoch: string, server: Server): Promise<void> {
   return writeJson(runServerFile(project, epoch), nameOf(server));

@@ -11,12 +11,12 @@ import type { Story } from '../../domain/story.ts';
 import { inline, safeName } from '../../domain/text.ts';
 import { isOwnerOfStory, ownerOf, REVISIONS_WAVE } from '../../domain/workflow-messages.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
+import { isCall, isPlanning, readStorySteps } from '../../evidence/steps.ts';
 import { readJson } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
 import { describeCommandRun } from '../report/format-values.ts';
 import { type CommandRun, readCommandRuns, stepFoldersOf } from './command-runs.ts';
 import { isInDiagnosis } from './failed-attempts.ts';
-import { isCall, isPlanning, readStorySteps } from './steps.ts';
 
 export interface RunFacts {
   project: Project;

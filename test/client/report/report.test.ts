@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { execFileSync } from 'node:child_process';
 import { bulletList, paragraph, table } from '../../../src/client/report/blocks.ts';
-import { criteriaEvidence } from '../../../src/client/report/evidence.ts';
+import { criteriaEvidence } from '../../../src/evidence/verdicts.ts';
 import { formatCost, formatDuration, shellWord } from '../../../src/client/report/format-values.ts';
 import { renderHtml } from '../../../src/client/report/html.ts';
 import { renderMarkdown } from '../../../src/client/report/markdown.ts';

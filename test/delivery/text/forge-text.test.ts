@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { forgeProse, forgeTitle } from '../../../src/client/pull-request/forge-text.ts';
+import { forgeProse, forgeTitle } from '../../../src/delivery/text/forge-text.ts';
 
 test('code, paragraphs and lists are kept', () => {
   const text = 'Calls `feed<T>(a_b)`\nonce.\n\n* one\n  more\n2) two\n\n```js\nif (a < b) go();\n```\nEnd';

@@ -1,20 +1,24 @@
 // A pull request's title and body. Other people read them, so they hold the branch's own stories and nothing of this machine.
-import type { Delivery } from '../../delivery/build-delivery.ts';
-import type { PullRequestText } from '../../forges/types.ts';
+import type { RunView } from '../../domain/run-view.ts';
 import { describeTests } from '../../domain/test-results.ts';
 import { bullets, clip, codeSpan, count, inline } from '../../domain/text.ts';
+import { gatesNotRun } from '../../evidence/gates-not-run.ts';
+import { PastWork, type WorkInRun } from '../../evidence/past-work.ts';
+import { isCall, type StoredStep } from '../../evidence/steps.ts';
+import { rulesOfRun } from '../../evidence/stored-runs.ts';
+import {
+  criteriaEvidence,
+  type CriterionEvidence,
+  latestChecks,
+  latestProof,
+} from '../../evidence/verdicts.ts';
+import type { PullRequestText } from '../../forges/types.ts';
 import { reasonIn, trailerKey, withoutMarks } from '../../repository/git/commit-message.ts';
 import { type BranchCommit, nameOfCommit, namesOfCommits } from '../../repository/git/replay.ts';
 import type { Records } from '../../repository/git/types.ts';
 import { readRevisions } from '../../repository/records/revisions.ts';
-import { collecting } from '../../settings/rules/collect-faults.ts';
 import type { Project } from '../../system/home-layout.ts';
-import { PastWork, type WorkInRun } from '../landed/past-work.ts';
-import { criteriaEvidence, type CriterionEvidence, latestChecks, latestProof } from '../report/evidence.ts';
-import { gatesNotRun } from '../report/summaries.ts';
-import { findRun } from '../runs/find-run.ts';
-import { rulesOfRun } from '../runs/read-status.ts';
-import { isCall, type StoredStep } from '../runs/steps.ts';
+import type { Delivery } from '../build-delivery.ts';
 import { forgeLine, forgeProse, forgeTitle } from './forge-text.ts';
 import { type Scrub, scrubberFor } from './scrub.ts';
 
@@ -29,12 +33,13 @@ interface Described {
 const LONGEST_BODY = 40_000;
 const LONGEST_TEXT = 4000;
 
-/** `records` are those of the repository that holds the backlog. */
+/** `records` are those of the repository that holds the backlog, and `latest` is the project's last run. */
 export async function describePullRequest(
-  { repo, branchCommits }: Delivery,
+  { repo, branchCommits }: Pick<Delivery, 'repo' | 'branchCommits'>,
   records: Records,
+  latest: RunView | undefined,
 ): Promise<PullRequestText> {
-  const works = await workBehind(repo.project, branchCommits);
+  const works = await workBehind(await PastWork.open(repo.project, latest), branchCommits);
   const revisions = await readRevisions(records, repo.project.branch);
   const scrub = scrubberFor(repo);
   const groups = byStory(branchCommits);
@@ -57,8 +62,7 @@ export async function describePullRequest(
 }
 
 /** By commit, for those whose run the home still has. */
-async function workBehind(project: Project, commits: BranchCommit[]): Promise<Map<string, WorkInRun>> {
-  const past = await PastWork.open(project, (await collecting([], () => findRun(project)))?.view);
+async function workBehind(past: PastWork, commits: BranchCommit[]): Promise<Map<string, WorkInRun>> {
   const works = new Map<string, WorkInRun>();
   for (const {
     id,

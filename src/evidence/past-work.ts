@@ -1,10 +1,9 @@
-import type { RunView } from '../../domain/run-view.ts';
-import type { FiledStory } from '../../domain/story.ts';
-import type { StoryKey } from '../../repository/git/commit-message.ts';
-import type { Project } from '../../system/home-layout.ts';
-import { rulesOfRun, storiesOfRun } from '../runs/read-status.ts';
-import { isProof, readSteps, type StepsByRevision, stepsByStory, type StoredStep } from '../runs/steps.ts';
-import { listStoredRuns } from '../runs/stored-runs.ts';
+import type { RunView } from '../domain/run-view.ts';
+import type { FiledStory } from '../domain/story.ts';
+import type { StoryKey } from '../repository/git/commit-message.ts';
+import type { Project } from '../system/home-layout.ts';
+import { isProof, readSteps, type StepsByRevision, stepsByStory, type StoredStep } from './steps.ts';
+import { listStoredRuns, rulesOfRun, storiesOfRun } from './stored-runs.ts';
 
 /** One run's work on a story itself, or on one of its revisions. */
 export interface WorkInRun {

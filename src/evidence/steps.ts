@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { CallRecord, ProofRecord, StepRecord } from '../../domain/evidence.ts';
-import { isOwnerOfStory } from '../../domain/workflow-messages.ts';
-import { listFolder, readJson } from '../../system/files.ts';
-import { type Project, stepsFolder } from '../../system/home-layout.ts';
+import type { CallRecord, ProofRecord, StepRecord } from '../domain/evidence.ts';
+import { isOwnerOfStory } from '../domain/workflow-messages.ts';
+import { listFolder, readJson } from '../system/files.ts';
+import { type Project, stepsFolder } from '../system/home-layout.ts';
 
 interface Stored {
   folder: string;

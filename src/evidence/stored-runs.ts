@@ -1,8 +1,19 @@
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import type { RunView } from '../../domain/run-view.ts';
-import { listFolder, readJson, unlessMissing } from '../../system/files.ts';
-import { finalViewFile, type Project, runFolder, runsFolder } from '../../system/home-layout.ts';
+import type { Rules } from '../domain/rules.ts';
+import type { RunView } from '../domain/run-view.ts';
+import type { FiledStory } from '../domain/story.ts';
+import { loadRules } from '../settings/rules/stored-rules.ts';
+import { listFolder, readJson, readJsonFiles, unlessMissing } from '../system/files.ts';
+import {
+  finalViewFile,
+  type Project,
+  rulesFile,
+  runFolder,
+  runsFolder,
+  storiesFolder,
+} from '../system/home-layout.ts';
 
 /** A run that has a folder in Tidemill's home. Without a final view, only Temporal knows how it stands. */
 export interface StoredRun {
@@ -33,6 +44,20 @@ export function readFinalView(project: Project, epoch: string): Promise<RunView 
 /** A file that a view names, such as an ask's evidence. */
 export function runFile(project: Project, epoch: string, file: string): string {
   return path.join(runFolder(project, epoch), file);
+}
+
+export async function rulesOfRun(project: Project, { rules }: RunView): Promise<Rules | undefined> {
+  return existsSync(rulesFile(project, rules)) ? loadRules(project, rules) : undefined;
+}
+
+export async function storiesOfRun(
+  project: Project,
+  view: RunView,
+  rules?: Rules,
+): Promise<Map<string, FiledStory>> {
+  const added = await readJsonFiles<FiledStory>(storiesFolder(project, view.epoch));
+  const pinned = rules?.backlog.stories.map((story) => ({ ...story, backlog: rules.backlog.path })) ?? [];
+  return new Map([...pinned, ...added].map((story) => [story.id, story]));
 }
 
 async function storedRun(project: Project, epoch: string): Promise<StoredRun> {
