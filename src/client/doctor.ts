@@ -3,7 +3,6 @@ import { Refusal } from '../domain/refusal.ts';
 import type { Task } from '../domain/rules.ts';
 import { DEFAULT_COMMIT_MESSAGE, SETTINGS_FILE } from '../domain/settings.ts';
 import { count } from '../domain/text.ts';
-import { lockedFilterWarning } from '../repository/git/filters.ts';
 import { signingFaults } from '../repository/git/signing.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
 import { subjectWarning } from '../settings/detect/commit-convention.ts';
@@ -71,10 +70,10 @@ async function repositoryFindings(dir: string, reading: SettingsReading): Promis
   const faults = await signingFaults(root);
   const pinned = await collecting(faults, () => pinBase(root, reading));
   if (!pinned) return { faults };
-  const { base, branch, lockedFilters } = pinned;
+  const { base, branch, warnings } = pinned;
   return {
     summary: `${root}; work starts from ${base} and lands on ${branch}`,
-    warnings: [...lockedFilters.map(lockedFilterWarning), ...(await conventionWarnings(root, reading))],
+    warnings: [...warnings, ...(await conventionWarnings(root, reading))],
     faults,
   };
 }

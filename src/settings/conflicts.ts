@@ -10,6 +10,7 @@ export function conflictsIn(written: WrittenSettings): Problem[] {
     ...unnamedAgent(written),
     ...nothingJudges(written),
     ...stageConflicts(written),
+    ...trackerConflicts(written),
     ...Object.entries(written.roles).flatMap(([role, panel]) => tooFewVoters(panel, ['roles', role])),
     ...written.stages.flatMap(({ agent }, index) => tooFewVoters(agent, ['stages', index, 'agent'])),
   ];
@@ -40,6 +41,32 @@ function stageConflicts({ stages }: WrittenSettings): Problem[] {
       const cause = `The stage "${name}" writes, and only judges can be a panel.`;
       problems.push({ path: ['stages', index, 'agent'], cause, remedy: 'Name one agent.' });
     }
+  }
+  return problems;
+}
+
+function trackerConflicts({ tracker, backlog }: WrittenSettings): Problem[] {
+  if (!tracker) return [];
+  const { use, command, team, url } = tracker;
+  const problems: Problem[] = [];
+  const add = (key: string, cause: string, remedy: string): void => {
+    problems.push({ path: ['tracker', key], cause, remedy });
+  };
+  if (use && command) add('command', 'tracker has both use and command.', 'Remove one of them.');
+  else if (use === 'linear' && !team) add('use', 'Linear needs a team.', 'Add its key, as in `team: ENG`.');
+  else if (use !== 'linear' && (team ?? url)) {
+    const key = team ? 'team' : 'url';
+    add(key, `tracker.${key} is only for Linear.`, 'Add `use: linear`, or remove it.');
+  }
+  if (!command && tracker.env.length > 0)
+    add('env', 'tracker.env is only for a program.', 'Add `command`, or remove it.');
+  if (backlog !== undefined) {
+    const remedy = 'Remove one of them. A file that is named on the command line still runs.';
+    problems.push({
+      path: ['backlog'],
+      cause: 'Both backlog and tracker say where the stories are.',
+      remedy,
+    });
   }
   return problems;
 }

@@ -15,7 +15,10 @@ export interface SettingsReading {
   /** Where there are faults, what is left without the faulty keys: good only for finding more faults. */
   settings?: Settings;
   /** Where the backlog and the branches are. It holds the valid ones of these keys, even if others are faulty. */
-  basics: Pick<Settings, 'backlog' | 'format' | 'order' | 'waveSize' | 'base' | 'branch'>;
+  basics: Pick<
+    Settings,
+    'backlog' | 'format' | 'order' | 'waveSize' | 'base' | 'branch' | 'forge' | 'tracker' | 'pullRequests'
+  >;
   faults: (Fault & { key?: PropertyKey })[];
   /** The file and line of a key. */
   placeOf: (...path: KeyPath) => Pick<Fault, 'file' | 'line'>;
@@ -55,23 +58,27 @@ export function agentEntries(settings: Settings): { key: KeyPath; agent: AgentSe
 }
 
 function parseSettings(text: string, { concurrency }: Overrides): SettingsReading {
-  const { data, lineOf } = parseSettingsDocument(text);
+  const { data: document, lineOf } = parseSettingsDocument(text);
+  const data = withBareSectionsOn(document);
   const placeOf: SettingsReading['placeOf'] = (...key) => ({ file: SETTINGS_FILE, line: lineOf(key) });
   // Compiling a parser takes zod longer than reading one file without it.
-  const parsed = settingsSchema.safeParse(withBareSandboxOn(data), { jitless: true });
+  const parsed = settingsSchema.safeParse(data, { jitless: true });
   const problems = parsed.success ? [] : problemsOf(parsed.error.issues, data);
   const written = parsed.data ?? validPart(data, problems);
   const faults = [...problems, ...(written ? conflictsIn(written) : [])]
     .map(({ path: key, ...fault }) => ({ ...placeOf(...key), ...fault, key: key[0] }))
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const settings = written && resolveSettings({ ...written, ...(concurrency && { concurrency }) });
-  const basics = written ?? validPart(data, problems, { agent: DEFAULT_AGENT }) ?? NO_BASICS;
+  const rest = settings ? undefined : validPart(data, problems, { agent: DEFAULT_AGENT });
+  const basics = settings ?? (rest ? resolveSettings(rest) : NO_BASICS);
   return { settings, basics, faults, placeOf };
 }
 
-/** Any other key with nothing after it counts as not set. Here that would let jobs out when the last entry is deleted. */
-function withBareSandboxOn(data: unknown): unknown {
-  return isMapping(data) && data.sandbox === null ? { ...data, sandbox: {} } : data;
+/** Any other key with nothing after it counts as not set. Here, deleting the last entry would turn a whole feature off. */
+function withBareSectionsOn(data: unknown): unknown {
+  if (!isMapping(data)) return data;
+  const bare = ['sandbox', 'tracker', 'pullRequests'].filter((key) => data[key] === null);
+  return { ...data, ...Object.fromEntries(bare.map((key) => [key, {}])) };
 }
 
 /** The settings without their faulty keys, so that one typo does not hide every other fault. */

@@ -1,20 +1,29 @@
 import { type Fault, Refusal } from '../../domain/refusal.ts';
 import type { PinnedRepository } from '../../domain/rules.ts';
-import { type Filter, filtersOf, missingFilterFault } from '../../repository/git/filters.ts';
+import { count } from '../../domain/text.ts';
+import {
+  type Filter,
+  filtersOf,
+  lockedFilterWarning,
+  missingFilterFault,
+} from '../../repository/git/filters.ts';
 import { git, gitBytes } from '../../repository/git/git.ts';
 import { currentBranch, findCommit, resolveBase } from '../../repository/git/user-checkout.ts';
 import type { SettingsReading } from '../index.ts';
 import { type Branches, branchesOf } from './branches.ts';
 import { collecting } from './collect-faults.ts';
+import { locateForge } from './forge-location.ts';
 
-export interface PinnedBase extends Pick<PinnedRepository, 'base' | 'baseCommit' | 'branch'> {
+export interface PinnedBase extends Pick<PinnedRepository, 'base' | 'baseCommit' | 'branch' | 'forge'> {
   lockedFilters: Filter[];
+  warnings: string[];
 }
 
 /** Where a repository's work starts from, and where it lands. */
 export async function pinBase(
   root: string,
   { basics: settings, placeOf }: SettingsReading,
+  isHome = true,
 ): Promise<PinnedBase> {
   if (!settings.base && !(await findCommit(root, 'HEAD'))) {
     const remedy = 'Make one: `git add -A && git commit -m Start`.';
@@ -26,13 +35,47 @@ export async function pinBase(
     throw new Refusal({ cause: 'HEAD is detached, so there is no branch to start from.', remedy });
   }
   const faults: Fault[] = [];
-  const baseCommit = await collecting(faults, () => resolveBase(root, branches.base));
+  const located = isHome
+    ? await collecting(faults, () => locateForge(root, branches.base, settings))
+    : undefined;
+  const base = located?.base ?? branches.base;
+  const baseCommit = await collecting(faults, () =>
+    located?.base ? fetchForgeBase(root, base) : resolveBase(root, base),
+  );
   const misnamed = await branchFault(root, branches);
   if (misnamed) faults.push({ ...(settings.branch && placeOf('branch')), ...misnamed });
   const filters = baseCommit ? await filtersOf(root, baseCommit) : [];
   faults.push(...filters.filter(({ state }) => state === 'missing').map(missingFilterFault));
   if (!baseCommit || faults.length > 0) throw new Refusal(...faults);
-  return { ...branches, baseCommit, lockedFilters: filters.filter(({ state }) => state === 'locked') };
+  const lockedFilters = filters.filter(({ state }) => state === 'locked');
+  const warnings = [
+    ...lockedFilters.map(lockedFilterWarning),
+    ...(base === branches.base ? [] : await unpushedWarnings(root, branches.base, { base, baseCommit })),
+  ];
+  return { ...branches, base, baseCommit, ...(located && { forge: located.forge }), lockedFilters, warnings };
+}
+
+/** The usual remedy, a local branch as the base, is none here. */
+async function fetchForgeBase(root: string, base: string): Promise<string> {
+  const faults: Fault[] = [];
+  const commit = await collecting(faults, () => resolveBase(root, base));
+  if (commit) return commit;
+  const remedy =
+    'Pull requests need a base that the forge has. Check that `git fetch` works, and push the branch or set `base` to another.';
+  throw new Refusal(...faults.map((fault) => ({ ...fault, remedy })));
+}
+
+async function unpushedWarnings(
+  root: string,
+  local: string,
+  { base, baseCommit }: Pick<PinnedBase, 'base' | 'baseCommit'>,
+): Promise<string[]> {
+  const tip = await findCommit(root, `refs/heads/${local}`);
+  const ahead = tip ? Number(await git(['rev-list', '--count', `${baseCommit}..${tip}`], { cwd: root })) : 0;
+  if (ahead === 0) return [];
+  return [
+    `Pull requests start from ${base}, so the run leaves out ${count(ahead, 'commit')} that only ${local} has.`,
+  ];
 }
 
 async function branchFault(root: string, { base, branch }: Branches): Promise<Fault | undefined> {

@@ -1,7 +1,6 @@
 import type { Fault } from '../../domain/refusal.ts';
 import type { PinnedRepository } from '../../domain/rules.ts';
 import type { Settings } from '../../domain/settings.ts';
-import { lockedFilterWarning } from '../../repository/git/filters.ts';
 import { gitVersion, OLDEST_GIT } from '../../repository/git/user-checkout.ts';
 import { type Overrides, readSettings, type SettingsReading } from '../index.ts';
 import { missingAgents, withAbsoluteAgents } from './agents.ts';
@@ -15,18 +14,22 @@ export interface CheckoutReading extends SettingsReading {
 }
 
 /** One repository's settings, agents and branches, with every fault among them. */
-export async function readCheckout(root: string, overrides?: Overrides): Promise<CheckoutReading> {
+export async function readCheckout(
+  root: string,
+  overrides?: Overrides,
+  isHome = true,
+): Promise<CheckoutReading> {
   const reading = await readRunnableSettings(root, overrides);
   const { settings, faults, placeOf } = reading;
   if (settings) faults.push(...missingAgents(settings, placeOf));
-  const pinned = await collecting(faults, () => pinBase(root, reading));
+  const pinned = await collecting(faults, () => pinBase(root, reading, isHome));
   if (!pinned || !settings) return { ...reading, warnings: [] };
 
-  const { lockedFilters, ...base } = pinned;
+  const { lockedFilters, warnings, ...base } = pinned;
   // What a story wrote there would be committed unencrypted.
   const protect = [...settings.protect, ...lockedFilters.flatMap(({ globs }) => globs)];
   const repository = { root, ...base, settings: { ...settings, protect } };
-  return { ...reading, repository, warnings: lockedFilters.map(lockedFilterWarning) };
+  return { ...reading, repository, warnings };
 }
 
 export async function readRunnableSettings(root: string, overrides?: Overrides): Promise<SettingsReading> {

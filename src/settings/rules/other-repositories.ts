@@ -74,7 +74,7 @@ async function pinOther(
   name: string,
   root: string,
 ): Promise<PinnedPrompts & { repository: PinnedRepository }> {
-  const { repository, settings, placeOf, faults } = await readCheckout(root);
+  const { repository, settings, placeOf, faults } = await readCheckout(root, {}, false);
   faults.push(...(await signingFaults(root)));
   const prompts = settings && (await collecting(faults, () => pinPrompts(root, settings, placeOf)));
   if (repository && prompts && faults.length === 0) return { repository, ...prompts };

@@ -24,7 +24,7 @@ import { gitFaults, readCheckout, readRunnableSettings, uncheckedWarnings } from
 import { collecting, NO_GIT, notARepository } from './collect-faults.ts';
 import { pinOtherRepositories } from './other-repositories.ts';
 import { pinPrompts } from './prompts.ts';
-import { sandboxWarnings } from './sandbox.ts';
+import { sandboxWarnings, unconfinedWarnings } from './sandbox.ts';
 import { hashSources, RULES_VERSION } from './stored-rules.ts';
 
 export interface PinOptions extends BacklogChoice {
@@ -81,6 +81,8 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
     ...(await passedOverWarnings(root, { ...options, dir }, backlog)),
     ...backlogWarnings(rules),
     ...unpricedWarnings(rules.settings),
+    ...unconfinedWarnings(rules.settings),
+    ...unproposedWarnings(rules),
   ];
   return {
     project: await projectFor(home, { root, gitDir: await commonDirOf(root) }, repository.branch),
@@ -119,6 +121,14 @@ function uncommittedWarnings(files: string[]): string[] {
   const more = files.length > 3 ? ` and ${count(files.length - 3, 'other')}` : '';
   return [
     `The run does not include your uncommitted changes: ${oneLine(files.slice(0, 3).join(', '))}${more}.`,
+  ];
+}
+
+function unproposedWarnings({ settings, repositories }: Rules): string[] {
+  const others = Object.keys(repositories).filter((name) => name !== HOME_REPOSITORY);
+  if (!settings.pullRequests || others.length === 0) return [];
+  return [
+    `Pull requests are opened only for this repository. Work in ${oneLine(others.join(', '))} waits for \`tidemill accept\`.`,
   ];
 }
 

@@ -45,3 +45,10 @@ export function sandboxWarnings(root: string, settings: Settings): string[] {
       `The sandbox keeps these secrets from set-up, checks and hooks: ${inline(withheld)}. If one is needed, add it to sandbox.env.`,
   ].filter((warning) => warning !== false);
 }
+
+export function unconfinedWarnings({ sandbox, tracker, pullRequests }: Settings): string[] {
+  if (sandbox || !(tracker ?? pullRequests)) return [];
+  return [
+    `The sandbox is off, so agents that read ${tracker ? 'issues' : 'reviews'} have all your rights, and can find your tokens. Add \`sandbox: true\` to tidemill.yaml.`,
+  ];
+}
