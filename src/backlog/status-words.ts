@@ -1,4 +1,5 @@
 // The words that backlogs use for statuses, priorities and risks.
+import { priorityOfWords } from '../domain/priority.ts';
 import type { Risk, StoryStatus } from '../domain/story.ts';
 import { oneLine } from '../domain/text.ts';
 import type { Notes } from './reader-types.ts';
@@ -74,14 +75,6 @@ const EMPTY = /^[\s*_`—–-]*$/;
 const OPEN_MARK = /[⬜🔲📋🆕☐□○]|\[ ?\]/u;
 const SET_ASIDE = /^(pinned|optional|idea)$/;
 
-const PRIORITIES = [
-  /^(blocker|urgent|highest)$/,
-  /^critical( bug)?$/,
-  /^high( risk)?$/,
-  /^(core|medium|normal)$/,
-  /^low( risk)?$/,
-  /^(polish|lowest)$/,
-];
 const NORMAL_PRIORITY = 3;
 
 /** Lower case, with one space between words however they were joined. */
@@ -130,15 +123,13 @@ export function statusFromWords(raw: string, words: StatusWords, line: number, n
 export function priorityOf(raw: string, line: number, notes: Notes): number {
   if (/^-?\d+(\.\d+)?(e[-+]?\d\d?)?$/i.test(raw.trim())) return Number(raw);
   const word = plainWords(raw.split(/[(,;—–]| - /, 1)[0] ?? '');
-  const level = /^p(\d)\b/.exec(word)?.[1];
-  if (level) return Number(level) + 1;
-  const rank = PRIORITIES.findIndex((pattern) => pattern.test(word));
-  if (rank < 0 && word !== '')
+  const rank = priorityOfWords(word);
+  if (rank === undefined && word !== '')
     notes.warn(
       line,
       `The priority "${oneLine(raw, 60)}" is unknown. Use high, medium, low, P0 to P4 or a number.`,
     );
-  return rank < 0 ? NORMAL_PRIORITY : rank;
+  return rank ?? NORMAL_PRIORITY;
 }
 
 export function riskOf(raw: string, line: number, notes: Notes): Risk {
