@@ -41,6 +41,8 @@ export interface HttpRequest {
 
 const TIMEOUT_MS = 60_000;
 const LARGEST_CACHED_REPLY = 2 ** 20;
+/** Whatever was asked for, a full page has a multiple of so many items. */
+const PAGE_SIZE_STEP = 10;
 const GITHUB_HOST = /(^|\.)(github|ghe)\.com$/;
 const GITHUB_WRITE_GAP_MS = 1000;
 const Failure = z.object({ message: z.string().optional(), errors: z.unknown().optional() });
@@ -135,9 +137,8 @@ export class HttpClient {
     for (let reply = first; ;) {
       const found = this.parse(reply, page);
       const link = /<([^>]+)>\s*;\s*rel="?next\b/.exec(reply.headers.get('link') ?? '')?.[1];
-      // An ETag covers the items but not the link, so a full last page would hide a new page after it.
-      if (!link && found.length >= Number(reply.url.searchParams.get('per_page') ?? Infinity))
-        this.cache.delete(reply.askedUrl);
+      // An ETag covers the items but not the link, so a last page that is full would hide a new one after it.
+      if (!link && found.length > 0 && found.length % PAGE_SIZE_STEP === 0) this.cache.delete(reply.askedUrl);
       items.push(...found);
       seen.add(reply.askedUrl);
       if (!link) return items;

@@ -87,6 +87,24 @@ export class GiteaRepository extends HostedRepository {
     });
   }
 
+  /** Acts as a runner with the label `any`: takes the job that waits, logs this line, and fails. */
+  async failJob(content: string) {
+    const headers: Record<string, string> = { 'content-type': 'application/json' };
+    const ask = async (method: string, body: unknown) => {
+      const url = `${this.location.url}/api/actions/runner.v1.RunnerService/${method}`;
+      const response = await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) });
+      if (!response.ok) throw new Error(`${method}: ${await response.text()}`);
+      return JSON.parse(await response.text());
+    };
+    const { token } = await this.call('POST', 'actions/runners/registration-token');
+    const { runner } = await ask('Register', { name: 'runner', token, labels: ['any'] });
+    Object.assign(headers, { 'x-runner-uuid': runner.uuid, 'x-runner-token': runner.token });
+    const { id } = await until('a job', async () => (await ask('FetchTask', {})).task);
+    const time = new Date().toISOString();
+    await ask('UpdateLog', { taskId: id, rows: [{ time, content }], noMore: true });
+    await ask('UpdateTask', { state: { id, result: 'RESULT_FAILURE', stoppedAt: time } });
+  }
+
   async requireApproval() {
     await this.call('POST', 'branch_protections', {
       rule_name: 'main',

@@ -82,7 +82,7 @@ export abstract class HostedRepository {
   /** In any state, oldest first, as the forge gives them. */
   async pulls(): Promise<any[]> {
     // Gitea has no such list until it has taken in the first push.
-    const pulls: any[] = await this.call('GET', 'pulls?state=all&limit=50&per_page=50').catch((error) =>
+    const pulls: any[] = await this.call('GET', 'pulls?state=all').catch((error) =>
       /: 404 /.test(error.message) ? [] : Promise.reject(error),
     );
     return pulls.sort((a, b) => a.number - b.number);

@@ -1,6 +1,6 @@
 import Sequencer from '@jest/test-sequencer';
 
-const SLOW = /\/(e2e|long|large|screens|releases)\/|cheats|replay/;
+const SLOW = /\/(e2e|long|large|screens|releases)\/|cheats|replay|gitea/;
 
 /** With no earlier times to go by, Jest starts the largest files first, and some of the slowest are tiny. */
 export default class SlowFirst extends Sequencer {

@@ -17,7 +17,7 @@ export function giteaApi(location: ForgeLocation, home: string): RepositoryApi {
     headers: (token) => ({ authorization: `token ${token}` }),
     remedies: {
       token: `Set ${source} to an access token that is valid, from Settings > Applications.`,
-      permission: `Check that ${location.repository} exists and that the token's account can write to it. The token in ${source} needs the scopes write:repository, write:issue and read:user.`,
+      permission: `Check that ${location.repository} exists and that the token's account can write to it. The token in ${source} needs the scopes write:repository, write:issue, read:user and read:organization.`,
     },
   });
   return { http, location, repo: `repos/${encodeSegments(location.repository)}` };
