@@ -1,3 +1,4 @@
+import { noteIssueLanded, noteIssueReverted } from '../backlog/tracker/issue-records.ts';
 import type { CheckResult, Rejection } from '../domain/evidence.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { oneLine } from '../domain/text.ts';
@@ -42,7 +43,9 @@ export async function proveBatch(
   const repo = await context.run.repository(repository);
   const step = context.in(repo);
   const candidates = await Promise.all(submissions.map((candidate) => candidateOf(step, candidate)));
-  const stacking = { commitMessage: repo.settings.commitMessage, tick: repo.tick, sign: true };
+  const { tracker, pullRequests } = step.run.rules.settings;
+  const guardsIssues = (tracker ?? pullRequests) !== undefined;
+  const stacking = { commitMessage: repo.settings.commitMessage, tick: repo.tick, sign: true, guardsIssues };
   const results = await step.oncePerTry('stacked', () => stack(repo.git, tip, candidates, stacking));
 
   const stacked: (Candidate & { commit: string })[] = [];
@@ -86,11 +89,15 @@ export async function moveBranch(
     for (const story of stories) {
       await reopenEntries(records, story);
       await noteRevert(step.run, story);
+      await noteIssueReverted(step.run.project.home, story);
     }
     return { kind: 'moved', warnings };
   }
 
-  for (const story of stories) await closeEntries(records, story.closes, closerOf(story));
+  for (const story of stories) {
+    await closeEntries(records, story.closes, closerOf(story));
+    if (!story.revision) await noteIssueLanded(step.run.project.home, story);
+  }
   const place = { commit: landing.tip, base: from, lane: 'merge' } as const;
   for (const [index, story] of stories.entries()) {
     const { id, title } = story;

@@ -5,6 +5,7 @@ import type { Address } from '../domain/sandbox.ts';
 import { addressesIn } from '../jobs/sandbox/addresses.ts';
 import { programsIn } from '../jobs/sandbox/toolchains.ts';
 import type { JobAccess } from '../jobs/sandbox/types.ts';
+import { withoutTokens } from '../jobs/secrets.ts';
 import { isFile, readTextSync } from '../system/files.ts';
 import type { CliNeeds, CommandLine } from './adapter.ts';
 import { adapterOf, commandOf } from './adapters/index.ts';
@@ -19,7 +20,7 @@ const SETTINGS_FILE = /^\/.*\.(jsonc?|toml|ya?ml)$/;
 
 export async function accessOf(call: AgentCall, launch: CommandLine, program: string): Promise<JobAccess> {
   const { agent, access } = call;
-  const granted = grantedTo(agent, process.env);
+  const granted = withoutTokens(grantedTo(agent, process.env), call.settings.serviceTokens);
   const needs = adapterOf(agent).needs?.(process.env) ?? needsOfAnyProgram(granted);
   const settings = Object.fromEntries(
     needs.settings.filter(isFile).map((file) => [file, readTextSync(file)]),

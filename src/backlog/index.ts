@@ -1,4 +1,4 @@
-export { appendStory, type AppendRequest } from './append/index.ts';
+export { appendStory, type StoryRequest } from './append/index.ts';
 export { type Choice, loadChosenBacklog } from './choose.ts';
 export type { FileTree } from './file-tree.ts';
 export { findBacklogs, findBacklogsNear } from './find.ts';

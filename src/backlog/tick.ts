@@ -1,7 +1,7 @@
 import path from 'node:path';
 import QuickLRU from 'quick-lru';
 import { Refusal } from '../domain/refusal.ts';
-import { type Backlog, isOtherWork, type Story, type TickableBacklog } from '../domain/story.ts';
+import { type Backlog, isOtherWork, isTracked, type Story, type TickableBacklog } from '../domain/story.ts';
 import { type TextEdit, withEdits } from '../domain/text.ts';
 import { digest } from '../system/files.ts';
 import { decodeText, encodeLike } from '../system/text-file.ts';
@@ -35,6 +35,7 @@ export async function tickStory(request: MarkRequest): Promise<Map<string, Buffe
 
 async function changedFiles(request: MarkRequest): Promise<Map<string, Buffer>> {
   const { backlog, story, done, read } = request;
+  if (isTracked(backlog)) return new Map();
   const { reader } = formatNamed(backlog.format);
   if (reader.mark) return reader.mark(request);
   const bytes = reader.close ? undefined : await read(backlog.path);
@@ -83,7 +84,7 @@ export async function closeOnAccept(request: {
   ids: string[];
 }): Promise<string[]> {
   const { root, backlog, ids } = request;
-  if (ids.length === 0) return [];
+  if (ids.length === 0 || isTracked(backlog)) return [];
   const { reader } = formatNamed(backlog.format);
   return reader.close?.(path.resolve(root, backlog.path), ids) ?? [];
 }

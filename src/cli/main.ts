@@ -32,7 +32,7 @@ function explain(error: unknown): number {
   // Commander has printed its message already.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   // By name, since `tidemill worker` loads a program that has a copy of the class.
-  if (error instanceof Error && error.name === 'Refusal') {
+  if (error instanceof Error && ['Refusal', 'ServiceUnavailable'].includes(error.name)) {
     tell(error.message);
     return 2;
   }

@@ -1,14 +1,16 @@
-import { appendStory, type AppendRequest, findBacklogs, loadChosenBacklog } from '../backlog/index.ts';
-import type { Backlog } from '../domain/story.ts';
+import { appendStory, findBacklogs, loadChosenBacklog, type StoryRequest } from '../backlog/index.ts';
+import { Refusal } from '../domain/refusal.ts';
 import { readSettings } from '../settings/index.ts';
+import { type BacklogSource, issueSource, sourceOfRun } from '../settings/rules/backlog-source.ts';
 import { readsBacklog } from '../settings/rules/reread-backlog.ts';
+import { configuredTracker } from '../settings/rules/trackers.ts';
 import type { Refreshed } from './refresh.ts';
 import { findProject } from './runs/find-project.ts';
 import { findRun } from './runs/find-run.ts';
 import { refuseInsideJob } from './runs/inside-job.ts';
 import { refreshSignal, rulesOfLiveRun, sendAmendment } from './runs/send-amendment.ts';
 
-export type NewStory = Pick<AppendRequest, 'title' | 'body' | 'criteria' | 'after'>;
+export type NewStory = Pick<StoryRequest, 'title' | 'body' | 'criteria' | 'after'>;
 
 export interface AddedStory extends Pick<Refreshed, 'result'> {
   id: string;
@@ -23,19 +25,27 @@ export async function addStory(dir: string, story: NewStory): Promise<AddedStory
   const run = await findRun(project);
   const rules = run?.live ? await rulesOfLiveRun(run) : undefined;
   const taker = run?.live && rules && readsBacklog(rules) ? run : undefined;
-  const backlog = taker ? rules?.backlog : await usualBacklog(project.root, dir);
+  const source = taker && rules ? sourceOfRun(project, rules) : await usualSource(project.root, dir);
   const takenIds = run?.view.stories.map(({ id }) => id);
-  const { id } = await appendStory({ ...story, root: project.root, backlog, takenIds });
-  const file = backlog?.path ?? 'BACKLOG.md';
+  const { id } = await source.add({ ...story, takenIds });
+  const file = source.path;
   if (!taker) return { id, file, result: { kind: 'no-run' } };
   return { id, file, result: await sendAmendment(taker, await refreshSignal(taker, { stories: [id] })) };
 }
 
-async function usualBacklog(root: string, dir: string): Promise<Backlog | undefined> {
-  const { basics } = await readSettings(root);
+async function usualSource(root: string, dir: string): Promise<Omit<BacklogSource, 'read'>> {
+  const { basics, faults } = await readSettings(root);
+  // Without these the story would go somewhere else than was meant.
+  const misleading = faults.filter(({ key }) => key === 'tracker' || (key === 'forge' && basics.tracker));
+  if (misleading.length > 0) throw new Refusal(...misleading);
+  const tracked = await configuredTracker(root, basics);
+  if (tracked) return issueSource(root, tracked);
+
   const found = await findBacklogs(root);
   const isOwnFile =
     (basics.backlog ?? 'BACKLOG.md') === 'BACKLOG.md' && found.every((file) => file === 'BACKLOG.md');
   // It need not exist yet, or have a story.
-  return isOwnFile && !basics.format && !basics.order ? undefined : loadChosenBacklog(root, { dir }, basics);
+  const backlog =
+    isOwnFile && !basics.format && !basics.order ? undefined : await loadChosenBacklog(root, { dir }, basics);
+  return { path: backlog?.path ?? 'BACKLOG.md', add: (story) => appendStory({ ...story, root, backlog }) };
 }

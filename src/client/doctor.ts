@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { Refusal } from '../domain/refusal.ts';
 import type { Task } from '../domain/rules.ts';
 import { DEFAULT_COMMIT_MESSAGE, SETTINGS_FILE } from '../domain/settings.ts';
+import { placedWarnings } from '../domain/story.ts';
 import { count } from '../domain/text.ts';
 import { signingFaults } from '../repository/git/signing.ts';
 import { findRoot } from '../repository/git/user-checkout.ts';
@@ -18,6 +19,7 @@ import { pinPrompts } from '../settings/rules/prompts.ts';
 import { agentFindings } from './doctor/agents.ts';
 import { writeBundle } from './doctor/bundle.ts';
 import { diagnoseTopic, type Diagnosis, type DiagnosisFields, severityOf } from './doctor/diagnosis.ts';
+import { forgeFindings, trackerFindings } from './doctor/forge.ts';
 import {
   diskFindings,
   gitFindings,
@@ -50,7 +52,9 @@ async function diagnose(dir: string): Promise<Diagnosis[]> {
   // The repository's own diagnosis says why there is no root.
   const root = (await findRoot(dir).catch(() => undefined)) ?? dir;
   const reading = await readRunnableSettings(root);
-  const agents = reading.settings ? agentsOf(reading.settings) : [];
+  const { settings } = reading;
+  const agents = settings ? agentsOf(settings) : [];
+  const tracker = settings?.tracker && diagnoseTopic('tracker', () => trackerFindings(root, settings));
   return Promise.all([
     diagnoseTopic('node', nodeFindings),
     diagnoseTopic('git', gitFindings),
@@ -60,7 +64,13 @@ async function diagnose(dir: string): Promise<Diagnosis[]> {
     diagnoseTopic('settings', () => settingsFindings(root, reading)),
     ...agents.map((agent) => diagnoseTopic('agent', () => agentFindings(agent))),
     diagnoseTopic('sandbox', () => sandboxFindings(root, reading)),
-    diagnoseTopic('backlog', () => backlogFindings(root, dir, reading)),
+    ...(settings?.pullRequests ? [diagnoseTopic('forge', () => forgeFindings(root, settings))] : []),
+    ...(tracker ? [tracker] : []),
+    diagnoseTopic('backlog', async () =>
+      (await tracker)?.faults.length
+        ? { summary: "not read, because of the tracker's fault" }
+        : backlogFindings(root, dir, reading),
+    ),
   ]);
 }
 
@@ -115,12 +125,12 @@ async function backlogFindings(
   { basics }: SettingsReading,
 ): Promise<DiagnosisFields> {
   const backlog = await readBacklog(root, { dir: await realpath(dir), task: WHOLE_BACKLOG }, basics);
-  const { path, format, stories, warnings } = backlog;
+  const { path, format, stories } = backlog;
   const open = stories.filter(({ status }) => status.state === 'open');
   await pinOtherRepositories(root, backlog, new Set(open.map(({ id }) => id)));
   return {
     summary: `${path} (${format}), with ${count(stories.length, 'story', 'stories')}, ${open.length} open`,
     facts: { format, stories: stories.length, open: open.length },
-    warnings: warnings.map(({ line, message }) => `${path}:${line}: ${message}`),
+    warnings: placedWarnings(backlog),
   };
 }

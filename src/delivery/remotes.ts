@@ -1,5 +1,5 @@
 import { Refusal } from '../domain/refusal.ts';
-import { noRemoteFault, ownerOf, readRemotes } from '../repository/git/remotes.ts';
+import { noRemoteFault, repositoryOwner, readRemotes } from '../repository/git/remotes.ts';
 
 export interface PushTarget {
   /** The remote to push to. */
@@ -22,6 +22,6 @@ export async function pushTargetOf({ root, base }: { root: string; base: string 
     remote,
     base: branch,
     ...((isFork || names.length > 1) && { repository: `${target.host}/${target.fullName}` }),
-    ...(isFork && { forkOwner: ownerOf(head.fullName) }),
+    ...(isFork && { forkOwner: repositoryOwner(head.fullName) }),
   };
 }

@@ -3,7 +3,7 @@ import { loadBacklog, tickable } from '../backlog/index.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { type GraphNode, reachable } from '../domain/story-graph.ts';
 import { isPartOf } from '../domain/split-stories.ts';
-import { type Backlog, isOtherWork, type Story, type TickableBacklog } from '../domain/story.ts';
+import { type Backlog, isOtherWork, isTracked, type Story, type TickableBacklog } from '../domain/story.ts';
 import type { StoryKey } from '../repository/git/commit-message.ts';
 import { inferredOrder } from '../repository/records/inferred-orders.ts';
 import { pendingStories } from '../repository/records/pending-stories.ts';
@@ -20,6 +20,11 @@ export async function readBacklogs(
   const backlogs = new Map<string, TickableBacklog>();
   for (const file of new Set(paths)) {
     const before = pinned?.path === file && pinned.stories.length > 0 ? pinned : undefined;
+    // Its dependencies are all that is wanted of a tracker, which may be down.
+    if (before && isTracked(before)) {
+      backlogs.set(file, tickable(before, false));
+      continue;
+    }
     const today = await loadBacklog({
       root,
       file: path.resolve(root, file),

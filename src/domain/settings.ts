@@ -52,6 +52,8 @@ export interface Settings {
   forge?: ForgeSettings;
   tracker?: TrackerSettings;
   pullRequests?: PullRequestSettings;
+  /** With a tracker or pull requests: the variables that can hold their tokens. No job gets them. */
+  serviceTokens?: string[];
   sweep: 'never' | 'wave' | 'run';
   /** The git remote through which workers on other machines join. */
   remote?: string;

@@ -5,6 +5,9 @@ export type BacklogOrder = 'file' | 'any' | 'infer';
 /** The name of the repository that holds the backlog, among a run's repositories. */
 export const HOME_REPOSITORY = '.';
 
+/** The format of a backlog that is a tracker's issues. */
+export const TRACKER_FORMAT = 'issues';
+
 export interface Criterion {
   text: string;
   /** A shell command that decides the criterion. */
@@ -55,7 +58,7 @@ export interface Story {
 }
 
 export interface Backlog {
-  /** Relative to the repository's root, with forward slashes; absolute for a file outside it. */
+  /** Relative to the repository's root, with forward slashes; absolute for a file outside it. A tracker has a name such as `linear:ENG`. */
   path: string;
   format: string;
   /** The order in force. `dependsOn` already reflects `file`. */
@@ -67,7 +70,17 @@ export interface Backlog {
   documents: Record<string, string>;
   /** The files that hold statuses. Only Tidemill's ticks change them. */
   statusFiles: string[];
+  /** A tracker's are at line 0. */
   warnings: { line: number; message: string }[];
+}
+
+/** Such a backlog has no file, no lines and no ticks. */
+export function isTracked({ format }: Pick<Backlog, 'format'>): boolean {
+  return format === TRACKER_FORMAT;
+}
+
+export function placedWarnings({ path, warnings }: Pick<Backlog, 'path' | 'warnings'>): string[] {
+  return warnings.map(({ line, message }) => `${path}${line > 0 ? `:${line}` : ''}: ${message}`);
 }
 
 /** A story with the backlog that it came from: together they make a commit's three trailers. */

@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import QuickLRU from 'quick-lru';
 import { Refusal } from '../domain/refusal.ts';
 import type { ForgeLocation } from '../domain/settings.ts';
+import { declareSecrets } from '../jobs/secrets.ts';
 
 const GITHUB = ['GITHUB_TOKEN', 'GH_TOKEN'];
 const GITHUB_ENTERPRISE = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
@@ -10,6 +11,8 @@ const GITEA = ['GITEA_TOKEN', 'FORGEJO_TOKEN'];
 
 /** Every variable that can hold a forge's token. */
 export const FORGE_TOKEN_VARIABLES: readonly string[] = [...GITHUB, ...GITHUB_ENTERPRISE, ...GITEA];
+
+export const LINEAR_TOKEN_VARIABLE = 'LINEAR_API_KEY';
 
 /** By host. They expire, so that a worker takes up a new login. */
 const ghTokens = new QuickLRU<string, string>({ maxSize: 10, maxAge: 60_000 });
@@ -50,5 +53,6 @@ async function ghToken(host: string): Promise<string | undefined> {
   const asking = promisify(execFile)('gh', ['auth', 'token', '--hostname', host], options);
   const token = (await asking.catch(() => undefined))?.stdout.trim();
   if (token) ghTokens.set(host, token);
+  declareSecrets([token]);
   return token;
 }

@@ -21,6 +21,10 @@ export interface Threads {
 export interface Tracker extends Threads {
   /** The open issues that have the label, oldest first, whoever gave it. */
   issues(): Promise<Issue[]>;
+  /** Of any issue, with or without the label. Undefined if there is no such issue. */
+  stateOf(id: string): Promise<'open' | 'closed' | undefined>;
+  /** Whether the label exists. */
+  hasLabel(): Promise<boolean>;
   /** Files an issue with the label, and gives its id. */
   create(draft: IssueDraft): Promise<string>;
   /** Closes it as completed, unless it is closed. */

@@ -4,9 +4,9 @@ import type { Limits, Settings } from '../domain/settings.ts';
 import type { Job } from './job.ts';
 import { planSandbox } from './sandbox/plan.ts';
 import type { JobAccess } from './sandbox/types.ts';
-import { secretsIn } from './secrets.ts';
+import { secretsIn, withoutTokens } from './secrets.ts';
 
-export interface JobSettings extends CommandSettings, Pick<Settings, 'sandbox'> {
+export interface JobSettings extends CommandSettings, Pick<Settings, 'sandbox' | 'serviceTokens'> {
   limits: Pick<Limits, 'logBytes'>;
 }
 
@@ -17,8 +17,9 @@ export interface JobRequest extends Omit<Job, 'argv' | 'secrets' | 'logBytes' | 
   access: JobAccess | 'unlimited';
 }
 
-export function buildJob(settings: JobSettings, { command, access, ...job }: JobRequest): Job {
-  const { limits, sandbox } = settings;
+export function buildJob(settings: JobSettings, { command, access, ...asked }: JobRequest): Job {
+  const { limits, sandbox, serviceTokens } = settings;
+  const job = { ...asked, env: withoutTokens(asked.env, serviceTokens) };
   const argv = typeof command === 'string' ? ['sh', '-c', command] : command;
   return {
     ...job,

@@ -15,11 +15,34 @@ const URL_CREDENTIALS = /:\/\/([^\s/:@]*)(?::([^\s/]*))?@/g;
 // With no password, a user name of this length is a token.
 const SHORTEST_URL_TOKEN = 20;
 
+/** Those that the settings or a login have shown this process to be secrets, whatever their variables are called. */
+const declared = new Set<string>();
+
+export function declareSecrets(values: (string | undefined)[]): void {
+  for (const value of values) if (value && isWorthHiding(value.trim())) declared.add(value.trim());
+}
+
+export function declareSecretVariables(names: string[] = []): void {
+  declareSecrets(names.map((name) => process.env[name]));
+}
+
+/** Without these variables, and with their values masked in any other that has a copy. */
+export function withoutTokens<Value extends string | undefined>(
+  env: Record<string, Value>,
+  names: string[] = [],
+): Record<string, Value | string> {
+  const tokens = names.map((name) => process.env[name]?.trim() ?? '').filter(isWorthHiding);
+  const kept = Object.entries(env).filter(([name]) => !names.includes(name));
+  return Object.fromEntries(
+    kept.map(([name, value]) => [name, value && tokens.length > 0 ? mask(value, tokens) : value]),
+  );
+}
+
 /** The values that must not reach a log, except those so short or common that masking them would wreck it. */
 export function secretsIn(env: Record<string, string | undefined>): string[] {
   const named = secretVariablesIn(env).map((name) => env[name]?.trim() ?? '');
   const inUrls = Object.values(env).flatMap((value = '') => credentialsInUrls(value));
-  return [...new Set([...named, ...inUrls].filter(isWorthHiding))];
+  return [...new Set([...[...named, ...inUrls].filter(isWorthHiding), ...declared])];
 }
 
 /** The names of the variables whose whole value is a secret, however short. */

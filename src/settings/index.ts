@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Fault, Refusal } from '../domain/refusal.ts';
 import { type AgentSettings, DEFAULT_WAVE_SIZE, type Settings, SETTINGS_FILE } from '../domain/settings.ts';
+import { declareSecretVariables } from '../jobs/secrets.ts';
 import { conflictsIn } from './conflicts.ts';
 import { type KeyPath, parseSettingsDocument } from './document.ts';
 import { readSettingsText } from './file.ts';
@@ -69,6 +70,7 @@ function parseSettings(text: string, { concurrency }: Overrides): SettingsReadin
     .map(({ path: key, ...fault }) => ({ ...placeOf(...key), ...fault, key: key[0] }))
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const settings = written && resolveSettings({ ...written, ...(concurrency && { concurrency }) });
+  declareSecretVariables(settings?.serviceTokens);
   const rest = settings ? undefined : validPart(data, problems, { agent: DEFAULT_AGENT });
   const basics = settings ?? (rest ? resolveSettings(rest) : NO_BASICS);
   return { settings, basics, faults, placeOf };

@@ -7,6 +7,7 @@ import type {
   Settings,
   TrackerSettings,
 } from '../domain/settings.ts';
+import { FORGE_TOKEN_VARIABLES, LINEAR_TOKEN_VARIABLE } from '../forges/tokens.ts';
 import type { WrittenTracker } from './forge-schema.ts';
 import { WEBHOOK, type WrittenSettings } from './schema.ts';
 
@@ -50,6 +51,11 @@ export function resolveSettings({ $schema, ...written }: WrittenSettings): Setti
     checkConcurrency: written.checkConcurrency ?? written.concurrency,
     notify: written.notify.map(notifierOf),
     tracker: written.tracker && trackerOf(written.tracker),
+    serviceTokens: (written.tracker ?? written.pullRequests) && [
+      ...FORGE_TOKEN_VARIABLES,
+      LINEAR_TOKEN_VARIABLE,
+      ...(written.tracker?.env ?? []),
+    ],
   };
 }
 

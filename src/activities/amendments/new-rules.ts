@@ -10,9 +10,10 @@ import {
   WHOLE_BACKLOG,
 } from '../../domain/rules.ts';
 import { refuseUnrunnable } from '../../domain/story-graph.ts';
-import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
+import { type Backlog, HOME_REPOSITORY, isTracked } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
 import { canTick } from '../../settings/rules/backlog.ts';
+import { sameBacklog } from '../../settings/rules/backlog-source.ts';
 import { collecting } from '../../settings/rules/collect-faults.ts';
 import { loadCommittedBacklog } from '../../settings/rules/committed-backlog.ts';
 import { withRepositoryNames } from '../../settings/rules/other-repositories.ts';
@@ -21,7 +22,6 @@ import {
   loadPinnedBacklog,
   refuseOtherRepositories,
   rereadBacklog,
-  sameBacklog,
 } from '../../settings/rules/reread-backlog.ts';
 import type { RunFiles } from '../run-files.ts';
 
@@ -62,7 +62,7 @@ export async function rulesOnNewBase(
     repositories: { ...rules.repositories, [repository]: next },
     task: taskAfter(rules, []),
   };
-  if (repository !== HOME_REPOSITORY) return { rules: moved, warnings: [] };
+  if (repository !== HOME_REPOSITORY || isTracked(rules.backlog)) return { rules: moved, warnings: [] };
 
   const faults: Fault[] = [];
   const { backlog = rules.backlog, warnings = [] } =

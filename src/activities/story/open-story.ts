@@ -1,16 +1,16 @@
 // Taking a story up: from its saved work, its kept plan or what it has landed.
 import type { Plan, WorkSnapshot } from '../../domain/agent-call.ts';
 import { depthOf } from '../../domain/split-stories.ts';
-import type { ApprovalGate, FiledStory, Risk } from '../../domain/story.ts';
+import { type ApprovalGate, type FiledStory, isTracked, type Risk } from '../../domain/story.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import type { EvidenceFile, StoryInput } from '../../domain/workflow-messages.ts';
+import { ServiceUnavailable } from '../../forges/types.ts';
 import type { WorkNotes } from '../../repository/git/saved-work.ts';
 import type { KeptPlan } from '../../repository/records/plans.ts';
 import { remarksOn } from '../../repository/records/remarks.ts';
 import { takeovers } from '../../repository/story-files.ts';
-import { loadBacklog } from '../../backlog/index.ts';
+import { sourceOfRun } from '../../settings/rules/backlog-source.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
-import { sameBacklog } from '../../settings/rules/reread-backlog.ts';
 import { snapshotOf } from '../calls/save-work.ts';
 import { masked, type RepositoryStep, type StepContext } from '../step.ts';
 import { planThatHolds } from './plans.ts';
@@ -76,7 +76,7 @@ export async function openStory(
   };
 }
 
-/** A `retry` takes the story's text from the user's checkout as it is now. */
+/** A `retry` takes the story's text as it is now. If a tracker is down, the pinned text serves. */
 async function takeUpText(
   { run }: StepContext,
   id: string,
@@ -87,8 +87,14 @@ async function takeUpText(
   if (known.unrevised) await run.saveStories([known.unrevised]);
   const { path: file } = run.rules.backlog;
   if (occasion !== 'retry' || known.backlog !== file || run.rules.task.kind !== 'backlog') return;
-  const { stories } = await loadBacklog({ root: (await run.repository()).root, ...sameBacklog(run.rules) });
-  const today = stories.find((story) => story.id === id);
+  const backlog = await sourceOfRun(run.project, run.rules)
+    .read()
+    .catch((error: unknown) => {
+      if (!(error instanceof ServiceUnavailable)) throw error;
+    });
+  const today = backlog?.stories.find((story) => story.id === id);
+  // Such an issue may have no text that is trusted.
+  if (isTracked(run.rules.backlog) && today?.status.state === 'excluded' && !today.status.runsIfNamed) return;
   if (today) await replaceText(run, { ...today, backlog: file, repository: known.repository });
 }
 

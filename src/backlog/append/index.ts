@@ -24,10 +24,13 @@ import { asRalphStory, asTaskmasterTask } from './json-objects.ts';
 import { nextId } from './next-id.ts';
 import { addedStory } from './read-back.ts';
 
-export interface AppendRequest {
+export interface AppendRequest extends StoryRequest {
   root: string;
   /** Undefined if there is none, or BACKLOG.md has no story yet. Its file is read again. */
   backlog: Pick<Backlog, 'path' | 'format' | 'order'> | undefined;
+}
+
+export interface StoryRequest {
   title: string;
   body?: string | undefined;
   /** Each may end in ``Check: `command` ``. */
@@ -122,7 +125,7 @@ function byHand(file: string, cause: string): Refusal {
   return new Refusal({ file, cause, remedy: `Write it in ${file}, then run \`tidemill refresh\`.` });
 }
 
-function draftOf(request: AppendRequest, { stories, path: file }: Backlog, text: string): StoryDraft {
+export function draftOf(request: StoryRequest, { stories, path: file }: Backlog, text: string): StoryDraft {
   const title = oneLine(request.title, Infinity);
   if (!title)
     throw new Refusal({ cause: 'The story has no title.', remedy: 'Say in a few words what to build.' });

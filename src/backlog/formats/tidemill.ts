@@ -122,7 +122,7 @@ export function storyFrom(
   });
 }
 
-function withoutStruck({ criteria, title }: Story): Criterion[] {
+export function withoutStruck({ criteria, title }: Story): Criterion[] {
   const kept = criteria.filter(({ text }) => !STRUCK_CRITERION.test(text));
   return kept.length > 0 ? kept : [{ text: title }];
 }

@@ -46,7 +46,11 @@ export function writtenStories(markdown: Markdown, notes: Notes): WrittenStory[]
   return stories.sort((a, b) => a.lines[0] - b.lines[0]);
 }
 
-function underHeading(markdown: Markdown, { last, ...section }: StorySection, notes: Notes): WrittenStory {
+export function underHeading(
+  markdown: Markdown,
+  { last, ...section }: StorySection,
+  notes: Notes,
+): WrittenStory {
   const { heading } = section;
   const labels = labelsIn(markdown, heading.first, last, notes);
   const consumed = new Set(

@@ -1,5 +1,6 @@
 import { listBacklog } from '../../client/backlog.ts';
 import { Refusal } from '../../domain/refusal.ts';
+import { placedWarnings } from '../../domain/story.ts';
 import { oneLine } from '../../domain/text.ts';
 import { print, printJson, tell } from '../output.ts';
 import { mermaidOf } from '../views/backlog-graph.ts';
@@ -13,8 +14,7 @@ export async function backlogCommand({ json, graph, ...choice }: Options): Promi
   const { backlog, waves } = await listBacklog(choice);
   if (json) printJson(jsonOf(backlog, waves));
   else {
-    for (const { line, message } of backlog.warnings)
-      tell(`Warning: ${oneLine(`${backlog.path}:${line}: ${message}`, 500)}`);
+    for (const warning of placedWarnings(backlog)) tell(`Warning: ${oneLine(warning, 500)}`);
     print(graph ? mermaidOf(backlog, waves) : overviewOf(backlog, waves));
   }
 }

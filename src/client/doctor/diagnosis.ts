@@ -3,7 +3,17 @@ import { messageOf } from '../../domain/text.ts';
 import { collecting } from '../../settings/rules/collect-faults.ts';
 
 export type Topic =
-  'node' | 'git' | 'temporal' | 'disk' | 'repository' | 'settings' | 'agent' | 'sandbox' | 'backlog';
+  | 'node'
+  | 'git'
+  | 'temporal'
+  | 'disk'
+  | 'repository'
+  | 'settings'
+  | 'agent'
+  | 'sandbox'
+  | 'forge'
+  | 'tracker'
+  | 'backlog';
 
 export interface Diagnosis {
   topic: Topic;

@@ -3,6 +3,7 @@ import {
   cachedByVersion,
   issueBasics,
   issueReference,
+  issueState,
   labelledIssues,
   locateIssue,
   NEW_LABEL,
@@ -55,6 +56,8 @@ export function giteaTracker(api: RepositoryApi, label: string): Tracker {
       }
       return issues;
     },
+    stateOf: (id) => issueState(api, id),
+    hasLabel: async () => (await findLabel(api, label)) !== undefined,
     create: (draft) => createIssue(api, label, draft),
     async close(id) {
       const path = `${repo}/issues/${id}`;
@@ -116,13 +119,19 @@ async function createIssue(api: RepositoryApi, label: string, draft: IssueDraft)
   return String(number);
 }
 
-async function labelId({ http, repo, location }: RepositoryApi, name: string): Promise<number> {
+async function findLabel({ http, repo, location }: RepositoryApi, name: string): Promise<number | undefined> {
   const named = (labels: z.infer<typeof Label>[] = []): number | undefined =>
     labels.find((label) => isSameName(label.name, name))?.id;
   const [owner = ''] = location.repository.split('/');
-  const id =
+  return (
     named(await giteaList(http, `${repo}/labels`, Label)) ??
-    named(await unlessRefused(giteaList(http, `orgs/${owner}/labels`, Label)));
+    named(await unlessRefused(giteaList(http, `orgs/${owner}/labels`, Label)))
+  );
+}
+
+async function labelId(api: RepositoryApi, name: string): Promise<number> {
+  const { http, repo } = api;
+  const id = await findLabel(api, name);
   if (id !== undefined) return id;
   const reply = await http.send({ method: 'POST', path: `${repo}/labels`, body: { name, ...NEW_LABEL } });
   return http.parse(reply, Label).id;

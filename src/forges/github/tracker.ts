@@ -3,6 +3,7 @@ import {
   cachedByVersion,
   issueBasics,
   issueReference,
+  issueState,
   labelledIssues,
   locateIssue,
   NEW_LABEL,
@@ -46,6 +47,8 @@ export function githubTracker(api: RepositoryApi, label: string): Tracker {
       }
       return issues;
     },
+    stateOf: (id) => issueState(api, id),
+    hasLabel: () => hasLabel(api, label),
     create: (draft) => createIssue(api, label, draft),
     async close(id) {
       const path = `${repo}/issues/${id}`;
@@ -79,12 +82,13 @@ function idFrom(issue: GithubIssue, url: string): string {
   return isSameName(repositoryOf(url), repositoryOf(issue.url)) ? number : `${repositoryOf(url)}#${number}`;
 }
 
-async function createIssue(
-  { http, repo, location }: RepositoryApi,
-  label: string,
-  draft: IssueDraft,
-): Promise<string> {
-  if (!(await http.find(`${repo}/labels/${encodeURIComponent(label)}`, z.object({}))))
+async function hasLabel({ http, repo }: RepositoryApi, label: string): Promise<boolean> {
+  return (await http.find(`${repo}/labels/${encodeURIComponent(label)}`, z.object({}))) !== undefined;
+}
+
+async function createIssue(api: RepositoryApi, label: string, draft: IssueDraft): Promise<string> {
+  const { http, repo, location } = api;
+  if (!(await hasLabel(api, label)))
     await http.send({ method: 'POST', path: `${repo}/labels`, body: { name: label, ...NEW_LABEL } });
   const blockers: number[] = [];
   for (const blocker of draft.blockers) {

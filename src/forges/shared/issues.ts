@@ -1,8 +1,8 @@
 import QuickLRU from 'quick-lru';
 import { priorityOfWords } from '../../domain/priority.ts';
-import type { Issue } from '../types.ts';
-import type { IssueReply } from './replies.ts';
-import { isSameName } from './repository-api.ts';
+import type { Issue, Tracker } from '../types.ts';
+import { IssueReply } from './replies.ts';
+import { encodeSegments, isSameName, type RepositoryApi } from './repository-api.ts';
 
 export const NEW_LABEL = { color: '0e8a9a', description: 'For Tidemill to work on' };
 
@@ -53,6 +53,19 @@ export function issueReference(id: string): string {
 export function locateIssue(id: string, ownRepository: string): { repository: string; number: number } {
   const [number = '', repository = ''] = id.split('#').reverse();
   return { repository: repository || ownRepository, number: Number(number) };
+}
+
+export async function issueState(
+  { http, location }: RepositoryApi,
+  id: string,
+): ReturnType<Tracker['stateOf']> {
+  if (!/^(\w[\w.-]*\/[\w.-]+#)?\d{1,9}$/.test(id)) return undefined;
+  const { repository, number } = locateIssue(id, location.repository);
+  const path = `repos/${encodeSegments(repository)}/issues/${number}`;
+  // GitHub answers 410 for one that was deleted.
+  const reply = await http.send({ method: 'GET', path, expected: [403, 404, 410] });
+  if (reply.status !== 200) return undefined;
+  return http.parse(reply, IssueReply).state === 'open' ? 'open' : 'closed';
 }
 
 /** A bare word such as `core` or `blocker` often means something else, so it needs `priority` beside it. */

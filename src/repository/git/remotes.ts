@@ -80,7 +80,7 @@ export async function repositoryOfRemote(
   return (await hostedAt(url)) ?? hostedAt(await written());
 }
 
-export function ownerOf(fullName: string): string {
+export function repositoryOwner(fullName: string): string {
   return fullName.slice(0, fullName.indexOf('/'));
 }
 

@@ -18,6 +18,8 @@ export interface CloneFacts {
 const AFFECTS_FILES =
   /^(filter|lfs|diff|merge)\.|^core\.(autocrlf|eol|safecrlf|symlinks|filemode|ignorecase|precomposeunicode|attributesfile|excludesfile)$|^extensions\.objectformat$/;
 
+const URL_CREDENTIALS = /(?<=https?:\/\/)[^/\s]*@/g;
+
 const GIT_CRYPT_KEYS = 'git-crypt/keys';
 
 const OWN_CONFIG: ConfigEntry[] = [
@@ -47,7 +49,7 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: C
   const files = {
     ...facts.files,
     HEAD: `${checkout.commit}\n`,
-    config: renderConfig([...OWN_CONFIG, ...facts.config, ...more]),
+    config: renderConfig([...OWN_CONFIG, ...facts.config, ...more].map(withoutUrlCredentials)),
     'objects/info/alternates': `${path.join(checkout.gitDir, 'objects')}\n`,
     shallow: await readText(path.join(checkout.gitDir, 'shallow')),
   };
@@ -58,6 +60,11 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: C
     mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     writeFileSync(path.join(folder, name), content);
   }
+}
+
+/** A submodule's URL may have the token of its parent's remote, and LFS keeps URLs in its keys too. */
+function withoutUrlCredentials([key, value]: ConfigEntry): ConfigEntry {
+  return [key.replace(URL_CREDENTIALS, ''), value.replace(URL_CREDENTIALS, '')];
 }
 
 /** A confined git cannot see the user's git folder, so its filters use the worktree's. git-crypt needs its keys there. */

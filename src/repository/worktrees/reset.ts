@@ -52,7 +52,7 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
 
     const submodules = await submodulesOf(checkout, tracked, origin);
     const registered = submodules.flatMap((each): ConfigEntry[] => [
-      [`submodule.${each.name}.url`, each.origin.url?.replace(/(?<=^https?:\/\/)[^/]*@/, '') ?? ''],
+      [`submodule.${each.name}.url`, each.origin.url ?? ''],
       [`submodule.${each.name}.active`, 'true'],
     ]);
     await writeOwnGit(checkout, filterFolder ? await forSandbox(facts, clone) : facts, registered);

@@ -6,11 +6,15 @@ import {
   loadChosenBacklog,
   OWN_FORMAT,
 } from '../../backlog/index.ts';
+import { noIssues } from '../../backlog/tracker/load-issues.ts';
 import type { PinnedRepository, Task } from '../../domain/rules.ts';
 import { formWaves, selectedIds } from '../../domain/story-graph.ts';
-import type { Backlog } from '../../domain/story.ts';
+import { type Backlog, isTracked } from '../../domain/story.ts';
+import { ServiceUnavailable } from '../../forges/types.ts';
 import { gitList } from '../../repository/git/git.ts';
 import type { SettingsReading } from '../index.ts';
+import { issueSource } from './backlog-source.ts';
+import { configuredTracker } from './trackers.ts';
 
 export interface BacklogChoice extends Choice {
   task: Task;
@@ -24,6 +28,16 @@ export async function readBacklog(
 ): Promise<Backlog> {
   if (task.kind === 'goal' || task.kind === 'sweep') return emptyBacklog(task.kind);
 
+  const tracked = choice.file ? undefined : await configuredTracker(root, settings);
+  if (tracked)
+    return issueSource(root, tracked)
+      .read()
+      .catch((error: unknown) => {
+        // A story that has landed is known without its issue.
+        if (error instanceof ServiceUnavailable && 'story' in task) return noIssues(tracked);
+        throw error;
+      });
+
   // A story that a goal made can be reverted or revised in a repository that has no backlog.
   if ('story' in task && !choice.file && !settings.backlog && (await findBacklogs(root)).length === 0)
     return emptyBacklog('goal');
@@ -36,7 +50,7 @@ export async function passedOverWarnings(
   { dir, file, task }: BacklogChoice,
   taken: Backlog,
 ): Promise<string[]> {
-  const near = task.kind === 'backlog' && !file ? await findBacklogsNear(root, dir) : [];
+  const near = task.kind === 'backlog' && !file && !isTracked(taken) ? await findBacklogsNear(root, dir) : [];
   if (near.length === 0 || near.includes(taken.path)) return [];
   return [
     `tidemill.yaml names ${taken.path}, so ${near.join(', ')} is not run. To run another backlog, name it on the command line, and make sure that \`checks\` cover it.`,
@@ -49,8 +63,9 @@ export function storiesOfTask(task: Task, { stories }: Backlog, waveSize: number
   return new Set('story' in task ? [task.story] : []);
 }
 
-export function backlogFiles({ path: file, stories, statusFiles, documents }: Backlog): string[] {
-  return stories.length > 0 ? [file, ...statusFiles, ...Object.keys(documents)] : [];
+export function backlogFiles(backlog: Backlog): string[] {
+  const { path: file, stories, statusFiles, documents } = backlog;
+  return stories.length > 0 && !isTracked(backlog) ? [file, ...statusFiles, ...Object.keys(documents)] : [];
 }
 
 /** Whether commits on this base can carry the backlog's ticks. The user's uncommitted edits are no obstacle. */

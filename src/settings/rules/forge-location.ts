@@ -3,15 +3,17 @@ import { type ForgeLocation, type Settings, SETTINGS_FILE } from '../../domain/s
 import {
   type HostedRepository,
   noRemoteFault,
-  ownerOf,
+  repositoryOwner,
   readRemotes,
   type Remotes,
   repositoryOfRemote,
 } from '../../repository/git/remotes.ts';
+import { currentBranch, findRoot } from '../../repository/git/user-checkout.ts';
+import { branchesOf } from './branches.ts';
 
-export type ForgeUse = Pick<Settings, 'forge' | 'tracker' | 'pullRequests'>;
+type ForgeUse = Pick<Settings, 'forge' | 'tracker' | 'pullRequests'>;
 
-export interface LocatedForge {
+interface LocatedForge {
   forge: ForgeLocation;
   /** With pull requests: the forge's branch that they are for, such as `origin/main`. */
   base?: string;
@@ -27,7 +29,7 @@ export async function locateForge(
 ): Promise<LocatedForge | undefined> {
   const { forge: written, tracker, pullRequests } = settings;
   if (!pullRequests && tracker?.use !== 'forge') return undefined;
-  const remotes = await readRemotes(root, base, written?.remote);
+  const remotes = (await findRoot(root)) ? await readRemotes(root, base, written?.remote) : undefined;
   if (written?.remote && remotes?.remote !== written.remote)
     throw refusal(
       `forge.remote is "${written.remote}", and there is no such remote.`,
@@ -37,11 +39,20 @@ export async function locateForge(
 
   const place = placeOf(written ?? {}, remotes?.target);
   if (!remotes) return { forge: place };
-  const owner = remotes.head && ownerOf(remotes.head.fullName);
-  const isFork = owner !== undefined && !isSame(owner, ownerOf(place.repository));
+  const owner = remotes.head && repositoryOwner(remotes.head.fullName);
+  const isFork = owner !== undefined && !isSame(owner, repositoryOwner(place.repository));
   const forge = { ...place, remote: remotes.remote, ...(isFork && { forkOwner: owner }) };
   if (!pullRequests) return { forge };
   return { forge, base: `${await remoteWithBase(root, remotes, place.repository)}/${remotes.branch}` };
+}
+
+/** For a command that pins no rules. It may be outside a repository, if the settings say everything. */
+export async function forgeOfCheckout(
+  root: string,
+  settings: ForgeUse & Pick<Settings, 'base'>,
+): Promise<ForgeLocation | undefined> {
+  const checkedOut = (await findRoot(root)) && (await currentBranch(root));
+  return (await locateForge(root, branchesOf(settings, checkedOut)?.base ?? 'HEAD', settings))?.forge;
 }
 
 function placeOf(written: Partial<ForgeLocation>, hosted: HostedRepository | undefined): ForgeLocation {
@@ -75,7 +86,7 @@ async function remoteWithBase(
   for (const name of names)
     if (isSame((await repositoryOfRemote(root, name))?.fullName ?? '', repository)) return name;
   // A repository that was renamed still answers to its old name.
-  if (isSame(ownerOf(usual.fullName), ownerOf(repository))) return baseRemote;
+  if (isSame(repositoryOwner(usual.fullName), repositoryOwner(repository))) return baseRemote;
   throw refusal(
     `Pull requests are for ${repository}, and no remote leads there.`,
     'Add one with `git remote add upstream URL`.',

@@ -23,7 +23,7 @@ export async function pinOtherRepositories(
   backlog: Backlog,
   needed: Set<string>,
 ): Promise<OtherRepositories> {
-  const { stories, roots } = await locate(home, backlog.stories);
+  const { stories, roots } = await locateRepositories(home, backlog.stories);
   const others: OtherRepositories = { stories, repositories: {}, prompts: {}, promptFiles: [] };
   const faults: Fault[] = [];
   for (const [name, root] of roots) {
@@ -37,7 +37,7 @@ export async function pinOtherRepositories(
     } else if (story) {
       const cause = `${story.id} names the repository ${name}, and there is none at ${resolvePath(home, name)}.`;
       const remedy = "Clone it there, or give its path from this repository's root.";
-      faults.push({ file: backlog.path, line: story.lines[0], cause, remedy });
+      faults.push({ file: backlog.path, line: story.lines[0] || undefined, cause, remedy });
     }
   }
   if (faults.length > 0) throw new Refusal(...faults);
@@ -45,10 +45,11 @@ export async function pinOtherRepositories(
 }
 
 export async function withRepositoryNames(home: string, backlog: Backlog): Promise<Backlog> {
-  return { ...backlog, stories: (await locate(home, backlog.stories)).stories };
+  return { ...backlog, stories: (await locateRepositories(home, backlog.stories)).stories };
 }
 
-async function locate(
+/** `roots` has the other repositories by name, each with nothing if it is not there. */
+export async function locateRepositories(
   home: string,
   stories: Story[],
 ): Promise<{ stories: Story[]; roots: Map<string, string | undefined> }> {

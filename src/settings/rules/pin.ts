@@ -1,9 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { type Fault, Refusal } from '../../domain/refusal.ts';
+import { describeFault, type Fault, Refusal } from '../../domain/refusal.ts';
 import type { PinnedRepository, Rules } from '../../domain/rules.ts';
 import { SETTINGS_FILE } from '../../domain/settings.ts';
-import { HOME_REPOSITORY } from '../../domain/story.ts';
+import { HOME_REPOSITORY, placedWarnings } from '../../domain/story.ts';
 import { count, oneLine } from '../../domain/text.ts';
 import { signingFaults } from '../../repository/git/signing.ts';
 import { commonDirOf, findRoot, uncommittedPaths } from '../../repository/git/user-checkout.ts';
@@ -24,7 +24,7 @@ import { gitFaults, readCheckout, readRunnableSettings, uncheckedWarnings } from
 import { collecting, NO_GIT, notARepository } from './collect-faults.ts';
 import { pinOtherRepositories } from './other-repositories.ts';
 import { pinPrompts } from './prompts.ts';
-import { sandboxWarnings, unconfinedWarnings } from './sandbox.ts';
+import { sandboxWarnings, serviceTokenWarnings } from './sandbox.ts';
 import { hashSources, RULES_VERSION } from './stored-rules.ts';
 
 export interface PinOptions extends BacklogChoice {
@@ -57,9 +57,13 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
     backlog && (await collecting(faults, () => pinOtherRepositories(root, backlog, needed ?? new Set())));
   const home = await collecting(faults, openHome);
   if (faults.length > 0 || !repository || !prompts || !backlog || !others || !home)
-    throw new Refusal(...faults);
+    // The base and the backlog both look for the forge.
+    throw new Refusal(...new Map(faults.map((fault) => [describeFault(fault), fault])).values());
 
   const repositories = { [HOME_REPOSITORY]: repository, ...others.repositories };
+  // The jobs of every repository descend from the one worker, which has the tokens.
+  for (const { settings: other } of Object.values(others.repositories))
+    other.serviceTokens = repository.settings.serviceTokens;
   const rules: Rules = {
     version: RULES_VERSION,
     settings: repository.settings,
@@ -81,7 +85,7 @@ export async function pinRules(options: PinOptions): Promise<Pinned> {
     ...(await passedOverWarnings(root, { ...options, dir }, backlog)),
     ...backlogWarnings(rules),
     ...unpricedWarnings(rules.settings),
-    ...unconfinedWarnings(rules.settings),
+    ...serviceTokenWarnings(rules.settings),
     ...unproposedWarnings(rules),
   ];
   return {
@@ -97,7 +101,7 @@ async function faultsOutsideRepository(options: PinOptions): Promise<Fault[]> {
   if (settings) {
     faults.push(...missingAgents(settings, placeOf));
     // Without settings this may be any folder at all, and far too large to search.
-    await collecting(faults, () => readBacklog(options.dir, options, basics));
+    if (!settings.tracker) await collecting(faults, () => readBacklog(options.dir, options, basics));
   }
   return [notARepository(options.dir), ...faults];
 }
@@ -133,7 +137,7 @@ function unproposedWarnings({ settings, repositories }: Rules): string[] {
 }
 
 function backlogWarnings({ backlog, ticks }: Rules): string[] {
-  const own = backlog.warnings.map(({ line, message }) => `${backlog.path}:${line}: ${message}`);
+  const own = placedWarnings(backlog);
   if (ticks || backlog.statusFiles.length === 0) return own;
   return [
     `${backlog.path} is not committed or passes through a git filter, so stories will not be marked done in it as they land. Their commits still record them.`,

@@ -1,36 +1,28 @@
 // Reading a live run's backlog again.
 import path from 'node:path';
-import { type BacklogRequest, loadBacklog } from '../../backlog/index.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
-import { type Backlog, HOME_REPOSITORY } from '../../domain/story.ts';
+import { type Backlog, HOME_REPOSITORY, isTracked } from '../../domain/story.ts';
 import { digest, readJson, writeAtomically } from '../../system/files.ts';
 import { pinnedBacklogFile, type Project } from '../../system/home-layout.ts';
 import { backlogFiles } from './backlog.ts';
-import { withRepositoryNames } from './other-repositories.ts';
+import { sourceOfRun } from './backlog-source.ts';
 import { hashSources } from './stored-rules.ts';
 
 export type BacklogReading = Pick<Rules, 'backlog' | 'sources'>;
 
-/** From the user's checkout, which is the one place that no agent works in. */
+/** Throws `ServiceUnavailable` if a tracker is down. */
 export async function rereadBacklog(project: Project, rules: Rules): Promise<BacklogReading> {
   if (!readsBacklog(rules)) {
     const cause = `The live run is a ${rules.task.kind}, which takes no stories from a backlog.`;
     throw new Refusal({ cause, remedy: 'The next `tidemill run` takes them.' });
   }
   const { root } = rules.repositories[HOME_REPOSITORY] ?? project;
-  const backlog = await withRepositoryNames(root, await loadBacklog({ root, ...sameBacklog(rules) }));
+  const backlog = await sourceOfRun(project, rules).read();
   return {
     backlog,
     sources: await hashBacklogFiles(root, backlog),
   };
-}
-
-/** How to read it again. One that has had no story yet has shown no format. */
-export function sameBacklog({ backlog, settings }: Rules): Omit<BacklogRequest, 'root'> {
-  const isEmpty = backlog.stories.length === 0;
-  const { format, order } = isEmpty ? settings : backlog;
-  return { file: backlog.path, format, order, mayBeEmpty: isEmpty };
 }
 
 export function hashBacklogFiles(root: string, backlog: Backlog): Promise<Rules['sources']> {
@@ -38,7 +30,9 @@ export function hashBacklogFiles(root: string, backlog: Backlog): Promise<Rules[
 }
 
 export function readsBacklog({ task, backlog }: Rules): boolean {
-  return task.kind === 'backlog' || (task.kind === 'revise' && backlog.stories.length > 0);
+  return (
+    task.kind === 'backlog' || (task.kind === 'revise' && (backlog.stories.length > 0 || isTracked(backlog)))
+  );
 }
 
 /** Gives the id by which a signal names it. */

@@ -25,7 +25,7 @@ export function sandboxWarnings(root: string, settings: Settings): string[] {
   const missing = sandbox.read.filter((written) => !existsSync(resolvePath(root, written)));
   const env = commandEnvironment({
     checkout: root,
-    withheld: agentKeyNames(agentsOf(settings), process.env),
+    withheld: [...agentKeyNames(agentsOf(settings), process.env), ...(settings.serviceTokens ?? [])],
   });
   const withheld = withheldVariables({ ...settings, sandbox }, env);
   const real = (written: string): string => resolveLinks(resolvePath(root, written));
@@ -46,9 +46,15 @@ export function sandboxWarnings(root: string, settings: Settings): string[] {
   ].filter((warning) => warning !== false);
 }
 
-export function unconfinedWarnings({ sandbox, tracker, pullRequests }: Settings): string[] {
-  if (sandbox || !(tracker ?? pullRequests)) return [];
+export function serviceTokenWarnings(settings: Settings): string[] {
+  const { sandbox, tracker, serviceTokens } = settings;
+  if (!serviceTokens) return [];
+  const granted = [...agentsOf(settings).flatMap(({ env }) => env), ...(sandbox?.env ?? [])];
+  const refused = serviceTokens.filter((name) => granted.includes(name));
   return [
-    `The sandbox is off, so agents that read ${tracker ? 'issues' : 'reviews'} have all your rights, and can find your tokens. Add \`sandbox: true\` to tidemill.yaml.`,
-  ];
+    refused.length > 0 &&
+      `With tracker or pullRequests set, no agent or command gets ${inline(refused)}, although the settings grant that. Give it a token of its own, under another name.`,
+    !sandbox &&
+      `The sandbox is off, so agents that read ${tracker ? 'issues' : 'reviews'} have all your rights, and can find your tokens. Add \`sandbox: true\` to tidemill.yaml.`,
+  ].filter((warning) => warning !== false);
 }

@@ -4,6 +4,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
 import { DEFAULT_PROOF_MINUTES } from '../../domain/settings.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
+import { declareSecretVariables } from '../../jobs/secrets.ts';
 import { digest, readJson, writeAtomically } from '../../system/files.ts';
 import { type Project, rulesFile } from '../../system/home-layout.ts';
 import { locateCheckout } from '../../system/repository-id.ts';
@@ -37,6 +38,7 @@ export async function loadRules(project: Project, id: string): Promise<Rules> {
     throw new Refusal({ file, cause, remedy: 'Upgrade Tidemill.' });
   }
   const rules = await withAdditions(stored as Rules);
+  declareSecretVariables(rules.settings.serviceTokens);
   const { root = project.root } = rules.repositories[HOME_REPOSITORY] ?? {};
   const isThere = root === project.root || (await isCheckoutOf(project, root));
   return isThere ? rules : moveRules(rules, project.root);
