@@ -95,7 +95,7 @@ async function usageOf(steps: StepContext[]): Promise<Usage> {
 
 async function ownersIn(project: Project, epoch: string): Promise<string[]> {
   return (await listFolder(stepsFolder(project, epoch))).filter((name) =>
-    /^(run|story|wave|merge)/.test(name),
+    /^(run|story|wave|merge|pull-request)/.test(name),
   );
 }
 

@@ -1,14 +1,27 @@
 import path from 'node:path';
 import type { OwnerRef, StepId } from '../domain/agent-call.ts';
+import type { Assessment } from '../domain/pull-requests.ts';
 import type { RunView } from '../domain/run-view.ts';
 import { confirmAction } from '../repository/records/manual-actions.ts';
-import { amendRun, type AmendmentRequest } from './amendments/amend-run.ts';
+import { type AmendmentRequest, amendRun } from './amendments/amend-run.ts';
 import { awaitBaseMove } from './amendments/watch-base.ts';
 import { callAgent, interruptCall } from './calls/call-agent.ts';
 import { closeAbandonedRuns, closeWorkflow, markOpen } from './clean-up.ts';
+import { followForge } from './follow-forge.ts';
+import { withForge } from './forge-calls.ts';
 import { isOutageOver } from './machine-outages.ts';
 import { moveBranch, proveBatch } from './merges.ts';
 import { type Notification, sendNotifications } from './notify.ts';
+import { assessPullRequest, awaitPullRequestChange } from './pull-requests/assess.ts';
+import {
+  openPullRequestContext,
+  type PullRequestContext,
+  type PullRequestRef,
+} from './pull-requests/context.ts';
+import { answerFeedback, fileFeedback, resumeRevisions } from './pull-requests/feedback.ts';
+import { concludePullRequest, mergePullRequest } from './pull-requests/merge.ts';
+import { buildPullRequest, checkMerge, provePullRequest } from './pull-requests/prove.ts';
+import { pushPullRequest } from './pull-requests/push.ts';
 import { keepRemarks } from './remarks.ts';
 import type { OpenRuns, RunRef } from './run-files.ts';
 import { closeRun } from './run/close-run.ts';
@@ -19,13 +32,13 @@ import { keepPlan } from './story/plans.ts';
 import { probeStory } from './story/probe-story.ts';
 import { proveStory, runMergeHook } from './story/prove-story.ts';
 import { dropRevision } from './story/revisions.ts';
-import * as stories from './story/saved-work.ts';
 import { addRequestedFix, settleFixes } from './wave/fix-stories.ts';
 import { applyOrder, writeBacklogEvidence } from './wave/infer-order.ts';
 import { measureGoal } from './wave/measure-goal.ts';
 import { addProposed, readLedger, writeProposalEvidence } from './wave/proposed-stories.ts';
 import { chunkReview, fileFindings, mergeObjections, writeWaveEvidence } from './wave/reviews.ts';
 import { checkWave } from './wave/wave-checks.ts';
+import * as stories from './story/saved-work.ts';
 
 export type Activities = ReturnType<typeof createActivities>;
 /** For calling one of them by its name. */
@@ -56,6 +69,13 @@ export function createActivities(openRuns: OpenRuns) {
     return closeRun(context, view);
   });
 
+  const onPullRequest =
+    <Input extends unknown[], Result>(
+      act: (context: PullRequestContext, ...input: Input) => Promise<Result>,
+    ) =>
+    (ref: PullRequestRef, ...input: Input): Promise<Result> =>
+      withForge(async () => act(await openPullRequestContext(await openRuns.run(ref), ref), ...input));
+
   // These names are in histories, so they stay when a function is renamed.
   return {
     openRun: (run: RunRef) => open(stepOfRun(run, 'run'), undefined),
@@ -65,6 +85,7 @@ export function createActivities(openRuns: OpenRuns) {
       amend(stepOfRun(run, 'run', number + 1), request),
     awaitBaseMove: (ref: RunRef, seen: Record<string, string>) =>
       withHeartbeat((signal) => awaitBaseMove(openRuns, ref, seen, signal)),
+    followForge: (ref: RunRef) => withForge(async () => followForge(await openRuns.run(ref))),
     dropRevision: (ref: RunRef, revision: { story: string; id: string }) =>
       withHeartbeat(async () => dropRevision(await openRuns.run(ref), revision)),
     keepRemarks: (ref: RunRef, story: string, said: string[]) =>
@@ -113,5 +134,19 @@ export function createActivities(openRuns: OpenRuns) {
     addProposed: step(addProposed),
     exhibitBacklog: step(writeBacklogEvidence),
     applyOrder: step(applyOrder),
+
+    assessPullRequest: (ref: PullRequestRef) =>
+      withForge(async () => assessPullRequest(await openRuns.run(ref), ref)),
+    awaitPullRequestChange: (ref: PullRequestRef, seen: Assessment) =>
+      withForge(async () => awaitPullRequestChange(await openRuns.run(ref), ref, seen)),
+    buildPullRequest: step(buildPullRequest),
+    pushPullRequest: onPullRequest(pushPullRequest),
+    fileFeedback: onPullRequest(fileFeedback),
+    resumeRevisions: onPullRequest(resumeRevisions),
+    answerFeedback: onPullRequest(answerFeedback),
+    provePullRequest: step(provePullRequest),
+    mergePullRequest: onPullRequest(mergePullRequest),
+    checkMerge: step(checkMerge),
+    concludePullRequest: onPullRequest(concludePullRequest),
   };
 }

@@ -6,10 +6,12 @@ import { pushTargetOf } from '../delivery/remotes.ts';
 import { failureOf } from '../delivery/run-checks.ts';
 import type { TargetBranch } from '../delivery/target-branch.ts';
 import { describePullRequest } from '../delivery/text/describe.ts';
+import { syncThreads } from '../delivery/threads/sync-threads.ts';
 import { refuseOverlap } from '../delivery/uncommitted-work.ts';
 import { updateCheckout } from '../delivery/update-checkout.ts';
-import { type Backlog, HOME_REPOSITORY } from '../domain/story.ts';
-import { hasOpenRun } from '../evidence/stored-runs.ts';
+import { type Backlog, HOME_REPOSITORY, isTracked } from '../domain/story.ts';
+import { messageOf } from '../domain/text.ts';
+import { hasOpenRun, rulesOfRun } from '../evidence/stored-runs.ts';
 import { namesOfCommits } from '../repository/git/replay.ts';
 import { collecting } from '../settings/rules/collect-faults.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
@@ -98,11 +100,22 @@ async function acceptIntoCheckout(
   const root = repo.root === repo.project.root ? undefined : repo.root;
   on({ kind: 'accepted', stories: namesOfCommits(branchCommits), branch: target.branch, root });
   if (!backlog) return;
+  if (isTracked(backlog)) return updateIssues(repo, on);
   const ids = storiesIn(branchCommits)
     .filter((story) => story.backlog === backlog.path)
     .map(({ id }) => id);
   for (const text of await closeOnAccept({ root: repo.project.root, backlog, ids }))
     on({ kind: 'notice', text });
+}
+
+/** The stories are in the user's branch by now, so a tracker that is down is only a notice. */
+async function updateIssues(repo: OpenRepository, on: On): Promise<void> {
+  const view = (await collecting([], () => findRun(repo.project)))?.view;
+  const rules = view && (await rulesOfRun(repo.project, view));
+  if (!view || !rules || repo.name !== HOME_REPOSITORY) return;
+  await syncThreads({ repo, rules, view }).catch((error: unknown) =>
+    on({ kind: 'notice', text: `The issues are left for the next run to close: ${messageOf(error)}` }),
+  );
 }
 
 async function publish(

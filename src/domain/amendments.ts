@@ -7,6 +7,8 @@ import type { Policy } from './workflow-policy.ts';
 export const RUN_MODES = ['plan', 'run', 'watch'] as const;
 export type RunMode = (typeof RUN_MODES)[number];
 
+export const GONE = { state: 'excluded', reason: 'No longer in the backlog' } as const;
+
 export type Amendment =
   | {
       kind: 'refresh';
@@ -38,5 +40,7 @@ export type Amended =
       retried: string[];
       /** Those that do if they were parked. */
       unparked: string[];
+      /** Those that had begun, and whose issues have been closed or have lost their label. */
+      withdrawn: string[];
       notices: string[];
     };

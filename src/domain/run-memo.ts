@@ -1,8 +1,9 @@
 // A run publishes its view to its memo, which can be read with no worker. Every write goes into the history,
 // so lists are cut into pages and only changed pages are written.
+import type { PullRequestView } from './pull-requests.ts';
 import type { Ask, Decision, Notice, RunView, StoryState, StoryView, WaveView } from './run-view.ts';
 
-export type ListName = 'stories' | 'waves' | 'asks' | 'decisions' | 'notices';
+export type ListName = 'stories' | 'waves' | 'pullRequests' | 'asks' | 'decisions' | 'notices';
 export type RunSummary = Omit<RunView, ListName>;
 
 export const PAGE_SIZE = 8;
@@ -40,8 +41,10 @@ export function summaryInMemo(memo: Record<string, unknown> | undefined): RunSum
 export function viewFromMemo(memo: Record<string, unknown> | undefined): RunView | undefined {
   const summary = summaryInMemo(memo);
   if (!memo || !summary) return undefined;
+  const pullRequests = readList<PullRequestView>(memo, 'pullRequests');
   return {
     ...summary,
+    ...(pullRequests.length > 0 && { pullRequests }),
     stories: readList<PackedStory>(memo, 'stories').map(unpackStory),
     waves: readList<WaveView>(memo, 'waves'),
     asks: readList<Ask>(memo, 'asks'),

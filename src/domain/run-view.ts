@@ -1,5 +1,6 @@
 import type { AgentFault } from './agent-reply.ts';
 import type { AnswerOptions } from './answer-options.ts';
+import type { PullRequestView } from './pull-requests.ts';
 import type { Budget, Usage } from './usage.ts';
 
 export type RunPhase = 'opening' | 'running' | 'paused' | 'stopping' | 'stopped' | 'finished' | 'refused';
@@ -40,6 +41,8 @@ export interface RunView {
   tips: Record<string, string>;
   stories: StoryView[];
   waves: WaveView[];
+  /** Absent if it has none. */
+  pullRequests?: PullRequestView[];
   asks: Ask[];
   decisions: Decision[];
   /** How many older decisions are no longer listed. */
@@ -106,6 +109,7 @@ export type AskKind =
   | 'provider'
   | 'budget'
   | 'takeover'
+  | 'pull-request'
   | 'action';
 
 export type Settlement = 'answer' | 'approve' | 'reject';
@@ -120,6 +124,8 @@ export interface Question extends AnswerOptions {
   evidence?: string;
   /** The commit that is being decided on. */
   commit?: string;
+  /** For an ask of a pull request: its branch on the forge. */
+  pullRequest?: string;
 }
 
 /** An `action` holds nothing up and never expires: it stays listed until it is approved. */

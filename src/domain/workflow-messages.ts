@@ -1,7 +1,9 @@
 // What the run and the workflows that it starts say to each other.
 import type { AgentFault } from './agent-reply.ts';
 import type { Work } from './code-change.ts';
+import type { PullRequestStatus } from './pull-requests.ts';
 import type { Question, Settlement, StoryStep } from './run-view.ts';
+import type { PullRequestSettings } from './settings.ts';
 import { safeName } from './text.ts';
 import type { Allowance, Usage } from './usage.ts';
 import type { AgentRef, RepositoryPolicy } from './workflow-policy.ts';
@@ -61,6 +63,14 @@ export interface MergeInput extends ChildInput {
   batch: MergeCandidate[];
   /** A move that an earlier merge was cleared for, and was terminated before it could report. */
   unfinished?: Landing;
+}
+
+export interface PullRequestInput extends ChildInput {
+  /** The story, the wave or the run that it is for. */
+  name: string;
+  settings: PullRequestSettings;
+  /** How long the forge may be down before a person is asked. */
+  outage: number;
 }
 
 export interface MergeCandidate {
@@ -145,6 +155,14 @@ export interface RequestTypes {
   move: { want: { landing: Landing }; grant: { cleared: boolean } };
   /** The wave is idle: granted when none of its stories can move without a person, and there is something to say. */
   lull: { want: object; grant: WaveIdle };
+  /**
+   * A pull request waits for its stories to be at rest, for something to change in the run, or for its turn to merge.
+   * While it is `settled`, it does not keep the run from ending. Each of these withdraws what it waited for before.
+   */
+  'pull-request': {
+    want: { until: 'rest' | 'change' | 'turn'; isSettled?: boolean };
+    grant: { stories: string[]; hasChanged: boolean; isRunOver: boolean };
+  };
 }
 
 export interface WaveIdle {
@@ -167,7 +185,7 @@ export type ChildRequest<Kind extends RequestKind = RequestKind> = {
 export type Grant<Kind extends RequestKind = RequestKind> = RequestTypes[Kind]['grant'];
 
 export type ChildOutcome =
-  /** A story landed, a wave passed or a merge dealt with its batch. */
+  /** A story landed, a wave passed, a merge dealt with its batch, or a pull request needs no more following. */
   | { kind: 'done' }
   /** It was started only to be planned, and is. */
   | { kind: 'planned' }
@@ -190,6 +208,10 @@ export type ChildReport =
   | { type: 'bounced'; story: string; bounce: MergeRejection }
   | { type: 'action'; id: string; text: string }
   | { type: 'outage-over'; outage: string }
+  | { type: 'pull-request'; status: PullRequestStatus }
+  /** Feedback on a pull request has been put on record as revisions of these stories. */
+  | { type: 'revisions'; stories: StoryOutline[] }
+  | { type: 'base-moved'; commit: string }
   | { type: 'notice'; kind: 'warning' | 'info'; text: string }
   /** `usage` is its whole usage, given when a call may have been cut off unreported. */
   | { type: 'ended'; outcome: ChildOutcome; usage?: Usage };
@@ -211,6 +233,11 @@ export function childId(runId: string, epoch: string, owner: string): string {
 
 export function ownerOf(child: string): string {
   return child.slice(child.lastIndexOf('/') + 1);
+}
+
+/** Whether it is a story, a wave or a merge. A pull request mostly waits for its forge. */
+export function isLocalChild(child: string): boolean {
+  return !ownerOf(child).startsWith('pull-request-');
 }
 
 /** Whether this is one of the story's workflows. Each after the first has its number added. */

@@ -1,5 +1,5 @@
 import type { BacklogTask } from './rules.ts';
-import type { Limits, OptionalStep, Settings } from './settings.ts';
+import type { Limits, OptionalStep, PullRequestSettings, Settings } from './settings.ts';
 import type { ApprovalGate } from './story.ts';
 
 /** What workflows know of the pinned rules: numbers and names, never a command or a prompt. */
@@ -13,6 +13,9 @@ export interface Policy
   historyEvents: number;
   notifies: boolean;
   hasMetrics: boolean;
+  pullRequests?: PullRequestSettings;
+  /** Set if the backlog is a tracker's. */
+  hasTracker?: boolean;
   repositories: Record<string, RepositoryPolicy>;
 }
 

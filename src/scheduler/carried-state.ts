@@ -36,6 +36,8 @@ function migrate(carried: CarriedState): CarriedState {
     ...carried,
     ...(version < 2 && { droppedDecisions: 0, stories: stories.map(withBlocker) }),
     ...(version < 4 && {
+      pullRequests: [],
+      unproposed: [],
       amendments: [],
       seenBases: {},
       waited: 0,

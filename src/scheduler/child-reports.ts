@@ -12,10 +12,12 @@ import { actionAsk, openAsk, raiseAsk, withdrawAsks } from './asks.ts';
 import { learnCost, recordUsage } from './budget.ts';
 import { clearMove, endMerge, recordLanding, recordRejection, withdrawFromMerge } from './merges.ts';
 import { endOutages, recordFault, recordSuccess } from './provider-pauses.ts';
+import { endPullRequest, followBaseFor, recordStatus } from './pull-requests.ts';
 import { moveStory, takeUpRevision } from './revisions.ts';
 import { childNamed, type ChildRow, notice, type RunState, type StoryChild } from './run-state.ts';
 import { endOutageAsk } from './settle-asks.ts';
 import { addStories, isUnstarted, reviseGraph, storyOf, updateStory } from './stories.ts';
+import { takeRevisions } from './take-stories.ts';
 import { addWaves, endWave } from './waves.ts';
 
 type ReportOf<Type extends ChildReport['type']> = Extract<ChildReport, { type: Type }>;
@@ -64,6 +66,15 @@ function applyReport(run: RunState, child: ChildRow, report: ChildReport): void 
       return;
     case 'outage-over':
       return endOutageAsk(run, report.outage);
+    case 'pull-request':
+      if (child.kind === 'pull-request') recordStatus(run, child, report.status);
+      return;
+    case 'revisions':
+      for (const outline of report.stories) takeRevisions(run, outline);
+      return;
+    case 'base-moved':
+      if (child.kind === 'pull-request') followBaseFor(run, child, report.commit);
+      return;
     case 'notice':
       return notice(run, report.kind, report.text);
     case 'ended':
@@ -75,6 +86,10 @@ function applyRequest(run: RunState, child: ChildRow, { id, want }: ReportOf<'wa
   // Its cancellation is on its way.
   if (child.kind === 'story' && child.fate) return;
   const { owner, story } = child;
+  if (want.kind === 'pull-request' && child.kind === 'pull-request') {
+    forgetRequests(run, child);
+    child.hasTurn = false;
+  }
   run.requests.push({ owner, id, want });
   if (want.kind === 'ask')
     raiseAsk(run, want.question, { kind: 'request', owner, id, outage: want.outage }, story);
@@ -96,7 +111,7 @@ function applyUsage(run: RunState, child: ChildRow, { turn: id, usage, fault }: 
 }
 
 function applyStories(run: RunState, child: ChildRow, outlines: StoryOutline[], replaces: boolean): void {
-  if (child.kind === 'merge') return;
+  if (child.kind !== 'story' && child.kind !== 'wave') return;
   const wave = child.kind === 'wave' ? child.wave : storyOf(run, child.story).wave;
   for (const row of replaces ? run.stories.values() : []) {
     if (row.wave !== wave || !isUnstarted(row)) continue;
@@ -126,7 +141,8 @@ function applyEnd(run: RunState, child: ChildRow, { outcome, usage }: ReportOf<'
   if (usage) recordUsage(run, child.story, usageSince(usage, child.usage));
   if (child.kind === 'story') endStory(run, child, outcome);
   else if (child.kind === 'wave') endWave(run, child, outcome);
-  else endMerge(run, child, outcome);
+  else if (child.kind === 'merge') endMerge(run, child, outcome);
+  else endPullRequest(run, child, outcome);
   forgetRequests(run, child);
   run.turns = run.turns.filter(({ owner }) => owner !== child.owner);
   run.children = run.children.filter((other) => other !== child);

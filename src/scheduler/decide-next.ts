@@ -5,6 +5,7 @@ import { awaitedRenewal, countWait, noteWait, renewBudget } from './budget-clock
 import { dropOldDecisions } from './decisions.ts';
 import { startMerges } from './merges.ts';
 import { haltWhatIsGivenUp } from './provider-pauses.ts';
+import { followPullRequests } from './pull-requests.ts';
 import { isRevising, moveStory } from './revisions.ts';
 import { halt, requestsFor, type RunState } from './run-state.ts';
 import { expireAsks } from './settle-asks.ts';
@@ -20,6 +21,7 @@ export function decideNext(run: RunState): void {
   dropOldDecisions(run);
   startAmendment(run);
   if (run.phase !== 'paused') startWork(run);
+  followPullRequests(run);
   noteWait(run);
 }
 

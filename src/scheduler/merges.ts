@@ -1,5 +1,7 @@
 import { NO_USAGE } from '../domain/usage.ts';
 import type { ChildOutcome, Landing, MergeRejection } from '../domain/workflow-messages.ts';
+import { awaitProposal } from './proposals.ts';
+import { recordRevision } from './revisions.ts';
 import {
   childInput,
   grant,
@@ -9,7 +11,6 @@ import {
   requestsFor,
   type RunState,
 } from './run-state.ts';
-import { recordRevision } from './revisions.ts';
 import { childOfStory, reviseGraph, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
 
 /** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */
@@ -71,6 +72,7 @@ export function recordLanding(run: RunState, merge: MergeChild, { tip, stories }
     });
     if (occasion === 'revise') recordRevision(run, id, commit);
     else updateStory(run, id, { commit });
+    awaitProposal(run, id);
     // Its workflow was terminated after the move had been cleared.
     if (state === 'parked') reviseGraph(run);
     const child = childOfStory(run, id);

@@ -1,8 +1,9 @@
 // The run's whole state. The functions in this folder change it in place and perform nothing: what has to
 // happen outside is added to `effects`, for the run workflow to carry out.
-import type { AnswerOptions } from '../domain/answer-options.ts';
 import type { AgentFault } from '../domain/agent-reply.ts';
 import type { Amendment } from '../domain/amendments.ts';
+import type { AnswerOptions } from '../domain/answer-options.ts';
+import type { PullRequestView } from '../domain/pull-requests.ts';
 import type { Ask, Decision, Notice, RunPhase, StoryState, WaveView } from '../domain/run-view.ts';
 import { clip } from '../domain/text.ts';
 import { type Budget, NO_USAGE, type Usage } from '../domain/usage.ts';
@@ -13,6 +14,7 @@ import type {
   Instruction,
   Landing,
   MergeInput,
+  PullRequestInput,
   RequestKind,
   StartReason,
   StoryInput,
@@ -41,6 +43,9 @@ export interface RunState extends RunIdentity {
   tips: Record<string, string>;
   stories: Map<string, StoryRow>;
   waves: WaveRow[];
+  pullRequests: PullRequestRow[];
+  /** The landed stories that are to get a pull request, and have none yet. */
+  unproposed: string[];
   children: ChildRow[];
   requests: PendingRequest[];
   turns: Turn[];
@@ -144,6 +149,18 @@ export type WaveRow = Readonly<
   }
 >;
 
+export type PullRequestRow = Readonly<
+  PullRequestView & {
+    /** Its place among the run's pull requests, from 1. */
+    number: number;
+    /** The story, the wave or the run whose later stories join it. */
+    group: string;
+    /** Whether something has happened in the run that its workflow has not looked at. */
+    hasChanged: boolean;
+    starts: number;
+  }
+>;
+
 export type ChildRow = {
   owner: string;
   usage: Usage;
@@ -164,12 +181,14 @@ export type ChildRow = {
     }
   | { kind: 'wave'; wave: string; story?: undefined }
   | { kind: 'merge'; repository: string; batch: string[]; story?: undefined }
+  | { kind: 'pull-request'; number: number; hasTurn?: boolean; isCancelled?: boolean; story?: undefined }
 );
 
-export type NextState = { state: 'waiting' | 'skipped' | 'parked'; reason?: string };
+export type NextState = { state: 'waiting' | 'skipped' | 'parked' | 'excluded'; reason?: string };
 export type StoryChild = Extract<ChildRow, { kind: 'story' }>;
 export type WaveChild = Extract<ChildRow, { kind: 'wave' }>;
 export type MergeChild = Extract<ChildRow, { kind: 'merge' }>;
+export type PullRequestChild = Extract<ChildRow, { kind: 'pull-request' }>;
 
 /** Something that a child is waiting for. */
 export interface PendingRequest<Kind extends RequestKind = RequestKind> {
@@ -226,6 +245,7 @@ export type Effect =
   | { type: 'start'; workflow: 'story'; input: StoryInput }
   | { type: 'start'; workflow: 'wave'; input: WaveInput }
   | { type: 'start'; workflow: 'merge'; input: MergeInput }
+  | { type: 'start'; workflow: 'pullRequest'; input: PullRequestInput }
   | { type: 'instruct'; owner: string; instruction: Instruction }
   | { type: 'cancel'; owner: string }
   | ({ type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string } & AnswerOptions)
@@ -251,6 +271,8 @@ export function newRun(identity: RunIdentity, policy: Policy, tips: RunState['ti
     tips,
     stories: new Map(),
     waves: [],
+    pullRequests: [],
+    unproposed: [],
     children: [],
     requests: [],
     turns: [],
@@ -306,6 +328,11 @@ export function notice(run: RunState, kind: Notice['kind'], text: string, reques
 
 export function childNamed(run: RunState, owner: string): ChildRow | undefined {
   return run.children.find((child) => child.owner === owner);
+}
+
+/** Whether a story, a wave or a merge is under way. */
+export function hasLocalWork({ children }: RunState): boolean {
+  return children.some(({ kind }) => kind !== 'pull-request');
 }
 
 export function childInput({ runId, epoch, rules, searchable }: RunState, owner: string): ChildInput {

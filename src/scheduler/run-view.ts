@@ -1,25 +1,31 @@
+import type { PullRequestView } from '../domain/pull-requests.ts';
 import type { RunSummary } from '../domain/run-memo.ts';
 import type { Ask, PauseView, RunView, StoryView, WaveView } from '../domain/run-view.ts';
-import { oneLine } from '../domain/text.ts';
+import { inline, oneLine } from '../domain/text.ts';
 import { childId } from '../domain/workflow-messages.ts';
 import { withdrawAsks } from './asks.ts';
 import { scopeView } from './pause-scopes.ts';
+import { isRevising } from './revisions.ts';
 import {
   notice,
   type OpenAsk,
   type Outage,
+  type PullRequestRow,
   type RunState,
   type StoryRow,
   type WaveRow,
 } from './run-state.ts';
-import { isRevising } from './revisions.ts';
 import { isToBePlanned, updateStory } from './stories.ts';
 
 /** Gives every story its final reason, and the run its exit code. */
 export function finalView(run: RunState): RunView {
   withdrawAsks(run, ({ kind }) => kind !== 'action');
   const failed = run.waves.find(({ state }) => state === 'failed');
-  const reason = run.windingDown ?? (failed && `Wave ${failed.name}: ${failed.reason ?? 'failed'}`);
+  const stuck = run.pullRequests.find(({ isStuck }) => isStuck);
+  const reason =
+    run.windingDown ??
+    (failed && `Wave ${failed.name}: ${failed.reason ?? 'failed'}`) ??
+    (stuck && `The pull request for ${inline(stuck.stories, 3)}: ${stuck.reason ?? ''}`);
   const unrevised = [...run.stories.values()].find(({ revisions }) => revisions?.hasFailed);
   for (const row of run.stories.values()) {
     const standing = row.plan === 'made' ? 'Planned.' : 'Not started.';
@@ -40,6 +46,7 @@ export function finalView(run: RunState): RunView {
     pauses: [],
     stories: stories.map(storyView),
     waves: run.waves.map(waveView),
+    ...(run.pullRequests.length > 0 && { pullRequests: run.pullRequests.map(pullRequestView) }),
     asks: run.asks.map(askView),
     decisions: run.decisions,
     notices: run.notices,
@@ -87,6 +94,10 @@ export function storyView(row: StoryRow): StoryView {
 
 export function waveView({ name, state, reason }: WaveRow): WaveView {
   return { name, state, reason };
+}
+
+export function pullRequestView({ stories, state, url, reason, isStuck }: PullRequestRow): PullRequestView {
+  return { stories, state, url, reason, isStuck };
 }
 
 export function askView({ holds, ...ask }: OpenAsk): Ask {

@@ -41,12 +41,19 @@ export function newRow(wave: string, { settled, revisions, ...outline }: StoryOu
 export function reviseGraph(run: RunState): void {
   const rows = [...run.stories.values()];
   const chains = chainLengths(rows);
-  const deadEnds = rows.filter((row) => GIVEN_UP.includes(row.state) || isHeldBack(row));
+  const declined = new Set(
+    run.pullRequests.flatMap(({ state, stories }) => (state === 'closed' ? stories : [])),
+  );
+  const deadEnds = rows.filter(
+    (row) => GIVEN_UP.includes(row.state) || isHeldBack(row) || declined.has(row.id),
+  );
   const blockers = dependantsOf(run, deadEnds);
   for (const row of rows) {
     if (!isUnstarted(row) || isHeldBack(row)) continue;
     const blockedBy = blockers.get(row.id);
-    const reason = blockedBy && `Needs ${blockedBy}, which is ${storyOf(run, blockedBy).state}`;
+    const reason =
+      blockedBy &&
+      `Needs ${blockedBy}, ${declined.has(blockedBy) ? 'whose pull request is closed' : `which is ${storyOf(run, blockedBy).state}`}`;
     const chain = chains.get(row.id) ?? 1;
     if (reason === row.reason && chain === row.chain) continue;
     updateStory(run, row.id, {

@@ -1,10 +1,12 @@
 // What an amendment does to the run's stories and waves.
-import type { Amended } from '../domain/amendments.ts';
+import { type Amended, GONE } from '../domain/amendments.ts';
 import { inDependencyOrder } from '../domain/story-graph.ts';
 import { oneLine } from '../domain/text.ts';
 import { REVISIONS_WAVE, type StoryOutline, type WaveOutline } from '../domain/workflow-messages.ts';
+import { isLanding } from './merges.ts';
+import { redirect } from './redirect.ts';
 import { isRevising, queueRevisions } from './revisions.ts';
-import type { RunState, StoryRow } from './run-state.ts';
+import type { RevisionQueue, RunState, StoryRow } from './run-state.ts';
 import {
   addStories,
   childOfStory,
@@ -18,7 +20,8 @@ import {
 type Repinned = Extract<Amended, { kind: 'repinned' }>;
 
 /** Says what has changed, for people. */
-export function takeStories(run: RunState, { waves, selected, retried, unparked }: Repinned): string {
+export function takeStories(run: RunState, repinned: Repinned): string {
+  const { waves, selected, retried, unparked } = repinned;
   const isSelected = new Set(selected);
   const isRetried = new Set([
     ...retried,
@@ -33,7 +36,7 @@ export function takeStories(run: RunState, { waves, selected, retried, unparked 
         if (settled.commit && settled.commit !== row.commit)
           updateStory(run, id, {
             commit: settled.commit,
-            revisions: row.revisions && { ...row.revisions, commits: [] },
+            revisions: row.revisions && onNewBase(row.revisions),
           });
         continue;
       }
@@ -44,6 +47,12 @@ export function takeStories(run: RunState, { waves, selected, retried, unparked 
       if (storyOf(run, id).selected) (wasToDo ? changed : taken).push(id);
       else if (row?.selected) withdrawn.push(id);
     }
+  }
+  for (const row of repinned.withdrawn.map((id) => storyOf(run, id))) {
+    if (isOnBranch(row) || isLanding(run, row.id)) continue;
+    updateStory(run, row.id, { selected: false });
+    redirect(run, row, GONE);
+    withdrawn.push(row.id);
   }
   keepWavesInOrder(run);
   reviseGraph(run);
@@ -62,6 +71,12 @@ export function takeRevisions(run: RunState, outline: StoryOutline): void {
   if (!row || row.state === 'excluded') return addStories(run, wave, [outline]);
   updateStory(run, row.id, { wave });
   queueRevisions(run, row.id, outline.revisions ?? []);
+}
+
+/** A revision that the new base has left out may be asked for again. */
+function onNewBase(queue: RevisionQueue): RevisionQueue {
+  const known = queue.known.filter((id) => id === queue.current || queue.waiting.includes(id));
+  return { ...queue, known, commits: [] };
 }
 
 function isOnBranch(row: StoryRow): boolean {

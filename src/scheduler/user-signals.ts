@@ -3,20 +3,13 @@ import type { Decision, Settlement } from '../domain/run-view.ts';
 import { oneLine, shortHash } from '../domain/text.ts';
 import { RUN_IS_ENDING, type SignalName, type SignalPayload, SIGNALS } from '../domain/user-signals.ts';
 import { isFollowingBase, queueAmendment } from './amendments.ts';
-import { forgetRequests } from './child-reports.ts';
 import { recordDecision } from './decisions.ts';
 import { isLanding } from './merges.ts';
-import {
-  type NextState,
-  notice,
-  type RunState,
-  STOPPED,
-  type StoryChild,
-  type StoryRow,
-} from './run-state.ts';
-import { isRevising, moveStory } from './revisions.ts';
+import { cancelStory, redirect } from './redirect.ts';
+import { isRevising } from './revisions.ts';
+import { notice, type RunState, STOPPED, type StoryRow } from './run-state.ts';
 import { settleAsk } from './settle-asks.ts';
-import { childOfStory, reviseGraph, storyOf, updateStory } from './stories.ts';
+import { childOfStory, storyOf, updateStory } from './stories.ts';
 
 /** Gives the reason if the signal cannot be followed, and then nothing has changed. */
 type Handler<Name extends SignalName> = (run: RunState, payload: SignalPayload<Name>) => string | undefined;
@@ -102,6 +95,8 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
     recordDecision(run, { ...senderOf(payload), verb: 'stop', text: payload?.now ? 'now' : undefined });
     if (payload?.now && isFollowingBase(run)) run.effects.push({ type: 'cancel-amendment' });
     for (const child of payload?.now ? run.children : []) {
+      // Pull requests are left at any stop, since the next run picks them up where they are.
+      if (child.kind === 'pull-request') continue;
       if (child.kind !== 'story') run.effects.push({ type: 'cancel', owner: child.owner });
       // A story that has landed has no agent to end, and may still have actions to list.
       else if (!child.fate && !whyTooLate(run, storyOf(run, child.story)))
@@ -114,10 +109,13 @@ const HANDLERS: { [Name in SignalName]: Handler<Name> } = {
 /** Payloads may be typed by hand in the Web UI, so a malformed or stale one is only noted. */
 export function steer(run: RunState, name: SignalName, payload: unknown): void {
   const parsed = SIGNALS[name].safeParse(payload);
+  const request = parsed.data?.request;
+  // A sender that crashed before it could take note sends the same again.
+  if (request && [...run.decisions, ...run.notices].some((entry) => entry.request === request)) return;
   const objection = parsed.success
     ? (HANDLERS[name] as Handler<SignalName>)(run, parsed.data)
     : parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'payload'}: ${message}`).join('; ');
-  if (objection) notice(run, 'ignored', oneLine(`Ignored ${name}: ${objection}`, 300), parsed.data?.request);
+  if (objection) notice(run, 'ignored', oneLine(`Ignored ${name}: ${objection}`, 300), request);
 }
 
 function aboutAsk(
@@ -163,18 +161,4 @@ function occasionOfRetry({ policy }: RunState, row: StoryRow): StoryRow['occasio
 function addGuidance(run: RunState, { id, guidance = [] }: StoryRow, text: string): void {
   updateStory(run, id, { guidance: [...guidance, text].slice(-MOST_GUIDANCE) });
   if (run.patches.includes('keep-guidance')) run.effects.push({ type: 'keep-guidance', story: id, text });
-}
-
-/** A live story first has to end its agent and save its work. */
-function redirect(run: RunState, row: StoryRow, next: NextState): void {
-  const child = childOfStory(run, row.id);
-  if (child) return cancelStory(run, child, next);
-  moveStory(run, row.id, next);
-  reviseGraph(run);
-}
-
-function cancelStory(run: RunState, child: StoryChild, next: NextState): void {
-  if (!child.fate) run.effects.push({ type: 'cancel', owner: child.owner });
-  child.fate = next;
-  forgetRequests(run, child);
 }

@@ -6,6 +6,7 @@ import {
   childNamed,
   grant,
   halt,
+  hasLocalWork,
   requestsFor,
   type RunState,
   STOPPED,
@@ -62,27 +63,32 @@ export function wakeIdleWaves(run: RunState): void {
   const requests = requestsFor(run, 'lull');
   if (requests.length === 0) return;
   const rows = [...run.stories.values()];
-  const behindAsks = dependantsOf(
-    run,
-    rows.filter(({ state }) => state === 'asking'),
-  );
-  const isOver = (row: StoryRow): boolean =>
-    hasEnded(row) || ((run.windingDown !== undefined || run.policy.plan === 'only') && isUnstarted(row));
-  const isStill = (row: StoryRow): boolean => isOver(row) || row.state === 'asking' || behindAsks.has(row.id);
-  const moving = new Set(rows.filter((row) => !isStill(row)).map(({ wave }) => wave));
-
+  const moving = movingWaves(run);
   for (const request of requests) {
     const child = childNamed(run, request.owner);
     if (run.phase === 'stopping') halt(run, request, STOPPED);
     else if (child?.kind === 'wave' && !moving.has(child.wave)) {
       const members = rows.filter(({ wave }) => wave === child.wave);
-      const idle = idleStateOf(run, members, members.every(isOver));
+      const idle = idleStateOf(
+        run,
+        members,
+        members.every((row) => goesNoFurther(run, row)),
+      );
       if (idle.landed.length === 0 && !idle.tally) continue;
       for (const row of members)
         if (row.unreviewed) run.stories.set(row.id, { ...row, unreviewed: undefined });
       grant(run, request, idle);
     }
   }
+}
+
+/** The open waves that have reviewed all that has landed, and can do no more without a person. */
+export function idleWaves(run: RunState): Set<string> {
+  const moving = movingWaves(run);
+  const waiting = requestsFor(run, 'lull').map(({ owner }) => childNamed(run, owner));
+  return new Set(
+    waiting.flatMap((child) => (child?.kind === 'wave' && !moving.has(child.wave) ? child.wave : [])),
+  );
 }
 
 export function endWave(run: RunState, { wave: name, haltedByStop }: WaveChild, outcome: ChildOutcome): void {
@@ -94,6 +100,21 @@ export function endWave(run: RunState, { wave: name, haltedByStop }: WaveChild, 
   replaceWave(run, { ...wave, state: failure === undefined ? 'passed' : 'failed', reason: failure });
   if (run.policy.sweep !== 'never' && wave.purpose !== 'sweep' && wave.purpose !== 'order')
     run.sweepDue = true;
+}
+
+function movingWaves(run: RunState): Set<string> {
+  const rows = [...run.stories.values()];
+  const behindAsks = dependantsOf(
+    run,
+    rows.filter(({ state }) => state === 'asking'),
+  );
+  const isStill = (row: StoryRow): boolean =>
+    goesNoFurther(run, row) || row.state === 'asking' || behindAsks.has(row.id);
+  return new Set(rows.filter((row) => !isStill(row)).map(({ wave }) => wave));
+}
+
+function goesNoFurther(run: RunState, row: StoryRow): boolean {
+  return hasEnded(row) || ((run.windingDown !== undefined || run.policy.plan === 'only') && isUnstarted(row));
 }
 
 function startWave(run: RunState, wave: WaveRow): void {
@@ -136,7 +157,7 @@ function holdsLaterWaves(run: RunState, wave: WaveRow): boolean {
 
 function maySweep(run: RunState): boolean {
   if (run.waves.some(({ purpose, state }) => purpose === 'sweep' && state === 'open')) return false;
-  return run.policy.sweep === 'wave' || run.children.length === 0;
+  return run.policy.sweep === 'wave' || !hasLocalWork(run);
 }
 
 function replaceWave(run: RunState, wave: WaveRow): void {

@@ -1,7 +1,8 @@
 // The pages that the Web UI shows as current details. It renders HTML and images, so all outside text is escaped.
 import { optionLines } from '../domain/answer-options.ts';
-import type { Ask } from '../domain/run-view.ts';
+import { pullRequestHeadline } from '../domain/pull-requests.ts';
 import { countLanded } from '../domain/run-view-helpers.ts';
+import type { Ask } from '../domain/run-view.ts';
 import { count } from '../domain/text.ts';
 import { webText } from '../domain/web-ui-text.ts';
 import type { ChildRequest, RequestKind } from '../domain/workflow-messages.ts';
@@ -14,6 +15,7 @@ import { hasEnded, isUnstarted } from './stories.ts';
 // Temporal allows 20 KB.
 const MOST_ASKS = 5;
 const MOST_ROWS = 30;
+const MOST_PULL_REQUESTS = 8;
 const OPTION_WIDTH = 100;
 /** The Web UI gives a table's cells no padding. */
 const GAP = '\u2003';
@@ -23,6 +25,7 @@ const WAITS: Record<Exclude<RequestKind, 'ask'>, string> = {
   landing: 'Waits for the merge.',
   move: 'Waits for the run to let it move the branch.',
   lull: 'Waits for its stories.',
+  'pull-request': 'Waits for the forge, for its stories or for its turn to merge.',
 };
 
 export function runDetails(run: RunState): string {
@@ -39,11 +42,15 @@ export function runDetails(run: RunState): string {
     }),
     ...(rows.length > 0 ? [tableOf(rows)] : []),
     ...andMore(rows.length - MOST_ROWS),
+    ...run.pullRequests
+      .filter(({ state }) => state !== 'merged')
+      .slice(0, MOST_PULL_REQUESTS)
+      .map((row) => webText(pullRequestHeadline(row), 250)),
     ...run.notices.slice(-3).map(({ text }) => webText(text)),
   ].join('\n\n');
 }
 
-/** The page of a story, a wave or a merge while it waits for the run. */
+/** The page of one of the run's children while it waits for the run. */
 export function waitDetails(want: ChildRequest): string {
   if (want.kind !== 'ask') return WAITS[want.kind];
   return `**Waits for a person:** ${webText(want.question.text, 500)}\n\nSettle it on the page of the parent workflow, or see \`tidemill status\`.`;

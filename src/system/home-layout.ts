@@ -80,7 +80,7 @@ export function storiesFolder(project: Project, epoch: string): string {
 
 /**
  * Holds a folder for each workflow: `story-<safe id>` (with `~2` and so on after a retry), `wave-<safe name>`,
- * `merge-<n>` and `run`. Each of those holds a numbered folder for each of its steps.
+ * `merge-<n>`, `pull-request-<n>` and `run`. Each of those holds a numbered folder for each of its steps.
  */
 export function stepsFolder(project: Project, epoch: string): string {
   return path.join(runFolder(project, epoch), 'steps');

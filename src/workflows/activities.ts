@@ -13,6 +13,9 @@ import type { FaultDetails } from '../domain/machine-fault.ts';
 /** A step that stalls or kills its worker would do so each time. */
 const MOST_ATTEMPTS = 10;
 
+/** For activities that call a forge or a tracker, and fail as retryable while it is down. One may name its own delay. */
+export const FORGE_RETRIES: ActivityOptions = { retry: { initialInterval: '1s', maximumInterval: '1m' } };
+
 /**
  * Temporal retries an activity only when its worker is lost, which costs nothing: the retry attaches to the same
  * jobs. Jobs keep their own deadlines, and an activity's own error comes back at once, as not retryable.

@@ -1,6 +1,7 @@
 import type { run as Run } from './run.ts';
 
 export { merge } from './merge.ts';
+export { pullRequest } from './pull-request.ts';
 export { story } from './story.ts';
 export { wave } from './wave.ts';
 

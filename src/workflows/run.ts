@@ -5,9 +5,10 @@ import { PATCHES } from '../scheduler/patches.ts';
 import type { RunState } from '../scheduler/run-state.ts';
 import { finalView } from '../scheduler/run-view.ts';
 import { BaseWatcher } from './run/base-watcher.ts';
+import { Effects } from './run/carry-out-effects.ts';
 import { continueAsNewWith, isHistoryLong, resumeCarried, type RunInput } from './run/continue-as-new.ts';
 import { DeadlineTimer } from './run/deadline-timer.ts';
-import { Effects } from './run/carry-out-effects.ts';
+import { ForgeWatcher } from './run/forge-watcher.ts';
 import { Inbox } from './run/inbox.ts';
 import { Gauges } from './run/metrics.ts';
 import { endRun, openRunState, type RunResult } from './run/open-close.ts';
@@ -35,6 +36,7 @@ async function schedule(run: RunState, inbox: Inbox, publisher: StatusPublisher)
   const effects = new Effects(run, inbox);
   const timer = new DeadlineTimer();
   const baseWatcher = new BaseWatcher(inbox);
+  const forgeWatcher = new ForgeWatcher(inbox);
   const gauges = new Gauges();
   const hasNews = (): boolean => !inbox.isEmpty() || timer.hasFired();
   for (;;) {
@@ -48,11 +50,13 @@ async function schedule(run: RunState, inbox: Inbox, publisher: StatusPublisher)
     gauges.show(run);
     timer.set(nextDeadline(run));
     baseWatcher.set(run);
+    forgeWatcher.set(run);
 
     const isDue = isOver(run) || isHistoryLong(run);
     await condition(() => hasNews() || (isDue && effects.areDone()));
     if (hasNews()) continue;
-    if (isOver(run)) return finalView(run);
-    await continueAsNewWith(run, publisher);
+    if (!isOver(run)) await continueAsNewWith(run, publisher);
+    forgeWatcher.stop();
+    return finalView(run);
   }
 }

@@ -1,6 +1,6 @@
 // What the run has to be told about its stories when its rules are pinned anew.
 import { differingStories } from '../../backlog/index.ts';
-import type { Amended, Amendment } from '../../domain/amendments.ts';
+import { type Amended, type Amendment, GONE } from '../../domain/amendments.ts';
 import { isNarrowed, WHOLE_BACKLOG } from '../../domain/rules.ts';
 import type { FiledStory } from '../../domain/story.ts';
 import type { StoryOutline, WaveOutline } from '../../domain/workflow-messages.ts';
@@ -21,7 +21,7 @@ interface Repinning {
 
 type StoryChanges = Pick<
   Extract<Amended, { kind: 'repinned' }>,
-  'waves' | 'selected' | 'retried' | 'unparked'
+  'waves' | 'selected' | 'retried' | 'unparked' | 'withdrawn'
 >;
 
 export async function describeChanges(repinning: Repinning): Promise<StoryChanges> {
@@ -56,6 +56,7 @@ export async function describeChanges(repinning: Repinning): Promise<StoryChange
     selected: isWhole ? idsIn(waves) : [...askedIds],
     retried: [...named, ...edited],
     unparked: unpark ? [...askedIds] : [],
+    withdrawn: removed.map(({ id }) => id).filter((id) => begun.includes(id)),
   };
 }
 
@@ -73,11 +74,10 @@ async function saveTexts(
   // The run still lists them, and a wave may still have one to review.
   const gone = old.filter(({ id }) => !now.some((story) => story.id === id));
   await after.saveStories(gone);
-  const settled = { state: 'excluded', reason: 'No longer in the backlog' } as const;
   return {
     added: rewritten.map(({ id }) => id).filter((id) => !hashes.has(id)),
     edited: rewritten.map(({ id }) => id),
-    removed: gone.map((story) => ({ ...outlineOf(story), settled })),
+    removed: gone.map((story) => ({ ...outlineOf(story), settled: GONE })),
   };
 }
 

@@ -1,5 +1,7 @@
+import { syncThreads } from '../../delivery/threads/sync-threads.ts';
 import { countLanded } from '../../domain/run-view-helpers.ts';
 import type { Notice, RunView } from '../../domain/run-view.ts';
+import { isTracked } from '../../domain/story.ts';
 import { count, messageOf, oneLine } from '../../domain/text.ts';
 import { advanceBranch } from '../../repository/git/move-branch.ts';
 import { backlogOfGoal } from '../../repository/records/generated-backlogs.ts';
@@ -17,7 +19,7 @@ import { masked, type StepContext } from '../step.ts';
 /** Gives the run's notices, with any that closing adds. No part's failure keeps the others from being done. */
 export async function closeRun(step: StepContext, view: RunView): Promise<Notice[]> {
   const warnings: string[] = [];
-  for (const part of [guardBranches, noteSkips, settleRecords, announceEnd, giveUpWorktrees]) {
+  for (const part of [guardBranches, noteSkips, settleRecords, updateThreads, announceEnd, giveUpWorktrees]) {
     try {
       warnings.push(...(await part(step, view)));
     } catch (error) {
@@ -71,6 +73,14 @@ async function settleRecords({ run }: StepContext, { stories }: RunView): Promis
   await dropPending(await run.records(), run.project.branch, settled);
   if ((await storiesOfGoal(run)).length > 0) await keepGoalBacklog(run);
   return [];
+}
+
+async function updateThreads({ run }: StepContext, view: RunView): Promise<string[]> {
+  if (!isTracked(run.rules.backlog) && !view.pullRequests) return [];
+  return syncThreads({ repo: await run.repository(), rules: run.rules, view }).then(
+    () => [],
+    (error: unknown) => [`Issues and pull requests are left for the next run to update: ${messageOf(error)}`],
+  );
 }
 
 async function announceEnd(step: StepContext, view: RunView): Promise<string[]> {

@@ -5,8 +5,10 @@ import { clip } from '../../domain/text.ts';
 import type { WaveOutline } from '../../domain/workflow-messages.ts';
 import type { Policy } from '../../domain/workflow-policy.ts';
 import { type Action, actions } from '../../repository/records/manual-actions.ts';
+import type { Proposals } from '../../scheduler/proposals.ts';
 import { policyOf } from '../../settings/rules/workflow-policy.ts';
 import { writeAtomically } from '../../system/files.ts';
+import { findProposals } from '../pull-requests/proposals.ts';
 import { masked, type StepContext } from '../step.ts';
 import { proveBase } from './prove-base.ts';
 import { selectStories } from './select-stories.ts';
@@ -18,6 +20,7 @@ export type Opened =
       tips: Record<string, string>;
       waves: WaveOutline[];
       actions: Action[];
+      proposals?: Proposals;
       notices: string[];
     }
   | { kind: 'refused'; reason: string };
@@ -55,9 +58,11 @@ export async function openRun(step: StepContext): Promise<Opened> {
       if (blocks && outlines.every(({ settled }) => settled)) throw new Refusal({ cause: text });
       notices.push(text.split('\n', 1).join());
     }
+    const policy = policyOf(run.rules);
     return {
       kind: 'open',
-      policy: policyOf(run.rules),
+      policy,
+      proposals: policy.pullRequests && HOME_REPOSITORY in tips ? await findProposals(run) : undefined,
       tips,
       waves: selection.waves,
       actions: await actions.read(await run.records()),

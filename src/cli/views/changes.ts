@@ -1,6 +1,7 @@
 import { shortCommit } from '../../client/report/format-values.ts';
 import { describePause } from '../../client/report/summaries.ts';
 import type { FailedAttempt } from '../../client/runs/failed-attempts.ts';
+import { pullRequestHeadline } from '../../domain/pull-requests.ts';
 import { type Decision, type RunView, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 import { added } from '../../domain/run-view-helpers.ts';
@@ -25,6 +26,9 @@ export function changeLines(before: RunView, after: RunView): string[] {
       earlier.get(story.id)?.revising && !story.revising ? describeRevised(story) : describeStory(story),
     ),
     ...settledWaves.map((wave) => describeWave(after, wave)),
+    ...added(before.pullRequests ?? [], after.pullRequests ?? [])
+      .filter(({ url, reason }) => url ?? reason)
+      .map(pullRequestHeadline),
     ...added(before.pauses, after.pauses).map(describePause),
     // A command has been told of its own refusal.
     ...added(before.notices, after.notices).flatMap(({ text, request }) => (request ? [] : text)),

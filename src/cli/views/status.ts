@@ -11,10 +11,13 @@ import {
 } from '../../client/report/summaries.ts';
 import type { CommandRun } from '../../client/runs/command-runs.ts';
 import type { Status } from '../../client/runs/read-status.ts';
+import { describePullRequestState } from '../../domain/pull-requests.ts';
 import { backlogTaskOf } from '../../domain/rules.ts';
 import { isAtWork } from '../../domain/run-view-helpers.ts';
-import type { StoryView } from '../../domain/run-view.ts';
-import { oneLine, paragraphs } from '../../domain/text.ts';
+import type { RunView, StoryView } from '../../domain/run-view.ts';
+import { isTracked } from '../../domain/story.ts';
+import { inline, oneLine, paragraphs } from '../../domain/text.ts';
+import { isLocalChild } from '../../domain/workflow-messages.ts';
 import { gatesNotRun } from '../../evidence/gates-not-run.ts';
 import type { StoredStep } from '../../evidence/steps.ts';
 import { columns, fit, suggestionLines } from './columns.ts';
@@ -32,6 +35,7 @@ export function statusText(status: FullStatus, asks: string[][], now: number): s
     [headline(status, now), ...conditions(status)],
     ...asks,
     view.stories.length > 0 ? storyTable(status, view.stories, new Map(), now) : [],
+    pullRequestLines(view),
     ...outstandingLines(status),
     [...new Set([...cautions(status, []), ...notices, ...gatesNotRun(status)])],
     page ? [`Web UI: ${page}`] : [],
@@ -57,6 +61,7 @@ export function summaryText(
   return paragraphs(
     [headline(status, now), ...conditions(status)],
     unlanded.length > 0 ? ['Not landed:', ...unlanded.map(describe)] : [],
+    pullRequestLines(view),
     [...cautions(status, steps), ...gatesNotRun(status)],
     ...asks,
     suggests ? next(status) : [],
@@ -114,14 +119,24 @@ export function storyTable(
 /** A run in which nothing can move is not said to be running. */
 function standingOf({ state, view, rules }: Status): string {
   if (state !== 'running') return state;
-  if (backlogTaskOf(rules)?.watch && view.phase !== 'opening' && view.children.length === 0)
-    return 'watching for commits';
   const asks = view.asks.filter(({ kind }) => kind !== 'action');
+  const isIdle = view.phase !== 'opening' && asks.length === 0 && !view.children.some(isLocalChild);
+  if (isIdle && view.children.length > 0) return 'following pull requests';
+  if (isIdle && rules && backlogTaskOf(rules)?.watch)
+    return `watching for ${isTracked(rules.backlog) ? 'issues' : 'commits'}`;
   const isHeld = asks.some(({ kind, story }) => story === undefined && ['budget', 'provider'].includes(kind));
   // While the whole run is held, a story in any other step only waits for its next call.
   const moves = (story: StoryView): boolean =>
     isHeld ? story.state === 'checking' || story.state === 'merging' : isAtWork(story);
   return asks.length > 0 && !view.stories.some(moves) ? 'waiting for you' : state;
+}
+
+function pullRequestLines({ pullRequests = [] }: RunView): string[] {
+  const rows = pullRequests.map((each) => [
+    inline(each.stories, 3),
+    oneLine(describePullRequestState(each), 500),
+  ]);
+  return rows.length > 0 ? ['Pull requests:', ...columns(rows).map((line) => `  ${line}`)] : [];
 }
 
 function next(status: FullStatus): string[] {

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import type { PinnedRepository, Rules } from '../../domain/rules.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { gitList, lines } from '../../repository/git/git.ts';
-import { provenRefOf, RECORDS_REF } from '../../repository/git/ref-names.ts';
+import { isAncestor } from '../../repository/git/log.ts';
+import { fetchedRefOf, provenRefOf, RECORDS_REF } from '../../repository/git/ref-names.ts';
 import { branchesOf } from '../../settings/rules/branches.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { askGit } from '../../system/repository-id.ts';
@@ -21,9 +22,9 @@ export interface BranchEnds {
 
 type Place = Pick<PinnedRepository, 'root' | 'branch'> & Partial<PinnedRepository>;
 
-const RECORDS = ['accepted.json', 'ledger.json', 'revisions.json'];
+const RECORDS = ['accepted.json', 'ledger.json', 'pull-requests.json', 'revisions.json'];
 
-/** One git command for each repository. With no rules, today's settings name the base. */
+/** Mostly one git command for each repository. With no rules, today's settings name the base. */
 export async function readBranchEnds(project: Project, rules: Rules | undefined): Promise<BranchEnds[]> {
   const places: Record<string, Place> = rules?.repositories ?? { [HOME_REPOSITORY]: await placeOf(project) };
   const present = Object.entries(places).filter(([, { root }]) => existsSync(root));
@@ -32,7 +33,9 @@ export async function readBranchEnds(project: Project, rules: Rules | undefined)
 
 async function endsOf(repository: string, place: Place): Promise<BranchEnds> {
   const { root, base: name = 'HEAD', baseCommit = name } = place;
-  const bases = [`refs/heads/${name}`, name, baseCommit].map((each) => `${each}^{commit}`);
+  const bases = [`refs/heads/${name}`, name, baseCommit, fetchedRefOf(name)].map(
+    (each) => `${each}^{commit}`,
+  );
   const names = [
     `refs/heads/${place.branch}`,
     provenRefOf(place.branch),
@@ -41,7 +44,10 @@ async function endsOf(repository: string, place: Place): Promise<BranchEnds> {
   ];
   const rows = await gitList(['cat-file', '--batch-check=%(objectname)'], { cwd: root, input: lines(names) });
   const [branch, proven, ...rest] = rows.map((row) => (/^[0-9a-f]+$/.test(row) ? row : undefined));
-  const base = rest.slice(0, bases.length).find(Boolean);
+  const [local, tracked, pinned, fetched] = rest;
+  // What Tidemill has merged on a forge is in the base, although the user has not fetched it yet.
+  const isBehind = fetched && tracked && !local && (await isAncestor({ cwd: root }, tracked, fetched));
+  const base = isBehind ? fetched : (local ?? tracked ?? pinned);
   return { repository, root, branch, proven, base, records: rest.slice(bases.length) };
 }
 

@@ -1,5 +1,6 @@
 // What waits for the person across runs. `status` loads this, so it keeps clear of zod and execa.
 import path from 'node:path';
+import type { PullRequestView } from '../../domain/pull-requests.ts';
 import type { LedgerEntry } from '../../repository/records/ledger.ts';
 import { readJson, writeJson } from '../../system/files.ts';
 import type { Project } from '../../system/home-layout.ts';
@@ -14,12 +15,14 @@ export interface Outstanding {
   unacceptedReverts: string[];
   /** The open entries of the ledger. */
   deferred: LedgerEntry[];
+  /** Of all runs, oldest first, as they were last seen. */
+  pullRequests: PullRequestView[];
 }
 
 export type FullStatus = Status & Outstanding;
 
 /** Raise it when `Outstanding` changes. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 
 export async function withOutstanding(status: Status): Promise<FullStatus> {
   return { ...status, ...(await readOutstanding(status.project, status)) };
@@ -29,7 +32,7 @@ export async function withOutstanding(status: Status): Promise<FullStatus> {
 export async function readOutstanding(project: Project, latest?: Status): Promise<Outstanding> {
   const ends = await readBranchEnds(project, latest?.rules);
   if (ends.every(({ proven, records }) => !proven && !records.some(Boolean)))
-    return { unaccepted: [], unacceptedReverts: [], deferred: [] };
+    return { unaccepted: [], unacceptedReverts: [], deferred: [], pullRequests: [] };
   const file = path.join(project.folder, 'outstanding.json');
   const key = JSON.stringify([CACHE_VERSION, ends]);
   const cached = await readJson<{ key: string; outstanding: Outstanding }>(file);

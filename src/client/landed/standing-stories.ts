@@ -10,6 +10,7 @@ import { reachableIn } from '../../repository/git/reachable-commits.ts';
 import { readOnlyRecords } from '../../repository/git/records-ref.ts';
 import type { LandedRevision, LandedStory } from '../../repository/git/types.ts';
 import { openEntries } from '../../repository/records/ledger.ts';
+import { readPullRequests } from '../../repository/records/pull-requests.ts';
 import {
   readRevisions,
   readRevisionWords,
@@ -60,11 +61,12 @@ export async function readLandedWork(
 ): Promise<LandedWork> {
   const { root } = ends.find(({ repository }) => repository === HOME_REPOSITORY) ?? project;
   const records = readOnlyRecords({ cwd: root });
-  const [landed, requested, words, deferred, past] = await Promise.all([
+  const [landed, requested, words, deferred, proposed, past] = await Promise.all([
     Promise.all(ends.map(landedIn)),
     readRevisions(records, project.branch),
     readRevisionWords(records),
     openEntries(records),
+    readPullRequests(records, project.branch),
     PastWork.open(project, latest),
   ]);
   const standing = landed.flat().filter(({ reverted }) => !reverted);
@@ -85,7 +87,8 @@ export async function readLandedWork(
   const unacceptedReverts = landed
     .flat()
     .flatMap(({ id, accepted, reverted }) => (accepted && reverted?.accepted === false ? id : []));
-  const outstanding = { unaccepted, unacceptedReverts, deferred };
+  const pullRequests = proposed.map(({ stories, state, url }) => ({ stories, state, url }));
+  const outstanding = { unaccepted, unacceptedReverts, deferred, pullRequests };
   return { standing, outstanding, requested, words, revisions: made, past };
 }
 

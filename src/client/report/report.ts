@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { optionLines } from '../../domain/answer-options.ts';
-import type { Ask, Decision } from '../../domain/run-view.ts';
-import { oneLine } from '../../domain/text.ts';
+import type { Ask, Decision, RunView } from '../../domain/run-view.ts';
+import { inline, oneLine } from '../../domain/text.ts';
 import { weighedTokens } from '../../domain/usage.ts';
 import { gatesNotRun } from '../../evidence/gates-not-run.ts';
 import { isCall, type StoredStep } from '../../evidence/steps.ts';
@@ -64,6 +64,7 @@ export function overviewBlocks(report: Report): Block[] {
     ...bulletList(facts(report)),
     ...section('Waiting for a person', view.asks.flatMap(askBlocks)),
     ...section('Stories', storiesTable(report)),
+    ...section('Pull requests', pullRequestsTable(view)),
     ...section('Not yet accepted', unacceptedTable(status), describeReverts(status).flatMap(paragraph)),
     ...section('Deferred', deferredTable(status)),
     ...section('Worth a look', bulletList(worthALook)),
@@ -142,6 +143,13 @@ function storiesTable({ status, now }: Report): Block[] {
       formatCost(story),
       [shortCommit(story.commit ?? ''), reasonOf(story, view)].filter(Boolean).join(': '),
     ]),
+  );
+}
+
+function pullRequestsTable({ pullRequests = [] }: RunView): Block[] {
+  return table(
+    ['Stories', 'State', 'Address', 'Remark'],
+    pullRequests.map(({ stories, state, url = '', reason = '' }) => [inline(stories), state, url, reason]),
   );
 }
 

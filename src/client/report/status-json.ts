@@ -1,8 +1,9 @@
+import type { PullRequestView } from '../../domain/pull-requests.ts';
 import type { StoryView } from '../../domain/run-view.ts';
 import { NO_USAGE } from '../../domain/usage.ts';
 import { runFile } from '../../evidence/stored-runs.ts';
 import type { FullStatus, Outstanding } from '../landed/outstanding.ts';
-import type { Services, Status } from '../runs/read-status.ts';
+import type { Services } from '../runs/read-status.ts';
 import { reasonOf, titleOf, waysToSettle } from './summaries.ts';
 
 /** The public JSON of `status` and `run`. Fields may be added, never removed or renamed. */
@@ -23,6 +24,12 @@ export function statusJson(status: FullStatus): Record<string, unknown> {
     stories: view.stories.map((story) => storyJson(status, story)),
     ...outstandingJson(status),
     waves: view.waves.map(({ name, state, reason }) => ({ name, state, reason: reason ?? null })),
+    pullRequests: (view.pullRequests ?? []).map(({ stories, state, url = null, reason = null }) => ({
+      stories,
+      state,
+      url,
+      reason,
+    })),
     asks: view.asks.map((ask) => ({
       id: ask.id,
       kind: ask.kind,
@@ -45,7 +52,12 @@ export function statusJson(status: FullStatus): Record<string, unknown> {
   };
 }
 
-export function storyJson(status: Status, story: StoryView): Record<string, unknown> {
+export function storyJson(status: FullStatus, story: StoryView): Record<string, unknown> {
+  const isProposed = ({ stories, url }: PullRequestView): boolean =>
+    url !== undefined && stories.includes(story.id);
+  // An id that has not landed may have stood for other work before.
+  const earlier = story.state === 'landed' ? status.pullRequests : [];
+  const pullRequest = [...earlier, ...(status.view.pullRequests ?? [])].findLast(isProposed);
   return {
     id: story.id,
     title: titleOf(status, story.id),
@@ -58,6 +70,7 @@ export function storyJson(status: Status, story: StoryView): Record<string, unkn
     costUsd: story.costUsd,
     commit: story.commit ?? null,
     host: story.host ?? null,
+    pullRequest: pullRequest ? { url: pullRequest.url, state: pullRequest.state } : null,
   };
 }
 
@@ -66,6 +79,7 @@ export function noRunJson(services: Services, outstanding: Outstanding): Record<
     stories: [],
     ...outstandingJson(outstanding),
     waves: [],
+    pullRequests: [],
     asks: [],
     pauses: [],
     notices: [],

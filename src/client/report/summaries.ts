@@ -112,11 +112,16 @@ function afterParking({ view }: Status): Suggestion[] {
   ];
 }
 
-function afterLanding({ unaccepted, unacceptedReverts, project }: FullStatus): Suggestion[] {
+function afterLanding({ unaccepted, unacceptedReverts, project, view }: FullStatus): Suggestion[] {
   if (unaccepted.length + unacceptedReverts.length === 0) return [];
   return [
     { command: 'tidemill report', effect: 'shows the evidence, time and cost' },
-    { command: 'tidemill accept', effect: `brings ${project.branch} into your branch` },
+    view.pullRequests
+      ? {
+          command: 'tidemill run --watch',
+          effect: 'stays, and follows the pull requests until they are merged',
+        }
+      : { command: 'tidemill accept', effect: `brings ${project.branch} into your branch` },
   ];
 }
 

@@ -1,5 +1,6 @@
 // A pull request's title and body. Other people read them, so they hold the branch's own stories and nothing of this machine.
 import type { RunView } from '../../domain/run-view.ts';
+import type { FiledStory } from '../../domain/story.ts';
 import { describeTests } from '../../domain/test-results.ts';
 import { bullets, clip, codeSpan, count, inline } from '../../domain/text.ts';
 import { gatesNotRun } from '../../evidence/gates-not-run.ts';
@@ -57,7 +58,7 @@ export async function describePullRequest(
   // A forge may make these the message of a squash, in which nothing must pass for a trailer.
   return {
     title: withoutMarks(forgeTitle(scrub(titleOf(groups)))),
-    body: withoutMarks(within(LONGEST_BODY, blocks)),
+    body: withoutMarks(bodyOfBlocks(blocks)),
   };
 }
 
@@ -110,28 +111,37 @@ function titleOf(groups: BranchCommit[][]): string {
 
 function sectionOf({ commit, work, asked }: Described, isFirst: boolean, scrub: Scrub): string[] {
   const [effect] = commit.effects;
-  const prose = (text: string): string[] => [forgeProse(scrub(clip(text, LONGEST_TEXT)))].filter(Boolean);
   const heading = (text: string): string => `${isFirst ? '##' : '###'} ${forgeLine(scrub(text))}`;
   const body = reasonIn(commit.message.replace(/^.*/, ''));
-  if (!effect?.done) return [heading(subjectOf(commit)), ...prose(body)];
+  if (!effect?.done) return [heading(subjectOf(commit)), ...proseOf(body, scrub)];
 
   const isRevision = effect.revision !== undefined;
   // A run keeps a story as its last revision had it, with further criteria.
   const story = (isRevision ? undefined : work?.story.unrevised) ?? work?.story;
   const name = story ? `${story.id}: ${story.title}` : subjectOf(commit);
-  const account = work?.steps
-    .filter(isCall)
-    .findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok')?.reply;
-  const criteria = criteriaEvidence(story, work?.steps ?? []).filter(
-    ({ met }) => !isRevision || met !== null,
-  );
   return [
     heading(isRevision && story ? `Revision of ${name}` : name),
-    ...(asked ? prose(`Asked for: ${asked}`) : []),
-    ...prose(account?.summary ?? body),
+    ...(asked ? proseOf(`Asked for: ${asked}`, scrub) : []),
+    ...evidenceOfWork(story, work?.steps ?? [], scrub, body),
+  ];
+}
+
+/** The implementer's account, or else `summary`, and what was shown of it. */
+export function evidenceOfWork(
+  story: FiledStory | undefined,
+  steps: StoredStep[],
+  scrub: Scrub,
+  summary = '',
+): string[] {
+  const account = steps
+    .filter(isCall)
+    .findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok')?.reply;
+  const criteria = criteriaEvidence(story, steps).filter(({ met }) => !story?.revision || met !== null);
+  return [
+    ...proseOf(account?.summary ?? summary, scrub),
     ...listOf('Criteria', criteria.map(describeCriterion), scrub),
-    ...listOf('Checks', checksIn(work?.steps ?? []), scrub),
-    ...listOf('Worth a look', [...new Set(work?.steps.flatMap(({ flags = [] }) => flags))], scrub),
+    ...listOf('Checks', checksIn(steps), scrub),
+    ...listOf('Worth a look', [...new Set(steps.flatMap(({ flags = [] }) => flags))], scrub),
     ...listOf('For a person to do', account?.actions ?? [], scrub),
     ...listOf('Left for later', account?.deferred ?? [], scrub),
   ];
@@ -151,6 +161,10 @@ function checksIn(steps: StoredStep[]): string[] {
   return [...checks, ...(proof ? [...describeTests(proof), ...(proof.notMeasured ?? [])] : [])];
 }
 
+export function proseOf(text: string, scrub: Scrub): string[] {
+  return [forgeProse(scrub(clip(text, LONGEST_TEXT)))].filter(Boolean);
+}
+
 function listOf(title: string, items: string[], scrub: Scrub): string[] {
   if (items.length === 0) return [];
   return [`**${title}**\n\n${bullets(items.map((item) => forgeLine(scrub(clip(item, LONGEST_TEXT)))))}`];
@@ -161,9 +175,9 @@ function subjectOf({ message }: BranchCommit): string {
 }
 
 /** Cut between blocks, since a cut within one could leave its code open. */
-function within(length: number, blocks: string[]): string {
+export function bodyOfBlocks(blocks: string[]): string {
   let used = 0;
-  const kept = blocks.filter((block) => (used += block.length + 2) <= length);
+  const kept = blocks.filter((block) => (used += block.length + 2) <= LONGEST_BODY);
   const note = kept.length < blocks.length ? ['The rest does not fit here. The commits have it.'] : [];
   return [...kept, ...note].join('\n\n');
 }

@@ -1,4 +1,5 @@
-// Agents' text as a forge is to show it: its code stays code, and the rest mentions nobody, closes nothing and loads nothing.
+// Agents' text as a forge is to show it: its code stays code, and the rest mentions nobody, closes nothing, loads nothing
+// and is no command.
 import { codeSpan, escapeMarkdown, fenced, oneLine, withoutControls } from '../../domain/text.ts';
 
 const CODE_BLOCK = /^[ \t]*(`{3,})[^`\n]*\n([^]*?)\n[ \t]*\1`*[ \t]*$/gm;
@@ -24,7 +25,7 @@ export function forgeProse(text: string): string {
 export function forgeLine(text: string): string {
   // A dollar sign can open a formula, inside which backticks are not code.
   const line = withCode(oneLine(text, Infinity), (plain) => escapeMarkdown(plain).replaceAll('$', '\\$'));
-  return line.replace(/^(\d+(?=[.)](?: |$))|(?=[-+=]))/, '$1\\');
+  return line.replace(/^(\d+(?=[.)](?: |$))|(?=[-+=/]))/, '$1\\');
 }
 
 /** A title is not Markdown, apart from its code spans. */

@@ -10,3 +10,8 @@ export function refFolderOf(branch: string): string {
 export function provenRefOf(branch: string): string {
   return `${refFolderOf(branch)}/proven`;
 }
+
+/** Where a remote's branch, such as `origin/main`, was when Tidemill last fetched it. */
+export function fetchedRefOf(remoteBranch: string): string {
+  return `refs/tidemill/fetched/${safeName(remoteBranch)}`;
+}

@@ -2,11 +2,13 @@
 import { stat } from 'node:fs/promises';
 import { simpleGit } from 'simple-git';
 import { Refusal } from '../../domain/refusal.ts';
-import { messageOf, safeName } from '../../domain/text.ts';
+import { messageOf } from '../../domain/text.ts';
 import { unlessMissing } from '../../system/files.ts';
+import { withMutex } from '../../system/mutex.ts';
 import { git, gitBytes, gitList } from './git.ts';
+import { fetchedRefOf } from './ref-names.ts';
 
-interface RemoteBranch {
+export interface RemoteBranch {
   remote: string;
   branch: string;
 }
@@ -74,21 +76,27 @@ export async function uncommittedPaths(root: string): Promise<string[]> {
 }
 
 /** Fetches to a ref of our own, so that the user's remote-tracking branches stay as they are. */
+export async function fetchBranch(
+  root: string,
+  { remote, branch }: RemoteBranch,
+): Promise<string | undefined> {
+  const ref = fetchedRefOf(`${remote}/${branch}`);
+  const options = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-prune'];
+  const source = branch === 'HEAD' ? branch : `refs/heads/${branch}`;
+  // Two fetches at once would fail on the ref's lock.
+  await withMutex(`${root} ${ref}`, () =>
+    gitBytes(['fetch', ...options, '--refmap=', '--', remote, `+${source}:${ref}`], { cwd: root }),
+  );
+  return findCommit(root, ref);
+}
+
 async function fetchBase(root: string, base: string): Promise<string | undefined> {
   const found = splitRemoteBranch(base, await gitList(['remote'], { cwd: root }));
   if (!found) return undefined;
-
-  const { remote, branch } = found;
-  const ref = `refs/tidemill/fetched/${safeName(`${remote}/${branch}`)}`;
-  const options = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-prune'];
-  const source = branch === 'HEAD' ? branch : `refs/heads/${branch}`;
-  try {
-    await gitBytes(['fetch', ...options, '--refmap=', '--', remote, `+${source}:${ref}`], { cwd: root });
-  } catch (error) {
+  return fetchBranch(root, found).catch((error: unknown) => {
     throw new Refusal({
       cause: `The base ${base} could not be fetched. ${messageOf(error)}`,
-      remedy: `Check that \`git fetch ${remote}\` works, or set \`base\` to a local branch.`,
+      remedy: `Check that \`git fetch ${found.remote}\` works, or set \`base\` to a local branch.`,
     });
-  }
-  return findCommit(root, ref);
+  });
 }

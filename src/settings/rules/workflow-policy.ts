@@ -1,6 +1,7 @@
 import { describeAgent } from '../../agents/index.ts';
-import type { Rules } from '../../domain/rules.ts';
+import { backlogTaskOf, type Rules } from '../../domain/rules.ts';
 import type { AgentSettings, PanelSettings, Settings } from '../../domain/settings.ts';
+import { isTracked } from '../../domain/story.ts';
 import {
   type AgentRef,
   DEFAULT_MODEL,
@@ -13,7 +14,7 @@ import { digest } from '../../system/files.ts';
 import { agentsOf } from '../index.ts';
 
 /** The part of the rules that workflows decide by. */
-export function policyOf({ settings, repositories, task }: Rules): Policy {
+export function policyOf({ settings, repositories, task, backlog }: Rules): Policy {
   const { concurrency, checkConcurrency, budget, sweep } = settings;
   return {
     concurrency,
@@ -26,6 +27,10 @@ export function policyOf({ settings, repositories, task }: Rules): Policy {
     historyEvents: settings.limits.historyEvents,
     notifies: settings.notify.length > 0,
     hasMetrics: settings.metrics !== undefined,
+    // A revert and a run that only plans end as soon as that is done.
+    ...(task.kind !== 'revert' &&
+      backlogTaskOf({ task })?.plan !== 'only' && { pullRequests: settings.pullRequests }),
+    ...(isTracked(backlog) && { hasTracker: true }),
     repositories: Object.fromEntries(
       Object.entries(repositories).map(([name, pinned]) => [name, repositoryPolicy(pinned.settings)]),
     ),

@@ -7,7 +7,7 @@ import {
   sleep,
 } from '@temporalio/workflow';
 import type { Activities, AnyStep } from '../../activities/index.ts';
-import { withRemarks, type OwnerRef, type StepId } from '../../domain/agent-call.ts';
+import { type OwnerRef, type StepId, withRemarks } from '../../domain/agent-call.ts';
 import type { Question, Settlement } from '../../domain/run-view.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
@@ -29,7 +29,7 @@ type Steps = {
     : never;
 };
 
-/** Runs the body of a story, a wave or a merge, and tells the run how it ended, whatever happens. */
+/** Runs the body of a story, a wave, a merge or a pull request, and tells the run how it ended, whatever happens. */
 export async function asChild(
   input: ChildInput,
   name: string,

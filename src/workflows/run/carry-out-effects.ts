@@ -146,5 +146,7 @@ function summaryOf(effect: Start, { stories }: RunState): string {
     }
     case 'merge':
       return `Merge ${effect.input.batch.map(({ story }) => story).join(', ')}`;
+    case 'pullRequest':
+      return `Pull request · ${effect.input.name}`;
   }
 }

@@ -5,10 +5,11 @@ import {
   setCurrentDetails,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { RunView } from '../../domain/run-view.ts';
 import { countLanded, openingView } from '../../domain/run-view-helpers.ts';
+import type { RunView } from '../../domain/run-view.ts';
 import { webText } from '../../domain/web-ui-text.ts';
 import { actionAsk } from '../../scheduler/asks.ts';
+import { takeProposals } from '../../scheduler/proposals.ts';
 import { newRun, notice, type RunState, STOPPED } from '../../scheduler/run-state.ts';
 import { addWaves } from '../../scheduler/waves.ts';
 import { activities, causeOf } from '../activities.ts';
@@ -47,6 +48,7 @@ export async function openRunState(
 
     const run = newRun({ runId, epoch, rules, searchable }, opened.policy, opened.tips, startedAt);
     addWaves(run, opened.waves);
+    if (opened.proposals) takeProposals(run, opened.proposals);
     run.asks = opened.actions.map(actionAsk);
     for (const text of opened.notices) notice(run, 'warning', text);
     return { kind: 'open', run };

@@ -3,7 +3,7 @@ import { type ListName, packStory, PAGE_SIZE, pageKey, type RunSummary } from '.
 import type { RunView } from '../../domain/run-view.ts';
 import { listedAsks } from '../../scheduler/asks.ts';
 import type { RunState } from '../../scheduler/run-state.ts';
-import { askView, runSummary, storyView, waveView } from '../../scheduler/run-view.ts';
+import { askView, pullRequestView, runSummary, storyView, waveView } from '../../scheduler/run-view.ts';
 import { runDetails } from '../../scheduler/web-ui-details.ts';
 import { setStateAttributes } from '../search-attributes.ts';
 
@@ -24,6 +24,7 @@ export class StatusPublisher {
   show(run: RunState): void {
     this.stageList('stories', [...run.stories.values()], (row) => packStory(storyView(row)));
     this.stageList('waves', run.waves, waveView);
+    this.stageList('pullRequests', run.pullRequests, pullRequestView);
     this.stageList('asks', listedAsks(run), askView);
     this.stageList('decisions', run.decisions);
     this.stageList('notices', run.notices);
@@ -32,9 +33,10 @@ export class StatusPublisher {
   }
 
   /** For the times when the run has no state: before it opens, and once it has ended. */
-  showView({ stories, waves, asks, decisions, notices, ...summary }: RunView): void {
+  showView({ stories, waves, pullRequests = [], asks, decisions, notices, ...summary }: RunView): void {
     this.stageList('stories', stories, packStory);
     this.stageList('waves', waves);
+    this.stageList('pullRequests', pullRequests);
     this.stageList('asks', asks);
     this.stageList('decisions', decisions);
     this.stageList('notices', notices);

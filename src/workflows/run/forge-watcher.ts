@@ -1,0 +1,39 @@
+import { CancellationScope, isCancellation, sleep } from '@temporalio/workflow';
+import { notice, type RunState } from '../../scheduler/run-state.ts';
+import { activities, causeOf, FORGE_RETRIES } from '../activities.ts';
+import { Inbox } from './inbox.ts';
+
+/** One activity keeps issues and pull requests in step with the run. It polls by retries, which add nothing to the history. */
+export class ForgeWatcher {
+  private scope?: CancellationScope;
+  private lastFault?: string;
+
+  constructor(private readonly inbox: Inbox) {}
+
+  set({ policy, rules, epoch }: RunState): void {
+    if (this.scope || !(policy.hasTracker ?? policy.pullRequests)) return;
+    this.scope = new CancellationScope();
+    this.scope
+      .run(async () => {
+        for (;;) {
+          await activities('follow the forge', FORGE_RETRIES)
+            .followForge({ rules, epoch })
+            .catch((error: unknown) => this.warn(error));
+          await sleep('30s', { summary: 'follow the forge again' });
+        }
+      })
+      .catch(() => undefined);
+  }
+
+  /** The run's last round is part of closing it. */
+  stop(): void {
+    this.scope?.cancel();
+  }
+
+  private warn(error: unknown): void {
+    if (isCancellation(error)) throw error;
+    const text = `Issues and pull requests are not kept up to date: ${causeOf(error)}`;
+    if (text !== this.lastFault) this.inbox.post((run) => notice(run, 'warning', text));
+    this.lastFault = text;
+  }
+}
