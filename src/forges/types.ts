@@ -62,7 +62,7 @@ export interface Forge extends Threads {
   findPullRequest(branch: string): Promise<ForgePullRequest | undefined>;
   pullRequest(number: number): Promise<ForgePullRequest>;
   openPullRequest(draft: PullRequestText & { branch: string; base: string }): Promise<ForgePullRequest>;
-  editPullRequest(number: number, changes: Partial<PullRequestText & { state: 'closed' }>): Promise<void>;
+  editPullRequest(number: number, text: PullRequestText): Promise<void>;
   /** The commit of one of the repository's branches. */
   branchHead(branch: string): Promise<string>;
   /** The latest result of each CI job and status on this very commit. */

@@ -186,9 +186,9 @@ export function describeForgeContract(newRepository: () => Promise<HostedReposit
       expect(await forge.branchHead('tidemill/work')).toBe(next);
       await until('the new head', async () => (await forge.pullRequest(number)).head === next);
 
-      await forge.editPullRequest(number, { title: 'Renamed' });
-      await forge.editPullRequest(number, { state: 'closed' });
-      expect((await hosted.pulls())[0]).toMatchObject({ title: 'Renamed', body: 'Text' });
+      await forge.editPullRequest(number, { title: 'Renamed', body: 'New text' });
+      await hosted.close(number);
+      expect((await hosted.pulls())[0]).toMatchObject({ title: 'Renamed', body: 'New text' });
       expect(await forge.findPullRequest('tidemill/work')).toMatchObject({ number, state: 'closed' });
       const again = await forge.openPullRequest(draft);
       expect(await forge.findPullRequest('tidemill/work')).toMatchObject({

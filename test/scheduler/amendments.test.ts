@@ -28,6 +28,7 @@ function repin(play: TestRun, waves: Record<string, ReturnType<typeof outline>[]
     })),
     selected: Object.values(waves).flatMap((stories) => stories.map(({ id }) => id)),
     retried: [],
+    withdrawn: [],
     unparked: [],
     notices: [],
   });

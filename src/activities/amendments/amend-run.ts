@@ -92,11 +92,10 @@ async function pinAnew(
 ): Promise<RuleVersions> {
   const present = await withPresentTexts(run);
   const landed = await landedStoriesOf(run);
-  // A story's text is fixed once it has started, and stays so until what it landed is accepted.
-  const fixed = new Set([...begun, ...landed.filter(({ accepted }) => !accepted).map(({ id }) => id)]);
+  const started = { begun, unaccepted: landed.filter(({ accepted }) => !accepted).map(({ id }) => id) };
   const { rules, warnings } = await (amendment.kind === 'base'
-    ? rulesOnNewBase(present, amendment, fixed)
-    : rulesOnRefresh(run, present, amendment, fixed));
+    ? rulesOnNewBase(present, amendment, started)
+    : rulesOnRefresh(run, present, amendment, started));
   const from = await saveRules(run.project, present);
   return {
     from,

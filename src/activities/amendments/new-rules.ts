@@ -30,20 +30,26 @@ interface NewRules {
   warnings: string[];
 }
 
+/** A story's text is fixed once it has begun, and stays so until what it landed is accepted. */
+export interface StartedStories {
+  begun: string[];
+  unaccepted: string[];
+}
+
 type NewBacklog = Pick<Rules, 'backlog'> & Pick<NewRules, 'warnings'>;
 
 export async function rulesOnRefresh(
   { project, ref }: RunFiles,
   rules: Rules,
   { backlog: id, stories: named, mode }: Extract<Amendment, { kind: 'refresh' }>,
-  fixed: Set<string>,
+  started: StartedStories,
 ): Promise<NewRules> {
   const reading = await (id === undefined
     ? rereadBacklog(project, rules)
     : loadPinnedBacklog(project, ref.epoch, id));
   const today = named ? { ...reading.backlog, preamble: rules.backlog.preamble } : reading.backlog;
   refuseUnrunnable(today.stories, named ?? []);
-  const { backlog, warnings } = merged(rules, today, (story) => named?.includes(story) ?? true, fixed);
+  const { backlog, warnings } = merged(rules, today, (story) => named?.includes(story) ?? true, started);
   const isUpToDate = differingStories(backlog, today).size === 0;
   const sources = { ...reading.sources, ...rules.sources, ...(isUpToDate && reading.sources) };
   return { rules: { ...rules, backlog, sources, task: taskAfter(rules, named ?? [], mode) }, warnings };
@@ -52,7 +58,7 @@ export async function rulesOnRefresh(
 export async function rulesOnNewBase(
   rules: Rules,
   { repository, commit }: Extract<Amendment, { kind: 'base' }>,
-  fixed: Set<string>,
+  started: StartedStories,
 ): Promise<NewRules> {
   const pinned = rules.repositories[repository];
   if (!pinned) throw new Error(`This run has no repository ${repository}`);
@@ -66,7 +72,7 @@ export async function rulesOnNewBase(
 
   const faults: Fault[] = [];
   const { backlog = rules.backlog, warnings = [] } =
-    (await collecting(faults, () => committedChanges(rules, pinned, commit, fixed))) ?? {};
+    (await collecting(faults, () => committedChanges(rules, pinned, commit, started))) ?? {};
   const refused = faults
     .slice(0, 3)
     .map((fault) => `The run keeps the backlog that it had. ${oneLine(describeFault(fault), 600)}`);
@@ -86,7 +92,7 @@ async function committedChanges(
   rules: Rules,
   { root, baseCommit }: PinnedRepository,
   commit: string,
-  fixed: Set<string>,
+  started: StartedStories,
 ): Promise<NewBacklog | undefined> {
   const { preamble } = rules.backlog;
   const backlogAt = async (at: string): Promise<Backlog | undefined> => {
@@ -98,15 +104,19 @@ async function committedChanges(
   const earlier = await collecting([], () => backlogAt(baseCommit));
   const changed = differingStories(earlier ?? { stories: [] }, today);
   const taken = earlier?.preamble === today.preamble ? { ...today, preamble } : today;
-  return merged(rules, taken, (id) => changed.has(id), fixed);
+  return merged(rules, taken, (id) => changed.has(id), started);
 }
 
 function merged(
   rules: Rules,
   today: Backlog,
   isAsked: (id: string) => boolean,
-  fixed: Set<string>,
+  { begun, unaccepted }: StartedStories,
 ): NewBacklog {
+  // An issue that is withdrawn is let go, even while an agent works on it.
+  const isWanted = (id: string): boolean =>
+    !isTracked(today) || today.stories.some((story) => story.id === id);
+  const fixed = new Set([...unaccepted, ...begun.filter(isWanted)]);
   const hashes = new Map(rules.backlog.stories.map(({ id, hash }) => [id, hash]));
   const isKept = (id: string): boolean => fixed.has(id) && hashes.has(id);
   const backlog = mergeBacklogs(rules.backlog, today, (id) => isAsked(id) && !isKept(id));

@@ -17,8 +17,8 @@ export function pullRequestCalls({
       const reply = await http.send({ method: 'POST', path: `${repo}/pulls`, body: draft });
       return toForgePullRequest(http.parse(reply, PullRequestReply));
     },
-    async editPullRequest(number, { title, body, state }) {
-      const changes = { title: title && fitTitle(title), body: body && fitBody(body), state };
+    async editPullRequest(number, { title, body }) {
+      const changes = { title: fitTitle(title), body: fitBody(body) };
       await http.send({ method: 'PATCH', path: `${repo}/pulls/${number}`, body: changes });
     },
   };

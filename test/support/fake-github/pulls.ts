@@ -92,6 +92,7 @@ function merge(call: Call) {
   const { state, body, login } = call;
   const [issue, pull] = [issueOf(call), pullOf(call)];
   const method = body.merge_method ?? 'merge';
+  state.beforeMerge?.();
   if (body.sha && body.sha !== pull.head)
     throw new Failure(409, 'Head branch was modified. Review and try the merge again.');
   const tree = mergedTree(state, pull);

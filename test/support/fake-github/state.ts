@@ -70,6 +70,8 @@ export class State {
   };
   methods = ['merge', 'rebase', 'squash'];
   needsApproval = false;
+  /** Lets a test act between the last look at the base and the merge. */
+  beforeMerge?: () => void;
   needsLinearHistory = false;
   hasGraphql = true;
   private lastId = 1000;
