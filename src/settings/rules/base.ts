@@ -10,7 +10,7 @@ import {
 import { git, gitBytes } from '../../repository/git/git.ts';
 import { currentBranch, findCommit, resolveBase } from '../../repository/git/user-checkout.ts';
 import type { SettingsReading } from '../index.ts';
-import { type Branches, branchesOf } from './branches.ts';
+import { type Branches, branchesOf, branchNamedAfter } from './branches.ts';
 import { collecting } from './collect-faults.ts';
 import { locateForge } from './forge-location.ts';
 
@@ -50,6 +50,7 @@ export async function pinBase(
   const lockedFilters = filters.filter(({ state }) => state === 'locked');
   const warnings = [
     ...lockedFilters.map(lockedFilterWarning),
+    ...(settings.branch ? [] : await renamedBranchWarnings(root, branches)),
     ...(base === branches.base ? [] : await unpushedWarnings(root, branches.base, { base, baseCommit })),
   ];
   return { ...branches, base, baseCommit, ...(located && { forge: located.forge }), lockedFilters, warnings };
@@ -63,6 +64,14 @@ async function fetchForgeBase(root: string, base: string): Promise<string> {
   const remedy =
     'Pull requests need a base that the forge has. Check that `git fetch` works, and push the branch or set `base` to another.';
   throw new Refusal(...faults.map((fault) => ({ ...fault, remedy })));
+}
+
+async function renamedBranchWarnings(root: string, { base, branch }: Branches): Promise<string[]> {
+  const former = branchNamedAfter(base);
+  if (former === branch || !(await findCommit(root, `refs/heads/${former}`))) return [];
+  return [
+    `The run lands on ${branch}, and leaves ${former} as it is. To go on from that, set \`branch: ${former}\`.`,
+  ];
 }
 
 async function unpushedWarnings(

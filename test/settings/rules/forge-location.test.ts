@@ -1,4 +1,5 @@
 import { readSettings } from '../../../src/settings/index.ts';
+import { branchesOf } from '../../../src/settings/rules/branches.ts';
 import { locateForge } from '../../../src/settings/rules/forge-location.ts';
 import { pinRules } from '../../../src/settings/rules/pin.ts';
 import { folderWith, git, refusalOf, repositoryWith } from '../test-checkout.ts';
@@ -65,6 +66,15 @@ test.each([
   ['tracker:\nbacklog: TODO.md', 'Both backlog and tracker'],
 ])('%j is a conflict', async (more, cause) => {
   expect((await read(more)).faults).toMatchObject([{ cause: expect.stringContaining(cause) }]);
+});
+
+test.each([
+  ['base: origin/main', 'tidemill/origin/main'],
+  ['base: origin/main\ntracker:', 'tidemill/main'],
+  ['base: upstream/main\npullRequests:', 'tidemill/main'],
+  ['base: release/2\npullRequests:', 'tidemill/release/2'],
+])('%j lands on %s', async (more, branch) => {
+  expect(branchesOf((await read(more)).basics, 'main').branch).toBe(branch);
 });
 
 test("with pull requests, a run starts from the forge's branch, and says what that leaves out", async () => {
