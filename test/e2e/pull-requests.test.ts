@@ -135,7 +135,7 @@ test.each([
   ['wave', [['S1', 'S2'], ['S3']]],
   ['run', [['S1', 'S2', 'S3']]],
 ])('one for each %s comes after the review, and holds its fixes', async (per, expected) => {
-  const finding = '"findings":[{"severity":"blocking","summary":"No zebra","file":"src/S1.txt"}]';
+  const finding = '"findings":[{"severity":"blocking","summary":"No zebra","file":"src/S1.txt","line":1}]';
   const { forge, project } = await onGitea({
     backlog: story('S1', { Epic: 'One' }) + story('S2', { Epic: 'One' }) + story('S3', { Epic: 'Two' }),
     settings: { steps: ['review'], pullRequests: pullRequests({ per, waitForCi: '0s' }) },
