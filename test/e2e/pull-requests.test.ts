@@ -140,7 +140,7 @@ test.each([
     backlog: story('S1', { Epic: 'One' }) + story('S2', { Epic: 'One' }) + story('S3', { Epic: 'Two' }),
     settings: { steps: ['review'], pullRequests: pullRequests({ per, waitForCi: '0s' }) },
     moves: {
-      '* review *': `if prompted src/S1.txt && ! raised found; then raise found; reply reject Bad '${finding}'; else as_usual; fi`,
+      'One review 1': `reply rejected No '${finding}'`,
     },
   });
   const { pullRequests: listed } = await project.run();
