@@ -148,7 +148,7 @@ describe('publishing', () => {
     expect(box.ticked(commit)).toEqual(['S2']);
     expect(fs.readFileSync(recorded, 'utf8').split('\0')).toEqual([
       ...['pr', 'create', '--base', 'main', '--head', name, '--title', 'S2: Story S2'],
-      ...['--body', expect.stringContaining('This brings in S2'), ''],
+      ...['--body', expect.stringContaining('## S2: '), ''],
     ]);
   });
 

@@ -51,7 +51,7 @@ export async function describePullRequest(
     }),
   );
   const blocks = [
-    `This brings in ${forgeLine(namesOfCommits(branchCommits))}.`,
+    ...(branchCommits.length > 1 ? [`This brings in ${forgeLine(namesOfCommits(branchCommits))}.`] : []),
     ...listOf('Gates that did not run', await gatesLeftOut(repo.project, [...works.values()]), scrub),
     ...sections,
   ];
