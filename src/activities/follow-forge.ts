@@ -6,8 +6,11 @@ import { syncThreads } from '../delivery/threads/sync-threads.ts';
 import { backlogTaskOf } from '../domain/rules.ts';
 import type { RunView } from '../domain/run-view.ts';
 import { type Backlog, isTracked, type Story } from '../domain/story.ts';
+import { oneLine } from '../domain/text.ts';
 import type { SignalName } from '../domain/user-signals.ts';
-import { pinBacklog, rereadBacklog } from '../settings/rules/reread-backlog.ts';
+import { ServiceUnavailable } from '../forges/types.ts';
+import { masked } from './step.ts';
+import { pinBacklog, readsBacklog, rereadBacklog } from '../settings/rules/reread-backlog.ts';
 import { digest } from '../system/files.ts';
 import { liveView, tryAgain } from './forge-calls.ts';
 import { RunFiles } from './run-files.ts';
@@ -15,18 +18,29 @@ import { RunFiles } from './run-files.ts';
 /** By run: the change of the backlog that it was last sent. One that it does not take must not be sent for ever. */
 const lastSent = new Map<string, string>();
 
-/** It never returns. Temporal starts the next round. */
-export async function followForge(run: RunFiles): Promise<never> {
+/** It returns only when the service goes down, with the reason, or is back. Otherwise Temporal starts the next round. */
+export async function followForge(run: RunFiles, wasDown: boolean): Promise<string | undefined> {
   const { tracker, pullRequests } = run.rules.settings;
+  try {
+    await keepInStep(run);
+  } catch (error) {
+    if (wasDown || !(error instanceof ServiceUnavailable)) throw error;
+    return oneLine(masked(error.message), 400);
+  }
+  if (wasDown) return undefined;
+  throw tryAgain('Up to date', Math.min(tracker?.poll ?? Infinity, pullRequests?.poll ?? Infinity));
+}
+
+async function keepInStep(run: RunFiles): Promise<void> {
   const view = await liveView(run);
   if (view?.epoch === run.ref.epoch && view.phase !== 'opening') {
     // First, since a comment of ours changes an issue's time, by which an edit is known.
-    if (isTracked(run.rules.backlog) && view.phase !== 'stopping') await sendBacklogChanges(run, view);
+    if (isTracked(run.rules.backlog) && readsBacklog(run.rules) && view.phase !== 'stopping')
+      await sendBacklogChanges(run, view);
     const send: SendCommand = ({ name, ...payload }, by, request) =>
       signal(run, name, { ...payload, by, request });
     await syncThreads({ repo: await run.repository(), rules: run.rules, view, send });
   }
-  throw tryAgain('Up to date', Math.min(tracker?.poll ?? Infinity, pullRequests?.poll ?? Infinity));
 }
 
 /** Every run lets go of an issue that is withdrawn. Only one that watches takes new ones. */

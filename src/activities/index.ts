@@ -85,7 +85,8 @@ export function createActivities(openRuns: OpenRuns) {
       amend(stepOfRun(run, 'run', number + 1), request),
     awaitBaseMove: (ref: RunRef, seen: Record<string, string>) =>
       withHeartbeat((signal) => awaitBaseMove(openRuns, ref, seen, signal)),
-    followForge: (ref: RunRef) => withForge(async () => followForge(await openRuns.run(ref))),
+    followForge: (ref: RunRef, wasDown: boolean) =>
+      withForge(async () => followForge(await openRuns.run(ref), wasDown)),
     dropRevision: (ref: RunRef, revision: { story: string; id: string }) =>
       withHeartbeat(async () => dropRevision(await openRuns.run(ref), revision)),
     keepRemarks: (ref: RunRef, story: string, said: string[]) =>

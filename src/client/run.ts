@@ -12,6 +12,7 @@ import { currentBranch } from '../repository/git/user-checkout.ts';
 import { agentsOf, readSettings } from '../settings/index.ts';
 import { branchesOf } from '../settings/rules/branches.ts';
 import { collecting } from '../settings/rules/collect-faults.ts';
+import { refuseBadToken } from '../settings/rules/forge-location.ts';
 import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
 import { refuseBrokenSandbox } from '../settings/rules/sandbox.ts';
 import { readText } from '../system/files.ts';
@@ -121,6 +122,7 @@ async function start(
   const { say } = listener;
   const { project, rules, warnings } = await pinRules({ ...request, task: withoutSecrets(request.task) });
   await refuseBrokenSandbox(rules);
+  await refuseBadToken(rules, project.home);
   for (const warning of warnings) say(`Warning: ${warning}`);
   const agents = new Map(
     Object.values(rules.repositories)

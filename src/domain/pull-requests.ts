@@ -32,7 +32,7 @@ export type PullRequestAction =
   /** For a reviewer, or for another pull request. */
   | { kind: 'wait' }
   /** `commits` stands for the commits that it is to have. */
-  | { kind: 'push'; base: string; head?: string; commits: string; rebuild: boolean }
+  | { kind: 'push'; base: string; head?: string; commits?: string; rebuild: boolean }
   | { kind: 'revise'; feedback: string[] }
   /** Revisions that are on record, and still to be made. */
   | { kind: 'resume'; revisions: string[] }
@@ -55,7 +55,7 @@ export type Obstacle =
   | { kind: 'red'; reason: string; evidence: EvidenceFile };
 
 export function describePullRequestState({ state, url, reason }: PullRequestStatus): string {
-  const name = state === 'pending' ? 'not opened' : state;
+  const name = state === 'pending' ? 'not opened yet' : state;
   return [url, reason ? `${name}: ${reason}` : name].filter(Boolean).join(' ');
 }
 

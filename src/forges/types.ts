@@ -62,7 +62,7 @@ export interface Forge extends Threads {
   findPullRequest(branch: string): Promise<ForgePullRequest | undefined>;
   pullRequest(number: number): Promise<ForgePullRequest>;
   openPullRequest(draft: PullRequestText & { branch: string; base: string }): Promise<ForgePullRequest>;
-  editPullRequest(number: number, text: PullRequestText): Promise<void>;
+  editPullRequest(number: number, text: Pick<PullRequestText, 'body'> & { title?: string }): Promise<void>;
   /** The commit of one of the repository's branches. */
   branchHead(branch: string): Promise<string>;
   /** The latest result of each CI job and status on this very commit. */
@@ -87,6 +87,8 @@ export interface ForgePullRequest {
   url: string;
   state: 'open' | 'merged' | 'closed';
   head: string;
+  /** The branch that it is for, which a person can change. */
+  base: string;
   isDraft: boolean;
   /** Once it is merged: the commit at which that left the base. */
   mergeCommit?: string;
@@ -134,7 +136,9 @@ export type MergeResponse =
   | { kind: 'merged'; isPinned: boolean }
   /** The head or the base has moved, or the forge has not yet worked out whether it can merge. */
   | { kind: 'outdated' }
-  /** By a rule of the repository, such as a required review. */
+  /** The repository merges only a head that has today's base. */
+  | { kind: 'behind' }
+  /** By another rule of the repository, such as a required review. */
   | { kind: 'refused'; reason: string };
 
 /** A forge or a tracker is down or has set a limit. What a person has to put right is a `Refusal` instead. */

@@ -30,11 +30,11 @@ async function act(pull: FollowedPullRequest, seen: Assessment, next: PullReques
     case 'resume':
       pull.child.run.tell({
         type: 'revisions',
-        stories: await pull.call('resume').resumeRevisions(next.revisions),
+        stories: await pull.call('resume', (forge) => forge.resumeRevisions(pull.ref, next.revisions)),
       });
       return pull.awaitChange(seen);
     case 'answer':
-      return pull.call('answer the feedback').answerFeedback();
+      return pull.call('answer the feedback', (forge) => forge.answerFeedback(pull.ref));
     case 'await-ci':
       return awaitCi(pull, seen, next);
     case 'merge':

@@ -27,6 +27,9 @@ test('an issue goes through an outage, the log of a red job and a required revie
   project.raise('down');
   await project.reaches('1', 'landed');
   expect(await github.pulls()).toEqual([]);
+  await until('the outage to be shown', async () =>
+    (await project.status()).notices.some(({ text }) => text.includes('503')),
+  );
   github.recover();
 
   const opened = await pullOf('1');

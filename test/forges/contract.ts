@@ -171,6 +171,7 @@ export function describeForgeContract(newRepository: () => Promise<HostedReposit
         url: expect.stringMatching(/^http/),
         state: 'open',
         head,
+        base: 'main',
         isDraft: false,
       });
       await hosted.commit('main-too', { 'b.txt': 'b' });

@@ -32,7 +32,13 @@ import { digest } from '../../system/files.ts';
 import { tryAgain } from '../forge-calls.ts';
 import { RunFiles } from '../run-files.ts';
 import { masked } from '../step.ts';
-import { baseToday, openForgeContext, type PullRequestContext, type PullRequestRef } from './context.ts';
+import {
+  baseToday,
+  openForgeContext,
+  type PullRequestContext,
+  pullRequestOnForge,
+  type PullRequestRef,
+} from './context.ts';
 import { revisionsToResume } from './feedback.ts';
 import { judgeHead } from './judge-head.ts';
 import { unprovenMerge } from './merge.ts';
@@ -56,7 +62,7 @@ const NOTHING = 'The base has its work already';
 
 export async function assessPullRequest(run: RunFiles, ref: PullRequestRef): Promise<Assessment> {
   const context = await openForgeContext(run);
-  const { repo, forge, records, all } = context;
+  const { repo, records, all } = context;
   const base = await baseToday(context);
   const work = await readUnmergedWork(repo, base, all);
   const commits = commitsOf(work, ref.stories);
@@ -69,9 +75,7 @@ export async function assessPullRequest(run: RunFiles, ref: PullRequestRef): Pro
     return { id: ref.id, status, rounds: 0, next: { kind: 'end' } };
   }
 
-  const pull = await (known.number === undefined
-    ? forge.findPullRequest(known.id)
-    : forge.pullRequest(known.number));
+  const pull = await pullRequestOnForge({ ...context, record: known });
   // It goes on record as merged once that has been concluded.
   const state = pull?.state === 'merged' ? 'open' : (pull?.state ?? 'pending');
   const record = await changePullRequest(records, known, { state, number: pull?.number, url: pull?.url });
@@ -94,14 +98,16 @@ export function waitFor(reason: string, isStuck?: boolean): NextStep {
 }
 
 async function decide(standing: Standing, pull: ForgePullRequest | undefined): Promise<NextStep> {
-  const { repo, record, remote, base, commits } = standing;
-  if (pull?.state === 'merged')
+  const { repo, record, remote, target, base, commits } = standing;
+  if (pull?.state === 'merged') {
+    if (record.feedback.some(({ outcome }) => !outcome)) return { next: { kind: 'answer' } };
     return { next: { kind: 'conclude', unproven: await unprovenMerge(standing, pull) } };
+  }
   if (pull?.state === 'closed') return waitFor('Reopen it, or revise its story to get another');
-
-  const lost = record.stories.filter((id) => !storyIdsIn(commits).includes(id));
-  if (commits.length === 0 || (pull && lost.length > 0))
-    return waitFor(`${repo.branch} has nothing of ${inline(lost)} that the base lacks`);
+  if (pull && pull.base !== target.branch)
+    return waitFor(`It was proven for ${target.branch}, and is now for ${pull.base}. Change that back`, true);
+  const missing = awaitStories(standing, pull !== undefined);
+  if (missing) return missing;
   const revisions = await revisionsToResume(standing);
   if (revisions.length > 0)
     return { next: { kind: 'resume', revisions: revisions.map(({ id }) => id) }, reason: 'Being revised' };
@@ -120,11 +126,20 @@ async function decide(standing: Standing, pull: ForgePullRequest | undefined): P
   if (head !== pull.head) return { next: { kind: 'await-ci', head }, reason: 'Waits for CI' };
 
   const step = await judgeHead(standing, pull);
-  if (step.next.kind !== 'merge') return step;
-  return (
-    (await withdrawal(standing)) ??
-    (isLastChanceToTick(standing) ? { next: { ...push, rebuild: true } } : step)
-  );
+  if (step.next.kind !== 'merge' && step.next.kind !== 'revise') return step;
+  const isToTick = step.next.kind === 'merge' && isLastChanceToTick(standing);
+  return (await withdrawal(standing)) ?? (isToTick ? { next: { ...push, rebuild: true } } : step);
+}
+
+/** A story that has left the branch is to be done again. One that was reverted is dropped by the next push. */
+function awaitStories({ repo, record, work, commits }: Standing, isOpen: boolean): NextStep | undefined {
+  const lost = record.stories.filter((id) => !storyIdsIn(commits).includes(id));
+  const isReverted = (id: string): boolean => work.landed.some((story) => story.id === id && story.reverted);
+  if (commits.length > 0 && (!isOpen || lost.every(isReverted))) return undefined;
+  const reason = `${repo.branch} has nothing of ${inline(lost)} that the base lacks`;
+  return isOpen && lost.every(isReverted)
+    ? waitFor(`${inline(lost)} was reverted. Close this, unless it is to be done again`, true)
+    : waitFor(reason);
 }
 
 /** It is not stacked on them, since a squash or a review of those would make it conflict. */
@@ -148,7 +163,11 @@ async function withdrawal({ run, commits }: Standing): Promise<NextStep | undefi
   const ids = issuesLandedBy(commits, run.rules.backlog);
   const open = ids.length > 0 ? await trackerOf(run.rules, run.project.home)?.issues() : [];
   const gone = ids.filter((id) => !open?.some((issue) => issue.id === id));
-  return gone.length > 0 ? waitFor(`The issue ${inline(gone)} is closed, or has lost its label`) : undefined;
+  if (gone.length === 0) return undefined;
+  const reason = `The issue ${inline(gone)} is closed, or has lost its label`;
+  return gone.length < storyIdsIn(commits).length
+    ? waitFor(`${reason}. \`tidemill revert\` takes its story out`, true)
+    : waitFor(reason);
 }
 
 /** Ticks that were left out have no later pull request to go with. A push would cost an approval, but only CI is awaited. */

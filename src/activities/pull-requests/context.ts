@@ -3,7 +3,7 @@ import { remoteHead } from '../../delivery/pull-requests/remote-branches.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { PullRequestSettings } from '../../domain/settings.ts';
 import { openForge } from '../../forges/open-forge.ts';
-import type { Forge } from '../../forges/types.ts';
+import type { Forge, ForgePullRequest } from '../../forges/types.ts';
 import { gitList } from '../../repository/git/git.ts';
 import type { Records } from '../../repository/git/types.ts';
 import { type RemoteBranch, splitRemoteBranch } from '../../repository/git/user-checkout.ts';
@@ -74,6 +74,16 @@ export async function baseToday({ repo, forge, target }: ForgeContext, isFresh =
     cause: `${repo.base} no longer exists.`,
     remedy: 'Set `base`, and run with --restart.',
   });
+}
+
+/** One that was merged into another branch has brought the base nothing, and so counts as closed. */
+export async function pullRequestOnForge({
+  forge,
+  target,
+  record: { id, number },
+}: Omit<PullRequestContext, 'ref'>): Promise<ForgePullRequest | undefined> {
+  const pull = await (number === undefined ? forge.findPullRequest(id) : forge.pullRequest(number));
+  return pull?.state === 'merged' && pull.base !== target.branch ? { ...pull, state: 'closed' } : pull;
 }
 
 export function discussionOf({ forge, repo, record }: PullRequestContext): Promise<Discussion> {

@@ -4,7 +4,7 @@ import { remoteHead } from '../../delivery/pull-requests/remote-branches.ts';
 import {
   commitKey,
   commitsOf,
-  hasCarried,
+  hasVersionOf,
   readUnmergedWork,
   storyIdsIn,
 } from '../../delivery/pull-requests/unmerged-work.ts';
@@ -38,6 +38,7 @@ export interface FeedbackRound {
 const LONGEST_REVISION = 18_000;
 const LONGEST_LOG = 6000;
 const HUNK_LINES = 4;
+const NOT_MADE = 'No revision has landed for this, so it is left to a person.';
 
 /** Gives the stories that the run is to revise. The revisions' ids come from the round, so a repeat files nothing twice. */
 export async function fileFeedback(
@@ -88,7 +89,7 @@ export async function revisionsToResume({
   commits,
 }: Standing): Promise<RequestedRevision[]> {
   const redone = commits
-    .filter((commit) => hasCarried(record, commit) && !record.carried.includes(commitKey(commit)))
+    .filter((commit) => hasVersionOf(record.pushed, commit) && !record.carried.includes(commitKey(commit)))
     .flatMap(({ effects }) => effects.flatMap(({ id, revision }) => (revision ? [] : id)));
   const made = work.landed.flatMap(({ revisions }) => revisions.map(({ id }) => id));
   const unmade = (await readRevisions(records, repo.branch)).filter(
@@ -118,14 +119,16 @@ export async function answerFeedback(context: PullRequestContext): Promise<void>
   const { repo, forge, records, record, remote, all } = context;
   const { number = 0 } = record;
   const { feedback, answered } = await discussionOf(context);
-  const { commits } = await readUnmergedWork(repo, await baseToday(context), all);
+  const { commits, landed } = await readUnmergedWork(repo, await baseToday(context), all);
   const head = (await remoteHead(repo, { remote, branch: record.id })) ?? '';
   const commitOf = (revision: string): BranchCommit | undefined =>
     commits.find(({ effects }) => effects.some((effect) => effect.revision === revision));
+  const isMade = (revision: string): boolean =>
+    landed.some(({ revisions }) => revisions.some(({ id }) => id === revision));
 
   const due = record.feedback.filter(({ key, outcome }) => !outcome && !answered.has(key));
   for (const revision of new Set(due.map((each) => each.revision))) {
-    const answer = answerFor(repo, commitOf(revision), head);
+    const answer = isMade(revision) ? answerFor(context, commitOf(revision), head) : NOT_MADE;
     const general: string[] = [];
     for (const { key } of due.filter((each) => each.revision === revision)) {
       const said = feedback.find((each) => each.key === key);
@@ -142,13 +145,19 @@ export async function answerFeedback(context: PullRequestContext): Promise<void>
   await changePullRequest(records, record, {
     feedback: record.feedback.map((each) => ({
       ...each,
-      outcome: each.outcome ?? (commitOf(each.revision) ? 'made' : 'given-up'),
+      outcome: each.outcome ?? (isMade(each.revision) ? 'made' : 'given-up'),
     })),
   });
 }
 
-function answerFor(repo: OpenRepository, commit: BranchCommit | undefined, head: string): string {
-  if (!commit) return 'No revision has landed for this, so it is left to a person.';
+function answerFor(
+  { repo, record }: PullRequestContext,
+  commit: BranchCommit | undefined,
+  head: string,
+): string {
+  if (!commit) return 'Revised, and merged.';
+  if (!record.carried.includes(commitKey(commit)))
+    return 'This was merged before its revision was pushed, so that comes in a pull request of its own.';
   const account = scrubberFor(repo)(reasonIn(commit.message.replace(/^.*/, '')));
   return `Revised, and the checks pass on ${shortId(head)}.\n\n${forgeProse(account)}`.trim();
 }

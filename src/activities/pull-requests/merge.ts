@@ -5,11 +5,11 @@ import type { ActionOf, PullRequestStatus } from '../../domain/pull-requests.ts'
 import { oneLine } from '../../domain/text.ts';
 import type { ForgePullRequest, MergeResponse } from '../../forges/types.ts';
 import { copyFilesToClone } from '../../repository/git/copy-objects.ts';
-import { isAncestor } from '../../repository/git/log.ts';
 import { changePullRequest, type PullRequestRecord } from '../../repository/records/pull-requests.ts';
 import { masked } from '../step.ts';
 import { assessPullRequest } from './assess.ts';
 import { baseToday, discussionOf, type PullRequestContext } from './context.ts';
+import type { Proof } from './prove.ts';
 
 const MERGED = 'merged';
 
@@ -17,19 +17,16 @@ const MERGED = 'merged';
 export async function mergePullRequest(
   context: PullRequestContext,
   action: ActionOf<'merge'>,
-  tree: string,
+  { tree, isAhead }: Proof,
 ): Promise<MergeResponse> {
-  const { run, ref, repo, forge, records, record } = context;
+  const { run, ref, forge, records, record } = context;
   const { base, head } = action;
   const { next } = await assessPullRequest(run, ref);
   const isCurrent = next.kind === 'merge' && next.head === head && (await baseToday(context, true)) === base;
   if (!isCurrent || record.number === undefined) return { kind: 'outdated' };
 
   const merging = await changePullRequest(records, record, { merging: { tree } });
-  const response = await forge.merge(record.number, {
-    head,
-    isAhead: await isAncestor(repo.git.clone.inClone, base, head),
-  });
+  const response = await forge.merge(record.number, { head, isAhead });
   await changePullRequest(records, merging, {
     merging: response.kind === 'merged' ? { tree, isPinned: response.isPinned } : undefined,
   });

@@ -2,7 +2,7 @@
 import {
   commitKey,
   commitsOf,
-  hasCarried,
+  hasVersionOf,
   issuesLandedBy,
   readUnmergedWork,
   storyIdsIn,
@@ -54,7 +54,7 @@ export async function recordFor(
   if (known && known.state !== 'closed')
     return changePullRequest(records, known, { stories: [...new Set([...known.stories, ...ids])] });
   // Only a person's revision brings back what a person has closed.
-  if (commits.every((commit) => known && hasCarried(known, commit))) return known;
+  if (commits.every((commit) => known && hasVersionOf(known.pushed, commit))) return known;
 
   const what = commits.map((commit) => commitKey(commit).split('-')[0]).join();
   const name = `${repo.branch}-${safeName(ids[0] ?? '')}-${digest(what, 6)}`;
@@ -66,6 +66,7 @@ export async function recordFor(
     state: 'pending',
     carried: [],
     pushed: [],
+    own: [],
     ticks: [],
     rounds: 0,
     feedback: [],

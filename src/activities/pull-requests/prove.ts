@@ -33,6 +33,14 @@ export interface ProvenHead extends Pick<ActionOf<'push'>, 'base' | 'head'> {
   carried: string[];
 }
 
+export interface Proof {
+  kind: 'proven';
+  /** The files that passed. */
+  tree: string;
+  /** Whether the head holds the base. */
+  isAhead: boolean;
+}
+
 interface Proving extends Standing {
   step: RepositoryStep;
 }
@@ -64,7 +72,7 @@ export async function buildPullRequest(
 export async function provePullRequest(
   step: StepContext,
   { ref, action }: { ref: PullRequestRef; action: ActionOf<'merge'> },
-): Promise<{ kind: 'proven'; tree: string } | Obstacle> {
+): Promise<Proof | Obstacle> {
   return prove(await openProving(step, ref, action.base), action.head);
 }
 
@@ -91,7 +99,7 @@ async function openProving(step: StepContext, ref: PullRequestRef, base: string)
   };
 }
 
-async function prove(proving: Proving, head: string): Promise<{ kind: 'proven'; tree: string } | Obstacle> {
+async function prove(proving: Proving, head: string): Promise<Proof | Obstacle> {
   const { step, run, repo, base, commits, record } = proving;
   const merged = await mergedWith(repo.git, base, head);
   if (!merged) throw new Error(`${head} conflicts with ${base}`);
@@ -101,7 +109,8 @@ async function prove(proving: Proving, head: string): Promise<{ kind: 'proven'; 
   // The merge's lane is left to the stories that are landing.
   const runner = step.runner('story', base, []);
   const { failure } = await runOnCommit(runner, 'checks', merged, checksFor(repo.settings, changed, stories));
-  if (!failure) return { kind: 'proven', tree: await repo.git.commits.treeOf(merged) };
+  if (!failure)
+    return { kind: 'proven', tree: await repo.git.commits.treeOf(merged), isAhead: merged === head };
 
   const { summary, detail } = rejectionOfFailure(failure);
   const reason = oneLine(masked(`${summary} on ${repo.base}`), 300);

@@ -94,7 +94,11 @@ export function nextCommands(status: FullStatus): Suggestion[] {
       return [{ ...run, effect: 'tries again, once that is put right' }, ...afterLanding(status)];
     case 'stopped':
     case 'finished':
-      return [...afterParking(status), ...(isAllDone(status) ? [] : [run]), ...afterLanding(status)];
+      return [
+        ...afterParking(status),
+        ...(isAllDone(status) ? [] : [run]),
+        ...afterLanding(status).filter(({ command }) => isAllDone(status) || command !== run.command),
+      ];
   }
 }
 
@@ -112,11 +116,11 @@ function afterParking({ view }: Status): Suggestion[] {
   ];
 }
 
-function afterLanding({ unaccepted, unacceptedReverts, project, view }: FullStatus): Suggestion[] {
+function afterLanding({ unaccepted, unacceptedReverts, project, rules }: FullStatus): Suggestion[] {
   if (unaccepted.length + unacceptedReverts.length === 0) return [];
   return [
     { command: 'tidemill report', effect: 'shows the evidence, time and cost' },
-    view.pullRequests
+    rules?.settings.pullRequests
       ? {
           command: 'tidemill run --watch',
           effect: 'stays, and follows the pull requests until they are merged',

@@ -1,11 +1,11 @@
 // Makes a pull request's next head out of the integration branch's commits and what people have pushed to it.
 import type { Tick, TickableBacklog } from '../../domain/story.ts';
 import { git } from '../../repository/git/git.ts';
-import { log } from '../../repository/git/log.ts';
+import { log, type LoggedCommit } from '../../repository/git/log.ts';
 import { type BranchCommit, replayCommit, ticksFor } from '../../repository/git/replay.ts';
 import type { Repository } from '../../repository/git/types.ts';
 import type { PullRequestRecord } from '../../repository/records/pull-requests.ts';
-import { commitKey } from './unmerged-work.ts';
+import { commitKey, hasVersionOf } from './unmerged-work.ts';
 
 export interface HeadRequest {
   base: string;
@@ -48,17 +48,17 @@ export async function rebuildHead(repo: Repository, request: HeadRequest): Promi
   const ticked = await withOwedTicks(repo, own.commit, backlog, record);
 
   const onBranch = head ? await log(repo.clone.inClone, [head, `^${base}`]) : [];
-  const ours = new Set(record.pushed);
-  const theirs = onBranch.filter(
-    (commit) => !ours.has(commitKey(commit)) && commit.message !== TICKS_MESSAGE,
-  );
+  const theirs = onBranch.filter(({ id }) => !record.own.includes(id));
   if (!head || theirs.length === 0) return { kind: 'built', commit: ticked };
 
-  const changes = theirs
-    .filter(({ parents }) => parents.length === 1)
-    .map((commit) => ({ ...commit, effects: [] }));
-  const whole = await replayEach(repo, changes, ticked, backlog, false);
-  if (whole.kind === 'conflict') return whole;
+  const whole = await replayEach(repo, await changesOf(repo, theirs), ticked, backlog, false);
+  if (whole.kind === 'conflict') {
+    // They have dealt with the base themselves, so their version of the stories stands.
+    const lacking = commits.filter((commit) => !hasVersionOf(record.carried, commit));
+    const isWhole = commits.length - lacking.length === record.carried.length;
+    const stands = isWhole && (await mergedWith(repo, base, head));
+    return stands ? extendHead(repo, { ...request, head, commits: lacking }) : whole;
+  }
   const tree = await repo.commits.treeOf(whole.commit);
   const message = "Merge the stories as they are on today's base\n";
   return {
@@ -77,6 +77,22 @@ export async function mergedWith(
   if (common === base) return head;
   const { tree, conflicts } = await commits.replay({ base: common, commit: head }, base);
   return conflicts.length > 0 ? undefined : commits.commit(tree, base, 'A pull request on its base\n');
+}
+
+/** A merge stands for what its author added to git's own result. */
+async function changesOf({ clone, commits }: Repository, theirs: LoggedCommit[]): Promise<BranchCommit[]> {
+  const changes: BranchCommit[] = [];
+  for (const commit of theirs) {
+    const [first = '', second] = commit.parents;
+    let parent = first;
+    if (second) {
+      const base = await git(['merge-base', first, second], clone.inClone);
+      const { tree } = await commits.replay({ base, commit: second }, first);
+      parent = await commits.commit(tree, first, 'A merge as git makes it\n');
+    }
+    changes.push({ ...commit, parents: [parent], effects: [] });
+  }
+  return changes;
 }
 
 async function replayEach(

@@ -43,7 +43,8 @@ export async function readDiscussion(forge: Forge, number: number, reviewers: st
     ...asking
       .filter(counts)
       .map(({ id, author, body }) => ({ kind: 'review' as const, key: `review-${id}`, author, body })),
-    ...asking
+    ...reviews
+      .filter(({ verdict }) => verdict !== 'dismissed')
       .flatMap((review) => review.comments.filter(counts))
       .map((comment) => ({ kind: 'line' as const, key: `line-${comment.id}`, comment })),
     ...comments

@@ -73,8 +73,8 @@ export function commitKey({ message, author }: LoggedCommit): string {
   return `${digest(marks.join() || message, 8)}-${/\d+/.exec(author.date)?.[0] ?? ''}`;
 }
 
-/** Whether the pull request has had this landing or this revision, in any version. */
-export function hasCarried({ pushed }: PullRequestRecord, commit: LoggedCommit): boolean {
+/** Whether one of these keys is for this landing or this revision, in any version. */
+export function hasVersionOf(keys: string[], commit: LoggedCommit): boolean {
   const [what = ''] = commitKey(commit).split('-');
-  return pushed.some((key) => key.startsWith(`${what}-`));
+  return keys.some((key) => key.startsWith(`${what}-`));
 }

@@ -54,13 +54,14 @@ export async function syncStatusComment(
   let response: string | undefined;
   for (const { id: comment, author, body } of comments) {
     const command = commandInComment(body, thread.stories);
-    if (!command) continue;
+    if (!command || !(await threads.canWrite(author))) continue;
     const key = digest(comment, 8);
     const request = `${requestPrefixOf(thread)}-${key}`;
-    const counts = await threads.canWrite(author);
-    if (counts && command.name !== 'unknown' && !handled.has(key)) await send?.(command, author, request);
-    if (send) handled.add(key);
-    if (!counts) continue;
+    // One that is mistyped may still be corrected.
+    if (send && command.name !== 'unknown' && !handled.has(key)) {
+      await send(command, author, request);
+      handled.add(key);
+    }
     const refusal = ignored.findLast((notice) => notice.request === request)?.text;
     response = command.name === 'unknown' ? `That is no command. ${USAGE}` : refusal && forgeLine(refusal);
   }

@@ -18,6 +18,7 @@ import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { trackerOf } from '../../settings/rules/trackers.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { issuesLandedBy, readUnmergedWork } from '../pull-requests/unmerged-work.ts';
+import { forgeLine } from '../text/forge-text.ts';
 import { describeAsks, describeIssue, type IssueStanding } from './describe-thread.ts';
 import { type SendCommand, type StatusThread, syncStatusComment } from './status-comment.ts';
 
@@ -109,15 +110,18 @@ function pullRequestTasks(
     .filter(({ state }) => state === 'open')
     .map(({ id, number, stories, url }) => async () => {
       const asks = view.asks.filter((ask) => ask.pullRequest === id || stories.includes(ask.story ?? ''));
+      const stuck = view.pullRequests?.find((each) => each.url === url && each.isStuck)?.reason;
+      const idle = stuck
+        ? `**Tidemill can get no further.** ${forgeLine(stuck)}`
+        : 'Tidemill waits for no answer here.';
       const thread: StatusThread = {
         threads: forge,
         id: String(number),
         place: url ?? id,
         stories,
-        needsComment: asks.length > 0,
+        needsComment: asks.length > 0 || stuck !== undefined,
         fingerprint: '',
-        describe: async () =>
-          asks.length > 0 ? describeAsks(repo, view, asks) : ['Tidemill waits for no answer here.'],
+        describe: async () => (asks.length > 0 ? describeAsks(repo, view, asks) : [idle]),
       };
       await syncStatusComment(thread, view, send);
     });

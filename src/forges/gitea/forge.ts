@@ -11,7 +11,7 @@ import { giteaThreads } from './threads.ts';
 
 const ListedPull = PullRequestReply.extend({
   id: z.number(),
-  base: z.object({ repo_id: z.number() }),
+  base: z.object({ ref: z.string(), repo_id: z.number() }),
   head: z.object({
     sha: z.string(),
     /** The branch's name, which `ref` no longer is once the branch is deleted. */

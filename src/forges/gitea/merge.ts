@@ -14,7 +14,7 @@ const METHODS = [
 ] as const;
 
 const Settings = z.record(z.string(), z.unknown());
-const Pull = PullRequestReply.extend({ merge_base: z.string(), base: z.object({ ref: z.string() }) });
+const Pull = PullRequestReply.extend({ merge_base: z.string() });
 
 export async function mergeOnGitea(
   api: RepositoryApi,
@@ -50,6 +50,7 @@ export async function mergeOnGitea(
       return { kind: 'outdated' };
     throw http.failure(reply);
   }
+  if (/behind the base/i.test(reason)) return { kind: 'behind' };
   const isOutdated = reply.status === 409 ? !/rejected/i.test(reason) : /try again later/i.test(reason);
   return isOutdated || pull.head.sha !== head ? { kind: 'outdated' } : { kind: 'refused', reason };
 }

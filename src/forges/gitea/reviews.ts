@@ -32,16 +32,20 @@ export async function giteaReviews({ http, repo }: RepositoryApi, number: number
   const path = `${repo}/pulls/${number}/reviews`;
   const listed = await giteaList(http, path, Review);
   const reviews: ForgeReview[] = [];
-  for (const review of listed.sort((a, b) => a.submitted_at - b.submitted_at || a.id - b.id)) {
+  listed.sort((a, b) => a.submitted_at - b.submitted_at || a.id - b.id);
+  for (const review of listed) {
     const verdict = VERDICTS[review.state];
     if (!verdict) continue;
     const comments =
       review.comments_count > 0
         ? await http.get(`${path}/${review.id}/comments`, z.array(ReviewComment))
         : [];
+    // Gitea dismisses a request for changes when its author makes another, but what it asked for stands.
+    const last = listed.findLast(({ user, state }) => user === review.user && state === 'REQUEST_CHANGES');
+    const isFollowedUp = verdict === 'changes-requested' && last?.dismissed === false;
     reviews.push({
       ...toPostedComment(review),
-      verdict: review.dismissed ? 'dismissed' : verdict,
+      verdict: review.dismissed && !isFollowedUp ? 'dismissed' : verdict,
       commit: review.commit_id,
       comments: comments.sort((a, b) => a.id - b.id).map(toLineComment),
     });

@@ -11,7 +11,10 @@ const METHODS = [
 ] as const;
 
 const Settings = z.record(z.string(), z.unknown());
-const Pull = PullRequestReply.extend({ mergeable: z.boolean().nullable() });
+const Pull = PullRequestReply.extend({
+  mergeable: z.boolean().nullable(),
+  mergeable_state: z.string().optional(),
+});
 
 /** A rule of the branch, such as a linear history, can forbid a method that the repository allows. */
 const WRONG_METHOD =
@@ -39,6 +42,7 @@ export async function mergeOnGithub(
   if (pull.head.sha !== head) return { kind: 'outdated' };
   if (pull.merged_at) return { kind: 'merged', isPinned: false };
   if (pull.state === 'closed') return { kind: 'refused', reason: 'The pull request is closed.' };
+  if (pull.mergeable_state === 'behind') return { kind: 'behind' };
   // It is null until it is worked out, and false for a conflict with a base that has moved.
   return pull.mergeable ? { kind: 'refused', reason } : { kind: 'outdated' };
 }

@@ -18,7 +18,7 @@ export function pullRequestCalls({
       return toForgePullRequest(http.parse(reply, PullRequestReply));
     },
     async editPullRequest(number, { title, body }) {
-      const changes = { title: fitTitle(title), body: fitBody(body) };
+      const changes = { title: title && fitTitle(title), body: fitBody(body) };
       await http.send({ method: 'PATCH', path: `${repo}/pulls/${number}`, body: changes });
     },
   };
@@ -30,6 +30,7 @@ export function toForgePullRequest(pull: PullRequestReply): ForgePullRequest {
     url: pull.html_url,
     state: pull.merged_at ? 'merged' : pull.state,
     head: pull.head.sha,
+    base: pull.base.ref,
     isDraft: pull.draft ?? false,
     // Before the merge, GitHub gives the commit of a trial merge here.
     ...(pull.merged_at && pull.merge_commit_sha && { mergeCommit: pull.merge_commit_sha }),

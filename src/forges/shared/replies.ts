@@ -38,5 +38,6 @@ export const PullRequestReply = z.object({
   merged_at: z.string().nullish(),
   merge_commit_sha: z.string().nullish(),
   head: z.object({ sha: z.string() }),
+  base: z.object({ ref: z.string() }),
 });
 export type PullRequestReply = z.infer<typeof PullRequestReply>;

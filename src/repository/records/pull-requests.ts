@@ -17,6 +17,8 @@ const schema = z.object({
   /** The keys of the integration branch's commits that it has now, and of all that it has ever had. */
   carried: strings,
   pushed: strings,
+  /** The ids of the commits that Tidemill has put on its branch. Any other is a person's. */
+  own: strings,
   /** The stories that it marks done in the backlog. */
   ticks: strings,
   rounds: z.number(),

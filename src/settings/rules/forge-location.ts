@@ -1,5 +1,9 @@
+import type { Rules } from '../../domain/rules.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { type ForgeLocation, type Settings, SETTINGS_FILE } from '../../domain/settings.ts';
+import { HOME_REPOSITORY } from '../../domain/story.ts';
+import { openForge } from '../../forges/open-forge.ts';
+import { ServiceUnavailable } from '../../forges/types.ts';
 import {
   type HostedRepository,
   noRemoteFault,
@@ -10,6 +14,7 @@ import {
 } from '../../repository/git/remotes.ts';
 import { currentBranch, findRoot } from '../../repository/git/user-checkout.ts';
 import { branchesOf } from './branches.ts';
+import { policyOf } from './workflow-policy.ts';
 
 type ForgeUse = Pick<Settings, 'forge' | 'tracker' | 'pullRequests'>;
 
@@ -44,6 +49,17 @@ export async function locateForge(
   const forge = { ...place, remote: remotes.remote, ...(isFork && { forkOwner: owner }) };
   if (!pullRequests) return { forge };
   return { forge, base: `${await remoteWithBase(root, remotes, place.repository)}/${remotes.branch}` };
+}
+
+/** Otherwise it would show only when the first story has landed. A forge that is down keeps no run from starting. */
+export async function refuseBadToken(rules: Rules, home: string): Promise<void> {
+  const location = policyOf(rules).pullRequests && rules.repositories[HOME_REPOSITORY]?.forge;
+  if (!location) return;
+  try {
+    await openForge(location, home).ownLogin();
+  } catch (error) {
+    if (!(error instanceof ServiceUnavailable)) throw error;
+  }
 }
 
 /** For a command that pins no rules. It may be outside a repository, if the settings say everything. */

@@ -13,16 +13,6 @@ import { activities, causeOf, FORGE_RETRIES } from '../activities.ts';
 import { Child } from '../child/child.ts';
 import { ignoreFailure } from '../child/other-machine.ts';
 
-/** The forge's activities as a pull request calls them: it fills in their first argument. */
-type ForgeCalls = {
-  [Name in keyof Activities]: Activities[Name] extends (
-    ref: PullRequestRef,
-    ...input: infer Input
-  ) => infer Result
-    ? (...input: Input) => Result
-    : never;
-};
-
 /** One pull request, with the ways in which its workflow asks the forge and waits. */
 export class FollowedPullRequest {
   /** Its branch on the forge, once it has been assessed. */
@@ -31,6 +21,8 @@ export class FollowedPullRequest {
   withoutCi?: string;
   /** Until when CI may stay silent on this head. */
   ciWait?: { head: string; until: number };
+  /** Since when the forge has put off the merge of this head on this base, and whether a push was tried. */
+  putOff?: { head: string; base: string; since: number; wasPushed?: boolean };
   private stories: string[] = [];
   private isRunOver = false;
 
@@ -56,7 +48,7 @@ export class FollowedPullRequest {
   }
 
   async assess(): Promise<Assessment> {
-    const seen = await this.call('look').assessPullRequest();
+    const seen = await this.call('look', (forge) => forge.assessPullRequest(this.ref));
     this.id = seen.id;
     this.show(seen.status);
     return seen;
@@ -68,30 +60,22 @@ export class FollowedPullRequest {
   }
 
   /** Temporal tries again while the forge is down or has set a limit. Then, or for any other fault, a person is asked. */
-  call(what: string): ForgeCalls {
+  async call<Result>(what: string, activity: (forge: Activities) => Promise<Result>): Promise<Result> {
     const patiently = { scheduleToCloseTimeout: Math.max(this.input.outage, 60_000), ...FORGE_RETRIES };
-    const take = async (name: keyof Activities, input: unknown[]): Promise<unknown> => {
-      for (;;) {
-        try {
-          const activity = this.activities(what, patiently)[name] as (...all: unknown[]) => Promise<unknown>;
-          return await activity(this.ref, ...input);
-        } catch (error) {
-          if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
-          const again = 'try again, once you have put it right';
-          const text = `Pull requests cannot go on: ${causeOf(error)}`;
-          await this.child.askOrHalt(
-            { kind: 'pull-request', text, choices: { approve: again, answer: again } },
-            text,
-          );
-        }
+    for (;;) {
+      try {
+        return await activity(this.activities(what, patiently));
+      } catch (error) {
+        if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
+        const again =
+          'try again, once you have put it right. A new token needs `tidemill down` and `run` first';
+        const text = `Pull requests cannot go on: ${causeOf(error)}`;
+        await this.child.askOrHalt(
+          { kind: 'pull-request', text, choices: { approve: again, answer: again } },
+          text,
+        );
       }
-    };
-    return new Proxy({} as ForgeCalls, {
-      get:
-        (_, name: keyof Activities) =>
-        (...input: unknown[]) =>
-          take(name, input),
-    });
+    }
   }
 
   /** Waits until the pull request no longer stands as it was seen. The run may end meanwhile. */

@@ -1,10 +1,11 @@
 import { sleep } from '@temporalio/workflow';
 import type { ActionOf, Assessment } from '../../domain/pull-requests.ts';
 import { FollowedPullRequest } from './followed.ts';
-import { overcome } from './push.ts';
+import { overcome, proveAndPush } from './push.ts';
 
 /** A forge takes a moment to work out whether it can merge. */
 const OUTDATED_WAIT_MS = 5000;
+const OUTDATED_LIMIT_MS = 120_000;
 
 /** Silence is not green. */
 export async function awaitCi(
@@ -40,12 +41,30 @@ export async function proveAndMerge(pull: FollowedPullRequest): Promise<void> {
   const proof = await pull.child.step('check on the base').provePullRequest({ ref: pull.ref, action });
   if (proof.kind !== 'proven') return overcome(pull, seen, proof);
 
-  const response = await pull.call('merge').mergePullRequest(action, proof.tree);
-  if (response.kind === 'outdated')
-    await sleep(Math.min(pull.input.settings.poll, OUTDATED_WAIT_MS), { summary: 'look again' });
-  if (response.kind !== 'refused') return;
-  pull.show({ ...seen.status, reason: `The forge refuses to merge it: ${response.reason}` });
-  await pull.awaitChange(seen);
+  const response = await pull.call('merge', (forge) => forge.mergePullRequest(pull.ref, action, proof));
+  if (response.kind === 'merged') return;
+  if (response.kind === 'refused') return awaitRules(pull, seen, response.reason);
+
+  const { head, base } = action;
+  if (pull.putOff?.head !== head || pull.putOff.base !== base)
+    pull.putOff = { head, base, since: Date.now() };
+  if (response.kind === 'outdated' && Date.now() - pull.putOff.since < OUTDATED_LIMIT_MS)
+    return sleep(Math.min(pull.input.settings.poll, OUTDATED_WAIT_MS), { summary: 'look again' });
+  if (proof.isAhead || pull.putOff.wasPushed)
+    return awaitRules(pull, seen, 'It takes the branch for outdated. Merge or update it by hand', true);
+  // To the forge it is a conflict, though git can merge it.
+  pull.putOff.wasPushed = true;
+  return proveAndPush(pull, seen, { kind: 'push', base, head, rebuild: true });
+}
+
+function awaitRules(
+  pull: FollowedPullRequest,
+  seen: Assessment,
+  reason: string,
+  isStuck?: boolean,
+): Promise<void> {
+  pull.show({ ...seen.status, reason: `The forge refuses to merge it: ${reason}`, isStuck });
+  return pull.awaitChange(seen);
 }
 
 /** Where the forge could not pin the base, the merge may have made files that nobody has checked. */
@@ -55,5 +74,5 @@ export async function concludeMerge(
 ): Promise<void> {
   const warning = unproven && (await pull.child.step('check the merge').checkMerge({ commit: unproven }));
   if (warning) pull.child.run.warn(`The pull request for ${pull.input.name}: ${warning}`);
-  pull.show(await pull.call('conclude').concludePullRequest(warning));
+  pull.show(await pull.call('conclude', (forge) => forge.concludePullRequest(pull.ref, warning)));
 }

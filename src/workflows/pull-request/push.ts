@@ -13,7 +13,7 @@ export async function proveAndPush(
     .step('replay on the base, and check')
     .buildPullRequest({ ref: pull.ref, action });
   if (built.kind !== 'proven') return overcome(pull, seen, built);
-  await pull.call('push').pushPullRequest(built);
+  await pull.call('push', (forge) => forge.pushPullRequest(pull.ref, built));
 }
 
 export async function overcome(
@@ -50,8 +50,8 @@ export async function reviseFor(
     if (!decision) return;
     advice = decision.text;
   }
-  const stories = await pull
-    .call('file the feedback')
-    .fileFeedback({ round: seen.rounds + 1, evidence, advice });
+  const stories = await pull.call('file the feedback', (forge) =>
+    forge.fileFeedback(pull.ref, { round: seen.rounds + 1, evidence, advice }),
+  );
   pull.child.run.tell({ type: 'revisions', stories });
 }

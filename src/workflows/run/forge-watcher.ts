@@ -1,4 +1,5 @@
 import { CancellationScope, isCancellation, sleep } from '@temporalio/workflow';
+import type { RunRef } from '../../activities/run-files.ts';
 import { notice, type RunState } from '../../scheduler/run-state.ts';
 import { activities, causeOf, FORGE_RETRIES } from '../activities.ts';
 import { Inbox } from './inbox.ts';
@@ -13,21 +14,28 @@ export class ForgeWatcher {
   set({ policy, rules, epoch }: RunState): void {
     if (this.scope || !(policy.hasTracker ?? policy.pullRequests)) return;
     this.scope = new CancellationScope();
-    this.scope
-      .run(async () => {
-        for (;;) {
-          await activities('follow the forge', FORGE_RETRIES)
-            .followForge({ rules, epoch })
-            .catch((error: unknown) => this.warn(error));
-          await sleep('30s', { summary: 'follow the forge again' });
-        }
-      })
-      .catch(() => undefined);
+    this.scope.run(() => this.follow({ rules, epoch })).catch(() => undefined);
   }
 
   /** The run's last round is part of closing it. */
   stop(): void {
     this.scope?.cancel();
+  }
+
+  private async follow(ref: RunRef): Promise<never> {
+    let outage: string | undefined;
+    for (;;) {
+      try {
+        outage = await activities('follow the forge', FORGE_RETRIES).followForge(ref, outage !== undefined);
+        const text = outage
+          ? `Issues and pull requests wait, while stories go on: ${outage}`
+          : 'Issues and pull requests are up to date again.';
+        this.inbox.post((run) => notice(run, 'warning', text));
+      } catch (error) {
+        this.warn(error);
+        await sleep('30s', { summary: 'follow the forge again' });
+      }
+    }
   }
 
   private warn(error: unknown): void {
