@@ -38,7 +38,7 @@ test('reviews between runs are all taken, a draft stays one, and another base st
   await forge.call('PATCH', `pulls/${number}`, { title: 'WIP: Mine' });
   await project.run();
   expect(project.prompt('S1', 'implement', 2)).toMatch(/A zebra[^]*giraffe[^]*okapi/);
-  expect(await pullOf('S1')).toMatchObject({ draft: true, body: expect.stringContaining('revised') });
+  expect(await pullOf('S1')).toMatchObject({ draft: true, body: expect.stringContaining('Revision of S1') });
 
   await forge.commit('release', { notes: 'Release\n' });
   await forge.call('PATCH', `pulls/${number}`, { base: 'release' });
