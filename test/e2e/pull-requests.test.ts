@@ -83,6 +83,23 @@ test("a person's commit is kept through a revision, and through a conflict with 
   expect(project.calls('implement')).toHaveLength(3);
 });
 
+test('a revision that conflicts with the base is made again, and is not answered twice', async () => {
+  const { forge, project, pullOf, comment, fileOn } = await onGitea({
+    backlog: stories(1),
+    settings: { pullRequests: pullRequests({ waitForCi: '0s' }) },
+    moves: { 'S1 implement [23]': 'echo zebra >> animals; reply ok Added' },
+  });
+  await project.detach('--watch');
+  const { number, head } = await pullOf('S1');
+  await forge.review(number, { verdict: 'comment', body: 'Add a zebra' });
+  await comment(number, 'Revised');
+  const revised = await pullOf('S1', head.sha);
+  await forge.commit('main', { animals: 'okapi\n' });
+  await pullOf('S1', revised.head.sha);
+  expect(fileOn(head.ref, 'animals')).toBe('okapi\nzebra\n');
+  expect(await forge.comments(number)).toHaveLength(1);
+});
+
 test('silence, red CI on the base and on an old head start no revision, and rounds are bounded', async () => {
   const { forge, project, pullOf, says, comment } = await onGitea({
     backlog: stories(1),

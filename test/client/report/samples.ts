@@ -47,6 +47,7 @@ export function status(
       state === 'landed' ? { id, title, commit, accepted: false, revisions: [] } : [],
     ),
     unacceptedReverts: [],
+    pullRequests: [],
     deferred: [],
     ...rest,
   };
