@@ -14,6 +14,8 @@ import { describeRun, findRun, type LiveRun, type Run } from './runs/find-run.ts
 import { pollInterval } from './runs/poll-run.ts';
 import { findServices, readStatus, type Services, type Status } from './runs/read-status.ts';
 
+export { gatesNotRun } from '../evidence/gates-not-run.ts';
+export type { StoredStep } from '../evidence/steps.ts';
 export { withOutstanding } from './landed/outstanding.ts';
 export { failureReader } from './runs/failed-attempts.ts';
 

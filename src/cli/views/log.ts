@@ -3,7 +3,7 @@ import { describeCommandRun, formatSpan, formatTime, indent } from '../../client
 import type { StepEntry } from '../../client/runs/agent-output.ts';
 import type { LoggedCommand } from '../../client/runs/logged-commands.ts';
 import type { Progress } from '../../domain/evidence.ts';
-import type { StoredStep } from '../../evidence/steps.ts';
+import type { StoredStep } from '../../client/status.ts';
 
 const MARKS: Record<Progress['kind'], string> = { text: ' ', tool: '>', notice: '!' };
 export function logLines(entry: StepEntry): string[] {

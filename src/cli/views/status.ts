@@ -18,8 +18,7 @@ import type { RunView, StoryView } from '../../domain/run-view.ts';
 import { isTracked } from '../../domain/story.ts';
 import { inline, oneLine, paragraphs } from '../../domain/text.ts';
 import { isLocalChild } from '../../domain/workflow-messages.ts';
-import { gatesNotRun } from '../../evidence/gates-not-run.ts';
-import type { StoredStep } from '../../evidence/steps.ts';
+import { gatesNotRun, type StoredStep } from '../../client/status.ts';
 import { columns, fit, suggestionLines } from './columns.ts';
 import { outstandingLines } from './outstanding.ts';
 
