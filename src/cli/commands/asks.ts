@@ -1,7 +1,7 @@
 import { settleOpenAsk, type Settling } from '../../client/asks.ts';
 import type { Settlement } from '../../domain/run-view.ts';
 import { print } from '../output.ts';
-import { settlementText } from '../views/signal-results.ts';
+import { settlementText } from '../../client/report/signal-results.ts';
 
 type AskOptions = Omit<Settling, 'verb'> & { dir: string };
 

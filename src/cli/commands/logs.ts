@@ -1,6 +1,6 @@
 import { readLogs } from '../../client/logs.ts';
 import { print, tell } from '../output.ts';
-import { earlierRunText, logLines } from '../views/log.ts';
+import { earlierRunText, logLines } from '../../client/report/log-lines.ts';
 
 export interface LogsOptions {
   dir: string;

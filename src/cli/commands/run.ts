@@ -8,7 +8,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import type { Task } from '../../domain/rules.ts';
 import { print, printJson, tell } from '../output.ts';
 import { isInteractive, prompt } from '../prompt.ts';
-import { amendmentText, signalText } from '../views/signal-results.ts';
+import { amendmentText, signalText } from '../../client/report/signal-results.ts';
 import { attach, type AttachOptions } from '../watch/attach.ts';
 import { initCommand } from './init.ts';
 import type { SteerOptions } from './steer.ts';

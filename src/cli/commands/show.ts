@@ -2,7 +2,7 @@ import { showStory } from '../../client/report.ts';
 import { paragraphs } from '../../domain/text.ts';
 import { print, tell } from '../output.ts';
 import { presentAsk } from '../views/asks.ts';
-import { earlierRunText } from '../views/log.ts';
+import { earlierRunText } from '../../client/report/log-lines.ts';
 import { renderText } from '../views/report-text.ts';
 
 export async function showCommand({ dir, story }: { dir: string; story: string }): Promise<void> {

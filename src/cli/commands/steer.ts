@@ -1,7 +1,7 @@
 import { shellWord } from '../../client/report/format-values.ts';
 import { guideStory, pauseRun, resumeRun, skipStory, stopRun, type StoryAdvice } from '../../client/steer.ts';
 import { print } from '../output.ts';
-import { signalText } from '../views/signal-results.ts';
+import { signalText } from '../../client/report/signal-results.ts';
 
 export type SteerOptions = StoryAdvice & { dir: string };
 

@@ -1,7 +1,7 @@
 import { addStory, type NewStory } from '../../client/add.ts';
 import { refreshRun } from '../../client/refresh.ts';
 import { print, tell } from '../output.ts';
-import { amendmentText } from '../views/signal-results.ts';
+import { amendmentText } from '../../client/report/signal-results.ts';
 
 type AddOptions = Omit<NewStory, 'criteria'> & { dir: string; criterion?: string[] };
 

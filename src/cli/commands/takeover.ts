@@ -3,7 +3,7 @@ import { handBackStory, takeOverStory } from '../../client/takeover.ts';
 import { paragraphs } from '../../domain/text.ts';
 import { print, printJson, tell } from '../output.ts';
 import { suggestionLines } from '../views/columns.ts';
-import { signalText } from '../views/signal-results.ts';
+import { signalText } from '../../client/report/signal-results.ts';
 import { attach, type AttachOptions } from '../watch/attach.ts';
 import { listenerFor } from './run.ts';
 import type { SteerOptions } from './steer.ts';

@@ -5,7 +5,7 @@ import type { AgentLogin, RunRequest, RunStart } from '../../client/run.ts';
 import type { Status } from '../../client/runs/read-status.ts';
 import { backlogTaskOf, isNarrowed, type Rules } from '../../domain/rules.ts';
 import { count, oneLine } from '../../domain/text.ts';
-import { amendmentText } from './signal-results.ts';
+import { amendmentText } from '../../client/report/signal-results.ts';
 import { unappliedFlags } from './unapplied-flags.ts';
 
 const WHO_PAYS = {

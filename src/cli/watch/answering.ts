@@ -4,7 +4,7 @@ import type { Settlement } from '../../domain/run-view.ts';
 import { tell } from '../output.ts';
 import { prompt } from '../prompt.ts';
 import { presentAsk } from '../views/asks.ts';
-import { settlementText } from '../views/signal-results.ts';
+import { settlementText } from '../../client/report/signal-results.ts';
 
 /** Goes through the open asks with the person at the terminal. An empty line leaves one open, and Ctrl-C the rest. */
 export async function answerInPlace(status: Status): Promise<void> {

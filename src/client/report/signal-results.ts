@@ -1,6 +1,6 @@
-import type { Settled } from '../../client/asks.ts';
-import type { Refreshed } from '../../client/refresh.ts';
-import type { SignalResult } from '../../client/runs/send-signal.ts';
+import type { Settled } from '../asks.ts';
+import type { Refreshed } from '../refresh.ts';
+import type { SignalResult } from '../runs/send-signal.ts';
 import type { Settlement } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
 

@@ -1,7 +1,7 @@
-import { nameOfStep, outcomeOfStep } from '../../client/report/evidence.ts';
-import { describeCommandRun, formatSpan, formatTime, indent } from '../../client/report/format-values.ts';
-import type { StepEntry } from '../../client/runs/agent-output.ts';
-import type { LoggedCommand } from '../../client/runs/logged-commands.ts';
+import { nameOfStep, outcomeOfStep } from './evidence.ts';
+import { describeCommandRun, formatSpan, formatTime, indent } from './format-values.ts';
+import type { StepEntry } from '../runs/agent-output.ts';
+import type { LoggedCommand } from '../runs/logged-commands.ts';
 import type { Progress } from '../../domain/evidence.ts';
 import type { StoredStep } from '../../client/status.ts';
 
