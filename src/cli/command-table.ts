@@ -170,6 +170,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       load: async () => (await import('./commands/report.ts')).reportCommand,
     },
     {
+      usage: 'stats',
+      does: "Show outcomes and cost across this repository's runs",
+      examples: ['stats'],
+      flags: [JSON_FLAG],
+      load: async () => (await import('./commands/stats.ts')).statsCommand,
+    },
+    {
       usage: 'ledger',
       does: 'List deferred work, or close entries',
       examples: ['ledger', 'ledger --close L-3f9c1a'],

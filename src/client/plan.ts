@@ -2,9 +2,9 @@ import { backlogTaskOf, type Task, WHOLE_BACKLOG } from '../domain/rules.ts';
 import type { StoryView } from '../domain/run-view.ts';
 import { recordsOf } from '../repository/records/open.ts';
 import { readPlan } from '../repository/records/plans.ts';
-import { type Estimate, estimateFor } from './estimate.ts';
 import { type RunRequest, type RunStart, type StartListener, startRun } from './run.ts';
 import type { Status } from './runs/read-status.ts';
+import { type Estimate, estimateFor, readStats } from './stats.ts';
 
 export interface PlannedStory {
   story: string;
@@ -45,5 +45,5 @@ export async function readPlans({ project, view, stories }: Status): Promise<Pla
     planned.push({ story: id, title: story.title, plan, state, reason });
   }
   const toDo = planned.filter(({ state }) => state !== 'skipped');
-  return { stories: planned, estimate: await estimateFor(project, toDo.length) };
+  return { stories: planned, estimate: estimateFor(await readStats(project), toDo.length) };
 }

@@ -148,6 +148,9 @@ export interface Decision {
   story?: string;
   /** What the ask was about. */
   about?: string;
+  /** The ask's kind, and how long it was open. The first release kept neither. */
+  askKind?: AskKind;
+  waitedMs?: number;
   text?: string;
   /** The request id of its signal. */
   request?: string;

@@ -2,7 +2,7 @@ import type { RunView } from '../domain/run-view.ts';
 import type { FiledStory } from '../domain/story.ts';
 import type { StoryKey } from '../repository/git/commit-message.ts';
 import type { Project } from '../system/home-layout.ts';
-import { isProof, readSteps, type StepsByRevision, stepsByStory, type StoredStep } from './steps.ts';
+import { isMerged, readSteps, type StepsByRevision, stepsByStory, type StoredStep } from './steps.ts';
 import { listStoredRuns, rulesOfRun, storiesOfRun } from './stored-runs.ts';
 
 /** One run's work on a story itself, or on one of its revisions. */
@@ -57,10 +57,9 @@ export class PastWork {
     for await (const { run, story } of this.runsAbout(key)) {
       const all = await this.stepsOf(run, key.id);
       const steps = all?.get(undefined) ?? [];
-      const isMerged = steps.some((step) => isProof(step) && step.of === 'merge' && !step.rejection);
       const isCleaned =
         !all && !story.revision && run.view.stories.some(({ id, commit }) => id === key.id && commit);
-      if (isMerged || isCleaned) return { view: run.view, story, steps };
+      if (steps.some(isMerged) || isCleaned) return { view: run.view, story, steps };
     }
     return undefined;
   }

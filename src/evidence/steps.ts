@@ -58,6 +58,11 @@ export function isProof(step: StoredStep): step is ProofStep {
   return step.kind === 'proof';
 }
 
+/** Whether it is a merge whose checks passed. */
+export function isMerged(step: StoredStep): boolean {
+  return isProof(step) && step.of === 'merge' && !step.rejection;
+}
+
 async function stepsOfOwners(folder: string, owners: string[]): Promise<StoredStep[]> {
   const steps: StoredStep[] = [];
   // One owner at a time, since a large run has more steps than a process may have open files.

@@ -29,7 +29,8 @@ export function settleAsk(run: RunState, ask: OpenAsk, decision: AskDecision): s
   if (objection) return objection;
   withdrawAsks(run, ({ id }) => id === ask.id);
   const about = oneLine(`${ask.commit ? `${ask.commit.slice(0, 10)}: ` : ''}${ask.text}`);
-  recordDecision(run, { by, verb, ask: ask.id, story: ask.story, about, text, request });
+  const wait = { askKind: ask.kind, waitedMs: run.now - ask.raisedAt };
+  recordDecision(run, { by, verb, ask: ask.id, story: ask.story, about, ...wait, text, request });
   return undefined;
 }
 

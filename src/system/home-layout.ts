@@ -58,6 +58,11 @@ export function finalViewFile(project: Project, epoch: string): string {
   return path.join(runFolder(project, epoch), 'receipt.json');
 }
 
+/** What statistics need of a run that has ended, which outlasts its steps. */
+export function figuresFile(project: Project, epoch: string): string {
+  return path.join(runFolder(project, epoch), 'figures.json');
+}
+
 /** Names the Temporal server of a run that has not been closed. */
 export function runServerFile(project: Project, epoch: string): string {
   return path.join(runFolder(project, epoch), 'server.json');

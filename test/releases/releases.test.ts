@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { viewFromMemo } from '../../src/domain/run-memo.ts';
 import { Home } from '../support/home.ts';
 import type { Project } from '../support/project.ts';
@@ -41,6 +43,22 @@ describe.each(RELEASES)('what release $name stored', (release) => {
         expect({ command, lost }).toEqual({ command, lost: [] });
       }
     }
+  });
+
+  test('is counted by stats', async () => {
+    const stats = await json('stats');
+    expect(stats).toMatchObject({ runs: 5, stories: { landed: 5, parked: 1, reverted: 1 } });
+    expect(stats.rejections).toContainEqual({ kind: 'check', name: 'test ! -e broken', count: 1 });
+    expect(stats.notMeasured).toEqual([expect.stringContaining('Waits for people are missing')]);
+  });
+
+  test('is still counted by stats if the release has removed the logs', async () => {
+    const files = fs.readdirSync(home.state, { recursive: true, encoding: 'utf8' });
+    for (const folder of files.filter((file) => /runs\/[^/]+\/steps$/.test(file)))
+      fs.rmSync(path.join(home.state, folder), { recursive: true });
+    const stats = await json('stats');
+    expect(stats).toMatchObject({ runs: 5, stories: { landed: 5, parked: 1, reverted: 1 }, agents: [] });
+    expect(stats.notMeasured).toContainEqual(expect.stringContaining('whose logs were removed'));
   });
 
   test("has memos that read as their runs' receipts", () => {

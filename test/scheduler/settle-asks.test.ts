@@ -98,6 +98,8 @@ test('a decision records who made it, when, and on which commit', () => {
       at: 5,
       by: 'someone',
       verb: 'reject',
+      askKind: 'merge',
+      waitedMs: 5,
       ask: id,
       story: 'S1',
       about: 'c0ffeec0ff: Merge?',

@@ -1,7 +1,7 @@
-import type { Estimate } from '../../client/estimate.ts';
 import type { PlannedStory, Plans } from '../../client/plan.ts';
 import { formatCost, formatDuration, indent } from '../../client/report/format-values.ts';
 import type { Status } from '../../client/runs/read-status.ts';
+import type { Estimate } from '../../client/stats.ts';
 import { count, oneLine, paragraphs } from '../../domain/text.ts';
 import { suggestionLines } from './columns.ts';
 import { conditions, headline } from './status.ts';

@@ -4,6 +4,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { commandJobsFolder } from '../../delivery/run-checks.ts';
 import { PastWork } from '../../evidence/past-work.ts';
+import { readFigures } from '../../evidence/run-figures.ts';
 import { listStoredRuns } from '../../evidence/stored-runs.ts';
 import { listWorktrees, removeFreeWorktrees, sizeOf } from '../../repository/worktrees/index.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
@@ -24,18 +25,20 @@ export async function leftoverWorktrees(repo: OpenRepository): Promise<Leftover[
   }));
 }
 
-/** A run's final view stays, so that the list of runs does. */
+/** A run's final view and figures stay, so that the list of runs and the statistics do. */
 export async function leftoverLogs(project: Project): Promise<Leftover[]> {
   const leftovers: Leftover[] = [];
   const needed = await runsOfUnacceptedWork(project);
-  for (const [index, { epoch, finalView }] of (await listStoredRuns(project)).entries()) {
+  for (const [index, run] of (await listStoredRuns(project)).entries()) {
+    const { epoch, finalView } = run;
     const folder = stepsFolder(project, epoch);
     if (!existsSync(folder)) continue;
     const logs = { what: `logs of run ${epoch}`, bytes: await sizeOf(folder) };
+    const remove = (): Promise<void> => readFigures(project, run).then(() => removeFolder(folder));
     if (!finalView) leftovers.push({ ...logs, reason: 'it has not ended' });
     else if (index === 0) leftovers.push({ ...logs, reason: 'the last run' });
     else if (needed.has(epoch)) leftovers.push({ ...logs, reason: 'evidence for work that is not accepted' });
-    else leftovers.push({ ...logs, reason: 'an earlier run', remove: () => removeFolder(folder) });
+    else leftovers.push({ ...logs, reason: 'an earlier run', remove });
   }
   for (const name of await listFolder(commandJobsFolder(project))) {
     const folder = path.join(commandJobsFolder(project), name);

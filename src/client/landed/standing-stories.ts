@@ -96,7 +96,13 @@ export function isUnaccepted({ accepted, revisions }: LandedStory): boolean {
   return !accepted || revisions.some((revision) => !revision.accepted && !revision.reverted);
 }
 
-async function landedIn({ repository, root, branch, proven, base }: BranchEnds): Promise<StandingStory[]> {
+export async function landedIn({
+  repository,
+  root,
+  branch,
+  proven,
+  base,
+}: BranchEnds): Promise<StandingStory[]> {
   if (!proven || !base) return [];
   const where = { cwd: root };
   // As for a run: what the user has taken off the branch has not landed, and what they have put on it is not trusted.
