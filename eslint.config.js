@@ -6,6 +6,7 @@ import tseslint from 'typescript-eslint';
 // A folder of src imports only from the layers below it. docs/contributing.md says what each holds.
 const LAYERS = [
   ['cli'],
+  ['mcp'],
   ['client'],
   ['workflows'],
   ['activities'],
@@ -39,14 +40,16 @@ const packagesOtherThan = (allowed) => ({
   message: "This code runs in Temporal's workflow sandbox.",
 });
 
+const onlyClientApi = {
+  regex: '/client/(?!report/)[^/]+/',
+  allowTypeImports: true,
+  message: 'Call the client API, which is the files directly in src/client, and render with client/report.',
+};
+
 const importDirection = [
   ...LAYERS.flatMap((layer, depth) => layer.map((folder) => allow(folder, LAYERS.slice(depth + 1).flat()))),
-  allow('cli', ['client', 'domain'], {
-    regex: '/client/(?!report/)[^/]+/',
-    allowTypeImports: true,
-    message:
-      'Commands call the client API, which is the files directly in src/client, and render with client/report.',
-  }),
+  allow('cli', ['mcp', 'client', 'domain'], onlyClientApi),
+  allow('mcp', ['client', 'domain'], onlyClientApi),
   allow('domain', [], packagesOtherThan(['zod', 'picomatch'])),
   allow('scheduler', ['domain'], packagesOtherThan(['parse-duration'])),
   allow(

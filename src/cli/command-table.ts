@@ -285,6 +285,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       load: async () => (await import('./commands/worker.ts')).workerCommand,
     },
     {
+      usage: 'mcp',
+      does: 'Let your own assistant read and steer runs, as an MCP server on stdio',
+      examples: ['mcp'],
+      flags: [flag('--allow-approve', 'let it approve, accept and raise a budget too')],
+      load: async () => (await import('./commands/mcp.ts')).mcpCommand,
+    },
+    {
       usage: 'down',
       does: 'End every process of this Tidemill home, agents included',
       examples: ['down'],

@@ -8,6 +8,7 @@ import { actionAsk } from '../scheduler/asks.ts';
 import { askView } from '../scheduler/run-view.ts';
 import { writeJson } from '../system/files.ts';
 import { finalViewFile, type Project } from '../system/home-layout.ts';
+import { refuseIfApproving } from './runs/assistant-limits.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { describeRun, findRun } from './runs/find-run.ts';
 import { refuseInsideJob } from './runs/inside-job.ts';
@@ -43,6 +44,7 @@ export async function settleOpenAsk(where: Where, { ask: id, verb, text }: Settl
       remedy: `It takes ${offered.join(' or ')}.`,
     });
   }
+  refuseIfApproving(ask, verb);
   const meant = meantWords(ask, verb, text);
   if ('ambiguity' in meant) throw new Refusal(meant.ambiguity);
   if (!run.live) {

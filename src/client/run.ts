@@ -17,6 +17,8 @@ import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
 import { refuseBrokenSandbox } from '../settings/rules/sandbox.ts';
 import { readText } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
+import { ensureWorker } from '../temporal/worker-process.ts';
+import { limitNewRun } from './runs/assistant-limits.ts';
 import { claimBranch, wasTakenOver } from './runs/claim-branch.ts';
 import type { RunConnection, Say } from './runs/connection.ts';
 import { findProject } from './runs/find-project.ts';
@@ -114,13 +116,19 @@ export async function* followRun(
   return undefined;
 }
 
+/** For a caller that does not follow the run. One that was interrupted has no worker. */
+export async function leaveRunning({ link }: RunHandle): Promise<void> {
+  await ensureWorker(link.project, link.server);
+}
+
 async function start(
   request: RunRequest,
   live: LiveRun | undefined,
   listener: StartListener,
 ): Promise<RunStart> {
   const { say } = listener;
-  const { project, rules, warnings } = await pinRules({ ...request, task: withoutSecrets(request.task) });
+  const { project, warnings, ...pinned } = await pinRules({ ...request, task: withoutSecrets(request.task) });
+  const rules = await limitNewRun(project, pinned.rules);
   await refuseBrokenSandbox(rules);
   await refuseBadToken(rules, project.home);
   for (const warning of warnings) say(`Warning: ${warning}`);

@@ -12,6 +12,7 @@ export type Step = (
   | { write: string; content: string }
   | { read: string }
   | { say: string }
+  | { tool: string; input: object }
   /** Given through the CLI's tool for replies if it has one. Lists that the schema requires may be left out. */
   | { reply: object }
   | { status: number; message?: string }
@@ -93,6 +94,7 @@ function moveFor(step: Step, api: Api, tools: Tool[]): Move {
   if ('run' in step) return toolbox.run(step.run);
   if ('write' in step) return toolbox.write(step.write, step.content);
   if ('read' in step) return toolbox.read(step.read);
+  if ('tool' in step) return step;
   if ('say' in step) return { text: step.say };
   const { reply } = step as { reply: Record<string, unknown> };
   const { required: fields, properties = {} } =

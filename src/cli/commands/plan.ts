@@ -1,9 +1,10 @@
 import { hasPlannedAhead, readPlans, startPlanning } from '../../client/plan.ts';
+import { plansJson } from '../../client/report/plans-json.ts';
 import { statusJson } from '../../client/report/status-json.ts';
 import type { RunRequest } from '../../client/run.ts';
 import type { FullStatus } from '../../client/landed/outstanding.ts';
 import { print, printJson, tell } from '../output.ts';
-import { plansJson, plansText } from '../views/plans.ts';
+import { plansText } from '../views/plans.ts';
 import { attach, type AttachOptions } from '../watch/attach.ts';
 import { listenerFor } from './run.ts';
 

@@ -1,7 +1,6 @@
-import { shellWord } from '../../client/report/format-values.ts';
 import { guideStory, pauseRun, resumeRun, skipStory, stopRun, type StoryAdvice } from '../../client/steer.ts';
 import { print } from '../output.ts';
-import { signalText } from '../../client/report/signal-results.ts';
+import { signalText, skipText } from '../../client/report/signal-results.ts';
 
 export type SteerOptions = StoryAdvice & { dir: string };
 
@@ -13,16 +12,7 @@ export async function guideCommand({ dir, story, text, now }: SteerOptions): Pro
 }
 
 export async function skipCommand({ dir, story, text }: SteerOptions): Promise<void> {
-  const { result, blocked, isRevision } = await skipStory(dir, { story, text });
-  if (isRevision)
-    return print(signalText(result, `The revision is dropped, and ${story} stays as it landed.`));
-  const consequence = blocked.length > 0 ? `That blocks ${blocked.join(', ')}.` : 'No other story needs it.';
-  print(
-    signalText(
-      result,
-      `${story} is skipped, in later runs too, until \`tidemill retry ${shellWord(story)}\`. ${consequence}`,
-    ),
-  );
+  print(skipText(story, await skipStory(dir, { story, text })));
 }
 
 export async function pauseCommand({ dir }: { dir: string }): Promise<void> {

@@ -1,3 +1,4 @@
+import { commandsOf } from '../../client/report/backlog-json.ts';
 import { chainLengths, directDependants, type Wave } from '../../domain/story-graph.ts';
 import type { Backlog, Story } from '../../domain/story.ts';
 import { count, oneLine, paragraphs, unicodeEscape } from '../../domain/text.ts';
@@ -65,21 +66,6 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
   );
 }
 
-export function jsonOf({ path, format, order, preamble, stories, warnings }: Backlog, waves: Wave[]): object {
-  const waveOf = new Map(waves.flatMap(({ name, stories }) => stories.map((id) => [id, name])));
-  const rows = stories.map((story) => ({
-    id: story.id,
-    title: story.title,
-    state: story.status.state,
-    reason: story.status.state === 'excluded' ? story.status.reason : null,
-    dependsOn: story.dependsOn,
-    wave: waveOf.get(story.id) ?? story.epic ?? null,
-    lines: story.lines,
-    commands: commandsOf(story),
-  }));
-  return { version: 1, path, format, order, preamble: preamble ?? null, stories: rows, waves, warnings };
-}
-
 function longestChain(open: Story[]): string[] {
   const lengths = chainLengths(open);
   const dependantsOf = directDependants(open);
@@ -92,10 +78,6 @@ function longestChain(open: Story[]): string[] {
     next = dependantsOf(id);
   }
   return chain;
-}
-
-function commandsOf({ criteria, reproduce }: Story): string[] {
-  return [...new Set([...reproduce, ...criteria.flatMap(({ check }) => check ?? [])])];
 }
 
 function exclusionOf({ status }: Story): string {

@@ -18,13 +18,6 @@ export function plansText(status: Status, { stories, estimate }: Plans): string 
   );
 }
 
-export function plansJson({ stories, estimate }: Plans): Record<string, unknown> {
-  return {
-    plans: stories.flatMap(({ story, title, plan }) => (plan ? [{ story, title, ...plan }] : [])),
-    estimate: estimate ?? null,
-  };
-}
-
 function planLines({ story, title, plan, state, reason }: PlannedStory): string[] {
   const heading = `${oneLine(story)}: ${oneLine(title, 100)}`;
   const isHeld = ['parked', 'blocked', 'skipped'].includes(state);

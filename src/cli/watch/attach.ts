@@ -8,7 +8,7 @@ import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import { print, printJson, tell } from '../output.ts';
 import { isInteractive } from '../prompt.ts';
 import { presentAsk } from '../views/asks.ts';
-import { announcement, countLines, loginLine } from '../views/run-start.ts';
+import { announcement, countLines, loginLine } from '../../client/report/run-start.ts';
 import { summaryText } from '../views/status.ts';
 import { openDisplay } from './display.ts';
 import { takeKeyboard } from './keyboard.ts';

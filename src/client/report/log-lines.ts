@@ -3,7 +3,8 @@ import { describeCommandRun, formatSpan, formatTime, indent } from './format-val
 import type { StepEntry } from '../runs/agent-output.ts';
 import type { LoggedCommand } from '../runs/logged-commands.ts';
 import type { Progress } from '../../domain/evidence.ts';
-import type { StoredStep } from '../../client/status.ts';
+import type { StoryState } from '../../domain/run-view.ts';
+import type { StoredStep } from '../../evidence/steps.ts';
 
 const MARKS: Record<Progress['kind'], string> = { text: ' ', tool: '>', notice: '!' };
 export function logLines(entry: StepEntry): string[] {
@@ -30,6 +31,10 @@ export function logLines(entry: StepEntry): string[] {
 
 export function earlierRunText(startedAt: number, story: string): string {
   return `This is from the run of ${formatTime(startedAt)}, the last that worked on ${story}.`;
+}
+
+export function noStepsText(story: string, state: StoryState): string {
+  return `No agent has worked on ${story}: it is ${state}.`;
 }
 
 function opening(step: StoredStep): string {

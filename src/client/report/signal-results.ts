@@ -3,6 +3,8 @@ import type { Refreshed } from '../refresh.ts';
 import type { SignalResult } from '../runs/send-signal.ts';
 import type { Settlement } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
+import type { skipStory } from '../steer.ts';
+import { shellWord } from './format-values.ts';
 
 const DONE: Record<Settlement, string> = { answer: 'Answered', approve: 'Approved', reject: 'Rejected' };
 
@@ -10,6 +12,16 @@ export function settlementText({ ask, result, meant }: Settled, verb: Settlement
   const about = ask.story === undefined ? '' : `, about ${oneLine(ask.story)}`;
   const told = meant ? ` The agent is told: ${oneLine(meant, 400)}` : '';
   return signalText(result, `${DONE[verb]} ${ask.id}${about}.${told}`);
+}
+
+export function skipText(
+  story: string,
+  { result, blocked, isRevision }: Awaited<ReturnType<typeof skipStory>>,
+): string {
+  if (isRevision) return signalText(result, `The revision is dropped, and ${story} stays as it landed.`);
+  const consequence = blocked.length > 0 ? `That blocks ${blocked.join(', ')}.` : 'No other story needs it.';
+  const effect = `${story} is skipped, in later runs too, until \`tidemill retry ${shellWord(story)}\`.`;
+  return signalText(result, `${effect} ${consequence}`);
 }
 
 /** `effect` is what the run has done, if it has taken the amendment. */

@@ -7,6 +7,7 @@ import type { StoryState } from '../../domain/run-view.ts';
 import type { PinOptions } from '../../settings/rules/pin.ts';
 import { readsBacklog } from '../../settings/rules/reread-backlog.ts';
 import { ensureWorker } from '../../temporal/worker-process.ts';
+import { refuseFreshStoryBudgets } from './assistant-limits.ts';
 import { describeRun, type LiveRun } from './find-run.ts';
 import { refuseInsideJob } from './inside-job.ts';
 import { type AmendmentResult, refreshSignal, rulesOfLiveRun, sendAmendment } from './send-amendment.ts';
@@ -49,6 +50,7 @@ async function signalFor(run: LiveRun, task: Task, request: PinOptions): Promise
   refuseInsideJob('run');
   if (!readsBacklog(rules) || namesAnother(request, rules, run.link.project.root))
     throw new Refusal({ cause: 'The live run is not about this backlog.', remedy: WAIT_OR_STOP });
+  await refuseFreshStoryBudgets(run.link.project, { settings: rules.settings, task });
   // A run that is at work plans the stories that it has.
   const readsAll = mode !== undefined && (mode !== 'plan' || !live);
   return refreshSignal(run, { mode, unpark: true, stories: readsAll ? undefined : stories });

@@ -8,6 +8,7 @@ import { clip } from '../../domain/text.ts';
 import { type SignalName, type SignalPayload, SIGNALS } from '../../domain/user-signals.ts';
 import { mask, secretsIn } from '../../jobs/secrets.ts';
 import { pollUntil } from '../../system/poll.ts';
+import { isAssistant } from '../assistant.ts';
 import { onWorkflow, type RunConnection } from './connection.ts';
 import { describeRun, type LiveRun } from './find-run.ts';
 import { hasWorker } from './has-worker.ts';
@@ -83,7 +84,7 @@ export function payloadOf({ name, text, ...fields }: UserSignal): SignalPayload<
 
 /** Who decided, for the report. */
 export function sender(): string {
-  return clip(`${userName()}@${hostname()}`, 200);
+  return clip(`${isAssistant() ? 'the assistant of ' : ''}${userName()}@${hostname()}`, 200);
 }
 
 function userName(): string {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { askLines } from '../../../src/cli/views/asks.ts';
 import { changeLines } from '../../../src/cli/views/changes.ts';
-import { unappliedFlags } from '../../../src/cli/views/unapplied-flags.ts';
+import { unappliedFlags } from '../../../src/client/report/unapplied-flags.ts';
 import { liveFrame } from '../../../src/cli/views/live.ts';
 import { statusText, summaryText } from '../../../src/cli/views/status.ts';
 import { ask, HOSTILE, proof, START, status, story } from '../../client/report/samples.ts';

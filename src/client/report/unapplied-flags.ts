@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { RunRequest } from '../../client/run.ts';
+import type { RunRequest } from '../run.ts';
 import type { Rules, Task } from '../../domain/rules.ts';
 
 /** What the command line asks for that the live run's rules do not have. */

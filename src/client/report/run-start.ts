@@ -1,11 +1,11 @@
-import { formatBudget } from '../../client/report/format-values.ts';
-import { describeSandbox, summariseSandbox } from '../../client/report/sandbox.ts';
-import { webPage } from '../../client/report/summaries.ts';
-import type { AgentLogin, RunRequest, RunStart } from '../../client/run.ts';
-import type { Status } from '../../client/runs/read-status.ts';
+import { formatBudget } from './format-values.ts';
+import { describeSandbox, summariseSandbox } from './sandbox.ts';
+import { webPage } from './summaries.ts';
+import type { AgentLogin, RunRequest, RunStart } from '../run.ts';
+import type { Status } from '../runs/read-status.ts';
 import { backlogTaskOf, isNarrowed, type Rules } from '../../domain/rules.ts';
 import { count, oneLine } from '../../domain/text.ts';
-import { amendmentText } from '../../client/report/signal-results.ts';
+import { amendmentText } from './signal-results.ts';
 import { unappliedFlags } from './unapplied-flags.ts';
 
 const WHO_PAYS = {

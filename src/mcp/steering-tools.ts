@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import { addStory } from '../client/add.ts';
+import { settleOpenAsk } from '../client/asks.ts';
+import { startPlanning } from '../client/plan.ts';
+import { announcement } from '../client/report/run-start.ts';
+import { amendmentText, settlementText, signalText, skipText } from '../client/report/signal-results.ts';
+import { reviseStory } from '../client/revise.ts';
+import { leaveRunning, type RunRequest, type RunStart, startRun } from '../client/run.ts';
+import { guideStory, pauseRun, resumeRun, retryStory, skipStory, stopRun } from '../client/steer.ts';
+import type { Settlement } from '../domain/run-view.ts';
+import { ASK, BACKLOG_FILE, type McpTool, STORY, tool, words } from './tool.ts';
+
+const RETURNS_AT_ONCE = 'It does not wait for the run: `status` shows how that goes.';
+
+export const STEERING_TOOLS: Record<string, McpTool> = {
+  add: tool(
+    'Writes a story into the backlog, and gives its id. A live run takes it.',
+    {
+      title: words('One line'),
+      body: words('What the story is about').optional(),
+      criteria: z.array(words('An acceptance criterion')).optional(),
+      after: z.array(STORY).optional().describe('The stories that it depends on'),
+    },
+    async (story, { dir }) => {
+      const { id, file, result } = await addStory(dir, story);
+      return `Added ${id} to ${file}. ${amendmentText(result, 'The live run has taken it.')}`;
+    },
+  ),
+
+  plan: tool(
+    `Has agents plan every story now and raise their questions, and implements nothing. ${RETURNS_AT_ONCE} \`plans\` gives the plans.`,
+    { file: BACKLOG_FILE },
+    async ({ file }, { dir, say }) => leave(await startPlanning({ dir, file }, { say })),
+  ),
+
+  run: tool(
+    `Starts a run, in which agents work through the backlog at the person's cost. A live run is joined instead. ${RETURNS_AT_ONCE}`,
+    {
+      file: BACKLOG_FILE,
+      stories: z.array(STORY).default([]).describe('Only these stories'),
+      waves: z.array(words("A wave's name")).default([]).describe('Only these waves'),
+      maxStories: z.int().min(1).optional().describe('At most this many stories'),
+      fixBaseline: z.boolean().default(false).describe('If the checks fail on the base, repair that first'),
+    },
+    async ({ file, fixBaseline, ...selection }, { dir, say }) => {
+      const request: RunRequest = { dir, file, task: { kind: 'backlog', selection, fixBaseline } };
+      return leave(await startRun(request, { say }), request);
+    },
+  ),
+
+  answer: settlingTool(
+    'answer',
+    "Answers an open ask. Its `choices` in `status` say what that will do. The words count as the person's own.",
+    words("The answer, or an option's number"),
+  ),
+
+  reject: settlingTool(
+    'reject',
+    'Says no to an open ask. Its `choices` in `status` say what that will do.',
+    words('The reason').optional(),
+  ),
+
+  guide: tool(
+    'Adds advice to the next agent call of a story in the live run.',
+    {
+      story: STORY,
+      text: words('The advice'),
+      now: z.boolean().optional().describe('Interrupt the current call'),
+    },
+    async (advice, { dir }) => signalText(await guideStory(dir, advice), `${advice.story} gets the advice.`),
+  ),
+
+  revise: tool(
+    `Has an agent change a story that has landed, in the live run or in a run of its own. ${RETURNS_AT_ONCE}`,
+    { story: STORY, text: words('What is to change') },
+    async (revision, { dir, say }) => {
+      const start = await reviseStory(dir, revision, { say });
+      if (start.kind === 'started' || !start.amended) return leave(start);
+      return amendmentText(start.amended, `The live run revises ${revision.story}.`);
+    },
+  ),
+
+  retry: tool(
+    `Gives a story fresh attempts, and reads its text again. With no run live, it starts one. ${RETURNS_AT_ONCE}`,
+    { story: STORY, text: words('Advice for the agent').optional() },
+    async (advice, { dir, say }) => {
+      const result = await retryStory(dir, advice, { say });
+      if (result.kind === 'started' || result.kind === 'joined') return leave(result);
+      return signalText(result, `${advice.story} has fresh attempts.`);
+    },
+  ),
+
+  skip: tool(
+    'Drops a story of the live run until it is retried, and says what that blocks.',
+    { story: STORY, text: words('The reason').optional() },
+    async (advice, { dir }) => skipText(advice.story, await skipStory(dir, advice)),
+  ),
+
+  pause: tool('Has the live run start no new agent call or merge.', {}, async (_, { dir }) =>
+    signalText(await pauseRun(dir), 'Paused: running steps end, and no new one starts.'),
+  ),
+
+  resume: tool('Lets a paused run go on.', {}, async (_, { dir }) =>
+    signalText(await resumeRun(dir), 'The run goes on.'),
+  ),
+
+  stop: tool(
+    `Ends the live run once its running steps end. ${RETURNS_AT_ONCE}`,
+    { now: z.boolean().default(false).describe('End the steps too, and save their work') },
+    async (how, { dir }) => ((await stopRun(dir, how)) ? 'The run is stopping.' : 'No run is live.'),
+  ),
+};
+
+export function settlingTool(
+  verb: Settlement,
+  description: string,
+  text: z.ZodType<string | undefined>,
+): McpTool {
+  return tool(description, { ask: ASK, text }, async (given, { dir }) =>
+    settlementText(await settleOpenAsk(dir, { ...given, verb }), verb),
+  );
+}
+
+async function leave(start: RunStart, request?: RunRequest): Promise<string> {
+  await leaveRunning(start.run);
+  return [...announcement(start, request), 'The run goes on in the background.'].join('\n');
+}
