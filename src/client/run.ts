@@ -128,7 +128,7 @@ async function start(
 ): Promise<RunStart> {
   const { say } = listener;
   const { project, warnings, ...pinned } = await pinRules({ ...request, task: withoutSecrets(request.task) });
-  const rules = await limitNewRun(project, pinned.rules);
+  const rules = await limitNewRun(project, pinned.rules, say);
   await refuseBrokenSandbox(rules);
   await refuseBadToken(rules, project.home);
   for (const warning of warnings) say(`Warning: ${warning}`);

@@ -2,6 +2,7 @@ import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
+import { processTable } from '../../src/system/process-table.ts';
 import { prepareCli } from '../support/agent-clis.ts';
 import { useProjects } from '../support/home.ts';
 import { useAssistants } from '../support/mcp-client.ts';
@@ -85,6 +86,25 @@ test('bad input is refused with its remedy, and the server goes on', async () =>
 test('the server ends when its input does, and prints nothing but MCP', async () => {
   const { stdout, exitCode } = await newProject({}).start('mcp');
   expect({ stdout, exitCode }).toEqual({ stdout: '', exitCode: 0 });
+});
+
+test("the checks of `accept` end with the server, and the person's branch stays as it was", async () => {
+  const check = 'test ! -e mine || { echo $$ > "$NOTES/checking"; sleep 600; }';
+  const project = newProject({
+    backlog: stories(1),
+    settings: { steps: [], checks: [check] },
+    isConfined: false,
+  });
+  await project.run();
+  project.write({ mine: 'Mine\n' });
+  project.commit('Go on meanwhile');
+  const { client, call } = await connect(project, '--allow-approve');
+  const accepting = call('accept').catch(String);
+  const pid = await project.flag('checking');
+  await client.close();
+  await accepting;
+  await until('the check to end', () => !processTable.find(pid));
+  expect(project.git('log', '-1', '--format=%s', 'main')).toBe('Go on meanwhile\n');
 });
 
 test('`run` carries on a run that was taken down while the server lived', async () => {

@@ -64,6 +64,30 @@ test('stats follows stories through runs, revisions and reverts, and outlasts th
   expect(await statsOf(project)).toEqual(stats);
 });
 
+test('models are told apart, and the runs of every branch count', async () => {
+  const project = newProject({ backlog: stories(2), settings: { steps: [] } });
+  await project.run(0, '--story', 'S1');
+  project.git('switch', '--quiet', '--create', 'other');
+  await project.run(0, '--story', 'S2');
+  // A scripted agent takes no model, so one of its calls gets the label that a real agent's has.
+  const files = fs.readdirSync(project.home.state, { recursive: true, encoding: 'utf8' });
+  const [{ id }] = JSON.parse((await project.tidemill(['report', '--list', '--json'])).stdout).runs;
+  for (const name of files.filter((file) => file.includes(id) && file.endsWith('/step.json'))) {
+    const file = path.join(project.home.state, name);
+    fs.writeFileSync(
+      file,
+      fs.readFileSync(file, 'utf8').replace('"agent":"bash"', '"agent":"claude (opus)"'),
+    );
+  }
+  const { history, agents, roles } = await statsOf(project);
+  expect(history.map(({ branch }) => branch)).toEqual(['tidemill/main', 'tidemill/other']);
+  expect(agents).toMatchObject([
+    { agent: 'bash', model: null, stories: { landed: 1 } },
+    { agent: 'claude', model: 'opus', stories: { landed: 1 } },
+  ]);
+  expect(roles).toMatchObject([{ role: 'implement', stories: { landed: 2 }, usage: { calls: 2 } }]);
+});
+
 test('an open run counts with what it has landed, and a wait counts once the run has ended', async () => {
   const project = newProject({
     backlog: stories(2),

@@ -79,7 +79,8 @@ function describeOutcomes({
 
 function describeAverage({ calls, costUsd, ms, basis }: Estimate): string {
   const amounts = `${count(Number(calls.toFixed(1)), 'agent call')}, ${formatDuration(ms)}`;
-  return `For each landed story: ${amounts}, cost ${formatCost({ calls, costUsd })}, going by ${count(basis.runs, 'run')}.`;
+  const runs = basis.runs === 1 ? 'the one run' : `the last ${basis.runs} runs`;
+  return `For each story, in ${runs} that landed any: ${amounts}, cost ${formatCost({ calls, costUsd })}.`;
 }
 
 function agentRow({ role, agent, model, stories, usage, ms }: AgentStats): string[] {

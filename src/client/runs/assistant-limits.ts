@@ -10,6 +10,7 @@ import { settlingCommand } from '../../scheduler/asks.ts';
 import { describeAmount } from '../../scheduler/budget-amounts.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { mayApprove, needsPerson } from '../assistant.ts';
+import type { Say } from './connection.ts';
 import type { Run } from './find-run.ts';
 import { listRuns } from './past-runs.ts';
 
@@ -36,7 +37,7 @@ export function refuseIfApproving({ id, kind }: Ask, verb: Settlement): void {
 }
 
 /** A new run counts its budget from nothing and knows of no open checkpoint, so `stop` and `run` would get round both. */
-export async function limitNewRun(project: Project, rules: Rules): Promise<Rules> {
+export async function limitNewRun(project: Project, rules: Rules, say: Say): Promise<Rules> {
   if (mayApprove()) return rules;
   const runs = await listRuns(project);
   const [last] = runs;
@@ -44,7 +45,11 @@ export async function limitNewRun(project: Project, rules: Rules): Promise<Rules
     throw new Refusal({ cause: 'The last run has not ended yet.', remedy: 'Try again once it has.' });
   if (last) await refuseOpenCheckpoint(project, last.view);
   await refuseFreshStoryBudgets(project, rules);
-  const budget = { ...rules.settings.budget, ...budgetLeft(rules.settings.budget, ofLastDay(runs)) };
+  const recent = ofLastDay(runs);
+  const left = budgetLeft(rules.settings.budget, recent);
+  if (recent.length > 0 && Object.keys(left).length > 0)
+    say('The budget is what the runs of the last 24 hours have left of it.');
+  const budget = { ...rules.settings.budget, ...left };
   return { ...rules, settings: { ...rules.settings, budget } };
 }
 
