@@ -5,7 +5,8 @@ import { build } from 'esbuild';
 import { licenceNotices } from './licences.js';
 
 // Libraries are bundled in, since finding and reading their files is most of a short command's time.
-// That is why most are dev dependencies. secretlint stays out: it holds other packages without their licences.
+// That is why most are dev dependencies. secretlint and the MCP SDK stay out: they hold other packages
+// without their licences.
 const common = {
   outdir: 'dist',
   bundle: true,
@@ -13,7 +14,7 @@ const common = {
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: ['@secretlint/*'],
+  external: ['@secretlint/*', '@modelcontextprotocol/*'],
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,

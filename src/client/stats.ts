@@ -1,4 +1,4 @@
-import { groupsOf, sumOf } from '../domain/groups.ts';
+import { groupsOf, sumOfField } from '../domain/groups.ts';
 import { count } from '../domain/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import {
@@ -106,12 +106,12 @@ function averageStory(history: RunStats[]): Estimate | null {
     .flatMap(({ ms, landed, usage }) => (ms !== null && landed > 0 ? [{ ms, landed, usage }] : []))
     .slice(-LATEST_RUNS);
   if (runs.length === 0) return null;
-  const stories = sumOf(runs, 'landed');
+  const stories = sumOfField(runs, 'landed');
   const { calls, costUsd, unpricedCalls } = totalUsage(runs);
   return {
     calls: calls / stories,
     costUsd: costUsd === null || unpricedCalls > 0 ? null : costUsd / stories,
-    ms: sumOf(runs, 'ms') / stories,
+    ms: sumOfField(runs, 'ms') / stories,
     basis: { runs: runs.length, stories },
   };
 }

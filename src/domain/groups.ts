@@ -10,6 +10,6 @@ export function groupsOf<Item>(items: Item[], keyOf: (item: Item) => unknown): [
   return [...groups.values()];
 }
 
-export function sumOf<Field extends string>(items: Record<Field, number>[], field: Field): number {
+export function sumOfField<Field extends string>(items: Record<Field, number>[], field: Field): number {
   return items.reduce((total, item) => total + item[field], 0);
 }

@@ -1,7 +1,7 @@
 // Sums over a run's steps: what the calls used, what turned work down, and how the checks did.
 import path from 'node:path';
 import { isGate, passed } from '../domain/evidence.ts';
-import { groupsOf, sumOf } from '../domain/groups.ts';
+import { groupsOf, sumOfField } from '../domain/groups.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.ts';
 import { type CallStep, isCall, isProof, type ProofStep, type StoredStep } from './steps.ts';
 
@@ -43,7 +43,7 @@ export function callFigures(steps: StoredStep[]): CallFigures[] {
 }
 
 export function totalOfCalls(calls: CallFigures[]): Pick<CallFigures, 'usage' | 'ms'> {
-  return { usage: calls.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), ms: sumOf(calls, 'ms') };
+  return { usage: calls.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), ms: sumOfField(calls, 'ms') };
 }
 
 export function attemptsIn(calls: CallStep[]): number {
@@ -69,7 +69,7 @@ export function rejectionFigures(steps: StoredStep[]): RejectionFigures[] {
 /** The most frequent first. */
 export function totalOfRejections(rejections: RejectionFigures[]): RejectionFigures[] {
   return groupsOf(rejections, ({ kind, name }) => [kind, name])
-    .map((group) => ({ ...group[0], count: sumOf(group, 'count') }))
+    .map((group) => ({ ...group[0], count: sumOfField(group, 'count') }))
     .sort((a, b) => b.count - a.count);
 }
 
@@ -95,10 +95,10 @@ export function totalOfChecks(checks: CheckFigures[]): CheckFigures[] {
   return groupsOf(checks, ({ command }) => command)
     .map((group) => ({
       command: group[0].command,
-      runs: sumOf(group, 'runs'),
-      failed: sumOf(group, 'failed'),
-      flaky: sumOf(group, 'flaky'),
-      ms: sumOf(group, 'ms'),
+      runs: sumOfField(group, 'runs'),
+      failed: sumOfField(group, 'failed'),
+      flaky: sumOfField(group, 'flaky'),
+      ms: sumOfField(group, 'ms'),
     }))
     .sort((a, b) => b.flaky - a.flaky || b.runs - a.runs);
 }

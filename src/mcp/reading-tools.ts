@@ -11,7 +11,7 @@ import { readStats } from '../client/stats.ts';
 import { getStatus, readAskEvidence } from '../client/status.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { fenced } from '../domain/text.ts';
-import { ASK, BACKLOG_FILE, jsonLines, type McpTool, STORY, tool, words } from './tool.ts';
+import { ASK_ID, BACKLOG_FILE, jsonLines, type McpTool, STORY_ID, textArgument, tool } from './tool.ts';
 
 export const READING_TOOLS: Record<string, McpTool> = {
   backlog: tool(
@@ -37,7 +37,7 @@ export const READING_TOOLS: Record<string, McpTool> = {
 
   evidence: tool(
     'The plan, diff or output that an open ask is about.',
-    { ask: ASK },
+    { ask: ASK_ID },
     async ({ ask: id }, { dir }) => {
       const reading = await getStatus(dir);
       const status = reading.kind === 'no-run' ? undefined : reading.status;
@@ -51,7 +51,7 @@ export const READING_TOOLS: Record<string, McpTool> = {
 
   show: tool(
     'One story in full: its plan, its attempts, the evidence for each criterion, and its diff.',
-    { story: STORY },
+    { story: STORY_ID },
     async ({ story }, { dir, say }) => {
       const { status, isLatestRun, blocks } = await showStory(dir, story);
       if (!isLatestRun) say(earlierRunText(status.view.startedAt, story));
@@ -61,7 +61,7 @@ export const READING_TOOLS: Record<string, McpTool> = {
 
   logs: tool(
     "What a story's agents and checks have done so far, oldest first.",
-    { story: STORY },
+    { story: STORY_ID },
     async ({ story }, { dir }) => {
       const lines: string[] = [];
       for await (const entries of readLogs(dir, story, false))
@@ -87,7 +87,7 @@ export const READING_TOOLS: Record<string, McpTool> = {
 
   report: tool(
     'What a run landed, what it did not and why, with the evidence, the decisions and the cost.',
-    { run: words("An earlier run's id, as `history` in `stats` gives it").optional() },
+    { run: textArgument("An earlier run's id, as `history` in `stats` gives it").optional() },
     async ({ run }, { dir }) => reportMarkdown(await readReport(dir, run)),
   ),
 

@@ -8,7 +8,7 @@ import { reviseStory } from '../client/revise.ts';
 import { leaveRunning, type RunRequest, type RunStart, startRun } from '../client/run.ts';
 import { guideStory, pauseRun, resumeRun, retryStory, skipStory, stopRun } from '../client/steer.ts';
 import type { Settlement } from '../domain/run-view.ts';
-import { ASK, BACKLOG_FILE, type McpTool, STORY, tool, words } from './tool.ts';
+import { ASK_ID, BACKLOG_FILE, type McpTool, STORY_ID, textArgument, tool } from './tool.ts';
 
 const RETURNS_AT_ONCE = 'It does not wait for the run: `status` shows how that goes.';
 
@@ -16,10 +16,10 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
   add: tool(
     'Writes a story into the backlog, and gives its id. A live run takes it.',
     {
-      title: words('One line'),
-      body: words('What the story is about').optional(),
-      criteria: z.array(words('An acceptance criterion')).optional(),
-      after: z.array(STORY).optional().describe('The stories that it depends on'),
+      title: textArgument('One line'),
+      body: textArgument('What the story is about').optional(),
+      criteria: z.array(textArgument('An acceptance criterion')).optional(),
+      after: z.array(STORY_ID).optional().describe('The stories that it depends on'),
     },
     async (story, { dir }) => {
       const { id, file, result } = await addStory(dir, story);
@@ -37,8 +37,8 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
     `Starts a run, in which agents work through the backlog at the person's cost. A live run is joined instead. ${RETURNS_AT_ONCE}`,
     {
       file: BACKLOG_FILE,
-      stories: z.array(STORY).default([]).describe('Only these stories'),
-      waves: z.array(words("A wave's name")).default([]).describe('Only these waves'),
+      stories: z.array(STORY_ID).default([]).describe('Only these stories'),
+      waves: z.array(textArgument("A wave's name")).default([]).describe('Only these waves'),
       maxStories: z.int().min(1).optional().describe('At most this many stories'),
       fixBaseline: z.boolean().default(false).describe('If the checks fail on the base, repair that first'),
     },
@@ -51,20 +51,20 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
   answer: settlingTool(
     'answer',
     "Answers an open ask. Its `choices` in `status` say what that will do. The words count as the person's own.",
-    words("The answer, or an option's number"),
+    textArgument("The answer, or an option's number"),
   ),
 
   reject: settlingTool(
     'reject',
     'Says no to an open ask. Its `choices` in `status` say what that will do.',
-    words('The reason').optional(),
+    textArgument('The reason').optional(),
   ),
 
   guide: tool(
     'Adds advice to the next agent call of a story in the live run.',
     {
-      story: STORY,
-      text: words('The advice'),
+      story: STORY_ID,
+      text: textArgument('The advice'),
       now: z.boolean().optional().describe('Interrupt the current call'),
     },
     async (advice, { dir }) => signalText(await guideStory(dir, advice), `${advice.story} gets the advice.`),
@@ -72,7 +72,7 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
 
   revise: tool(
     `Has an agent change a story that has landed, in the live run or in a run of its own. ${RETURNS_AT_ONCE}`,
-    { story: STORY, text: words('What is to change') },
+    { story: STORY_ID, text: textArgument('What is to change') },
     async (revision, { dir, say }) => {
       const start = await reviseStory(dir, revision, { say });
       if (start.kind === 'started' || !start.amended) return leave(start);
@@ -82,7 +82,7 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
 
   retry: tool(
     `Gives a story fresh attempts, and reads its text again. With no run live, it starts one. ${RETURNS_AT_ONCE}`,
-    { story: STORY, text: words('Advice for the agent').optional() },
+    { story: STORY_ID, text: textArgument('Advice for the agent').optional() },
     async (advice, { dir, say }) => {
       const result = await retryStory(dir, advice, { say });
       if (result.kind === 'started' || result.kind === 'joined') return leave(result);
@@ -92,7 +92,7 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
 
   skip: tool(
     'Drops a story of the live run until it is retried, and says what that blocks.',
-    { story: STORY, text: words('The reason').optional() },
+    { story: STORY_ID, text: textArgument('The reason').optional() },
     async (advice, { dir }) => skipText(advice.story, await skipStory(dir, advice)),
   ),
 
@@ -116,7 +116,7 @@ export function settlingTool(
   description: string,
   text: z.ZodType<string | undefined>,
 ): McpTool {
-  return tool(description, { ask: ASK, text }, async (given, { dir }) =>
+  return tool(description, { ask: ASK_ID, text }, async (given, { dir }) =>
     settlementText(await settleOpenAsk(dir, { ...given, verb }), verb),
   );
 }

@@ -24,13 +24,13 @@ export function tool<Shape extends z.ZodRawShape>(
   return { description, input: z.strictObject(shape), call };
 }
 
-export function words(description: string): z.ZodString {
+export function textArgument(description: string): z.ZodString {
   return z.string().trim().min(1).describe(description);
 }
 
-export const STORY = words("A story's id, as `backlog` and `status` give it");
-export const ASK = words("An open ask's id, as `status` gives it");
-export const BACKLOG_FILE = words('A backlog file, if not the usual one').optional();
+export const STORY_ID = textArgument("A story's id, as `backlog` and `status` give it");
+export const ASK_ID = textArgument("An open ask's id, as `status` gives it");
+export const BACKLOG_FILE = textArgument('A backlog file, if not the usual one').optional();
 
 /** One line for each field and for each item of a list, so that pages end between items and hold no indentation. */
 export function jsonLines(fields: object): string {

@@ -1,4 +1,4 @@
-import { commandsOf } from '../../client/report/backlog-json.ts';
+import { commandsInStory } from '../../client/report/backlog-json.ts';
 import { chainLengths, directDependants, type Wave } from '../../domain/story-graph.ts';
 import type { Backlog, Story } from '../../domain/story.ts';
 import { count, oneLine, paragraphs, unicodeEscape } from '../../domain/text.ts';
@@ -51,7 +51,7 @@ export function overviewOf(backlog: Backlog, waves: Wave[]): string {
     titled(
       'Commands that this backlog has Tidemill run',
       [...open, ...excluded].flatMap((story) =>
-        commandsOf(story).map((command) => `  ${story.id.padEnd(width)}  ${withEscapes(command)}`),
+        commandsInStory(story).map((command) => `  ${story.id.padEnd(width)}  ${withEscapes(command)}`),
       ),
     ),
     open.length === 0

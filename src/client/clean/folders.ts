@@ -34,7 +34,11 @@ export async function leftoverLogs(project: Project): Promise<Leftover[]> {
     const folder = stepsFolder(project, epoch);
     if (!existsSync(folder)) continue;
     const logs = { what: `logs of run ${epoch}`, bytes: await sizeOf(folder) };
-    const remove = (): Promise<void> => readFigures(project, run).then(() => removeFolder(folder));
+    const remove = async (): Promise<void> => {
+      // A run whose files are damaged is removed all the same.
+      await readFigures(project, run).catch(() => undefined);
+      await removeFolder(folder);
+    };
     if (!finalView) leftovers.push({ ...logs, reason: 'it has not ended' });
     else if (index === 0) leftovers.push({ ...logs, reason: 'the last run' });
     else if (needed.has(epoch)) leftovers.push({ ...logs, reason: 'evidence for work that is not accepted' });

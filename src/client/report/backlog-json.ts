@@ -14,11 +14,11 @@ export function backlogJson(
     dependsOn: story.dependsOn,
     wave: waveOf.get(story.id) ?? story.epic ?? null,
     lines: story.lines,
-    commands: commandsOf(story),
+    commands: commandsInStory(story),
   }));
   return { version: 1, path, format, order, preamble: preamble ?? null, stories: rows, waves, warnings };
 }
 
-export function commandsOf({ criteria, reproduce }: Story): string[] {
+export function commandsInStory({ criteria, reproduce }: Story): string[] {
   return [...new Set([...reproduce, ...criteria.flatMap(({ check }) => check ?? [])])];
 }

@@ -1,4 +1,4 @@
-import { groupsOf, sumOf } from '../../domain/groups.ts';
+import { groupsOf, sumOfField } from '../../domain/groups.ts';
 import { type AskKind, type RunView, WITHDRAWN } from '../../domain/run-view.ts';
 
 /** How long the asks of one kind were open. */
@@ -28,7 +28,7 @@ export function waitStats(views: RunView[]): WaitStats[] {
         kind: group[0].kind,
         asks: group.length,
         expired: group.filter(({ verb }) => verb === 'expired').length,
-        ms: sumOf(group, 'ms'),
+        ms: sumOfField(group, 'ms'),
         medianMs: Math.round((at(Math.floor(middle)) + at(Math.ceil(middle))) / 2),
         longestMs: at(-1),
       };
