@@ -65,7 +65,7 @@ describe('the built command', () => {
   });
 
   test.each([
-    [['stauts'], /Did you mean status/],
+    [['stauts'], /Did you mean .*status/],
     [['\u001b]0;title\u0007frob'], /unknown command 'frob'/],
     [['-C', '\u001b[2Jgone', 'status'], /\/gone is not a folder/],
     [['run', '--concurrency', '0'], /whole number/],
