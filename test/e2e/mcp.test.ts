@@ -163,11 +163,13 @@ test('Claude Code answers a question through it, and is offered no way to approv
   });
   await project.detach();
   const { id } = await project.ask();
-  const model = await startModelServer([
-    { tool: 'mcp__tidemill__status', input: {} },
-    { tool: 'mcp__tidemill__answer', input: { ask: id, text: 'A zebra' } },
-    { say: 'Done' },
-  ]);
+  const model = await startModelServer(({ text }) => {
+    // Claude Code does not wait for a server that is slow to start, but its search for tools does.
+    if (!text.includes('mcp__tidemill__revise')) return { tool: 'ToolSearch', input: { query: 'tidemill' } };
+    if (!text.includes('Comma or semicolon?')) return { tool: 'mcp__tidemill__status', input: {} };
+    if (text.includes(`Answered ${id}`)) return { say: 'Done' };
+    return { tool: 'mcp__tidemill__answer', input: { ask: id, text: 'A zebra' } };
+  });
   const cli = await prepareCli('claude', model.url);
   try {
     // The pinned program is first on this PATH.
@@ -175,13 +177,11 @@ test('Claude Code answers a question through it, and is offered no way to approv
       execa('claude', args, { cwd: project.root, env: cli.env, extendEnv: false, stdin: 'ignore' });
     const home = `TIDEMILL_HOME=${project.home.state}`;
     await claude('mcp', 'add', 'tidemill', '--env', home, '--', process.execPath, CLI, 'mcp');
-    await claude('--print', 'Answer what is open', '--allowedTools', 'mcp__tidemill');
+    await claude('--print', 'Answer what is open', '--max-turns', '20', '--allowedTools', 'mcp__tidemill');
 
-    const [first, second, third] = model.requests;
-    expect(first.text).toContain('mcp__tidemill__revise');
-    expect(first.text).not.toMatch(/tidemill__(approve|accept)/);
-    expect(second.text).toContain('Comma or semicolon?');
-    expect(third.text).toContain(`Answered ${id}`);
+    const { text } = model.requests.at(-1)!;
+    expect(text).toContain(`Answered ${id}`);
+    expect(text).not.toMatch(/tidemill__(approve|accept)/);
     await project.ended();
     expect(project.prompt('S1', 'implement', 2)).toContain('A zebra');
   } finally {
