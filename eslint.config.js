@@ -6,7 +6,7 @@ import tseslint from 'typescript-eslint';
 // A folder of src imports only from the layers below it. docs/contributing.md says what each holds.
 const LAYERS = [
   ['cli'],
-  ['mcp'],
+  ['mcp', 'web'],
   ['client'],
   ['workflows'],
   ['activities'],
@@ -26,7 +26,7 @@ function allow(folder, allowed, ...patterns) {
   const regex = String.raw`^(\.\.\x2f)+(${others.join('|')})\x2f`;
   const message = `${folder} may import only from: ${allowed.join(', ')}.`;
   return {
-    files: [`src/${folder}/**/*.ts`],
+    files: [`src/${folder}/**/*.{ts,tsx}`],
     rules: {
       '@typescript-eslint/no-restricted-imports': ['error', { patterns: [{ regex, message }, ...patterns] }],
       // The rule above does not see `import()`. A selector cannot hold a slash, hence \x2f.
@@ -48,8 +48,10 @@ const onlyClientApi = {
 
 const importDirection = [
   ...LAYERS.flatMap((layer, depth) => layer.map((folder) => allow(folder, LAYERS.slice(depth + 1).flat()))),
-  allow('cli', ['mcp', 'client', 'domain'], onlyClientApi),
+  allow('cli', ['mcp', 'web', 'client', 'domain'], onlyClientApi),
   allow('mcp', ['client', 'domain'], onlyClientApi),
+  // The page also runs the pure parts of client/review in the browser.
+  allow('web', ['client', 'domain'], { ...onlyClientApi, regex: '/client/(?!report/|review/)[^/]+/' }),
   allow('domain', [], packagesOtherThan(['zod', 'picomatch'])),
   allow('scheduler', ['domain'], packagesOtherThan(['parse-duration'])),
   allow(
@@ -67,7 +69,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ['test/**'], languageOptions: { globals: globals.jest } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

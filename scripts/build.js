@@ -76,6 +76,20 @@ const [{ code }, ...programs] = await Promise.all([
     // With no file's name, the preload stays out of the project's coverage reports.
     footer: { js: '//# sourceURL=tidemill' },
   }),
+  // The review page is put into one document, with its fonts.
+  build({
+    ...common,
+    entryPoints: { page: 'src/web/page/main.tsx' },
+    platform: 'browser',
+    target: 'es2023',
+    format: 'iife',
+    splitting: false,
+    mainFields: ['browser', 'module', 'main'],
+    minify: true,
+    sourcemap: 'external',
+    loader: { '.woff2': 'dataurl' },
+    banner: {},
+  }),
   build({ ...standalone, entryPoints: [`${injected}/vitest-reporter.ts`], outExtension: { '.js': '.mjs' } }),
 ]);
 chmodSync('dist/tidemill.js', 0o755);

@@ -7,7 +7,7 @@ const SHARED = ['read', 'mark', 'run'];
 
 test('an exported name is declared in one file, so that it has one meaning', () => {
   const files = readdirSync(packageFile('src'), { recursive: true, encoding: 'utf8' }).filter((file) =>
-    file.endsWith('.ts'),
+    /\.tsx?$/.test(file),
   );
   const names = files.flatMap((file) => [
     ...new Set([...readFileSync(packageFile('src', file), 'utf8').matchAll(EXPORT)].map(([, name]) => name)),

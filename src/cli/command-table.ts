@@ -138,6 +138,17 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
   ],
   See: [
     {
+      usage: 'ui',
+      does: 'Open the review page: asks, diffs and evidence, and the live run',
+      examples: ['ui', 'ui --port 7420 --no-open'],
+      flags: [
+        flag('--port <n>', 'listen on this port of 127.0.0.1', positive),
+        flag('--no-open', 'only print the address'),
+        JSON_FLAG,
+      ],
+      load: async () => (await import('./commands/ui.ts')).uiCommand,
+    },
+    {
       usage: 'status',
       does: 'Show the current or last run',
       examples: ['status --watch'],
@@ -162,7 +173,10 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       does: 'Say what landed, what did not and why',
       examples: ['report --html report.html'],
       flags: [
-        flag('--html <file>', 'write one offline page', filled).conflicts(['json', 'list']),
+        flag('--html <file>', 'write the review page as one offline file', filled).conflicts([
+          'json',
+          'list',
+        ]),
         JSON_FLAG,
         flag('--run <id>', 'report on an earlier run', filled),
         flag('--list', 'list the runs').conflicts('run'),

@@ -17,9 +17,14 @@ export type LogEntry =
 const POLL_MS = 250;
 
 /** Yields what a story's steps did. With `follow`, it goes on to yield what is new, until the story ends. */
-export async function* readLogs(where: Where, story: string, follow: boolean): AsyncGenerator<LogEntry[]> {
+export async function* readLogs(
+  where: Where,
+  story: string,
+  follow: boolean,
+  runs?: Run[],
+): AsyncGenerator<LogEntry[]> {
   const project = await findProject(where);
-  const history = await findStory(project, story);
+  const history = await findStory(project, story, runs);
   // A story that waits for its turn in the live run is followed there, whatever it did before.
   let run = follow && mayGoOn(history.latest, story) ? history.latest : history.run;
   const { epoch, startedAt } = run.view;

@@ -3,15 +3,17 @@ import type { Rules } from '../domain/rules.ts';
 import type { Ask, RunView } from '../domain/run-view.ts';
 import { readSteps, stepsByStory } from '../evidence/steps.ts';
 import { agentsOf } from '../settings/index.ts';
+import type { Project } from '../system/home-layout.ts';
 import { landedWorkOf } from './landed/standing-stories.ts';
 import type { Block } from './report/blocks.ts';
 import { withCitableCommits } from './report/citations.ts';
 import type { Report } from './report/report.ts';
 import { summariseSandbox } from './report/sandbox.ts';
-import { accountOfRow, readAccounts } from './report/story-account.ts';
+import { accountOfRow, readAccounts, type StoryAccount } from './report/story-account.ts';
 import { storyBlocks } from './report/story.ts';
 import { readRunDenials } from './runs/denials.ts';
 import { findProject, type Where } from './runs/find-project.ts';
+import type { Run } from './runs/find-run.ts';
 import { chooseRun, findStory, listRuns } from './runs/past-runs.ts';
 import { readStatus, type ShownPhase, stateOf, type Status } from './runs/read-status.ts';
 import { storyIn } from './runs/stories.ts';
@@ -20,7 +22,12 @@ import { storyIn } from './runs/stories.ts';
 export async function readReport(where: Where, runId?: string): Promise<Report> {
   const project = await findProject(where);
   const runs = await listRuns(project);
-  const own = await readStatus(project, chooseRun(project, runs, runId));
+  return reportOn(await readStatus(project, chooseRun(project, runs, runId)), runs);
+}
+
+/** `runs` are all of the project's, newest first. */
+export async function reportOn(own: Status, runs: Run[]): Promise<Report> {
+  const { project } = own;
   const steps = await readSteps(project, own.view.epoch);
   const { work, roots } = await landedWorkOf(project, runs[0]?.view ?? own.view);
   const status = { ...own, ...work.outstanding };
@@ -48,15 +55,24 @@ export async function showStory(
   where: Where,
   id: string,
 ): Promise<{ status: Status; isLatestRun: boolean; blocks: Block[]; asks: Ask[] }> {
-  const project = await findProject(where);
-  const { run, latest, status: own } = await findStory(project, id);
+  const { status, account, isLatestRun } = await readStoryAccount(await findProject(where), id);
+  const blocks = await storyBlocks(status, storyIn(status.view, id), account, Date.now());
+  const asks = status.view.asks.filter(({ story }) => story === id);
+  return { status, isLatestRun, blocks, asks };
+}
+
+/** With the status of the last run that worked on the story. */
+export async function readStoryAccount(
+  project: Project,
+  id: string,
+  runs?: Run[],
+): Promise<{ status: Status; isLatestRun: boolean; account: StoryAccount }> {
+  const { run, latest, status: own } = await findStory(project, id, runs);
   const { work, roots } = await landedWorkOf(project, latest.view);
   const steps = stepsByStory(await readSteps(project, own.view.epoch)).get(id) ?? new Map<undefined, never>();
   const whole = { status: own, steps: [], accounts: [await accountOfRow(own, id, steps, work)] as const };
   const { status, accounts } = await withCitableCommits(whole, roots);
-  const blocks = await storyBlocks(status, storyIn(status.view, id), accounts[0], Date.now());
-  const asks = status.view.asks.filter(({ story }) => story === id);
-  return { status, isLatestRun: run === latest, blocks, asks };
+  return { status, isLatestRun: run === latest, account: accounts[0] };
 }
 
 function agentLimits({ repositories }: Rules): string[] {

@@ -5,6 +5,7 @@ import { takeovers } from '../repository/story-files.ts';
 import { ensureWorker } from '../temporal/worker-process.ts';
 import { shellWord } from './report/format-values.ts';
 import { type RunStart, type StartListener, startRun } from './run.ts';
+import { claimBranch, wasTakenOver } from './runs/claim-branch.ts';
 import { onWorkflow } from './runs/connection.ts';
 import { lastTaskFailure } from './runs/describe-workflow.ts';
 import { findProject, type Where } from './runs/find-project.ts';
@@ -71,6 +72,19 @@ export async function pauseRun(where: Where): Promise<SignalResult> {
 
 export async function resumeRun(where: Where): Promise<SignalResult> {
   return signalRun(await liveRunFor('resume', where), newSignal('resume'));
+}
+
+/** Starts the server and the worker of a live run, where they are gone. Says whether a run is live. */
+export async function restartServices(where: Where): Promise<boolean> {
+  const run = await findRun(await findProject(where));
+  if (!run?.live) return false;
+  if ((await isForeign(run)) || (await wasTakenOver(run.link.project)))
+    throw new Refusal({
+      cause: 'Another Tidemill home has worked on this branch.',
+      remedy: '`tidemill run` starts anew from the saved work.',
+    });
+  await ensureWorker((await claimBranch(run.link)).project, run.link.server);
+  return true;
 }
 
 /** Says whether there was a live run to stop. */

@@ -2,13 +2,13 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { listRunViews, readReport } from '../../client/report.ts';
 import { formatCost, formatSpan, formatTime } from '../../client/report/format-values.ts';
-import { renderHtml } from '../../client/report/html.ts';
 import { reportMarkdown } from '../../client/report/markdown.ts';
 import { reportJson } from '../../client/report/report-json.ts';
 import { isoTime } from '../../client/report/status-json.ts';
 import { progressOf } from '../../client/report/summaries.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { messageOf } from '../../domain/text.ts';
+import { offlinePage } from '../../web/document.ts';
 import { print, printJson } from '../output.ts';
 import { columns } from '../views/columns.ts';
 
@@ -22,8 +22,7 @@ export interface ReportOptions {
 
 export async function reportCommand({ dir, html, json, run, list }: ReportOptions): Promise<void> {
   if (list) await printRuns(dir, json);
-  else if (html !== undefined)
-    await writePage(path.resolve(dir, html), renderHtml(await readReport(dir, run)));
+  else if (html !== undefined) await writePage(path.resolve(dir, html), await offlinePage(dir, run));
   else if (json) printJson(reportJson(await readReport(dir, run)));
   else print(reportMarkdown(await readReport(dir, run)));
 }

@@ -17,7 +17,7 @@ import {
   usageOfSteps,
 } from './evidence.ts';
 import { formatCost, formatDuration, formatSpan, shortCommit } from './format-values.ts';
-import type { StoryAccount } from './story-account.ts';
+import type { StoryAccount, WorkAccount } from './story-account.ts';
 import { revisionBlocks } from './story-evidence.ts';
 import { reasonOf, titleOf } from './summaries.ts';
 
@@ -40,10 +40,7 @@ export async function storyBlocks(
   const { story: written, steps } = account;
   const attempts = attemptsOf(steps);
   const end = status.view.endedAt ?? now;
-  const filed = status.stories.get(story.id);
-  const plan =
-    steps.filter(isCall).findLast(isPlanning)?.reply ??
-    (filed && (await readPlan(readOnlyRecords({ cwd: status.project.root }), filed)));
+  const plan = await planOf(status, story.id, account);
   const rows = await Promise.all(attempts.map((attempt) => comparisonRow(status, attempt, end)));
   const details = await Promise.all(
     attempts.map((attempt, i) => attemptBlocks(status, written, attempt, attempts[i - 1], end)),
@@ -66,16 +63,26 @@ export async function storyBlocks(
       'Criteria',
       steps.length > 0 ? [] : bulletList(written?.criteria.map(({ text }) => text) ?? []),
     ),
-    ...section(
-      'Plan',
-      paragraph(plan?.summary ?? written?.plan),
-      bulletList(plan && 'outcome' in plan ? plan.paths : []),
-    ),
+    ...section('Plan', paragraph(plan?.summary), bulletList(plan?.paths ?? [])),
     ...section('Attempts', table(['Attempt', 'Time', 'Cost', 'Change', 'Outcome'], rows)),
     ...details.flat(),
     ...section('Diff', await diffOf(status, steps)),
     ...revisions.flat(),
   ];
+}
+
+/** The planner's, or one that was made ahead of the run, or else the backlog's own. */
+export async function planOf(
+  { project, stories }: Status,
+  id: string,
+  { story, steps }: WorkAccount,
+): Promise<{ summary: string; paths: string[] } | undefined> {
+  const reply = steps.filter(isCall).findLast(isPlanning)?.reply;
+  if (reply) return { summary: reply.summary, paths: reply.paths };
+  const filed = stories.get(id);
+  const ahead = filed && (await readPlan(readOnlyRecords({ cwd: project.root }), filed));
+  const summary = ahead?.summary ?? story?.plan;
+  return summary === undefined ? undefined : { summary, paths: [] };
 }
 
 /** The change as its last attempt left it. */
@@ -87,7 +94,7 @@ async function diffOf(status: Status, steps: StoredStep[]): Promise<Block[]> {
 }
 
 /** A retry counts from 1 again, so attempts are told apart by where the number changes. */
-function attemptsOf(steps: StoredStep[]): Attempt[] {
+export function attemptsOf(steps: StoredStep[]): Attempt[] {
   const groups: { number: number; steps: StoredStep[] }[] = [];
   for (const step of steps) {
     const last = groups.at(-1);

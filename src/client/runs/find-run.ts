@@ -29,7 +29,7 @@ export interface EndedRun {
 const FAILING_FROM_ATTEMPT = 4;
 
 /** The project's current or last run. It starts the server only when nothing else can tell how that stands. */
-export async function findRun(project: Project): Promise<Run | undefined> {
+export async function findRun(project: Project, connect = openConnection): Promise<Run | undefined> {
   const [[last], server, worker] = await Promise.all([
     listStoredRuns(project),
     findServer(project.home),
@@ -41,7 +41,7 @@ export async function findRun(project: Project): Promise<Run | undefined> {
   if (!server) await refuseIfElsewhere(project, server);
   const run =
     (server && (await describeRunOverHttp(connectionTo(project, server)))) ??
-    (await describeRun(await openConnection(project)));
+    (await describeRun(await connect(project)));
   await refuseIfElsewhere(project, server, run?.view.epoch);
   // The stored view also has the actions that were confirmed after the run had closed.
   return !run || (!run.live && run.view.epoch === ended?.view.epoch) ? ended : run;

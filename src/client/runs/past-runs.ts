@@ -5,6 +5,7 @@ import { oneLine } from '../../domain/text.ts';
 import { readStorySteps } from '../../evidence/steps.ts';
 import { listStoredRuns, rulesOfRun } from '../../evidence/stored-runs.ts';
 import type { Project } from '../../system/home-layout.ts';
+import type { openConnection } from './connection.ts';
 import { findRun, type Run } from './find-run.ts';
 import { readStatus, type Status } from './read-status.ts';
 import { storyIn } from './stories.ts';
@@ -17,8 +18,8 @@ export interface StoryHistory {
 }
 
 /** The current or last run, and then the earlier ones, newest first. */
-export async function listRuns(project: Project): Promise<Run[]> {
-  const latest = await findRun(project);
+export async function listRuns(project: Project, connect?: typeof openConnection): Promise<Run[]> {
+  const latest = await findRun(project, connect);
   const earlier = (await listStoredRuns(project)).flatMap(({ epoch, finalView }): Run[] =>
     finalView && epoch !== latest?.view.epoch ? [{ live: false, view: finalView }] : [],
   );
@@ -37,8 +38,8 @@ export function chooseRun(project: Project, runs: Run[], id = ''): Run {
 }
 
 /** The latest run in which the story did something, or else the latest that knows of it. */
-export async function findStory(project: Project, id: string): Promise<StoryHistory> {
-  const runs = await listRuns(project);
+export async function findStory(project: Project, id: string, known?: Run[]): Promise<StoryHistory> {
+  const runs = known ?? (await listRuns(project));
   const [latest] = runs;
   if (!latest) throw noRunYet(project);
   const knowing = runs.filter(({ view }) => view.stories.some((story) => story.id === id));
@@ -76,6 +77,6 @@ async function firstWithSteps(project: Project, runs: Run[], id: string): Promis
   return undefined;
 }
 
-function noRunYet({ branch }: Project): Refusal {
+export function noRunYet({ branch }: Project): Refusal {
   return new Refusal({ cause: `No run yet on ${branch}.`, remedy: '`tidemill run` starts one.' });
 }

@@ -1,0 +1,130 @@
+import type { CheckResult } from '../../domain/evidence.ts';
+import { HOME_REPOSITORY } from '../../domain/story.ts';
+import { describeTests } from '../../domain/test-results.ts';
+import { childId } from '../../domain/workflow-messages.ts';
+import { isCall, type StoredStep } from '../../evidence/steps.ts';
+import { criteriaEvidence, latestChecks, latestProof } from '../../evidence/verdicts.ts';
+import { nameOfStep, outcomeOfStep, usageOfSteps } from '../report/evidence.ts';
+import { formatCost, formatDuration, formatSpan } from '../report/format-values.ts';
+import type { StoryAccount, WorkAccount } from '../report/story-account.ts';
+import { attemptsOf, planOf } from '../report/story.ts';
+import { webPage } from '../report/summaries.ts';
+import { readDiff, readLandedDiff } from '../runs/diff.ts';
+import type { Status } from '../runs/read-status.ts';
+import { artefactOf } from './artefacts.ts';
+import { DIFF_FILE_FLAGS, parseDiffFiles } from './diff-files.ts';
+import type {
+  AttemptReview,
+  CheckReview,
+  CriterionReview,
+  DiffFile,
+  StoryReview,
+  WorkReview,
+} from './types.ts';
+
+/** One story in full, with its revisions. */
+export async function storyReviewOf(status: Status, account: StoryAccount): Promise<StoryReview> {
+  const { id, story, steps, revisions } = account;
+  const [plan, own, ...revised] = await Promise.all([
+    planOf(status, id, account),
+    workReviewOf(status, account, { name: 'Story' }),
+    ...revisions.map(({ text: request, state, ...work }, index) => {
+      const name = `Revision ${index + 1}${state === 'landed' ? '' : ` (${state})`}`;
+      return workReviewOf(status, work, { name, request });
+    }),
+  ]);
+  const latest = revisions.findLast((each) => each.steps.length > 0) ?? { epoch: account.epoch, steps };
+  return { id, body: story?.body ?? '', plan, works: [own, ...revised], webUi: workflowPage(status, latest) };
+}
+
+async function workReviewOf(
+  status: Status,
+  work: WorkAccount,
+  heading: Pick<WorkReview, 'name' | 'request'>,
+): Promise<WorkReview> {
+  const { steps, commit } = work;
+  const proof = latestProof(steps);
+  const attempts = attemptsOf(steps).map((attempt) => attemptReviewOf(status, attempt.steps));
+  return {
+    ...heading,
+    commit,
+    summary: attempts.findLast(({ summary }) => summary)?.summary,
+    criteria: criteriaOf(status, work),
+    testRemarks: proof ? [...describeTests(proof), ...(proof.notMeasured ?? [])] : [],
+    checks: latestChecks(steps).map((check) => checkReviewOf(status, check)),
+    attempts,
+    cost: formatCost(usageOfSteps(steps)),
+    files: await filesOf(status, work),
+    untested: proof?.untested ?? [],
+  };
+}
+
+/** The work that was judged has the line numbers of the evidence. Once it is gone, the landed commit stands in. */
+async function filesOf(
+  status: Status,
+  { story, steps, commit }: WorkAccount,
+): Promise<DiffFile[] | undefined> {
+  const work = attemptsOf(steps).findLast((attempt) => attempt.work)?.work;
+  if (!work && !commit) return [];
+  const output =
+    (work && (await readDiff(status, work, DIFF_FILE_FLAGS))) ??
+    (commit && (await readLandedDiff(status, story?.repository ?? HOME_REPOSITORY, commit, DIFF_FILE_FLAGS)));
+  return output === undefined ? undefined : parseDiffFiles(output);
+}
+
+function criteriaOf(status: Status, { story, steps }: WorkAccount): CriterionReview[] {
+  const checks = latestChecks(steps);
+  return criteriaEvidence(story, steps).map(({ criterion: text, met, shown, evidence, probes }, index) => {
+    const own = checks.filter(({ command }) => command === story?.criteria[index]?.check);
+    const runs = [
+      ...own.map((check) => checkReviewOf(status, check)),
+      ...probes.map(({ withChange, onBase }) => ({
+        ...checkReviewOf(status, withChange),
+        onBase: onBase?.verdict,
+      })),
+    ];
+    return { text, met, shown, evidence, runs };
+  });
+}
+
+function checkReviewOf({ project }: Status, check: CheckResult): CheckReview {
+  const { command, purpose, verdict, output, cached, durationMs, artefacts } = check;
+  const time = cached ? 'cached' : formatDuration(durationMs);
+  return {
+    command,
+    purpose,
+    verdict,
+    output,
+    time,
+    artefacts: artefacts.map((file) => artefactOf(project, file)),
+  };
+}
+
+function attemptReviewOf({ view }: Status, steps: StoredStep[]): AttemptReview {
+  const replies = steps
+    .filter(isCall)
+    .filter(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok');
+  return {
+    summary: replies.at(-1)?.reply?.summary,
+    steps: steps.map((step) => ({
+      name: nameOfStep(step),
+      time: formatSpan(step, view.endedAt ?? Date.now()),
+      cost: formatCost(usageOfSteps([step])),
+      outcome: outcomeOfStep(step),
+    })),
+    rejection: steps.findLast(({ rejection }) => rejection)?.rejection,
+  };
+}
+
+/** A step's folder lies in one that is named after its workflow. */
+function workflowPage(
+  { project, services }: Status,
+  { epoch, steps }: Pick<WorkAccount, 'epoch' | 'steps'>,
+): string | undefined {
+  const owner = steps
+    .findLast(({ story }) => story !== undefined)
+    ?.folder.split('/')
+    .at(-2);
+  if (!epoch || !owner) return undefined;
+  return webPage({ ...project, workflowId: childId(project.workflowId, epoch, owner) }, services.server);
+}

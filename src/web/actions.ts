@@ -1,0 +1,113 @@
+// Each action of the page is one call of the client API, and the words for its result.
+import { acceptStories } from '../client/accept.ts';
+import { addStory } from '../client/add.ts';
+import { settleOpenAsk } from '../client/asks.ts';
+import {
+  acceptanceText,
+  AFTER_FAILED_ACCEPT,
+  amendmentText,
+  settlementText,
+  signalText,
+} from '../client/report/signal-results.ts';
+import { revisionText } from '../client/review/comments.ts';
+import { reviseStory } from '../client/revise.ts';
+import { startRun } from '../client/run.ts';
+import {
+  guideStory,
+  pauseRun,
+  restartServices,
+  resumeRun,
+  retryStory,
+  skipStory,
+  stopRun,
+} from '../client/steer.ts';
+import { Refusal } from '../domain/refusal.ts';
+import { inline } from '../domain/text.ts';
+import type { ActionResult, PageAction } from './action-schema.ts';
+
+/** `signal` gives up the checks of an `accept`. */
+export async function carryOut(dir: string, action: PageAction, signal: AbortSignal): Promise<ActionResult> {
+  if (action.verb === 'accept') return accept(dir, action, signal);
+  const said: string[] = [];
+  const done = await steer(dir, action, { say: (text) => said.push(text) });
+  return { lines: [done, ...said], links: [] };
+}
+
+async function steer(
+  dir: string,
+  action: Exclude<PageAction, { verb: 'accept' }>,
+  listener: { say: (text: string) => void },
+): Promise<string> {
+  switch (action.verb) {
+    case 'answer':
+    case 'approve':
+    case 'reject':
+      return settlementText(await settleOpenAsk(dir, action), action.verb);
+    case 'add': {
+      const { id, file, result } = await addStory(dir, action);
+      return `Added ${id} to ${file}. ${amendmentText(result, 'The live run has taken it.')}`;
+    }
+    case 'revise': {
+      const { story, text = '', comments } = action;
+      const start = await reviseStory(dir, { story, text: revisionText(text, comments) }, listener);
+      const effect = `${story} is being revised.`;
+      return start.kind === 'joined' && start.amended ? amendmentText(start.amended, effect) : effect;
+    }
+    case 'revert':
+      await startRun({ dir, task: { kind: 'revert', story: action.story, text: action.text } }, listener);
+      return `${action.story} is being reverted.`;
+    case 'guide': {
+      const { story, text, now } = action;
+      return signalText(await guideStory(dir, { story, text, now }), `${story} gets your advice.`);
+    }
+    case 'retry': {
+      const result = await retryStory(dir, action, listener);
+      const effect = `${action.story} has fresh attempts.`;
+      return result.kind === 'started' || result.kind === 'joined' ? effect : signalText(result, effect);
+    }
+    case 'skip': {
+      const { story, text } = action;
+      const { result, blocked, isRevision } = await skipStory(dir, { story, text });
+      const consequence = blocked.length > 0 ? ` That blocks ${inline(blocked)}.` : '';
+      return signalText(
+        result,
+        isRevision ? `The revision of ${story} is dropped.` : `${story} is skipped.${consequence}`,
+      );
+    }
+    case 'pause':
+      return signalText(await pauseRun(dir), 'Paused: running steps end, and no new one starts.');
+    case 'resume':
+      return signalText(await resumeRun(dir), 'The run goes on.');
+    case 'stop':
+      return (await stopRun(dir, action))
+        ? 'The run stops. `tidemill run` goes on from there.'
+        : 'No run is live.';
+    case 'restart-services':
+      return (await restartServices(dir)) ? 'The run goes on where it was.' : 'No run is live.';
+  }
+}
+
+async function accept(
+  dir: string,
+  request: Extract<PageAction, { verb: 'accept' }>,
+  signal: AbortSignal,
+): Promise<ActionResult> {
+  const done: ActionResult = { lines: [], links: [] };
+  const result = await acceptStories(dir, request, {
+    on: (event) => {
+      if (event.kind === 'pull-request') done.links.push(event.url);
+      else if (event.kind !== 'checking') done.lines.push(acceptanceText(event));
+    },
+    interruptible: (work) => work(signal),
+  });
+  switch (result.kind) {
+    case 'done':
+      return done;
+    case 'nothing':
+      return { lines: ['Nothing to accept: your branch has these stories.'], links: [] };
+    case 'stopped':
+      throw new Refusal({ cause: 'Stopped. Nothing was changed.' });
+    case 'failed':
+      throw new Refusal({ cause: result.failure, remedy: AFTER_FAILED_ACCEPT });
+  }
+}

@@ -1,0 +1,58 @@
+import { Check, MessageSquare, RotateCw, SkipForward, Undo2 } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
+import type { ListedStory, StoryVerb } from '../../../client/review/types.ts';
+import { useKept } from '../kept-state.ts';
+import { ActionButton } from './action-button.tsx';
+import { acceptForm, guideForm, retryForm, revertForm, reviseForm, skipForm } from './forms.ts';
+
+/** What can be done to the story, with the main thing last. */
+export function StoryButtons({ story }: { story: ListedStory }): ReactNode {
+  return story.verbs.toReversed().map((verb) => <Fragment key={verb}>{buttonFor(verb, story)}</Fragment>);
+}
+
+function buttonFor(verb: StoryVerb, { id, state }: ListedStory): ReactNode {
+  switch (verb) {
+    case 'accept':
+      return (
+        <ActionButton form={acceptForm([id], 'checkout')} className="primary" shortcut="a">
+          <Check /> {state === 'reverted' ? 'Accept the revert' : 'Accept'}
+        </ActionButton>
+      );
+    case 'revise':
+      return <ReviseButton story={id} />;
+    case 'revert':
+      return (
+        <ActionButton form={revertForm(id)}>
+          <Undo2 /> Revert
+        </ActionButton>
+      );
+    case 'guide':
+      return (
+        <ActionButton form={guideForm(id)}>
+          <MessageSquare /> Guide
+        </ActionButton>
+      );
+    case 'retry':
+      return (
+        <ActionButton form={retryForm(id)}>
+          <RotateCw /> Retry
+        </ActionButton>
+      );
+    case 'skip':
+      return (
+        <ActionButton form={skipForm(id)}>
+          <SkipForward /> Skip
+        </ActionButton>
+      );
+  }
+}
+
+function ReviseButton({ story }: { story: string }): ReactNode {
+  const comments = useKept('comments').filter((comment) => comment.story === story && comment.text.trim());
+  return (
+    <ActionButton form={reviseForm(story, comments)} shortcut="r">
+      <MessageSquare /> Request changes
+      {comments.length > 0 && <span className="amount accent">{comments.length}</span>}
+    </ActionButton>
+  );
+}

@@ -1,0 +1,91 @@
+import { type ReactNode, useState } from 'react';
+import type { ListedStory, ShownAsk } from '../../../client/review/types.ts';
+import { ActionButton, useSending } from '../actions/action-button.tsx';
+import { rejectForm } from '../actions/forms.ts';
+import { Bullets } from '../parts/blocks.tsx';
+import { Output, Prose } from '../parts/text.tsx';
+import { snapshot } from '../source.ts';
+import { StoryLink } from './review-list.tsx';
+
+export function AskCard({ ask, story }: { ask: ShownAsk; story?: ListedStory }): ReactNode {
+  const { id, kind, text, evidence, expiresAt } = ask;
+  return (
+    <article className="card ask stack" aria-label={`Ask ${id}`}>
+      <div className="row">
+        <span className="badge asking">{kind}</span>
+        {story && <StoryLink story={story} />}
+        <span className="grow" />
+        {expiresAt && <span className="muted small">Expires {new Date(expiresAt).toLocaleString()}</span>}
+      </div>
+      <Prose className="question" text={text} />
+      {evidence && (
+        <details open={kind === 'plan'}>
+          <summary>What this is about</summary>
+          <Output text={evidence} />
+        </details>
+      )}
+      {snapshot ? ask.options && <Bullets items={ask.options} /> : <Choices ask={ask} />}
+    </article>
+  );
+}
+
+function Choices({ ask }: { ask: ShownAsk }): ReactNode {
+  const { id, kind, choices, options = [], recommended } = ask;
+  const [words, setWords] = useState('');
+  const [send, isPending] = useSending();
+  const offered = [...new Set([...options, ...(recommended ? [recommended] : [])])];
+  return (
+    <>
+      {offered.length > 0 && choices.answer && (
+        <div className="row">
+          {offered.map((text) => (
+            <ActionButton key={text} className="option" action={{ verb: 'answer', ask: id, text }}>
+              {text} {text === recommended && <span className="badge landed">recommended</span>}
+            </ActionButton>
+          ))}
+        </div>
+      )}
+      <form
+        className="row"
+        onSubmit={(event) => {
+          event.preventDefault();
+          send({ verb: 'answer', ask: id, text: words });
+        }}
+      >
+        {choices.answer && (
+          <>
+            <textarea
+              className="grow"
+              rows={1}
+              required
+              aria-label="Your answer"
+              placeholder={offered.length > 0 ? 'Or answer in your own words' : sentence(choices.answer)}
+              value={words}
+              onChange={({ target }) => setWords(target.value)}
+            />
+            <button type="submit" className={`button ${words ? 'primary' : ''}`} aria-disabled={isPending}>
+              Answer
+            </button>
+          </>
+        )}
+        {choices.approve && !recommended && (
+          <ActionButton
+            className={choices.answer ? '' : 'primary'}
+            action={{ verb: 'approve', ask: id, text: words.trim() || undefined }}
+          >
+            {kind === 'action' ? 'Mark as done' : `Approve: ${choices.approve}`}
+          </ActionButton>
+        )}
+        {choices.reject && (
+          <ActionButton form={rejectForm(ask)} title={sentence(choices.reject)}>
+            Reject
+          </ActionButton>
+        )}
+      </form>
+    </>
+  );
+}
+
+function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -1,0 +1,125 @@
+import { Check, GitPullRequest, ShieldCheck } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ListedStory } from '../../../client/review/types.ts';
+import { ActionButton } from '../actions/action-button.tsx';
+import { acceptForm } from '../actions/forms.ts';
+import { setTicked, useKept } from '../kept-state.ts';
+import { hrefTo } from '../location.ts';
+import { PullRequestBadge, StateBadge } from '../parts/badges.tsx';
+import { usePaged } from '../parts/paged.tsx';
+import { snapshot } from '../source.ts';
+
+/** The landed stories, to be ticked and accepted. */
+export function ReviewList({ stories }: { stories: ListedStory[] }): ReactNode {
+  const [filter, setFilter] = useState('');
+  const matching = stories.filter(({ id, title, concerns }) =>
+    [id, title, ...concerns.map(({ label }) => label)]
+      .join(' ')
+      .toLowerCase()
+      .includes(filter.trim().toLowerCase()),
+  );
+  const [shown, more] = usePaged(matching);
+  const ticks = new Set(useKept('ticked'));
+  const ticked = acceptable(stories).filter((id) => ticks.has(id));
+  const all = acceptable(matching);
+  return (
+    <div className="card">
+      <div className="list-bar">
+        {!snapshot && (
+          <label className="row">
+            <input
+              type="checkbox"
+              aria-label="Tick all"
+              checked={all.length > 0 && all.every((id) => ticks.has(id))}
+              onChange={({ target }) => setTicked(all, target.checked)}
+            />
+            <span className="muted">{ticked.length} ticked</span>
+          </label>
+        )}
+        <input
+          type="search"
+          placeholder="Filter"
+          aria-label="Filter the stories"
+          aria-keyshortcuts="/"
+          value={filter}
+          onChange={({ target }) => setFilter(target.value)}
+        />
+        <div className="row end grow">
+          <ActionButton form={acceptForm(ticked, 'pull-request')} disabled={ticked.length === 0}>
+            <GitPullRequest /> Open pull request
+          </ActionButton>
+          <ActionButton
+            form={acceptForm(ticked, 'checkout')}
+            disabled={ticked.length === 0}
+            className="primary"
+            shortcut="a"
+          >
+            <Check /> Accept
+          </ActionButton>
+        </div>
+      </div>
+      <ul className="story-list">
+        {shown.map((story) => (
+          <ReviewRow key={story.id} story={story} />
+        ))}
+        {shown.length === 0 && <li className="muted">No story matches.</li>}
+      </ul>
+      {more}
+    </div>
+  );
+}
+
+export function StoryLink({ story: { id, title } }: { story: ListedStory }): ReactNode {
+  return (
+    <a className="story-link" href={hrefTo('story', id)} data-row>
+      <span className="story-id">{id}</span> {title}
+    </a>
+  );
+}
+
+export function TickBox({ story: { id, verbs } }: { story: ListedStory }): ReactNode {
+  const isTicked = useKept('ticked').includes(id);
+  if (snapshot) return null;
+  return (
+    <input
+      type="checkbox"
+      aria-label={`Tick ${id}`}
+      aria-keyshortcuts="x"
+      disabled={!verbs.includes('accept')}
+      checked={isTicked}
+      onChange={({ target }) => setTicked([id], target.checked)}
+    />
+  );
+}
+
+function ReviewRow({ story }: { story: ListedStory }): ReactNode {
+  const { concerns, isRevising, remark, cost } = story;
+  return (
+    <li>
+      <TickBox story={story} />
+      <div className="grow">
+        <StoryLink story={story} />
+        {remark && !isRevising && <p className="muted small clamped">{remark}</p>}
+      </div>
+      <div className="row reasons">
+        {isRevising && <StateBadge story={story} />}
+        <PullRequestBadge story={story} />
+        {concerns.map(({ label, level, details }) => (
+          <span key={label} className={`badge ${level}`} title={details.slice(0, 10).join('\n')}>
+            {label}
+          </span>
+        ))}
+        {concerns.length === 0 && (
+          <span className="badge landed">
+            <ShieldCheck /> No concerns
+          </span>
+        )}
+      </div>
+      <span className="cost not-on-phone">{cost === 'unknown' ? '' : cost}</span>
+    </li>
+  );
+}
+
+function acceptable(stories: ListedStory[]): string[] {
+  return stories.flatMap(({ id, verbs }) => (verbs.includes('accept') ? id : []));
+}
