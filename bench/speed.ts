@@ -4,6 +4,7 @@ import { history } from './history.ts';
 import { commands } from './speed/commands.ts';
 import type { Figure } from './speed/figure.ts';
 import { flood, growth, scale, setups } from './speed/load.ts';
+import { reviewPage } from './speed/page.ts';
 import { sandbox } from './speed/sandbox.ts';
 import { chains, graph, slowChecks, wide } from './speed/schedules.ts';
 
@@ -18,6 +19,7 @@ const BENCHMARKS = {
   setups,
   flood,
   sandbox,
+  page: reviewPage,
 };
 
 if (process.argv[2] === 'history') process.exit(await history(process.argv.slice(3)));

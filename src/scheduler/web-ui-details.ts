@@ -3,7 +3,7 @@ import { optionLines } from '../domain/answer-options.ts';
 import { pullRequestHeadline } from '../domain/pull-requests.ts';
 import { countLanded } from '../domain/run-view-helpers.ts';
 import type { Ask } from '../domain/run-view.ts';
-import { count } from '../domain/text.ts';
+import { count, inline } from '../domain/text.ts';
 import { webText } from '../domain/web-ui-text.ts';
 import type { ChildRequest, RequestKind } from '../domain/workflow-messages.ts';
 import { modelLabel } from '../domain/workflow-policy.ts';
@@ -28,14 +28,18 @@ const WAITS: Record<Exclude<RequestKind, 'ask'>, string> = {
   'pull-request': 'Waits for the forge, for its stories or for its turn to merge.',
 };
 
+/** What needs a person comes first. */
 export function runDetails(run: RunState): string {
   const rows = [...run.stories.values()].filter(({ selected }) => selected);
   // Actions hold nothing up, so they must not push an ask that does off the page.
   const asks = listedAsks(run).toSorted((a, b) => Number(a.kind === 'action') - Number(b.kind === 'action'));
+  const parked = rows.flatMap(({ id, state }) => (state === 'parked' ? id : []));
   return [
-    describeProgress(run, rows),
+    ...(asks.length > 0 ? [describeNeed(asks.length)] : []),
     ...asks.slice(0, MOST_ASKS).map(describeAsk),
     ...andMore(asks.length - MOST_ASKS),
+    ...(parked.length > 0 ? [`**Parked, until you retry:** ${webText(inline(parked), 300)}`] : []),
+    describeProgress(run, rows),
     ...run.outages.map(({ fault, wait, ...scope }) => {
       const until = wait.for === 'reset' ? ` until ${new Date(wait.until).toISOString()}` : '';
       return `**Waiting for ${webText(modelLabel(scope))}${until}:** ${webText(fault.message)}`;
@@ -53,7 +57,11 @@ export function runDetails(run: RunState): string {
 /** The page of one of the run's children while it waits for the run. */
 export function waitDetails(want: ChildRequest): string {
   if (want.kind !== 'ask') return WAITS[want.kind];
-  return `**Waits for a person:** ${webText(want.question.text, 500)}\n\nSettle it on the page of the parent workflow, or see \`tidemill status\`.`;
+  return `**Waits for a person:** ${webText(want.question.text, 500)}\n\nSettle it with \`tidemill ui\`, or on the page of the parent workflow.`;
+}
+
+function describeNeed(asks: number): string {
+  return `**${count(asks, 'ask waits', 'asks wait')} for a person.** \`tidemill ui\` has buttons for the signals below.`;
 }
 
 function describeProgress({ usage, budget, phase }: RunState, rows: StoryRow[]): string {

@@ -120,7 +120,7 @@ test('every output hears of a run, with outside text as text and no secret in it
   expect(views[3]?.stdout).toMatch(/Attempt 1[^]*Attempt 2[^]*Changed since the attempt before[^]*\+S1/);
   expect(views[4]?.stdout).toContain('token [secret]');
   expect(views[0]?.stdout.replace(/^(`{3,})[^]*?^\1/gm, '')).not.toMatch(/<img|<script|\[a\]\(b\)/);
-  expect(html).toContain('&#60;img src=x');
+  expect(html).toContain(String.raw`\u003cimg src=x`);
   expect(html).not.toMatch(/<img|<script>alert/);
   expect(project.landed()).toEqual(['S1']);
 

@@ -21,7 +21,7 @@ async function expectOnlyHeldCommits(project: Project, id: string, ...flags: str
     await text(project, 'report', ...flags),
     await text(project, 'report', '--json', ...flags),
     (await text(project, 'show', id)).replace(/^\s*index .*/gm, ''),
-    project.note('report.html'),
+    /<script id="snapshot".*/.exec(project.note('report.html'))[0],
   ];
   const held = project.git('rev-list', '--all');
   const named = texts.join('\n').match(/(?<![\w/-])([0-9a-f]{40}|[0-9a-f]{10})(?![\w/-])/g) ?? [];

@@ -113,6 +113,7 @@ test("the Web UI's page keeps outside text as text, and stays small for a large 
   for (let n = 0; n < 9; n++) play.report('S2', { type: 'action', id: `key-${n}`, text: 'Create a key' });
   const { id } = play.ask('S1', { text: '<img src=x> ![a](b) | x\n# Big'.repeat(50) });
   const page = runDetails(play.run);
+  expect(page).toMatch(/^\*\*10 asks wait for a person[^]*Ask [^]*Action [^]*stories landed/);
   expect(page).toContain(`{"ask":"${id}"}`);
   expect(page).not.toMatch(/<img|!\[a\]|^# Big/m);
   expect(Buffer.byteLength(page)).toBeLessThan(20_000);

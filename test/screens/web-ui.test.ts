@@ -1,27 +1,18 @@
-import { type Browser, chromium, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { attach } from '../support/attached.ts';
 import { useProjects } from '../support/home.ts';
-import { findProgram } from '../support/programs.ts';
+import { launchBrowser } from '../support/page.ts';
 import { story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();
-const QUIET = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-];
 const TITLE = '<img src=x> ![a](b) | **c** $1 & $2';
 
 let browser: Browser;
 let page: Page;
 
 beforeAll(async () => {
-  const executablePath = findProgram('chromium', 'chromium-browser', 'google-chrome');
-  browser = await chromium.launch({ executablePath, args: QUIET });
+  browser = await launchBrowser();
   page = await browser.newPage({ viewport: { width: 1400, height: 1600 }, reducedMotion: 'reduce' });
   page.setDefaultTimeout(100_000);
   await page.route(
@@ -63,7 +54,9 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
 
   await page.goto(runPage);
   await page.getByText('S1 · Build S1').first().waitFor();
+  expect(await page.getByText(/^(report|instruction)$/).count()).toBe(0);
   const details = await currentDetails();
+  expect(await details.locator('main').innerText()).toMatch(/^\s*1 ask waits for a person/);
   await details.getByText(`Ask ${ask} from S1: Comma or semicolon?`).waitFor();
   expect(await details.getByRole('row', { name: /^S2/ }).innerText()).toContain(TITLE);
   expect(await details.locator('img').count()).toBe(0);
@@ -94,16 +87,4 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
 
   await run.ends();
   expect(project.prompt('S1', 'implement', 2)).toContain('A tab');
-
-  // The report is one page that asks for nothing else.
-  const report = `${project.notes}/report.html`;
-  await project.tidemill(['report', '--html', report]);
-  const offline = await browser.newPage();
-  const requests: string[] = [];
-  offline.on('request', (request) => requests.push(request.url()));
-  await offline.goto(`file://${report}`);
-  expect(await offline.getByRole('row', { name: /^S2/ }).first().innerText()).toContain(TITLE);
-  for (const name of ['Timeline', 'Dependencies'])
-    expect(await offline.getByRole('img', { name }).textContent()).toMatch(/S1[^]*S2/);
-  expect(requests).toHaveLength(1);
 });

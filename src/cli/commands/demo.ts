@@ -21,7 +21,11 @@ function epilogue(dir: string): string {
   const folder = shellWord(dir);
   const tidemill = npmStarted ? 'npm start --' : 'tidemill';
   return `
-The agent was scripted. To look at the result, open the Web UI link above, or:
+The agent was scripted. To look at the result, open the review page:
+
+  ${tidemill} -C ${folder} ui
+
+Or open the Web UI link above, or:
 
   git -C ${folder} log --stat tidemill/main
   ${tidemill} -C ${folder} show TILL-3

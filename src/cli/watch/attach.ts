@@ -31,11 +31,13 @@ type Leaving =
 
 const DETACHED =
   'The run goes on in the background. `tidemill run` attaches to it; `tidemill stop` stops it.';
+const REVIEW_PAGE = '`tidemill ui` opens the review page, to watch, answer and review in a browser.';
 const TAKEN_DOWN = 'Stopped by `tidemill down`. `tidemill run` goes on from here.';
 
 /** Says what was started, shows the run until it ends or the user leaves, and gives the exit code. */
 export async function attach(start: RunStart, options: AttachOptions, request?: RunRequest): Promise<number> {
   announcement(start, request).forEach(tell);
+  if (options.suggests !== false) tell(REVIEW_PAGE);
   const display = openDisplay(process.stderr);
   const said =
     start.kind === 'started' &&

@@ -119,6 +119,7 @@ function afterParking({ view }: Status): Suggestion[] {
 function afterLanding({ unaccepted, unacceptedReverts, project, rules }: FullStatus): Suggestion[] {
   if (unaccepted.length + unacceptedReverts.length === 0) return [];
   return [
+    { command: 'tidemill ui', effect: 'opens the review page, with each diff and its evidence' },
     { command: 'tidemill report', effect: 'shows the evidence, time and cost' },
     rules?.settings.pullRequests
       ? {
@@ -148,9 +149,12 @@ export function titleOf({ stories }: Status, id: string): string {
   return stories.get(id)?.title ?? id;
 }
 
+/** Most signals pass between the run and its children, and would crowd the steps out of the Web UI's timeline. */
+const WITHOUT_SIGNALS = 'category=activity,child-workflow,timer,workflow';
+
 /** The run's page in the Web UI. */
 export function webPage(project: Project, server: Server | undefined): string | undefined {
   if (!server?.ui) return undefined;
   const parts = ['namespaces', server.namespace, 'workflows', project.workflowId];
-  return [server.ui, ...parts.map(encodeURIComponent)].join('/');
+  return `${[server.ui, ...parts.map(encodeURIComponent)].join('/')}?${WITHOUT_SIGNALS}`;
 }

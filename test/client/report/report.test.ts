@@ -4,7 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { bulletList, paragraph, table } from '../../../src/client/report/blocks.ts';
 import { criteriaEvidence } from '../../../src/evidence/verdicts.ts';
 import { formatCost, formatDuration, shellWord } from '../../../src/client/report/format-values.ts';
-import { renderHtml } from '../../../src/client/report/html.ts';
 import { renderMarkdown } from '../../../src/client/report/markdown.ts';
 import { reportJson } from '../../../src/client/report/report-json.ts';
 import { detailBlocks, overviewBlocks } from '../../../src/client/report/report.ts';
@@ -60,13 +59,11 @@ test('a report says how many decisions were not kept', () => {
   expect(reportJson(report).droppedDecisions).toBe(101);
 });
 
-test('text stays text in Markdown and in HTML', () => {
-  const report = sample(HOSTILE);
-  for (const html of [toHtml(markdownOf(report)), renderHtml(report)]) {
-    expect(html).toContain('onerror');
-    expect(html).not.toMatch(/<img|<a |<h1>heading/);
-    expect(html).not.toContain('\u001b');
-  }
+test('text stays text in Markdown', () => {
+  const html = toHtml(markdownOf(sample(HOSTILE)));
+  expect(html).toContain('onerror');
+  expect(html).not.toMatch(/<img|<a |<h1>heading/);
+  expect(html).not.toContain('\u001b');
 });
 
 test('no text can add an element to Markdown', () => {
@@ -78,14 +75,6 @@ test('no text can add an element to Markdown', () => {
   const texts = fc.string({ unit: marks, minLength: 1 }).filter((text) => text.trim() !== '');
   const property = fc.property(texts, (text) => expect(tagsOf(text)).toEqual(tagsOf('plain')));
   fc.assert(property, { seed: 1, numRuns: 500, examples: [['1.'], ['1) a'], ['---']] });
-});
-
-test('the page draws a bar for each step and an edge for each dependency', () => {
-  const page = renderHtml(sample());
-  const [timeline, graph] = page.match(/<svg[^]*?<\/svg>/g);
-  expect(timeline.match(/<rect/g)).toHaveLength(4);
-  expect(graph.match(/<path/g)).toHaveLength(1);
-  expect(page).not.toMatch(/<script|<link|src=|href=/);
 });
 
 test('the JSON extends that of status', () => {
