@@ -6,6 +6,7 @@ import {
   type HunkTokens,
   markEdits,
   tokenize,
+  type TokenizeOptions,
 } from 'react-diff-view';
 import { refractor } from 'refractor';
 import docker from 'refractor/docker';
@@ -37,11 +38,9 @@ const highlighter = {
 export function colouredTokens(hunk: HunkData, path: string): HunkTokens | undefined {
   if (hunk.changes.some(({ content }) => content.length > LONGEST_LINE)) return undefined;
   const language = path.split(/[./]/).at(-1)?.toLowerCase() ?? '';
-  const syntax = refractor.registered(language) && {
-    highlight: true as const,
-    refractor: highlighter as never,
-    language,
-  };
+  const syntax: TokenizeOptions = refractor.registered(language)
+    ? { highlight: true, refractor: highlighter as never, language }
+    : {};
   // The viewer goes through every line above the piece, so the piece is numbered from 1 and moved back afterwards.
   const linesAbove = (numberOf: (change: ChangeData) => number): number =>
     (hunk.changes.map(numberOf).find((line) => line > 0) ?? 1) - 1;
