@@ -44,34 +44,44 @@ function manyStories() {
 
 function longDiff() {
   const settings = { steps: [], proof: { time: '0s' } };
-  return inProject({ backlog: stories(1), settings, moves: { 'S1 implement 1': LONG_CHANGE } }, async (project) => {
-    await project.run();
-    await project.tidemill(['down']);
-    const rounds = await inRounds(project, async (page, url) => {
-      await page.goto(url);
-      await untilShown(page, '.story-link', 'S1');
-      await page.evaluate(`globalThis.longest = 50;
+  return inProject(
+    { backlog: stories(1), settings, moves: { 'S1 implement 1': LONG_CHANGE } },
+    async (project) => {
+      await project.run();
+      await project.tidemill(['down']);
+      const rounds = await inRounds(project, async (page, url) => {
+        await page.goto(url);
+        await untilShown(page, '.story-link', 'S1');
+        await page.evaluate(`globalThis.longest = 50;
         new PerformanceObserver((list) => (longest = Math.max(longest, ...list.getEntries().map((task) => task.duration))))
           .observe({ type: 'longtask' })`);
-      const opening = await timed(async () => {
-        await page.evaluate('document.querySelector(".story-link").click()');
-        await untilShown(page, '.diff-code', 'const f1 ');
+        const opening = await timed(async () => {
+          await page.evaluate('document.querySelector(".story-link").click()');
+          await untilShown(page, '.diff-code', 'const f1 ');
+        });
+        for (let line = 1000; line <= LINES; line += 1000) {
+          await page.evaluate(`scrollTo(0, document.body.scrollHeight * ${line / LINES})`);
+          await untilShown(page, '.diff-code', `const f${line} `);
+        }
+        return [opening, await page.evaluate<number>('longest')];
       });
-      for (let line = 1000; line <= LINES; line += 1000) {
-        await page.evaluate(`scrollTo(0, document.body.scrollHeight * ${line / LINES})`);
-        await untilShown(page, '.diff-code', `const f${line} `);
-      }
-      return [opening, await page.evaluate<number>('longest')];
-    });
-    return [
-      figure('A diff of 20,000 lines opens, against its limit', rounds[0], OPENING_MS),
-      figure("The page's longest task while that opens and is scrolled through, against its limit", rounds[1], FREEZE_MS),
-    ];
-  });
+      return [
+        figure('A diff of 20,000 lines opens, against its limit', rounds[0], OPENING_MS),
+        figure(
+          "The page's longest task while that opens and is scrolled through, against its limit",
+          rounds[1],
+          FREEZE_MS,
+        ),
+      ];
+    },
+  );
 }
 
 /** Each round has a new `tidemill ui` and a new browser profile. Gives the median of each time. */
-async function inRounds(project: Project, round: (page: Page, url: string, startMs: number) => Promise<number[]>) {
+async function inRounds(
+  project: Project,
+  round: (page: Page, url: string, startMs: number) => Promise<number[]>,
+) {
   const browser = await launchBrowser();
   const rounds: number[][] = [];
   try {
@@ -90,7 +100,8 @@ async function inRounds(project: Project, round: (page: Page, url: string, start
 
 /** It looks at every frame, where Playwright's own waiting backs off. */
 function untilShown(page: Page, selector: string, text: string) {
-  const isShown = ([selector, text]) => [...document.querySelectorAll(selector)].some((each) => each.textContent.includes(text));
+  const isShown = ([selector, text]) =>
+    [...document.querySelectorAll(selector)].some((each) => each.textContent.includes(text));
   return page.waitForFunction(isShown, [selector, text]);
 }
 
@@ -101,6 +112,8 @@ async function timed(work: () => Promise<void>) {
 }
 
 function figure(work: string, ms: number, limit?: number): Figure {
-  const against = limit ? { reference: inMilliseconds(limit), ratio: ms / limit, target: 1 } : { reference: '' };
+  const against = limit
+    ? { reference: inMilliseconds(limit), ratio: ms / limit, target: 1 }
+    : { reference: '' };
   return { work, measured: inMilliseconds(ms), ...against };
 }

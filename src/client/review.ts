@@ -50,13 +50,13 @@ export class ReviewReader {
     return overviewOf(status, { ...lasting, ...(await readCurrentParts(status)), missing });
   }
 
-  async story(id: string): Promise<StoryReview> {
+  async story(id: string, inWhole: boolean): Promise<StoryReview> {
     const look = await this.lookAtRun();
     const report = await this.reportAt(look);
     const account = report.accounts.find((each) => each.id === id);
-    if (account) return storyReviewOf(report.status, account);
+    if (account) return storyReviewOf(report.status, account, inWhole);
     const earlier = await readStoryAccount(look.status.project, id, look.runs);
-    return storyReviewOf(earlier.status, earlier.account);
+    return storyReviewOf(earlier.status, earlier.account, inWhole);
   }
 
   /** Many stories at the cost of one report. One that the report does not tell of has only its text. */

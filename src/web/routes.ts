@@ -17,10 +17,11 @@ export interface PageContext {
 
 export function pageRoutes({ dir, reader, closing, actions }: PageContext): Hono {
   const idOf = (c: Context): string => c.req.query('id') ?? '';
-  return new Hono()
+  const routes = new Hono();
+  routes
     .get('/', async (c) => c.html(await livePage()))
     .get('/overview', async (c) => json(c, await reader.overview()))
-    .get('/story', async (c) => json(c, await reader.story(idOf(c))))
+    .get('/story', async (c) => json(c, await reader.story(idOf(c), c.req.query('lines') === 'all')))
     .get('/timeline', async (c) => json(c, await reader.timeline()))
     .get('/report', async (c) => json(c, await reader.report()))
     .get('/stats', async (c) => json(c, await reader.stats()))
@@ -56,6 +57,7 @@ export function pageRoutes({ dir, reader, closing, actions }: PageContext): Hono
       return json(c, await action.finally(() => actions.delete(action)));
     })
     .onError((error, c) => json(c, faultsOf(error), error instanceof Refusal ? 422 : 500));
+  return routes;
 }
 
 function json(c: Context, value: unknown, status: 200 | 422 | 500 = 200): Response {

@@ -28,7 +28,8 @@ export async function servePage(dir: string, port = 0): Promise<ServedPage> {
   const actions = new Set<Promise<unknown>>();
 
   // The secret is the first part of every path. A cookie would also go to this machine's other ports.
-  const app = new Hono()
+  const app = new Hono();
+  app
     .use(ownOriginOnly)
     .use(async (c, next) => {
       const given = c.req.path.split('/')[1];

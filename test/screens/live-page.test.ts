@@ -106,7 +106,11 @@ test('a person watches a run, and guides, skips, pauses, adds, resumes and stops
   await button(page, 'Pause').click();
   await button(page, 'Resume').waitFor();
   await page.keyboard.press('c');
-  await submit(page, 'Add story', { Title: 'Export as CSV', 'Acceptance criteria': 'Has a header\nQuotes', Depends: 'S9' });
+  await submit(page, 'Add story', {
+    Title: 'Export as CSV',
+    'Acceptance criteria': 'Has a header\nQuotes',
+    Depends: 'S9',
+  });
   await page.getByRole('dialog').getByRole('alert').getByText(/S9/).first().waitFor();
   await expectAccessible(page);
   await submit(page, 'Add story', { Depends: '' });

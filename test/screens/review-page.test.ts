@@ -13,7 +13,8 @@ const open = usePages();
 
 const MARKUP = '</script><img src=x onerror=alert(1)>';
 const ODD_FILE = 'src/<img src=x onerror=alert(2)> "a".txt';
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const SCREENSHOTS = `mkdir -p out && echo ${PIXEL} | base64 -d > out/home.png && echo '<script>alert(3)</script>' > out/report.html`;
 const SIGN = `mkdir -p src test
 cat > src/sign.js <<'END'
@@ -33,12 +34,16 @@ reply ok 'Wrote sign'`;
 const probe = (command: string) =>
   `reply ok Met '"criteria":[{"met":true,"evidence":"I tried it","probe":"${command}"}]'`;
 
-const titles = (page) => page.getByRole('region', { name: 'Not yet accepted' }).getByRole('link').allInnerTexts();
+const titles = (page) =>
+  page.getByRole('region', { name: 'Not yet accepted' }).getByRole('link').allInnerTexts();
 
 test('a person reads the riskiest story first, and sends comments on its lines as one revision', async () => {
   const project = newProject({
     backlog: story('S1') + story('S2').replace('Build S2', MARKUP) + story('S3'),
-    files: { '.gitignore': 'out\n', 'test/old.test.js': "require('node:test')('old', () => require('node:assert').ok(1));\n" },
+    files: {
+      '.gitignore': 'out\n',
+      'test/old.test.js': "require('node:test')('old', () => require('node:assert').ok(1));\n",
+    },
     settings: { steps: ['plan', 'qa'], checks: ['node --test', { run: SCREENSHOTS, artefacts: ['out/*'] }] },
     moves: {
       'S1 qa 1': probe('cat src/S1.txt'),
@@ -52,7 +57,9 @@ test('a person reads the riskiest story first, and sends comments on its lines a
   const page = await open(url);
   await page.getByText('No concerns').waitFor();
   expect(await titles(page)).toEqual(['S3 Build S3', `S2 ${MARKUP}`, 'S1 Build S1']);
-  expect(await page.getByRole('listitem').first().innerText()).toMatch(/untested line[^]*1 criterion only read/);
+  expect(await page.getByRole('listitem').first().innerText()).toMatch(
+    /untested line[^]*1 criterion only read/,
+  );
   await expectAccessible(page);
   await page.keyboard.press('/');
   await page.keyboard.type('untested');
@@ -88,7 +95,10 @@ test('a person reads the riskiest story first, and sends comments on its lines a
   await follow(page, 'Checks');
   await page.waitForFunction('document.querySelector("img")?.naturalWidth === 1');
   await expectAccessible(page);
-  const [artefact] = await Promise.all([page.context().waitForEvent('page'), follow(page, 'out/report.html')]);
+  const [artefact] = await Promise.all([
+    page.context().waitForEvent('page'),
+    follow(page, 'out/report.html'),
+  ]);
   await artefact.getByText('<script>alert(3)</script>').waitFor();
   await artefact.close();
 
@@ -178,9 +188,11 @@ test('a person accepts, opens a pull request and reverts, and a refusal shows it
 test('a diff is split or unified, and of a long one only what is near the screen is drawn', async () => {
   const project = newProject({
     backlog: stories(1),
-    files: { 'a.js': 'const a = 1;\n' },
+    files: { 'a.js': `const a = 1;\n${'\n'.repeat(9)}// Far below\n` },
     settings: { steps: [], proof: { time: '0s' } },
-    moves: { 'S1 implement 1': `echo 'const a = 2;' > a.js; seq -f 'let n%g;' 5000 > long.js; reply ok Done` },
+    moves: {
+      'S1 implement 1': `sed s/1/2/ a.js > b; mv b a.js; seq -f 'let n%g;' 5000 > long.js; reply ok Done`,
+    },
   });
   await project.run();
   const page = await open((await serve(project)).url);
@@ -189,7 +201,10 @@ test('a diff is split or unified, and of a long one only what is near the screen
   await rows.nth(1).waitFor();
   await page.keyboard.press('s');
   await rows.getByText('const a = 2;').waitFor();
-  expect(await rows.allInnerTexts()).toEqual([expect.stringMatching(/const a = 1;[^]*const a = 2;/)]);
+  expect(await rows.first().innerText()).toMatch(/const a = 1;[^]*const a = 2;/);
+  expect(await rows.count()).toBe(4);
+  await page.keyboard.press('w');
+  await rows.getByText('// Far below').first().waitFor();
   await button(page, 'Comment on removed line 1').click();
   await page.keyboard.type('Keep this');
   await page.keyboard.press('Escape');
@@ -198,6 +213,9 @@ test('a diff is split or unified, and of a long one only what is near the screen
   await page.keyboard.press('Escape');
 
   await page.evaluate('scrollTo(0, document.body.scrollHeight)');
-  await page.getByRole('row', { name: /let n5000;/ }).locator('.token.keyword').waitFor();
+  await page
+    .getByRole('row', { name: /let n5000;/ })
+    .locator('.token.keyword')
+    .waitFor();
   expect(await page.getByRole('row').count()).toBeLessThan(1000);
 });

@@ -13,11 +13,17 @@ export function usePages() {
   });
   afterAll(() => browser?.close());
   return async (url: string) => {
-    const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, reducedMotion: 'reduce' });
+    const context = await browser.newContext({
+      viewport: { width: 1400, height: 900 },
+      reducedMotion: 'reduce',
+    });
     context.setDefaultTimeout(120_000);
     context.on('weberror', (error) => faults.push(String(error.error())));
     context.on('dialog', (dialog) => (faults.push(`A script ran: ${dialog.message()}`), dialog.dismiss()));
-    context.on('request', (request) => request.url().startsWith(url) || faults.push(`Asked for ${request.url()}`));
+    context.on(
+      'request',
+      (request) => request.url().startsWith(url) || faults.push(`Asked for ${request.url()}`),
+    );
     const page = await context.newPage();
     await page.goto(url);
     return page;
@@ -35,7 +41,11 @@ export async function expectAccessible(page: Page) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ ...size, width });
     const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ['violations'] }));
-    expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))).toEqual([]);
+    expect(
+      violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      ),
+    ).toEqual([]);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
   }
 }
@@ -53,4 +63,5 @@ export async function submit(page: Page, name: string, fields: Record<string, st
   await button(dialog, name).click();
 }
 
-export const toast = (page: Page, text: string | RegExp) => page.getByRole('status').getByText(text).waitFor();
+export const toast = (page: Page, text: string | RegExp) =>
+  page.getByRole('status').getByText(text).waitFor();

@@ -14,7 +14,10 @@ const newProject = useProjects();
 /** `fetch` would not send another Host. */
 async function ask(url: string, headers = {}, body?: string) {
   const response = await new Promise<http.IncomingMessage>((resolve, reject) =>
-    http.request(url, { headers, method: body ? 'POST' : 'GET' }, resolve).on('error', reject).end(body),
+    http
+      .request(url, { headers, method: body ? 'POST' : 'GET' }, resolve)
+      .on('error', reject)
+      .end(body),
   );
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
@@ -60,8 +63,8 @@ test('bad requests get a cause, and only artefacts are served as files', async (
     ask(`${url}artefact?id=artefacts/../../../../home.json`),
   ]);
   expect(answers.map(({ status, body }) => `${status} ${JSON.parse(body)[0].cause}`)).toEqual(
-    [/not an action/, /not an action/, /No run is live/, /S9/, /no such artefact/, /no such artefact/].map(({ source }) =>
-      expect.stringMatching(`^422 .*${source}`),
+    [/not an action/, /not an action/, /No run is live/, /S9/, /no such artefact/, /no such artefact/].map(
+      ({ source }) => expect.stringMatching(`^422 .*${source}`),
     ),
   );
 });
@@ -71,7 +74,9 @@ test('a port that is taken is refused with a remedy', async () => {
   const { port } = new URL((await serve(project)).url);
   for (const bad of [port, '70000']) {
     const { stderr } = await project.tidemill(['ui', '--no-open', '--port', bad], 2);
-    expect(stderr).toMatch(new RegExp(`^The page cannot be served on port ${bad}: .*\n  Give --port another`));
+    expect(stderr).toMatch(
+      new RegExp(`^The page cannot be served on port ${bad}: .*\n  Give --port another`),
+    );
   }
 });
 
@@ -79,7 +84,9 @@ test('the browser is given an address that works once, and does not hold the sec
   const project = newProject({ backlog: stories(1) });
   const { bin } = markProcesses(project);
   for (const opener of ['xdg-open', 'open'])
-    fs.writeFileSync(path.join(bin, opener), `#!/bin/sh\necho "$1" > '${project.notes}/opened'\n`, { mode: 0o755 });
+    fs.writeFileSync(path.join(bin, opener), `#!/bin/sh\necho "$1" > '${project.notes}/opened'\n`, {
+      mode: 0o755,
+    });
   void project.start('ui');
   const given = (await until('the browser to be opened', () => project.note('opened'))).trim();
   const { headers } = await ask(given);

@@ -22,15 +22,22 @@ import type {
   WorkReview,
 } from './types.ts';
 
-/** One story in full, with its revisions. */
-export async function storyReviewOf(status: Status, account: StoryAccount): Promise<StoryReview> {
+const WHOLE_FILES = '--unified=1000000';
+
+/** One story in full, with its revisions. `inWhole` has its diffs show all lines of the files that changed. */
+export async function storyReviewOf(
+  status: Status,
+  account: StoryAccount,
+  inWhole = false,
+): Promise<StoryReview> {
+  const flags = [...DIFF_FILE_FLAGS, ...(inWhole ? [WHOLE_FILES] : [])];
   const { id, story, steps, revisions } = account;
   const [plan, own, ...revised] = await Promise.all([
     planOf(status, id, account),
-    workReviewOf(status, account, { name: 'Story' }),
+    workReviewOf(status, account, flags, { name: 'Story' }),
     ...revisions.map(({ text: request, state, ...work }, index) => {
       const name = `Revision ${index + 1}${state === 'landed' ? '' : ` (${state})`}`;
-      return workReviewOf(status, work, { name, request });
+      return workReviewOf(status, work, flags, { name, request });
     }),
   ]);
   const latest = revisions.findLast((each) => each.steps.length > 0) ?? { epoch: account.epoch, steps };
@@ -40,6 +47,7 @@ export async function storyReviewOf(status: Status, account: StoryAccount): Prom
 async function workReviewOf(
   status: Status,
   work: WorkAccount,
+  diffFlags: string[],
   heading: Pick<WorkReview, 'name' | 'request'>,
 ): Promise<WorkReview> {
   const { steps, commit } = work;
@@ -54,7 +62,7 @@ async function workReviewOf(
     checks: latestChecks(steps).map((check) => checkReviewOf(status, check)),
     attempts,
     cost: formatCost(usageOfSteps(steps)),
-    files: await filesOf(status, work),
+    files: await filesOf(status, work, diffFlags),
     untested: proof?.untested ?? [],
   };
 }
@@ -63,12 +71,13 @@ async function workReviewOf(
 async function filesOf(
   status: Status,
   { story, steps, commit }: WorkAccount,
+  flags: string[],
 ): Promise<DiffFile[] | undefined> {
   const work = attemptsOf(steps).findLast((attempt) => attempt.work)?.work;
   if (!work && !commit) return [];
   const output =
-    (work && (await readDiff(status, work, DIFF_FILE_FLAGS))) ??
-    (commit && (await readLandedDiff(status, story?.repository ?? HOME_REPOSITORY, commit, DIFF_FILE_FLAGS)));
+    (work && (await readDiff(status, work, flags))) ??
+    (commit && (await readLandedDiff(status, story?.repository ?? HOME_REPOSITORY, commit, flags)));
   return output === undefined ? undefined : parseDiffFiles(output);
 }
 

@@ -13,6 +13,7 @@ interface KeptState {
   ticked: string[];
   comments: DraftComment[];
   layout: 'unified' | 'split';
+  lines: 'changed' | 'all';
   theme: 'system' | 'light' | 'dark';
 }
 
@@ -23,6 +24,7 @@ let state: KeptState = {
   ticked: [],
   comments: [],
   layout: 'unified',
+  lines: 'changed',
   theme: 'system',
   ...(stored as object),
 };

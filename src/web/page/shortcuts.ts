@@ -10,6 +10,7 @@ export const SHORTCUTS: [keys: string[], does: string][] = [
   [['a'], 'Accept'],
   [['r'], 'Request changes'],
   [['s'], 'Split or unify the diff'],
+  [['w'], 'Show whole files, or only their changes'],
   [['c'], 'Add a story'],
   [['/'], 'Filter the stories'],
   [['Ctrl', 'Enter'], 'Send what you have written'],

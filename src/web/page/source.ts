@@ -3,6 +3,7 @@ import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react
 import type { ListedStory, ReviewSnapshot, StoryReview } from '../../client/review/types.ts';
 import { type Fault, Refusal } from '../../domain/refusal.ts';
 import type { ActionResult, PageAction } from '../action-schema.ts';
+import { useKept } from './kept-state.ts';
 
 const embedded = document.getElementById('snapshot')?.textContent;
 /** Set in an offline file, which has no actions. */
@@ -22,9 +23,11 @@ export function useReading<Name extends 'overview' | 'timeline' | 'report' | 'st
 
 /** It is read again when its line in the overview changes, and all the time while it is being worked on. */
 export function useStoryReview({ id, state, cost, verbs }: ListedStory): UseQueryResult<StoryReview> {
+  const lines = useKept('lines');
   return useQuery({
-    queryKey: ['story', id, state, cost],
-    queryFn: () => storyInSnapshot(id)?.review ?? request<StoryReview>(addressOf('story', id)),
+    queryKey: ['story', id, state, cost, lines],
+    queryFn: () =>
+      storyInSnapshot(id)?.review ?? request<StoryReview>(`${addressOf('story', id)}&lines=${lines}`),
     placeholderData: keepPreviousData,
     refetchInterval: (query) =>
       !snapshot && (verbs.includes('guide') || query.state.error !== null) && POLL_MS.story,

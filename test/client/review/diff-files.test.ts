@@ -11,7 +11,9 @@ function filesBetween(before: string, after: string) {
     git diff ${DIFF_FILE_FLAGS.join(' ')} $tree $(git write-tree)`;
   try {
     const env = { PATH: process.env.PATH, HOME: cwd };
-    return parseDiffFiles(execFileSync('bash', ['-c', script], { cwd, env, encoding: 'utf8', stdio: 'pipe' }));
+    return parseDiffFiles(
+      execFileSync('bash', ['-c', script], { cwd, env, encoding: 'utf8', stdio: 'pipe' }),
+    );
   } finally {
     fs.rmSync(cwd, { recursive: true });
   }
@@ -30,7 +32,13 @@ test('each kind of change keeps its own name, counts and lines', () => {
     { path: 'link', note: 'Mode 100644 → 120000.', added: 1, removed: 1 },
     { path: 'script', note: 'Mode 100644 → 100755.' },
     { path: 'to "b" c', oldPath: 'from', status: 'renamed' },
-    { path: 'z', status: 'modified', added: 2, removed: 1, hunks: expect.stringContaining('+diff --git a/x') },
+    {
+      path: 'z',
+      status: 'modified',
+      added: 2,
+      removed: 1,
+      hunks: expect.stringContaining('+diff --git a/x'),
+    },
   ]);
 });
 

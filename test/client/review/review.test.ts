@@ -9,11 +9,16 @@ import { call, proof, START, status, story } from '../report/samples.ts';
 
 const PARTS = { asks: [], landed: new Map(), parked: [], lastActions: new Map() };
 const ENDED = { phase: 'finished', endedAt: START + 5000 };
-const overview = (view, rest = {}, parts = {}) => overviewOf(status(view, { pullRequests: [], ...rest }), { ...PARTS, ...parts });
+const overview = (view, rest = {}, parts = {}) =>
+  overviewOf(status(view, { pullRequests: [], ...rest }), { ...PARTS, ...parts });
 
 test('comments become one text, in the order of the files and their lines', () => {
   const comment = (file, line, side, code) => ({ file, line, side, code, text: ' Why? ' });
-  const comments = [comment('b.js', 10, 'new', '  say(`hi`)'), comment('b.js', 9, 'old', 'go()'), comment('a.js', 20, 'new', '')];
+  const comments = [
+    comment('b.js', 10, 'new', '  say(`hi`)'),
+    comment('b.js', 9, 'old', 'go()'),
+    comment('a.js', 20, 'new', ''),
+  ];
   expect(revisionText('Nearly.', comments).split('\n\n')).toEqual([
     'Nearly.',
     'a.js:20: Why?',
@@ -30,7 +35,9 @@ test('a story lies right of all that it needs, in the first free row from theirs
 });
 
 test('what can be done to a story depends on its state, and on whether a run is live', () => {
-  const stories = ['landed', 'implementing', 'parked', 'blocked', 'excluded'].map((state) => story(state, { state }));
+  const stories = ['landed', 'implementing', 'parked', 'blocked', 'excluded'].map((state) =>
+    story(state, { state }),
+  );
   const verbs = (view) => overview({ stories, ...view }).stories.map(({ verbs }) => verbs.join(' '));
   expect(verbs({})).toEqual(['accept revise', 'guide skip', 'retry', 'skip', '']);
   expect(verbs(ENDED)).toEqual(['accept revise revert', '', 'retry', '', '']);
@@ -39,7 +46,11 @@ test('what can be done to a story depends on its state, and on whether a run is 
 test("an earlier run's landing is listed as landed, also where the latest run leaves it out", () => {
   const unaccepted = ['S1', 'S2'].map((id) => ({ id, title: `Built ${id}` }));
   const landed = new Map([['S2', { cost: '$1.00', concerns: [{ level: 'low', details: [] }] }]]);
-  const { stories, toReview } = overview({ stories: [story('S1', { state: 'excluded' })] }, { unaccepted }, { landed });
+  const { stories, toReview } = overview(
+    { stories: [story('S1', { state: 'excluded' })] },
+    { unaccepted },
+    { landed },
+  );
   expect(stories).toMatchObject([
     { title: 'Built S1', state: 'landed', isInRun: false },
     { title: 'Built S2', state: 'landed', cost: '$1.00' },

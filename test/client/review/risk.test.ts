@@ -10,7 +10,9 @@ const probes = proof('green', {
   probes: [{ criterion: 0, withChange: { verdict: 'green' }, onBase: { verdict: 'red' } }],
 });
 const labelsOf = (steps, fields = {}) =>
-  concernsOf({ id: 'S1', story, steps, revisions: [], ...fields }).map(({ level, label }) => `${level}: ${label}`);
+  concernsOf({ id: 'S1', story, steps, revisions: [], ...fields }).map(
+    ({ level, label }) => `${level}: ${label}`,
+  );
 const proven = (fields = {}) => [gates(fields), qa(), probes];
 
 test.each([
@@ -31,7 +33,8 @@ test.each([
 
 test('earlier attempts count as attempts, and what was found in them does not', () => {
   const rejection = { kind: 'check', summary: 'npm test failed' };
-  const failed = (attempt) => gates({ attempt, startedAt: START, rejection, flags: ['a.test.js was deleted; allowed'] });
+  const failed = (attempt) =>
+    gates({ attempt, startedAt: START, rejection, flags: ['a.test.js was deleted; allowed'] });
   const landed = (attempt) => proven().map((step) => ({ ...step, attempt }));
   expect(labelsOf([failed(1), ...landed(2)])).toEqual(['low: 2 attempts']);
   expect(labelsOf([failed(1), failed(2), ...landed(3)])).toEqual(['medium: 3 attempts']);
@@ -40,11 +43,19 @@ test('earlier attempts count as attempts, and what was found in them does not', 
 test('a revision adds its concerns once it has landed, and leaves a criterion that was run as run', () => {
   const revision = { story, steps: [gates({ untested: [{ file: 'a.js', line: 3 }] }), qa()] };
   expect(labelsOf(proven(), { revisions: [{ ...revision, state: 'not landed' }] })).toEqual([]);
-  expect(labelsOf(proven(), { revisions: [{ ...revision, state: 'landed' }] })).toEqual(['medium: 1 untested line']);
+  expect(labelsOf(proven(), { revisions: [{ ...revision, state: 'landed' }] })).toEqual([
+    'medium: 1 untested line',
+  ]);
 });
 
 test('one grave concern outweighs many lesser ones, and equal stories keep their order', () => {
   const item = (id, ...levels) => ({ id, concerns: levels.map((level) => ({ level, details: ['one'] })) });
-  const items = [item('a'), item('b', 'low'), item('c', 'medium', 'medium', 'low'), item('d', 'high'), item('e')];
+  const items = [
+    item('a'),
+    item('b', 'low'),
+    item('c', 'medium', 'medium', 'low'),
+    item('d', 'high'),
+    item('e'),
+  ];
   expect(riskiestFirst(items).map(({ id }) => id)).toEqual(['d', 'c', 'b', 'a', 'e']);
 });

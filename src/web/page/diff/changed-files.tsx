@@ -5,6 +5,8 @@ import { count } from '../../../domain/text.ts';
 import { changeKept, useKept } from '../kept-state.ts';
 import { Empty } from '../parts/messages.tsx';
 import { usePaged } from '../parts/paged.tsx';
+import { Switch } from '../parts/switch.tsx';
+import { snapshot } from '../source.ts';
 import { type DiffPlace, PieceView } from './piece-view.tsx';
 import { piecesOf } from './pieces.ts';
 
@@ -16,6 +18,7 @@ interface ChangedFilesProps {
 
 /** A shorter diff is drawn whole, so that the browser can search and print it. */
 const LONG_DIFF_LINES = 1500;
+const FEW_FILES = 3;
 
 export const ChangedFiles = memo(function ChangedFiles({
   story,
@@ -24,12 +27,13 @@ export const ChangedFiles = memo(function ChangedFiles({
 }: ChangedFilesProps): ReactNode {
   const { files, name, untested } = work;
   const layout = useKept('layout');
+  const lines = useKept('lines');
   const [shown, more] = usePaged(files ?? []);
   if (!files) return <Empty icon={FileDiff} title="No diff" text="Its commits have been cleaned away." />;
   if (files.length === 0)
     return <Empty icon={FileDiff} title="No change" text="No work has been saved yet." />;
   const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0);
-  const isLong = sum('added') + sum('removed') > LONG_DIFF_LINES;
+  const isLong = files.reduce((total, { hunks }) => total + hunks.split('\n').length, 0) > LONG_DIFF_LINES;
   return (
     <div className="stack">
       <div className="row apart">
@@ -40,17 +44,24 @@ export const ChangedFiles = memo(function ChangedFiles({
             <span className="muted small not-on-phone">Click a line's number to comment on it.</span>
           )}
         </div>
-        <div className="switch" role="group" aria-label="Layout of the diff">
-          {(['unified', 'split'] as const).map((each) => (
-            <button
-              key={each}
-              aria-pressed={each === layout}
-              aria-keyshortcuts={each === layout ? undefined : 's'}
-              onClick={() => changeKept('layout', () => each)}
-            >
-              {each === 'split' ? 'Split' : 'Unified'}
-            </button>
-          ))}
+        <div className="row">
+          {files.length > FEW_FILES && <FileChooser files={shown} />}
+          {!snapshot && (
+            <Switch
+              label="Lines to show"
+              shortcut="w"
+              names={{ changed: 'Changes', all: 'Whole files' }}
+              value={lines}
+              onChange={(each) => changeKept('lines', () => each)}
+            />
+          )}
+          <Switch
+            label="Layout of the diff"
+            shortcut="s"
+            names={{ unified: 'Unified', split: 'Split' }}
+            value={layout}
+            onChange={(each) => changeKept('layout', () => each)}
+          />
         </div>
       </div>
       {shown.map((file) => (
@@ -71,6 +82,26 @@ export const ChangedFiles = memo(function ChangedFiles({
     </div>
   );
 });
+
+function FileChooser({ files }: { files: DiffFile[] }): ReactNode {
+  return (
+    <select
+      className="button file-chooser"
+      aria-label="Go to a file"
+      value=""
+      onChange={({ target }) => document.querySelectorAll('.file')[Number(target.value)]?.scrollIntoView()}
+    >
+      <option value="" hidden>
+        Go to a file
+      </option>
+      {files.map(({ path }, index) => (
+        <option key={path} value={index}>
+          {path}
+        </option>
+      ))}
+    </select>
+  );
+}
 
 function FileView({ place }: { place: DiffPlace }): ReactNode {
   const { file, layout, untested } = place;

@@ -53,8 +53,10 @@ function cornerOf({ column, row }: PlacedStory<unknown>): { left: number; top: n
   return { left: column * (NODE.width + GAP.x), top: row * (NODE.height + GAP.y) };
 }
 
+/** It stays in its row, and bends only in the gap before the story that it points at. */
 function edge(from: { left: number; top: number }, to: typeof from): string {
-  const [x, y1, y2] = [from.left + NODE.width, from.top + NODE.height / 2, to.top + NODE.height / 2];
-  const bend = GAP.x * 0.6;
-  return `M${x} ${y1} C${x + bend} ${y1} ${to.left - bend} ${y2} ${to.left - 2} ${y2} m-5 -4 l5 4 l-5 4`;
+  const [y1, y2] = [from.top + NODE.height / 2, to.top + NODE.height / 2];
+  const [bend, middle] = [to.left - GAP.x, to.left - GAP.x / 2];
+  const curve = `C${middle} ${y1} ${middle - 8} ${y2} ${to.left - 8} ${y2}`;
+  return `M${from.left + NODE.width} ${y1} H${bend} ${curve} h7 m-5 -4 l5 4 l-5 4`;
 }

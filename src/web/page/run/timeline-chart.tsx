@@ -8,7 +8,7 @@ import { usePaged } from '../parts/paged.tsx';
 import { useReading } from '../source.ts';
 
 const KINDS: TimelineBar['kind'][] = ['planning', 'implementing', 'checking', 'judging', 'merging', 'failed'];
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const TICKS = [0, 0.25, 0.5, 0.75];
 
 export function TimelineChart(): ReactNode {
   return <Loaded query={useReading('timeline')}>{(timeline) => <Lanes {...timeline} />}</Loaded>;

@@ -65,7 +65,8 @@ function CriterionRow({ text, met, shown, evidence, runs }: CriterionReview): Re
         <Prose className="muted small" text={[words, evidence].filter(Boolean).join(' ')} />
         {runs.map(({ command, output, verdict, onBase }, index) => (
           <div key={index} className="probe">
-            <Output text={`$ ${command}\n${output}`} />
+            <code>$ {command}</code>
+            <Output text={output} />
             <p className="muted small">
               {verdict} with the change{onBase && `, ${onBase} without it`}
             </p>

@@ -9,6 +9,7 @@ import { TickBox } from '../inbox/review-list.tsx';
 import { hrefTo } from '../location.ts';
 import { PullRequestBadge, StateBadge } from '../parts/badges.tsx';
 import { Empty, Loaded } from '../parts/messages.tsx';
+import { Switch } from '../parts/switch.tsx';
 import { Tabs } from '../parts/tabs.tsx';
 import { Prose, WebLink } from '../parts/text.tsx';
 import { snapshot, useStoryReview } from '../source.ts';
@@ -109,8 +110,9 @@ function StoryBody({ story, tab }: { story: ListedStory; tab: string }): ReactNo
 /** It opens on the latest work that has landed. */
 function Works({ story, review, tab }: { story: ListedStory; review: StoryReview; tab: string }): ReactNode {
   const { works, webUi } = review;
-  const [chosen, choose] = useState<number>();
-  const work = works[chosen ?? works.findLastIndex(({ commit }) => commit)] ?? works[0];
+  const [chosen, choose] = useState<string>();
+  const work =
+    works.find(({ name }) => name === chosen) ?? works.findLast(({ commit }) => commit) ?? works[0];
   const tabs = [
     { id: 'change', name: 'Change', amount: work.files?.length },
     { id: 'checks', name: 'Checks', amount: work.checks.length },
@@ -128,13 +130,12 @@ function Works({ story, review, tab }: { story: ListedStory; review: StoryReview
         <Tabs label="Views of the story" tabs={tabs} current={tab} base={['story', story.id]} />
         <div className="row muted small">
           {works.length > 1 && (
-            <div className="switch" role="group" aria-label="The story or a revision">
-              {works.map((each, index) => (
-                <button key={index} aria-pressed={each === work} onClick={() => choose(index)}>
-                  {each.name}
-                </button>
-              ))}
-            </div>
+            <Switch
+              label="The story or a revision"
+              names={Object.fromEntries(works.map(({ name }) => [name, name]))}
+              value={work.name}
+              onChange={choose}
+            />
           )}
           {work.commit && <code>{shortCommit(work.commit)}</code>}
           {work.cost && <span>Cost {work.cost}</span>}
