@@ -45,10 +45,9 @@ export function PieceView({ piece, place }: PieceProps): ReactNode {
     return () => observer.disconnect();
   }, [isLong]);
   const height = isLong ? emptyHeight : undefined;
-  const isWholeFile = place.file.status === 'added' || place.file.status === 'deleted';
   return (
     <>
-      {piece.header && !isWholeFile && <div className="hunk-header one-line">{piece.header}</div>}
+      {piece.header && !hasOneSide(place.file) && <div className="hunk-header one-line">{piece.header}</div>}
       <div ref={box} style={{ height }}>
         {height === undefined && <Lines piece={piece} place={place} />}
       </div>
@@ -116,7 +115,7 @@ function Lines({ piece: { hunk }, place }: PieceProps): ReactNode {
 
   return (
     <Diff
-      viewType={layout}
+      viewType={hasOneSide(file) ? 'split' : layout}
       diffType={DIFF_TYPES[file.status]}
       hunks={[hunk]}
       tokens={tokens}
@@ -127,4 +126,9 @@ function Lines({ piece: { hunk }, place }: PieceProps): ReactNode {
       {() => <Hunk hunk={hunk} />}
     </Diff>
   );
+}
+
+/** Split, such a file has one column of numbers, and takes the whole width. */
+function hasOneSide({ status }: DiffFile): boolean {
+  return status === 'added' || status === 'deleted';
 }

@@ -42,7 +42,7 @@ export function StoryScreen({
   return (
     <>
       <StoryHeader story={story} toReview={overview.toReview} />
-      {story.remark && <Prose className="muted" text={story.remark} />}
+      {story.remark && story.state !== 'asking' && <Prose className="muted" text={story.remark} />}
       {overview.asks.map((ask) => ask.story === id && <AskCard key={ask.id} ask={ask} />)}
       <StoryBody story={story} tab={tab} />
     </>
@@ -78,6 +78,8 @@ function StoryHeader({ story, toReview }: { story: ListedStory; toReview: string
             <TickBox story={story} /> Tick
           </label>
         )}
+      </div>
+      <div className="row">
         <StoryButtons story={story} />
       </div>
     </div>
@@ -147,7 +149,7 @@ function Works({ story, review, tab }: { story: ListedStory; review: StoryReview
         </div>
       </div>
       {Object.hasOwn(views, tab) ? (
-        <div className="stack reading">{views[tab]}</div>
+        <div className="stack">{views[tab]}</div>
       ) : (
         <div className="story-columns">
           <EvidencePanel concerns={story.concerns} review={review} work={work} />
