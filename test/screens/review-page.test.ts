@@ -86,8 +86,7 @@ test('a person reads the riskiest story first, and sends comments on its lines a
   await follow(page, 'Log');
   await page.getByRole('log').getByText(MARKUP).first().waitFor();
   await page.keyboard.press(']');
-  await page.getByText(/\$ cat src\/S1.txt\s+S1/).waitFor();
-  await page.getByText('green with the change, red without it').waitFor();
+  expect(await page.locator('.probe').innerText()).toMatch(/^\$ cat src\/S1.txt\s+S1\s+green with the change, red without it$/);
   expect(await page.getByRole('link', { name: 'Web UI' }).getAttribute('href')).toMatch(/%2Fstory-S1/);
   await follow(page, 'Attempts');
   await page.getByRole('cell', { name: /^qa by/ }).waitFor();
@@ -163,7 +162,7 @@ test('a person accepts, opens a pull request and reverts, and a refusal shows it
   for (const key of ['x', 'a']) await page.keyboard.press(key);
   await submit(page, 'Accept');
   const refusal = await page.getByRole('dialog').getByRole('alert').innerText();
-  expect(refusal).toMatch(/src\/S1.txt[^]*stash/);
+  expect(refusal).toMatch(/src\/S1.txt[^]*move them away, and accept again/);
   fs.rmSync(path.join(project.root, 'src'), { recursive: true });
   await submit(page, 'Accept');
   await toast(page, /Accepted S\d, S\d into main/);
@@ -177,8 +176,15 @@ test('a person accepts, opens a pull request and reverts, and a refusal shows it
   await project.ended();
   expect(() => project.landedFile('src/S4.txt')).toThrow();
 
-  // The revert was a run of its own, and what the run before it parked is still there.
+  // A story that was accepted stays in the person's branch until its revert is accepted too.
+  await project.tidemill(['revert', 'S2']);
   await page.keyboard.press('1');
+  await button(page, 'Accept the revert').click();
+  await submit(page, 'Accept');
+  await page.getByRole('region', { name: /^Reverted/ }).waitFor({ state: 'hidden' });
+  expect(fs.readdirSync(path.join(project.root, 'src'))).toEqual(['S1.txt']);
+
+  // Each revert was a run of its own, and what the first run parked is still there.
   await button(page.getByRole('region', { name: 'Did not land' }), 'Retry').click();
   await submit(page, 'Retry', { Advice: 'Call it zebra' });
   await page.getByRole('region', { name: 'Not yet accepted' }).getByText('Build S5').waitFor();

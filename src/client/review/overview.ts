@@ -37,7 +37,7 @@ export function emptyOverview({ root, branch }: Project): Overview {
 export function overviewOf(status: FullStatus, parts: OverviewParts): Overview {
   const { view, unaccepted, unacceptedReverts } = status;
   const isLive = !runHasEnded(view);
-  const toAccept = new Set([...unaccepted.map(({ id }) => id), ...unacceptedReverts]);
+  const toAccept = new Set(unaccepted.map(({ id }) => id));
   const pullRequests = new Map(
     [...status.pullRequests, ...(view.pullRequests ?? [])].flatMap((pull) =>
       pull.url ? pull.stories.map((id): [string, PullRequestView] => [id, pull]) : [],
@@ -85,7 +85,7 @@ export function verbsFor(
   const accept: StoryVerb[] = isUnaccepted ? ['accept'] : [];
   // A revert is a run of its own.
   if (state === 'landed') return [...accept, 'revise', ...(isLive ? [] : ['revert' as const])];
-  if (state === 'reverted') return isLive ? accept : [...accept, 'retry'];
+  if (state === 'reverted') return isLive ? [] : ['retry'];
   if (state === 'parked' || state === 'skipped') return ['retry'];
   if (state === 'excluded' || !isLive) return [];
   return hasEnded({ state }) && !revising ? ['skip'] : ['guide', 'skip'];

@@ -7,15 +7,15 @@ import { acceptForm, guideForm, retryForm, revertForm, reviseForm, skipForm } fr
 
 /** What can be done to the story, with the main thing last. */
 export function StoryButtons({ story }: { story: ListedStory }): ReactNode {
-  return story.verbs.toReversed().map((verb) => <Fragment key={verb}>{buttonFor(verb, story)}</Fragment>);
+  return story.verbs.toReversed().map((verb) => <Fragment key={verb}>{buttonFor(verb, story.id)}</Fragment>);
 }
 
-function buttonFor(verb: StoryVerb, { id, state }: ListedStory): ReactNode {
+function buttonFor(verb: StoryVerb, id: string): ReactNode {
   switch (verb) {
     case 'accept':
       return (
         <ActionButton form={acceptForm([id], 'checkout')} className="primary" shortcut="a">
-          <Check /> {state === 'reverted' ? 'Accept the revert' : 'Accept'}
+          <Check /> Accept
         </ActionButton>
       );
     case 'revise':

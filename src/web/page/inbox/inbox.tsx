@@ -2,6 +2,8 @@
 import { CircleCheckBig } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ListedStory, Overview } from '../../../client/review/types.ts';
+import { ActionButton } from '../actions/action-button.tsx';
+import { acceptForm } from '../actions/forms.ts';
 import { StoryButtons } from '../actions/story-buttons.tsx';
 import { hrefTo } from '../location.ts';
 import { StateBadge } from '../parts/badges.tsx';
@@ -40,8 +42,8 @@ export function InboxScreen({ overview }: { overview: Overview }): ReactNode {
           <ReviewList stories={withIds(toReview)} />
         </Section>
       )}
-      <OtherStories title="Reverted, but still in your branch" stories={withIds(unacceptedReverts)} />
-      <OtherStories title="Did not land" stories={stuck} />
+      {unacceptedReverts.length > 0 && <Reverts ids={unacceptedReverts} />}
+      {stuck.length > 0 && <StuckStories stories={stuck} />}
       {isClear && (
         <Empty
           icon={CircleCheckBig}
@@ -71,11 +73,25 @@ function Section(props: { title: string; amount: number; remark?: string; childr
   );
 }
 
-function OtherStories({ title, stories }: { title: string; stories: ListedStory[] }): ReactNode {
-  const [shown, more] = usePaged(stories);
-  if (stories.length === 0) return null;
+function Reverts({ ids }: { ids: string[] }): ReactNode {
   return (
-    <Section title={title} amount={stories.length}>
+    <Section title="Reverted, but still in your branch" amount={ids.length}>
+      <ul className="card story-list">
+        {ids.map((id) => (
+          <li key={id}>
+            <span className="story-id grow">{id}</span>
+            <ActionButton form={acceptForm([id], 'checkout')}>Accept the revert</ActionButton>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function StuckStories({ stories }: { stories: ListedStory[] }): ReactNode {
+  const [shown, more] = usePaged(stories);
+  return (
+    <Section title="Did not land" amount={stories.length}>
       <div className="card">
         <ul className="story-list">
           {shown.map((story) => (
