@@ -54,7 +54,14 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
 
   await page.goto(runPage);
   await page.getByText('S1 · Build S1').first().waitFor();
-  expect(await page.getByText(/^(report|instruction)$/).count()).toBe(0);
+  // The way to a timeline without Tidemill's own signals, which the run's details give.
+  const signals = page.getByText(/^(report|instruction)$/);
+  await signals.first().waitFor();
+  await page.getByRole('button', { name: 'Filter' }).click();
+  await page.getByRole('menuitem', { name: /^Signal/ }).click();
+  await page.goto(runPage);
+  await page.getByText('S1 · Build S1').first().waitFor();
+  expect(await signals.count()).toBe(0);
   const details = await currentDetails();
   expect(await details.locator('main').innerText()).toMatch(/^\s*1 ask waits for a person/);
   await details.getByText(`Ask ${ask} from S1: Comma or semicolon?`).waitFor();

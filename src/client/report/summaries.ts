@@ -149,12 +149,9 @@ export function titleOf({ stories }: Status, id: string): string {
   return stories.get(id)?.title ?? id;
 }
 
-/** Most signals pass between the run and its children, and would crowd the steps out of the Web UI's timeline. */
-const WITHOUT_SIGNALS = 'category=activity,child-workflow,timer,workflow';
-
 /** The run's page in the Web UI. */
 export function webPage(project: Project, server: Server | undefined): string | undefined {
   if (!server?.ui) return undefined;
   const parts = ['namespaces', server.namespace, 'workflows', project.workflowId];
-  return `${[server.ui, ...parts.map(encodeURIComponent)].join('/')}?${WITHOUT_SIGNALS}`;
+  return [server.ui, ...parts.map(encodeURIComponent)].join('/');
 }

@@ -28,6 +28,10 @@ export interface Started {
 }
 
 const STOP_TIMEOUT_MS = 45_000;
+/** The Web UI draws every signal, and takes no filter from a workflow or an address. */
+const WEB_UI_ADVICE = `\`tidemill ui\` opens the review page, with the asks, diffs and evidence.
+
+In **Timeline**, untick **Signal** under **Filter** to hide Tidemill's own messages. Your browser remembers that.`;
 const REPLAY_MS = { perStory: 20, most: 120_000 };
 
 /** Starts a run under these rules, with a worker that has the caller's environment and version. */
@@ -103,6 +107,7 @@ async function launch(
       workflowTaskTimeout: taskTimeoutFor(rules),
       args: [{ rules: id, searchable }],
       staticSummary: escapeMarkdown(oneLine(`${path.basename(project.root)} → ${project.branch}`, 100)),
+      staticDetails: WEB_UI_ADVICE,
       typedSearchAttributes: searchable
         ? [{ key: { name: 'TidemillRepository', type: 'KEYWORD' }, value: project.root }]
         : [],
