@@ -1,5 +1,5 @@
 // Builds the programs in dist/, and the workflow bundle, which is too slow to make at every start.
-import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 import { licenceNotices } from './licences.js';
@@ -103,6 +103,10 @@ for (const program of ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'g
 }
 const bundled = [
   ...programs.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+  // The diff viewer comes with these built in.
+  ...Object.keys(JSON.parse(readFileSync('node_modules/react-diff-view/package.json')).dependencies).map(
+    (name) => `node_modules/${name}`,
+  ),
   // The workflow bundle heads each module with its path, and has its source map inline.
   ...[...code.matchAll(/^\/\*{3}\/ "(.+)"/gm)].map(([, file]) => file),
 ];

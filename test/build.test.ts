@@ -20,6 +20,8 @@ test('every program has a source map, and every bundled package its licence noti
   );
   // One package has copied in some helpers from it, and its licence asks for no notice.
   packages.delete('tslib');
+  // The maps of lucide-react name a folder of its own as if it were a package.
+  packages.delete('shared');
   const notices = read('THIRD-PARTY-NOTICES.txt');
   expect(packages.size).toBeGreaterThan(50);
   expect([...packages].filter((name) => !notices.includes(`=\n${name} `))).toEqual([]);

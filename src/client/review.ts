@@ -9,7 +9,7 @@ import { stepsOfAccounts, type StoryAccount } from './report/story-account.ts';
 import { type ArtefactContent, readArtefact } from './review/artefacts.ts';
 import { linesOfLog } from './review/log.ts';
 import { readCurrentParts, readLastingParts } from './review/overview-parts.ts';
-import { emptyOverview, overviewOf } from './review/overview.ts';
+import { emptyOverview, reviewOverview } from './review/overview.ts';
 import { runWatcher, type SeenRuns } from './review/run-watcher.ts';
 import { storyReviewOf } from './review/story-review.ts';
 import { timelineOf } from './review/timeline.ts';
@@ -47,7 +47,7 @@ export class ReviewReader {
       readLastingParts(await this.reportAt(look), runs),
     );
     const missing = isStale ? 'server' : status.state === 'interrupted' ? 'worker' : undefined;
-    return overviewOf(status, { ...lasting, ...(await readCurrentParts(status)), missing });
+    return reviewOverview(status, { ...lasting, ...(await readCurrentParts(status)), missing });
   }
 
   async story(id: string, inWhole: boolean): Promise<StoryReview> {

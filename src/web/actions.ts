@@ -2,13 +2,8 @@
 import { acceptStories } from '../client/accept.ts';
 import { addStory } from '../client/add.ts';
 import { settleOpenAsk } from '../client/asks.ts';
-import {
-  acceptanceText,
-  AFTER_FAILED_ACCEPT,
-  amendmentText,
-  settlementText,
-  signalText,
-} from '../client/report/signal-results.ts';
+import { acceptEventText, acceptResultText } from '../client/report/accept.ts';
+import { amendmentText, settlementText, signalText, skipText } from '../client/report/signal-results.ts';
 import { revisionText } from '../client/review/comments.ts';
 import { reviseStory } from '../client/revise.ts';
 import { startRun } from '../client/run.ts';
@@ -22,7 +17,6 @@ import {
   stopRun,
 } from '../client/steer.ts';
 import { Refusal } from '../domain/refusal.ts';
-import { inline } from '../domain/text.ts';
 import type { ActionResult, PageAction } from './action-schema.ts';
 
 /** `signal` gives up the checks of an `accept`. */
@@ -67,12 +61,7 @@ async function steer(
     }
     case 'skip': {
       const { story, text } = action;
-      const { result, blocked, isRevision } = await skipStory(dir, { story, text });
-      const consequence = blocked.length > 0 ? ` That blocks ${inline(blocked)}.` : '';
-      return signalText(
-        result,
-        isRevision ? `The revision of ${story} is dropped.` : `${story} is skipped.${consequence}`,
-      );
+      return skipText(story, await skipStory(dir, { story, text }));
     }
     case 'pause':
       return signalText(await pauseRun(dir), 'Paused: running steps end, and no new one starts.');
@@ -96,18 +85,10 @@ async function accept(
   const result = await acceptStories(dir, request, {
     on: (event) => {
       if (event.kind === 'pull-request') done.links.push(event.url);
-      else if (event.kind !== 'checking') done.lines.push(acceptanceText(event));
+      else if (event.kind !== 'checking') done.lines.push(acceptEventText(event));
     },
     interruptible: (work) => work(signal),
   });
-  switch (result.kind) {
-    case 'done':
-      return done;
-    case 'nothing':
-      return { lines: ['Nothing to accept: your branch has these stories.'], links: [] };
-    case 'stopped':
-      throw new Refusal({ cause: 'Stopped. Nothing was changed.' });
-    case 'failed':
-      throw new Refusal({ cause: result.failure, remedy: AFTER_FAILED_ACCEPT });
-  }
+  if (result.kind === 'done') return done;
+  throw new Refusal({ cause: acceptResultText(result) });
 }

@@ -100,7 +100,7 @@ test('a person watches a run, and guides, skips, pauses, adds, resumes and stops
   await follow(page, /Build S2/);
   await button(page, 'Skip').click();
   await submit(page, 'Skip');
-  await toast(page, 'S2 is skipped. That blocks S3.');
+  await toast(page, /S2 is skipped.* That blocks S3/);
 
   await follow(page, /^Run/);
   await button(page, 'Pause').click();

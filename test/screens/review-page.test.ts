@@ -86,7 +86,9 @@ test('a person reads the riskiest story first, and sends comments on its lines a
   await follow(page, 'Log');
   await page.getByRole('log').getByText(MARKUP).first().waitFor();
   await page.keyboard.press(']');
-  expect(await page.locator('.probe').innerText()).toMatch(/^\$ cat src\/S1.txt\s+S1\s+green with the change, red without it$/);
+  expect(await page.locator('.probe').innerText()).toMatch(
+    /^\$ cat src\/S1.txt\s+S1\s+green with the change, red without it$/,
+  );
   expect(await page.getByRole('link', { name: 'Web UI' }).getAttribute('href')).toMatch(/%2Fstory-S1/);
   await follow(page, 'Attempts');
   await page.getByRole('cell', { name: /^qa by/ }).waitFor();

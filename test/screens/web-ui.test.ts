@@ -55,8 +55,8 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
   await page.goto(runPage);
   await page.getByText('S1 · Build S1').first().waitFor();
   // The way to a timeline without Tidemill's own signals, which the run's details give.
-  const signals = page.getByText(/^(report|instruction)$/);
-  await signals.first().waitFor();
+  const signals = page.locator('svg').getByText(/^(report|instruction)$/);
+  await signals.first().waitFor({ state: 'attached' });
   await page.getByRole('button', { name: 'Filter' }).click();
   await page.getByRole('menuitem', { name: /^Signal/ }).click();
   await page.goto(runPage);

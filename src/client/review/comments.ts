@@ -1,6 +1,6 @@
 import { codeSpan, oneLine } from '../../domain/text.ts';
 
-export interface LineComment {
+export interface DiffComment {
   file: string;
   line: number;
   /** `old` for a line that the change removed. */
@@ -13,7 +13,7 @@ export interface LineComment {
 const CODE_LENGTH = 120;
 
 /** The words of one revision that asks for all of these. */
-export function revisionText(summary: string, comments: LineComment[]): string {
+export function revisionText(summary: string, comments: DiffComment[]): string {
   const lines = comments
     .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
     .map(({ file, line, side, code, text }) => {

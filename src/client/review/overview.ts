@@ -34,7 +34,7 @@ export function emptyOverview({ root, branch }: Project): Overview {
   };
 }
 
-export function overviewOf(status: FullStatus, parts: OverviewParts): Overview {
+export function reviewOverview(status: FullStatus, parts: OverviewParts): Overview {
   const { view, unaccepted, unacceptedReverts } = status;
   const isLive = !runHasEnded(view);
   const toAccept = new Set(unaccepted.map(({ id }) => id));

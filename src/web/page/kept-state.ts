@@ -1,9 +1,9 @@
 // What the person has ticked, written or chosen. It outlasts a reload, and goes with the browser's tab.
 import { useSyncExternalStore } from 'react';
-import type { LineComment } from '../../client/review/comments.ts';
+import type { DiffComment } from '../../client/review/comments.ts';
 import { parseJson } from '../../domain/text.ts';
 
-export interface DraftComment extends LineComment {
+export interface DraftComment extends DiffComment {
   story: string;
   /** The name of the work whose diff it is on. */
   work: string;

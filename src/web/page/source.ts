@@ -7,7 +7,7 @@ import { useKept } from './kept-state.ts';
 
 const embedded = document.getElementById('snapshot')?.textContent;
 /** Set in an offline file, which has no actions. */
-export const snapshot = embedded ? (JSON.parse(embedded) as ReviewSnapshot) : undefined;
+export const offlineData = embedded ? (JSON.parse(embedded) as ReviewSnapshot) : undefined;
 
 const POLL_MS = { overview: 1000, story: 2000, timeline: 2000, report: 5000, stats: 30_000 };
 
@@ -16,8 +16,8 @@ export function useReading<Name extends 'overview' | 'timeline' | 'report' | 'st
 ): UseQueryResult<ReviewSnapshot[Name]> {
   return useQuery({
     queryKey: [name],
-    queryFn: () => snapshot?.[name] ?? request<ReviewSnapshot[Name]>(name),
-    refetchInterval: !snapshot && POLL_MS[name],
+    queryFn: () => offlineData?.[name] ?? request<ReviewSnapshot[Name]>(name),
+    refetchInterval: !offlineData && POLL_MS[name],
   });
 }
 
@@ -30,17 +30,17 @@ export function useStoryReview({ id, state, cost, verbs }: ListedStory): UseQuer
       storyInSnapshot(id)?.review ?? request<StoryReview>(`${addressOf('story', id)}&lines=${lines}`),
     placeholderData: keepPreviousData,
     refetchInterval: (query) =>
-      !snapshot && (verbs.includes('guide') || query.state.error !== null) && POLL_MS.story,
+      !offlineData && (verbs.includes('guide') || query.state.error !== null) && POLL_MS.story,
   });
 }
 
 export function storyInSnapshot(id: string): ReviewSnapshot['stories'][number] | undefined {
-  return snapshot?.stories.find(({ review }) => review.id === id);
+  return offlineData?.stories.find(({ review }) => review.id === id);
 }
 
 /** An offline file holds only images. */
 export function artefactAddress(id: string): string | undefined {
-  return snapshot ? snapshot.images[id] : addressOf('artefact', id);
+  return offlineData ? offlineData.images[id] : addressOf('artefact', id);
 }
 
 /** It is relative to the page's own address, and so has the secret. */

@@ -8,7 +8,7 @@ import { hrefTo } from './location.ts';
 import { Modal } from './parts/modal.tsx';
 import { Tabs } from './parts/tabs.tsx';
 import { SHORTCUTS } from './shortcuts.ts';
-import { snapshot } from './source.ts';
+import { offlineData } from './source.ts';
 
 const THEMES = {
   system: { Icon: SunMoon, next: 'light' },
@@ -20,7 +20,7 @@ export function TopBar({ overview, screen }: { overview: Overview | undefined; s
   const waiting = overview && overview.asks.length + overview.toReview.length;
   const tabs = [
     { id: '', name: 'Review', shortcut: '1', amount: waiting },
-    { id: 'run', name: 'Run', shortcut: '2', isLive: !snapshot && overview?.run?.state === 'running' },
+    { id: 'run', name: 'Run', shortcut: '2', isLive: !offlineData && overview?.run?.state === 'running' },
     { id: 'stats', name: 'Statistics', shortcut: '3' },
   ];
   return (
@@ -39,7 +39,9 @@ export function TopBar({ overview, screen }: { overview: Overview | undefined; s
       )}
       <Tabs label="Screens" tabs={tabs} current={screen === 'story' ? '' : screen} base={[]} />
       <div className="row">
-        {snapshot && <span className="muted small">As of {new Date(snapshot.takenAt).toLocaleString()}</span>}
+        {offlineData && (
+          <span className="muted small">As of {new Date(offlineData.takenAt).toLocaleString()}</span>
+        )}
         <ActionButton form={addForm} shortcut="c">
           <Plus /> Add story
         </ActionButton>

@@ -2,7 +2,7 @@ import { revisionText } from '../../../src/client/review/comments.ts';
 import { placeStories } from '../../../src/client/review/graph.ts';
 import { linesOfLog } from '../../../src/client/review/log.ts';
 import { metersOf } from '../../../src/client/review/meters.ts';
-import { overviewOf } from '../../../src/client/review/overview.ts';
+import { reviewOverview } from '../../../src/client/review/overview.ts';
 import { timelineOf } from '../../../src/client/review/timeline.ts';
 import { NO_USAGE } from '../../../src/domain/usage.ts';
 import { call, proof, START, status, story } from '../report/samples.ts';
@@ -10,7 +10,7 @@ import { call, proof, START, status, story } from '../report/samples.ts';
 const PARTS = { asks: [], landed: new Map(), parked: [], lastActions: new Map() };
 const ENDED = { phase: 'finished', endedAt: START + 5000 };
 const overview = (view, rest = {}, parts = {}) =>
-  overviewOf(status(view, { pullRequests: [], ...rest }), { ...PARTS, ...parts });
+  reviewOverview(status(view, { pullRequests: [], ...rest }), { ...PARTS, ...parts });
 
 test('comments become one text, in the order of the files and their lines', () => {
   const comment = (file, line, side, code) => ({ file, line, side, code, text: ' Why? ' });

@@ -1,6 +1,6 @@
 import { type ReactNode, use, useTransition } from 'react';
 import type { PageAction } from '../../action-schema.ts';
-import { snapshot } from '../source.ts';
+import { offlineData } from '../source.ts';
 import type { ActionForm } from './forms.ts';
 import { ActionsContext } from './provider.tsx';
 
@@ -17,7 +17,7 @@ export function ActionButton(props: ActionButtonProps): ReactNode {
   const { className = '', shortcut, title, disabled, children } = props;
   const [send, isPending] = useSending();
   const actions = use(ActionsContext);
-  if (snapshot) return null;
+  if (offlineData) return null;
   return (
     <button
       type="button"

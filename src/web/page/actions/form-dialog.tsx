@@ -4,7 +4,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { PageAction } from '../../action-schema.ts';
 import { Faults } from '../parts/messages.tsx';
 import { Modal } from '../parts/modal.tsx';
-import { Output, Prose } from '../parts/text.tsx';
+import { OutputBox, Prose } from '../parts/text.tsx';
 import type { ActionForm, FormField } from './forms.ts';
 
 interface FormDialogProps {
@@ -46,7 +46,7 @@ export function FormDialog({ form, perform, onClose }: FormDialogProps): ReactNo
         }}
       >
         <Prose className="muted" text={explanation} />
-        <Output text={preview} />
+        <OutputBox text={preview} />
         {fields.map((field) => (
           <Field key={field.name} {...field} />
         ))}

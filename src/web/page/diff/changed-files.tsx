@@ -6,7 +6,7 @@ import { changeKept, useKept } from '../kept-state.ts';
 import { Empty } from '../parts/messages.tsx';
 import { usePaged } from '../parts/paged.tsx';
 import { Switch } from '../parts/switch.tsx';
-import { snapshot } from '../source.ts';
+import { offlineData } from '../source.ts';
 import { type DiffPlace, PieceView } from './piece-view.tsx';
 import { piecesOf } from './pieces.ts';
 
@@ -46,7 +46,7 @@ export const ChangedFiles = memo(function ChangedFiles({
         </div>
         <div className="row">
           {files.length > FEW_FILES && <FileChooser files={shown} />}
-          {!snapshot && (
+          {!offlineData && (
             <Switch
               label="Lines to show"
               shortcut="w"

@@ -3,8 +3,8 @@ import type { ListedStory, ShownAsk } from '../../../client/review/types.ts';
 import { ActionButton, useSending } from '../actions/action-button.tsx';
 import { rejectForm } from '../actions/forms.ts';
 import { Bullets } from '../parts/blocks.tsx';
-import { Output, Prose } from '../parts/text.tsx';
-import { snapshot } from '../source.ts';
+import { OutputBox, Prose } from '../parts/text.tsx';
+import { offlineData } from '../source.ts';
 import { StoryLink } from './review-list.tsx';
 
 export function AskCard({ ask, story }: { ask: ShownAsk; story?: ListedStory }): ReactNode {
@@ -21,10 +21,10 @@ export function AskCard({ ask, story }: { ask: ShownAsk; story?: ListedStory }):
       {evidence && (
         <details open={kind === 'plan'}>
           <summary>What this is about</summary>
-          <Output text={evidence} />
+          <OutputBox text={evidence} />
         </details>
       )}
-      {snapshot ? ask.options && <Bullets items={ask.options} /> : <Choices ask={ask} />}
+      {offlineData ? ask.options && <Bullets items={ask.options} /> : <Choices ask={ask} />}
     </article>
   );
 }

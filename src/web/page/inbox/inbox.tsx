@@ -10,7 +10,7 @@ import { StateBadge } from '../parts/badges.tsx';
 import { Empty } from '../parts/messages.tsx';
 import { usePaged } from '../parts/paged.tsx';
 import { Prose } from '../parts/text.tsx';
-import { Conditions, NoRun, Progress, RunBadge } from '../run/headline.tsx';
+import { Conditions, NoRun, ProgressBar, RunBadge } from '../run/headline.tsx';
 import { AskCard } from './ask-card.tsx';
 import { ReviewList, StoryLink } from './review-list.tsx';
 
@@ -26,7 +26,7 @@ export function InboxScreen({ overview }: { overview: Overview }): ReactNode {
       <div className="row apart">
         <h1>Review</h1>
         <a className="run-summary" href={hrefTo('run')}>
-          <RunBadge run={run} /> {run.progress} <Progress stories={stories} />
+          <RunBadge run={run} /> {run.progress} <ProgressBar stories={stories} />
         </a>
       </div>
       <Conditions run={run} />

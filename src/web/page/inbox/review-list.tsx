@@ -7,7 +7,7 @@ import { setTicked, useKept } from '../kept-state.ts';
 import { hrefTo } from '../location.ts';
 import { PullRequestBadge, StateBadge } from '../parts/badges.tsx';
 import { usePaged } from '../parts/paged.tsx';
-import { snapshot } from '../source.ts';
+import { offlineData } from '../source.ts';
 
 /** The landed stories, to be ticked and accepted. */
 export function ReviewList({ stories }: { stories: ListedStory[] }): ReactNode {
@@ -25,7 +25,7 @@ export function ReviewList({ stories }: { stories: ListedStory[] }): ReactNode {
   return (
     <div className="card">
       <div className="list-bar">
-        {!snapshot && (
+        {!offlineData && (
           <label className="row">
             <input
               type="checkbox"
@@ -79,7 +79,7 @@ export function StoryLink({ story: { id, title } }: { story: ListedStory }): Rea
 
 export function TickBox({ story: { id, verbs } }: { story: ListedStory }): ReactNode {
   const isTicked = useKept('ticked').includes(id);
-  if (snapshot) return null;
+  if (offlineData) return null;
   return (
     <input
       type="checkbox"

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Block } from '../../../client/report/blocks.ts';
 import { usePaged } from './paged.tsx';
-import { Output, Prose } from './text.tsx';
+import { OutputBox, Prose } from './text.tsx';
 
 /** A report's blocks, below the screen's own heading. */
 export function Blocks({ blocks }: { blocks: Block[] }): ReactNode {
@@ -62,6 +62,6 @@ function viewOf(block: Block, key: number): ReactNode {
     case 'table':
       return <DataTable key={key} head={block.head} rows={block.rows} />;
     case 'code':
-      return <Output key={key} text={block.text} />;
+      return <OutputBox key={key} text={block.text} />;
   }
 }

@@ -12,7 +12,7 @@ export function Prose({ text, className = '' }: { text: string; className?: stri
 }
 
 /** It can be focused, so that a keyboard can scroll it. */
-export function Output({ text }: { text: string }): ReactNode {
+export function OutputBox({ text }: { text: string }): ReactNode {
   if (!text.trim()) return null;
   return (
     <pre className="output" tabIndex={0}>

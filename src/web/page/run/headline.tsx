@@ -2,7 +2,7 @@ import { Waves } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ListedStory, RunHeadline } from '../../../client/review/types.ts';
 import { Callout, Empty } from '../parts/messages.tsx';
-import { Output, Prose } from '../parts/text.tsx';
+import { OutputBox, Prose } from '../parts/text.tsx';
 import { columnsOf } from './board.tsx';
 
 const TONES: Record<RunHeadline['state'], string> = {
@@ -20,7 +20,7 @@ export function RunBadge({ run: { state } }: { run: RunHeadline }): ReactNode {
 }
 
 /** The board's columns as one bar. The words beside it say the same. */
-export function Progress({ stories }: { stories: ListedStory[] }): ReactNode {
+export function ProgressBar({ stories }: { stories: ListedStory[] }): ReactNode {
   return (
     <span className="bar" aria-hidden>
       {columnsOf(stories)
@@ -38,7 +38,7 @@ export function Conditions({ run: { conditions, refusal = '', state } }: { run: 
   return (
     <Callout tone={state === 'refused' ? 'high' : 'low'}>
       <Prose text={conditions.join('\n')} />
-      <Output text={refusal} />
+      <OutputBox text={refusal} />
     </Callout>
   );
 }

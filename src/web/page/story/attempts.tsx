@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { AttemptReview } from '../../../client/review/types.ts';
 import { DataTable } from '../parts/blocks.tsx';
 import { Empty } from '../parts/messages.tsx';
-import { Output, Prose } from '../parts/text.tsx';
+import { OutputBox, Prose } from '../parts/text.tsx';
 
 export function Attempts({ attempts }: { attempts: AttemptReview[] }): ReactNode {
   if (attempts.length === 0)
@@ -19,7 +19,7 @@ export function Attempts({ attempts }: { attempts: AttemptReview[] }): ReactNode
         head={['Step', 'Time', 'Cost', 'Outcome']}
         rows={steps.map(({ name, time, cost, outcome }) => [name, time, cost, outcome])}
       />
-      {rejection && <Output text={rejection.detail} />}
+      {rejection && <OutputBox text={rejection.detail} />}
     </section>
   ));
 }

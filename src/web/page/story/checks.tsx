@@ -2,8 +2,8 @@ import { FlaskConical, Paperclip } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Artefact, CheckReview } from '../../../client/review/types.ts';
 import { Empty } from '../parts/messages.tsx';
-import { Output } from '../parts/text.tsx';
-import { artefactAddress, snapshot } from '../source.ts';
+import { OutputBox } from '../parts/text.tsx';
+import { artefactAddress, offlineData } from '../source.ts';
 
 const TONES: Partial<Record<CheckReview['verdict'], string>> = { green: 'landed', flaky: 'medium' };
 
@@ -22,7 +22,7 @@ export function Checks({ checks }: { checks: CheckReview[] }): ReactNode {
       {output.trim() && (
         <details open={verdict !== 'green'}>
           <summary>Output</summary>
-          <Output text={output} />
+          <OutputBox text={output} />
         </details>
       )}
       {artefacts.length > 0 && (
@@ -40,7 +40,7 @@ function ArtefactLink({ id, name, isImage }: Artefact): ReactNode {
   const address = artefactAddress(id);
   // Browsers do not open a `data:` address in a tab.
   return (
-    <a href={address} target="_blank" rel="noreferrer" download={snapshot && name}>
+    <a href={address} target="_blank" rel="noreferrer" download={offlineData && name}>
       {isImage && address && <img src={address} alt="" loading="lazy" />}
       <span>
         <Paperclip /> {name}

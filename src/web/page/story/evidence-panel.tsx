@@ -3,7 +3,7 @@ import { CircleCheck, CircleDashed, CircleX, Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Concern, CriterionReview, StoryReview, WorkReview } from '../../../client/review/types.ts';
 import { Bullets } from '../parts/blocks.tsx';
-import { Output, Prose } from '../parts/text.tsx';
+import { OutputBox, Prose } from '../parts/text.tsx';
 
 export function EvidencePanel(props: {
   concerns: Concern[];
@@ -66,7 +66,7 @@ function CriterionRow({ text, met, shown, evidence, runs }: CriterionReview): Re
         {runs.map(({ command, output, verdict, onBase }, index) => (
           <div key={index} className="probe">
             <code>$ {command}</code>
-            <Output text={output} />
+            <OutputBox text={output} />
             <p className="muted small">
               {verdict} with the change{onBase && `, ${onBase} without it`}
             </p>

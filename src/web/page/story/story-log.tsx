@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 're
 import { lastLines, MOST_LOG_LINES } from '../../../client/review/last-lines.ts';
 import type { ListedStory } from '../../../client/review/types.ts';
 import { Empty, Loading } from '../parts/messages.tsx';
-import { addressOf, snapshot, storyInSnapshot } from '../source.ts';
+import { addressOf, offlineData, storyInSnapshot } from '../source.ts';
 
 /** How `tidemill logs` marks its own lines. An agent's are indented further. */
 const STYLES: [RegExp, string][] = [
@@ -49,7 +49,7 @@ function useLogLines({ id, verbs }: ListedStory): string[] | undefined {
   // The stream ends with the story, so a retry or a revision needs another.
   const mayGoOn = verbs.includes('guide');
   useEffect(() => {
-    if (snapshot) return undefined;
+    if (offlineData) return undefined;
     const stream = new EventSource(addressOf('log', id));
     let received: string[] = [];
     const add = ({ data }: MessageEvent<string>): void =>

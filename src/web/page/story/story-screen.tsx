@@ -12,7 +12,7 @@ import { Empty, Loaded } from '../parts/messages.tsx';
 import { Switch } from '../parts/switch.tsx';
 import { Tabs } from '../parts/tabs.tsx';
 import { Prose, WebLink } from '../parts/text.tsx';
-import { snapshot, useStoryReview } from '../source.ts';
+import { offlineData, useStoryReview } from '../source.ts';
 import { Attempts } from './attempts.tsx';
 import { Checks } from './checks.tsx';
 import { EvidencePanel } from './evidence-panel.tsx';
@@ -73,7 +73,7 @@ function StoryHeader({ story, toReview }: { story: ListedStory; toReview: string
             <Neighbour id={toReview[place + 1]} label="Next story" shortcut="]" icon={<ChevronRight />} />
           </div>
         )}
-        {place >= 0 && !snapshot && (
+        {place >= 0 && !offlineData && (
           <label className="button quiet" title="Ticked stories are accepted together, from the review">
             <TickBox story={story} /> Tick
           </label>
@@ -157,7 +157,7 @@ function Works({ story, review, tab }: { story: ListedStory; review: StoryReview
             key={work.name}
             story={story.id}
             work={work}
-            takesComments={!snapshot && story.verbs.includes('revise')}
+            takesComments={!offlineData && story.verbs.includes('revise')}
           />
         </div>
       )}
