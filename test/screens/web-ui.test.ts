@@ -59,9 +59,8 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
   await signals.first().waitFor({ state: 'attached' });
   await page.getByRole('button', { name: 'Filter' }).click();
   await page.getByRole('menuitem', { name: /^Signal/ }).click();
-  await page.goto(runPage);
-  await page.getByText('S1 · Build S1').first().waitFor();
-  expect(await signals.count()).toBe(0);
+  await signals.first().waitFor({ state: 'detached' });
+  await page.keyboard.press('Escape');
   const details = await currentDetails();
   expect(await details.locator('main').innerText()).toMatch(/^\s*1 ask waits for a person/);
   await details.getByText(`Ask ${ask} from S1: Comma or semicolon?`).waitFor();

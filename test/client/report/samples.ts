@@ -49,6 +49,7 @@ export function status(
     unacceptedReverts: [],
     pullRequests: [],
     deferred: [],
+    pullRequests: [],
     ...rest,
   };
 }

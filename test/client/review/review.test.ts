@@ -10,7 +10,7 @@ import { call, proof, START, status, story } from '../report/samples.ts';
 const PARTS = { asks: [], landed: new Map(), parked: [], lastActions: new Map() };
 const ENDED = { phase: 'finished', endedAt: START + 5000 };
 const overview = (view, rest = {}, parts = {}) =>
-  reviewOverview(status(view, { pullRequests: [], ...rest }), { ...PARTS, ...parts });
+  reviewOverview(status(view, rest), { ...PARTS, ...parts });
 
 test('comments become one text, in the order of the files and their lines', () => {
   const comment = (file, line, side, code) => ({ file, line, side, code, text: ' Why? ' });
