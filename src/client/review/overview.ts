@@ -64,7 +64,9 @@ export function reviewOverview(status: FullStatus, parts: OverviewParts): Overvi
     const own = stories.get(id);
     if (own?.state !== 'landed' && !own?.isRevising) stories.set(id, listed(landedRow(id), title, false));
   }
-  for (const row of parts.parked) stories.set(row.id, listed(row, row.title, false));
+  for (const row of parts.parked)
+    if ((stories.get(row.id)?.state ?? 'excluded') === 'excluded')
+      stories.set(row.id, listed(row, row.title, false));
   return {
     ...emptyOverview(status.project),
     run: headlineOf(status, parts),

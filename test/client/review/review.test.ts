@@ -9,8 +9,7 @@ import { call, proof, START, status, story } from '../report/samples.ts';
 
 const PARTS = { asks: [], landed: new Map(), parked: [], lastActions: new Map() };
 const ENDED = { phase: 'finished', endedAt: START + 5000 };
-const overview = (view, rest = {}, parts = {}) =>
-  reviewOverview(status(view, rest), { ...PARTS, ...parts });
+const overview = (view, rest = {}, parts = {}) => reviewOverview(status(view, rest), { ...PARTS, ...parts });
 
 test('comments become one text, in the order of the files and their lines', () => {
   const comment = (file, line, side, code) => ({ file, line, side, code, text: ' Why? ' });
@@ -56,6 +55,12 @@ test("an earlier run's landing is listed as landed, also where the latest run le
     { title: 'Built S2', state: 'landed', cost: '$1.00' },
   ]);
   expect(toReview).toEqual(['S2', 'S1']);
+});
+
+test("an earlier run's parked story is listed until the latest run takes it up", () => {
+  const parked = ['S1', 'S2'].map((id) => story(id, { state: 'parked' }));
+  const { stories } = overview({ stories: [story('S1', { state: 'planning' })] }, {}, { parked });
+  expect(stories.map(({ state }) => state)).toEqual(['planning', 'parked']);
 });
 
 test('a meter has a share of its ceiling only where that is known', () => {

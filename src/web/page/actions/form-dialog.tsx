@@ -11,10 +11,12 @@ interface FormDialogProps {
   form: ActionForm;
   perform: (action: PageAction, signal?: AbortSignal) => Promise<void>;
   onClose: () => void;
+  /** For a refusal that comes after the form has closed. */
+  onLateError: (error: Error) => void;
 }
 
 /** A refusal is shown in the form, so that what was typed is not lost. */
-export function FormDialog({ form, perform, onClose }: FormDialogProps): ReactNode {
+export function FormDialog({ form, perform, onClose, onLateError }: FormDialogProps): ReactNode {
   const { title, explanation, preview = '', fields = [], button, isDangerous, meanwhile } = form;
   const element = useRef<HTMLFormElement>(null);
   const [closed] = useState(() => new AbortController());
@@ -23,6 +25,9 @@ export function FormDialog({ form, perform, onClose }: FormDialogProps): ReactNo
     mutationFn: (values: FormData) => {
       const action = form.action((name) => (values.get(name) as string | null)?.trim() ?? '');
       return perform(action, meanwhile ? closed.signal : undefined);
+    },
+    onError: (refusal) => {
+      if (closed.signal.aborted && !meanwhile) onLateError(refusal);
     },
     onSuccess: () => {
       form.onDone?.();

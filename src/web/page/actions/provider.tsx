@@ -44,7 +44,14 @@ export function ActionsProvider({ children }: { children: ReactNode }): ReactNod
   return (
     <ActionsContext value={actions}>
       {children}
-      {form && <FormDialog form={form} perform={actions.perform} onClose={() => open(undefined)} />}
+      {form && (
+        <FormDialog
+          form={form}
+          perform={actions.perform}
+          onClose={() => open(undefined)}
+          onLateError={setToast}
+        />
+      )}
       <div role="status" className="toasts">
         {toast && (
           <div className="toast">

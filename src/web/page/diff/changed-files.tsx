@@ -17,7 +17,8 @@ interface ChangedFilesProps {
 }
 
 /** A shorter diff is drawn whole, so that the browser can search and print it. */
-const LONG_DIFF_LINES = 1500;
+const LONG_DIFF_LINES = 1000;
+const PIECE_LINES = 40;
 const FEW_FILES = 3;
 
 export const ChangedFiles = memo(function ChangedFiles({
@@ -104,10 +105,13 @@ function FileChooser({ files }: { files: DiffFile[] }): ReactNode {
 }
 
 function FileView({ place }: { place: DiffPlace }): ReactNode {
-  const { file, layout, untested } = place;
+  const { file, layout, untested, isLong } = place;
   const { path, oldPath, status, note, hunks } = file;
   const [isOpen, setOpen] = useState(true);
-  const pieces = useMemo(() => piecesOf(hunks, layout === 'split'), [hunks, layout]);
+  const pieces = useMemo(
+    () => piecesOf(hunks, layout === 'split', isLong ? PIECE_LINES : LONG_DIFF_LINES),
+    [hunks, layout, isLong],
+  );
   return (
     <section className="card file" aria-label={path}>
       <h3>

@@ -1,5 +1,5 @@
 import { TriangleAlert } from 'lucide-react';
-import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, startTransition, useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { type ChangeData, Diff, getChangeKey, Hunk, type RenderGutter } from 'react-diff-view';
 import type { DiffFile } from '../../../client/review/types.ts';
 import { type DraftComment, useKept } from '../kept-state.ts';
@@ -37,9 +37,11 @@ export function PieceView({ piece, place }: PieceProps): ReactNode {
     const observer = new IntersectionObserver(
       (entries) => {
         const last = entries.at(-1);
-        setEmptyHeight(last?.isIntersecting ? undefined : last?.boundingClientRect.height);
+        startTransition(() =>
+          setEmptyHeight(last?.isIntersecting ? undefined : last?.boundingClientRect.height),
+        );
       },
-      { rootMargin: '1200px' },
+      { rootMargin: '600px' },
     );
     observer.observe(box.current);
     return () => observer.disconnect();

@@ -7,16 +7,14 @@ export interface DiffPiece {
   hunk: HunkData;
 }
 
-const PIECE_LINES = 150;
-
 /** With `inPairs`, each removed line is followed by the one that replaces it, as a split diff needs. */
-export function piecesOf(hunks: string, inPairs: boolean): DiffPiece[] {
+export function piecesOf(hunks: string, inPairs: boolean, mostLines: number): DiffPiece[] {
   const patch = `diff --git a/file b/file\n--- a/file\n+++ b/file\n${hunks}\n`;
   const [file] = parseDiff(patch, inPairs ? { nearbySequences: 'zip' } : {});
   return (file?.hunks ?? []).flatMap((hunk) =>
-    Array.from({ length: Math.ceil(hunk.changes.length / PIECE_LINES) }, (_, index) => ({
+    Array.from({ length: Math.ceil(hunk.changes.length / mostLines) }, (_, index) => ({
       header: index === 0 ? hunk.content : undefined,
-      hunk: { ...hunk, changes: hunk.changes.slice(index * PIECE_LINES, (index + 1) * PIECE_LINES) },
+      hunk: { ...hunk, changes: hunk.changes.slice(index * mostLines, (index + 1) * mostLines) },
     })),
   );
 }
