@@ -138,7 +138,7 @@ test('a person reads the riskiest story first, and sends comments on its lines a
 
 test('a person accepts, opens a pull request and reverts, and a refusal shows its remedy', async () => {
   const project = newProject({
-    backlog: stories(5),
+    backlog: story('S1') + story('S2', { Dependencies: 'S1' }) + story('S3') + story('S4') + story('S5'),
     settings: { steps: [] },
     moves: { 'S5 implement 1': `reply question 'Which name?'` },
   });
@@ -159,9 +159,9 @@ test('a person accepts, opens a pull request and reverts, and a refusal shows it
   expect(project.git('-C', remote, 'log', '--all', '--name-only', '--format=').match(/S\d/g)).toEqual(['S3']);
 
   project.write({ 'src/S1.txt': 'Mine\n' });
-  await page.getByLabel('Tick S1').check();
   await page.getByRole('link', { name: /^S2/ }).focus();
   for (const key of ['x', 'a']) await page.keyboard.press(key);
+  await page.getByText('This also brings S1.').waitFor();
   await submit(page, 'Accept');
   const refusal = await page.getByRole('dialog').getByRole('alert').innerText();
   expect(refusal).toMatch(/src\/S1.txt[^]*move them away, and accept again/);

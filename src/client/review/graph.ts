@@ -1,4 +1,5 @@
-import { type GraphNode, inDependencyOrder } from '../../domain/story-graph.ts';
+import { type GraphNode, inDependencyOrder, reachable } from '../../domain/story-graph.ts';
+import type { Overview } from './types.ts';
 
 export interface PlacedStory<Story> {
   story: Story;
@@ -19,4 +20,11 @@ export function placeStories<Story extends GraphNode>(stories: Story[]): PlacedS
     placed.set(story.id, { story, column, row });
   }
   return [...placed.values()];
+}
+
+/** The other stories that accepting these would bring into the person's branch, in the order of the review. */
+export function alsoAccepted({ stories, toReview }: Overview, ids: string[]): string[] {
+  const needs = new Map(stories.map(({ id, dependsOn }) => [id, dependsOn]));
+  const needed = reachable(ids, (id) => needs.get(id) ?? []);
+  return toReview.filter((id) => needed.has(id) && needed.get(id) !== id);
 }

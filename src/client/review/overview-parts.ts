@@ -44,7 +44,11 @@ export async function readLastingParts(report: Report, runs: Run[]): Promise<Las
   const landed: LastingParts['landed'] = new Map();
   for (const account of report.accounts.filter(({ landing }) => landing && unaccepted.has(landing))) {
     const cost = formatCost(usageOfSteps(stepsOfAccounts([account])));
-    landed.set(account.id, { concerns: concernsOf(account), cost });
+    landed.set(account.id, {
+      concerns: concernsOf(account),
+      cost,
+      dependsOn: account.story?.dependsOn ?? [],
+    });
   }
   return { landed, parked: await parkedEarlier(report.status, runs) };
 }

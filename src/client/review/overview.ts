@@ -9,13 +9,13 @@ import { formatCost } from '../report/format-values.ts';
 import { describePause, progressOf, reasonOf, titleOf, webPage } from '../report/summaries.ts';
 import { metersOf } from './meters.ts';
 import { riskiestFirst } from './risk.ts';
-import type { Concern, ListedStory, Overview, RunHeadline, ShownAsk, StoryVerb } from './types.ts';
+import type { ListedStory, Overview, RunHeadline, ShownAsk, StoryVerb } from './types.ts';
 
 /** What an overview has beyond the run's status. */
 export interface OverviewParts {
   asks: ShownAsk[];
   /** By the id of a story that is not yet accepted. */
-  landed: Map<string, { concerns: Concern[]; cost: string }>;
+  landed: Map<string, Pick<ListedStory, 'concerns' | 'cost' | 'dependsOn'>>;
   /** The stories that an earlier run has parked, and that nothing has taken up since. */
   parked: (StoryView & { title: string })[];
   lastActions: Map<string, string>;
@@ -50,10 +50,10 @@ export function reviewOverview(status: FullStatus, parts: OverviewParts): Overvi
     isInRun,
     isRevising: row.revising ?? false,
     remark: parts.lastActions.get(row.id) || reasonOf(row, view),
-    dependsOn: row.dependsOn,
     cost: formatCost(row),
     concerns: [],
     ...parts.landed.get(row.id),
+    dependsOn: [...new Set([...row.dependsOn, ...(parts.landed.get(row.id)?.dependsOn ?? [])])],
     pullRequest: row.state === 'landed' || row.revising ? pullRequests.get(row.id) : undefined,
     verbs: verbsFor(row, { isLive, isUnaccepted: toAccept.has(row.id) }),
   });

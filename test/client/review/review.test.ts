@@ -1,5 +1,5 @@
 import { revisionText } from '../../../src/client/review/comments.ts';
-import { placeStories } from '../../../src/client/review/graph.ts';
+import { alsoAccepted, placeStories } from '../../../src/client/review/graph.ts';
 import { linesOfLog } from '../../../src/client/review/log.ts';
 import { metersOf } from '../../../src/client/review/meters.ts';
 import { reviewOverview } from '../../../src/client/review/overview.ts';
@@ -31,6 +31,14 @@ test('a story lies right of all that it needs, in the first free row from theirs
   const placed = placeStories(Object.entries(needs).map(([id, dependsOn]) => ({ id, dependsOn })));
   const places = Object.fromEntries(placed.map(({ story, column, row }) => [story.id, [column, row]]));
   expect(places).toEqual({ B: [0, 0], C: [1, 0], D: [2, 0], A: [0, 1], E: [1, 1] });
+});
+
+test('accepting a story also brings what it needs, however far back, unless that is accepted or named', () => {
+  const needs = { A: [], B: ['A'], C: ['B'], D: ['C'], E: [] };
+  const stories = Object.entries(needs).map(([id, dependsOn]) => ({ id, dependsOn }));
+  const review = { stories, toReview: ['B', 'C', 'D', 'E'] };
+  expect(alsoAccepted(review, ['D'])).toEqual(['B', 'C']);
+  expect(alsoAccepted(review, ['D', 'C'])).toEqual(['B']);
 });
 
 test('what can be done to a story depends on its state, and on whether a run is live', () => {

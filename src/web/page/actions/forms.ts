@@ -1,7 +1,7 @@
 // What the page asks before each action that needs words, or that cannot be undone.
 import { revisionText } from '../../../client/review/comments.ts';
 import type { ShownAsk } from '../../../client/review/types.ts';
-import { count, inline } from '../../../domain/text.ts';
+import { count, inline, paragraphs } from '../../../domain/text.ts';
 import type { PageAction } from '../../action-schema.ts';
 import { changeKept, type DraftComment, setTicked } from '../kept-state.ts';
 
@@ -58,7 +58,12 @@ export const stopForm: ActionForm = {
   action: (valueOf) => ({ verb: 'stop', now: valueOf('now') !== '' }),
 };
 
-export function acceptForm(stories: string[], to: 'checkout' | 'pull-request'): ActionForm {
+/** `needed` are the other stories that come with these. */
+export function acceptForm(
+  stories: string[],
+  to: 'checkout' | 'pull-request',
+  needed: string[] = [],
+): ActionForm {
   const named = stories.length > 3 ? count(stories.length, 'story', 'stories') : inline(stories);
   const place =
     to === 'checkout'
@@ -67,7 +72,10 @@ export function acceptForm(stories: string[], to: 'checkout' | 'pull-request'): 
   return {
     title: to === 'checkout' ? `Accept ${named}?` : `Open a pull request for ${named}?`,
     explanation: `This work is ${place}, with its revisions and the stories that it depends on. If the checks fail on the result, nothing changes.`,
-    preview: stories.length > 3 ? inline(stories, 100) : undefined,
+    preview: paragraphs(
+      stories.length > 3 ? [inline(stories, 100)] : [],
+      needed.length > 0 ? [`This also brings ${inline(needed, 100)}.`] : [],
+    ),
     button: to === 'checkout' ? 'Accept' : 'Open pull request',
     meanwhile: 'Running the checks…',
     action: () => ({ verb: 'accept', stories, to }),

@@ -1,7 +1,9 @@
-import { Check, MessageSquare, RotateCw, SkipForward, Undo2 } from 'lucide-react';
+import { Check, GitPullRequest, MessageSquare, RotateCw, SkipForward, Undo2 } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
+import { alsoAccepted } from '../../../client/review/graph.ts';
 import type { ListedStory, StoryVerb } from '../../../client/review/types.ts';
 import { useKept } from '../kept-state.ts';
+import { useReading } from '../source.ts';
 import { ActionButton } from './action-button.tsx';
 import { acceptForm, guideForm, retryForm, revertForm, reviseForm, skipForm } from './forms.ts';
 
@@ -10,14 +12,33 @@ export function StoryButtons({ story }: { story: ListedStory }): ReactNode {
   return story.verbs.toReversed().map((verb) => <Fragment key={verb}>{buttonFor(verb, story.id)}</Fragment>);
 }
 
+export function AcceptButton({
+  stories,
+  to,
+}: {
+  stories: string[];
+  to: 'checkout' | 'pull-request';
+}): ReactNode {
+  const { data } = useReading('overview');
+  const props = {
+    form: acceptForm(stories, to, data && alsoAccepted(data, stories)),
+    disabled: stories.length === 0,
+  };
+  return to === 'checkout' ? (
+    <ActionButton {...props} className="primary" shortcut="a">
+      <Check /> Accept
+    </ActionButton>
+  ) : (
+    <ActionButton {...props}>
+      <GitPullRequest /> Open pull request
+    </ActionButton>
+  );
+}
+
 function buttonFor(verb: StoryVerb, id: string): ReactNode {
   switch (verb) {
     case 'accept':
-      return (
-        <ActionButton form={acceptForm([id], 'checkout')} className="primary" shortcut="a">
-          <Check /> Accept
-        </ActionButton>
-      );
+      return <AcceptButton stories={[id]} to="checkout" />;
     case 'revise':
       return <ReviseButton story={id} />;
     case 'revert':

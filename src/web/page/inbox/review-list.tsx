@@ -1,8 +1,7 @@
-import { Check, GitPullRequest, ShieldCheck } from 'lucide-react';
+import { ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ListedStory } from '../../../client/review/types.ts';
-import { ActionButton } from '../actions/action-button.tsx';
-import { acceptForm } from '../actions/forms.ts';
+import { AcceptButton } from '../actions/story-buttons.tsx';
 import { setTicked, useKept } from '../kept-state.ts';
 import { hrefTo } from '../location.ts';
 import { PullRequestBadge, StateBadge } from '../parts/badges.tsx';
@@ -45,17 +44,8 @@ export function ReviewList({ stories }: { stories: ListedStory[] }): ReactNode {
           onChange={({ target }) => setFilter(target.value)}
         />
         <div className="row end grow">
-          <ActionButton form={acceptForm(ticked, 'pull-request')} disabled={ticked.length === 0}>
-            <GitPullRequest /> Open pull request
-          </ActionButton>
-          <ActionButton
-            form={acceptForm(ticked, 'checkout')}
-            disabled={ticked.length === 0}
-            className="primary"
-            shortcut="a"
-          >
-            <Check /> Accept
-          </ActionButton>
+          <AcceptButton stories={ticked} to="pull-request" />
+          <AcceptButton stories={ticked} to="checkout" />
         </div>
       </div>
       <ul className="story-list">

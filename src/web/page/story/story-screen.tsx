@@ -64,6 +64,11 @@ function StoryHeader({ story, toReview }: { story: ListedStory; toReview: string
         <PullRequestBadge story={story} />
       </div>
       <div className="row">
+        {place < 0 && toReview[0] !== undefined && (
+          <a className="button quiet" href={hrefTo('story', toReview[0])} aria-keyshortcuts="]">
+            Next to review <ChevronRight />
+          </a>
+        )}
         {place >= 0 && (
           <div className="row pager">
             <Neighbour id={toReview[place - 1]} label="Previous story" shortcut="[" icon={<ChevronLeft />} />
