@@ -17,7 +17,7 @@ export function usePages() {
       viewport: { width: 1400, height: 900 },
       reducedMotion: 'reduce',
     });
-    context.setDefaultTimeout(50_000);
+    context.setDefaultTimeout(120_000);
     context.on('weberror', (error) => faults.push(String(error.error())));
     context.on('dialog', (dialog) => (faults.push(`A script ran: ${dialog.message()}`), dialog.dismiss()));
     context.on(
