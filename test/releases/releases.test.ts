@@ -25,6 +25,11 @@ describe.each(RELEASES)('what release $name stored', (release) => {
   afterEach(() => home.remove());
 
   const json = async (...args: string[]) => JSON.parse((await project.tidemill([...args, '--json'])).stdout);
+  const removeLogs = () => {
+    const files = fs.readdirSync(home.state, { recursive: true, encoding: 'utf8' });
+    for (const folder of files.filter((file) => /runs\/[^/]+\/steps$/.test(file)))
+      fs.rmSync(path.join(home.state, folder), { recursive: true });
+  };
 
   test('is shown as the release showed it', async () => {
     expect(Object.keys(sample.outputs)).toContain('status --json');
@@ -45,6 +50,28 @@ describe.each(RELEASES)('what release $name stored', (release) => {
     }
   });
 
+  test('is shown on the review page, with diffs from the landed commits once the logs are gone', async () => {
+    const shown = async () => {
+      await project.tidemill(['report', '--html', path.join(project.notes, 'page.html')]);
+      const { overview, stories } = JSON.parse(
+        /<script id="snapshot".*?>(.*)<\/script>/.exec(project.note('page.html')!)![1],
+      );
+      const { works } = stories.find(({ review }) => review.id === 'S1').review;
+      return {
+        concerns: overview.stories.find(({ id }) => id === 'S1').concerns.map(({ label }) => label),
+        files: works[0].files.map((file) => file.path),
+      };
+    };
+    const before = await shown();
+    expect(before.files).toContain('src/S1.txt');
+    expect(before.concerns).not.toContain('No evidence');
+    removeLogs();
+    expect(await shown()).toEqual({
+      concerns: ['No evidence'],
+      files: expect.arrayContaining(['src/S1.txt']),
+    });
+  });
+
   test('is counted by stats', async () => {
     const stats = await json('stats');
     expect(stats).toMatchObject({ runs: 5, stories: { landed: 5, parked: 1, reverted: 1 } });
@@ -53,9 +80,7 @@ describe.each(RELEASES)('what release $name stored', (release) => {
   });
 
   test('is still counted by stats if the release has removed the logs', async () => {
-    const files = fs.readdirSync(home.state, { recursive: true, encoding: 'utf8' });
-    for (const folder of files.filter((file) => /runs\/[^/]+\/steps$/.test(file)))
-      fs.rmSync(path.join(home.state, folder), { recursive: true });
+    removeLogs();
     const stats = await json('stats');
     expect(stats).toMatchObject({ runs: 5, stories: { landed: 5, parked: 1, reverted: 1 }, agents: [] });
     expect(stats.notMeasured).toContainEqual(expect.stringContaining('whose logs were removed'));

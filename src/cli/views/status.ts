@@ -24,6 +24,10 @@ import { outstandingLines } from './outstanding.ts';
 
 const TITLE_WIDTH = 40;
 const LATEST_NOTICES = 5;
+const REVIEW_PAGE = {
+  command: 'tidemill ui',
+  effect: 'opens the review page, with asks, diffs and evidence',
+};
 
 /** What `status` prints. `asks` holds the lines of each open ask. */
 export function statusText(status: FullStatus, asks: string[][], now: number): string {
@@ -139,6 +143,7 @@ function pullRequestLines({ pullRequests = [] }: RunView): string[] {
 }
 
 function next(status: FullStatus): string[] {
-  const suggestions = nextCommands(status);
+  const needsPerson = status.unaccepted.length + status.view.asks.length > 0;
+  const suggestions = [...nextCommands(status), ...(needsPerson ? [REVIEW_PAGE] : [])];
   return suggestions.length > 0 ? ['Next:', ...suggestionLines(suggestions)] : [];
 }

@@ -119,7 +119,6 @@ function afterParking({ view }: Status): Suggestion[] {
 function afterLanding({ unaccepted, unacceptedReverts, project, rules }: FullStatus): Suggestion[] {
   if (unaccepted.length + unacceptedReverts.length === 0) return [];
   return [
-    { command: 'tidemill ui', effect: 'opens the review page, with each diff and its evidence' },
     { command: 'tidemill report', effect: 'shows the evidence, time and cost' },
     rules?.settings.pullRequests
       ? {
