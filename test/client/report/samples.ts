@@ -49,7 +49,6 @@ export function status(
     unacceptedReverts: [],
     pullRequests: [],
     deferred: [],
-    pullRequests: [],
     ...rest,
   };
 }
