@@ -22,7 +22,7 @@ import { readStats } from './stats.ts';
 
 interface Look extends SeenRuns {
   status: FullStatus;
-  /** Stays the same until something lands or is accepted, or the run ends or is replaced. */
+  /** Stays the same until something lands or is accepted, a revision fails, or the run ends or is replaced. */
   key: string;
 }
 
@@ -103,7 +103,8 @@ export class ReviewReader {
     const run = chooseRun(project, seen.runs, this.runId);
     const status = (this.status = await withOutstanding(await readStatus(project, run, this.status)));
     const { epoch, endedAt } = status.view;
-    return { ...seen, status, key: JSON.stringify([epoch, endedAt, status.unaccepted]) };
+    const failed = status.view.stories.flatMap(({ id, revisionFailed }) => (revisionFailed ? id : []));
+    return { ...seen, status, key: JSON.stringify([epoch, endedAt, status.unaccepted, failed]) };
   }
 
   private async lookAtRun(): Promise<Look> {

@@ -51,6 +51,6 @@ export function describeTests({ tests, canary, untested }: Partial<TestEvidence>
     ...(tests ? [`${count(tests.passed, 'test')} passed.`] : []),
     ...(canary ? ['A false assertion turned the checks red.'] : []),
     ...lists.flatMap(([title, items = []]) => (items.length > 0 ? `${title}: ${inline(items, 40)}.` : [])),
-    ...(untested?.length === 0 ? ['No line was broken without a test noticing.'] : []),
+    ...(untested?.length === 0 ? ['No untested line was found.'] : []),
   ];
 }

@@ -40,6 +40,18 @@ test("a hook's ask and a merge wait for approval, and only the flag lists the to
   expect(project.git('show', 'main:src/S1.txt')).toBe('S1\n');
 });
 
+test('an ask about the provider, which may be about paying more, is left to the person', async () => {
+  const project = newProject({
+    backlog: stories(1),
+    settings: { steps: [], asks: {} },
+    moves: { 'S1 implement 1': 'exit 127' },
+  });
+  const { call, refused } = await connect(project);
+  await call('run');
+  const { id } = await project.ask(({ kind }) => kind === 'provider');
+  expect(await refused('answer', { ask: id, text: 'Go on' })).toMatch(FOR_PERSON);
+});
+
 test("a run's budget is raised neither by an answer nor by another run", async () => {
   const settings = { steps: [], asks: {}, concurrency: 1, budget: { calls: 2 } };
   const project = newProject({ backlog: stories(3), settings });

@@ -13,7 +13,7 @@ const column = (page, name: string) => page.getByRole('region', { name, exact: t
 test('a page that was opened before any run shows the asks, and settles each in its own way', async () => {
   const project = newProject({
     backlog: story('S1') + story('S2') + story('S3') + story('S4', { Approve: 'merge' }),
-    settings: { steps: [], asks: {} },
+    settings: { steps: [], asks: {}, budget: { calls: 6 } },
     moves: {
       'S1 implement 1': `reply question 'Comma or semicolon?' '"options":["Comma","Semicolon"],"recommended":"Comma"'`,
       'S2 implement 1': `reply question 'Which name?'`,
@@ -42,6 +42,9 @@ test('a page that was opened before any run shows the asks, and settles each in 
   await button(column(page, 'Did not land'), 'Retry').click();
   await submit(page, 'Retry', { Advice: 'Use the walrus' });
   await toast(page, 'S3 has fresh attempts.');
+
+  await button(ask('budget'), /^Approve/).click();
+  await submit(page, 'Approve');
 
   // The work that is to be approved can be read first.
   await ask('Build S4').getByRole('link').click();

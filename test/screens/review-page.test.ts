@@ -48,7 +48,7 @@ test('a person reads the riskiest story first, and sends comments on its lines a
     moves: {
       'S1 qa 1': probe('cat src/S1.txt'),
       'S2 implement 1': `mkdir -p src; echo '${MARKUP}' | tee '${ODD_FILE}'; reply ok '${MARKUP}'`,
-      'S3 plan 1': `reply ok 'Add a sign function'`,
+      'S3 plan 1': `reply ok '1. Add a **sign** function ![plan](https://example.test/a.png) <b>now</b>'`,
       'S3 implement 1': SIGN,
     },
   });
@@ -70,7 +70,7 @@ test('a person reads the riskiest story first, and sends comments on its lines a
   for (const key of ['j', 'j', 'k', 'Enter']) await page.keyboard.press(key);
   const file = page.getByRole('region', { name: 'src/sign.js' });
   await file.getByText('No test noticed when line 6 was broken.').waitFor();
-  await page.getByText('Add a sign function').waitFor();
+  await page.getByRole('listitem').getByText('Add a sign function Image: plan <b>now</b>').waitFor();
   expect(await file.locator('.token.keyword').first().innerText()).toBe('if');
   for (const key of ['n', 'j', 'j', 'Enter']) await page.keyboard.press(key);
   await page.keyboard.type('Zero has no sign');
@@ -193,6 +193,38 @@ test('a person accepts, opens a pull request and reverts, and a refusal shows it
   expect(project.prompt('S5', 'implement', 2)).toContain('Call it zebra');
 });
 
+test('a requested change that was refused or has failed is not forgotten, and a new one takes the tick away', async () => {
+  const project = newProject({
+    backlog: stories(2),
+    settings: { steps: [], checks: ['test ! -e "$NOTES/broken"'] },
+    moves: { 'S1 implement 2': `reply question 'Which zebra?'` },
+  });
+  await project.run();
+  const page = await open((await serve(project)).url);
+  const unmade = page.getByRole('listitem').filter({ hasText: 'Requested change not made' });
+  await page.getByLabel('Tick S1').check();
+
+  project.raise('broken');
+  project.write({ other: 'Moves the base\n' });
+  project.commit('Other work');
+  await project.tidemill(['revise', 'S1', 'Add a zebra'], 2);
+  await unmade.getByText('Build S1').waitFor();
+  fs.rmSync(path.join(project.notes, 'broken'));
+  await project.tidemill(['revise', 'S1', 'Add a small zebra'], 1);
+  await project.tidemill(['revert', 'S2']);
+  await page.getByText('Build S2').waitFor({ state: 'hidden' });
+  await unmade.getByRole('link').click();
+
+  await button(page, 'Request changes').click();
+  await submit(page, 'Send for revision');
+  await page.getByText('Requested change not made').waitFor({ state: 'hidden' });
+  await button(page, /^Revision \d$/)
+    .and(page.locator('[aria-pressed=true]'))
+    .waitFor();
+  expect(project.prompt('S1', 'implement', 3)).toContain('Add a small zebra');
+  await page.getByLabel('Tick S1').and(page.locator(':not(:checked)')).waitFor();
+});
+
 test('a diff is split or unified, and of a long one only what is near the screen is drawn', async () => {
   const project = newProject({
     backlog: stories(1),
@@ -218,6 +250,9 @@ test('a diff is split or unified, and of a long one only what is near the screen
   await page.keyboard.press('Escape');
   await page.keyboard.press('r');
   await page.getByRole('dialog').getByText('a.js, removed line 1 `const a = 1;`: Keep this').waitFor();
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('a');
+  await page.getByRole('dialog').getByText('You have not sent your 1 comment').waitFor();
   await page.keyboard.press('Escape');
 
   await page.evaluate('scrollTo(0, document.body.scrollHeight)');

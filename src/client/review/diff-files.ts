@@ -7,8 +7,8 @@ export const DIFF_FILE_FLAGS = ['--raw', '-z', '--patch', '--find-renames', '--s
 const ENTRY = /:(\d+) (\d+) \S+ \S+ (?:R\d+\0([^\0]+)|([A-Z]))\0([^\0]+)\0/gy;
 const STATUSES: Record<string, DiffFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 const LONGEST_PATCH = 4_000_000;
-// eslint-disable-next-line no-control-regex -- these would hide or reorder what a reviewer reads
-const UNSEEN = /[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]|\r(?!\n|$)/g;
+/** These would hide or reorder what a reviewer reads. */
+const UNSEEN = /(?![\t\n]|\r(\n|$))[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 /** Reads what `git diff` prints with `DIFF_FILE_FLAGS`. */
 export function parseDiffFiles(output: string): DiffFile[] {
@@ -38,5 +38,5 @@ export function parseDiffFiles(output: string): DiffFile[] {
 }
 
 function visible(text: string): string {
-  return text.replace(UNSEEN, unicodeEscape);
+  return text.replace(UNSEEN, (character) => character.split('').map(unicodeEscape).join(''));
 }

@@ -13,6 +13,7 @@ import type { Status } from '../runs/read-status.ts';
 import { lastActions, readAskEvidence } from '../status.ts';
 import type { OverviewParts } from './overview.ts';
 import { concernsOf } from './risk.ts';
+import { readUnmadeRequests } from './unmade-requests.ts';
 
 type LastingParts = Pick<OverviewParts, 'landed' | 'parked'>;
 
@@ -41,23 +42,27 @@ export async function readCurrentParts(
 /** The parts that change only when something lands, or another run starts. `runs` are newest first. */
 export async function readLastingParts(report: Report, runs: Run[]): Promise<LastingParts> {
   const unaccepted = new Set(report.status.unaccepted.map(trailerKey));
+  const past = runs.filter(({ view }) => view.startedAt <= report.status.view.startedAt);
+  const unmade = await readUnmadeRequests(report.status, past);
   const landed: LastingParts['landed'] = new Map();
   for (const account of report.accounts.filter(({ landing }) => landing && unaccepted.has(landing))) {
     const cost = formatCost(usageOfSteps(stepsOfAccounts([account])));
     landed.set(account.id, {
-      concerns: concernsOf(account),
+      concerns: concernsOf(account, unmade.get(account.id)),
+      unmadeRequest: unmade.get(account.id),
+      revisions: account.revisions.filter(({ state }) => state === 'landed').length,
       cost,
       dependsOn: account.story?.dependsOn ?? [],
     });
   }
-  return { landed, parked: await parkedEarlier(report.status, runs) };
+  return { landed, parked: await parkedEarlier(report.status, past) };
 }
 
 /** A revision, a revert or a retry is a run of its own, which must not hide what the run before it has parked. */
 async function parkedEarlier({ project, view: shown }: Status, runs: Run[]): Promise<LastingParts['parked']> {
   const parked: LastingParts['parked'] = [];
   const seen = new Set<string>();
-  for (const { view } of runs.filter((run) => run.view.startedAt <= shown.startedAt)) {
+  for (const { view } of runs) {
     const rules = await rulesOfRun(project, view);
     const rows = view.stories.filter(({ id, state }) => !seen.has(id) && state !== 'excluded');
     const own = view.epoch === shown.epoch ? [] : rows.filter(({ state }) => state === 'parked');

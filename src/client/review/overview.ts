@@ -15,7 +15,7 @@ import type { ListedStory, Overview, RunHeadline, ShownAsk, StoryVerb } from './
 export interface OverviewParts {
   asks: ShownAsk[];
   /** By the id of a story that is not yet accepted. */
-  landed: Map<string, Pick<ListedStory, 'concerns' | 'cost' | 'dependsOn'>>;
+  landed: Map<string, Pick<ListedStory, 'concerns' | 'cost' | 'dependsOn' | 'revisions' | 'unmadeRequest'>>;
   /** The stories that an earlier run has parked, and that nothing has taken up since. */
   parked: (StoryView & { title: string })[];
   lastActions: Map<string, string>;
@@ -52,6 +52,7 @@ export function reviewOverview(status: FullStatus, parts: OverviewParts): Overvi
     remark: parts.lastActions.get(row.id) || reasonOf(row, view),
     cost: formatCost(row),
     concerns: [],
+    revisions: 0,
     ...parts.landed.get(row.id),
     dependsOn: [...new Set([...row.dependsOn, ...(parts.landed.get(row.id)?.dependsOn ?? [])])],
     pullRequest: row.state === 'landed' || row.revising ? pullRequests.get(row.id) : undefined,

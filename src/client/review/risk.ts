@@ -15,7 +15,7 @@ const TEST_CHANGE =
   /^Tests were removed or loosened|^More tests were changed|; a fresh planner agreed: | was (added|modified|deleted|renamed); /;
 
 /** Of a story and its landed revisions together, gravest first. */
-export function concernsOf(account: StoryAccount): Concern[] {
+export function concernsOf(account: StoryAccount, unmadeRequest?: string): Concern[] {
   const works: WorkAccount[] = [account, ...account.revisions.filter(({ state }) => state === 'landed')];
   const proofs = works.flatMap(({ steps }) => latestProof(steps) ?? []);
   const flags = works.flatMap(flagsOfLandedWork);
@@ -35,6 +35,7 @@ export function concernsOf(account: StoryAccount): Concern[] {
     `${count(amount, 'criterion', 'criteria')} ${words}`;
 
   return [
+    concern('high', () => 'Requested change not made', unmadeRequest === undefined ? [] : [unmadeRequest]),
     concern(
       'high',
       () => 'Gate waived',

@@ -66,6 +66,10 @@ export interface ListedStory {
   dependsOn: string[];
   cost: string;
   concerns: Concern[];
+  /** How many have landed. */
+  revisions: number;
+  /** The words of its last revision, if that was not made. */
+  unmadeRequest?: string;
   pullRequest?: PullRequestView;
   verbs: StoryVerb[];
 }

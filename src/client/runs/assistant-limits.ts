@@ -14,7 +14,7 @@ import type { Say } from './connection.ts';
 import type { Run } from './find-run.ts';
 import { listRuns } from './past-runs.ts';
 
-/** An answer to these only has something tried again. One to `budget` is a new ceiling, and one to `hook` is a yes. */
+/** An answer to these only has something tried again. One to `budget` or `provider` can agree to pay more, and one to `hook` is a yes. */
 const ANSWERABLE: AskKind[] = [
   'question',
   'stuck',
@@ -23,7 +23,6 @@ const ANSWERABLE: AskKind[] = [
   'findings',
   'machine',
   'checkout',
-  'provider',
   'pull-request',
 ];
 
@@ -32,7 +31,7 @@ const RUN = 'tidemill run';
 
 export function refuseIfApproving({ id, kind }: Ask, verb: Settlement): void {
   if (mayApprove() || verb === 'reject' || (verb === 'answer' && ANSWERABLE.includes(kind))) return;
-  const effect = kind === 'budget' ? 'raises the budget' : 'is an approval';
+  const effect = kind === 'budget' || kind === 'provider' ? 'can raise the cost' : 'is an approval';
   throw needsPerson(`To ${verb} ask ${id} ${effect}.`, settlingCommand(verb, id));
 }
 

@@ -53,3 +53,9 @@ export function dropRevisions(records: Records, ids: string[]): Promise<void> {
     known.map((entry) => (ids.includes(entry.id) ? { ...entry, givenUp: true } : entry)),
   );
 }
+
+/** By story: the words of the last revision that was asked for, whatever became of it. */
+export async function readLastRequests(records: Records, branch: string): Promise<Map<string, string>> {
+  const entries = (await revisions.read(records)).filter((entry) => entry.branch === branch);
+  return new Map(entries.map(({ story, text }) => [story.id, text]));
+}

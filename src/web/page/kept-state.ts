@@ -1,6 +1,7 @@
 // What the person has ticked, written or chosen. It outlasts a reload, and goes with the browser's tab.
 import { useSyncExternalStore } from 'react';
 import type { DiffComment } from '../../client/review/comments.ts';
+import type { ListedStory } from '../../client/review/types.ts';
 import { parseJson } from '../../domain/text.ts';
 
 export interface DraftComment extends DiffComment {
@@ -10,7 +11,8 @@ export interface DraftComment extends DiffComment {
 }
 
 interface KeptState {
-  ticked: string[];
+  /** By story: how many revisions it had when it was ticked. */
+  ticked: Record<string, number>;
   comments: DraftComment[];
   layout: 'unified' | 'split';
   lines: 'changed' | 'all';
@@ -21,7 +23,7 @@ const STORAGE_KEY = `tidemill ${location.pathname}`;
 const listeners = new Set<() => void>();
 const stored = parseJson(withStorage((storage) => storage.getItem(STORAGE_KEY)) ?? '');
 let state: KeptState = {
-  ticked: [],
+  ticked: {},
   comments: [],
   layout: 'unified',
   lines: 'changed',
@@ -42,9 +44,22 @@ export function changeKept<Key extends keyof KeptState>(
   for (const listener of listeners) listener();
 }
 
-export function setTicked(ids: string[], isTicked: boolean): void {
-  const named = new Set(ids);
-  changeKept('ticked', (ticked) => [...ticked.filter((id) => !named.has(id)), ...(isTicked ? ids : [])]);
+/** A tick does not hold for a revision that has landed since. */
+export function useTicks(): (story: ListedStory) => boolean {
+  const ticked = useKept('ticked');
+  return ({ id, revisions }) => ticked[id] === revisions;
+}
+
+export function setTicked(stories: ListedStory[], isTicked: boolean): void {
+  if (!isTicked) return untick(stories.map(({ id }) => id));
+  const added = Object.fromEntries(stories.map(({ id, revisions }) => [id, revisions]));
+  changeKept('ticked', (ticked) => ({ ...ticked, ...added }));
+}
+
+export function untick(ids: string[]): void {
+  changeKept('ticked', (ticked) =>
+    Object.fromEntries(Object.entries(ticked).filter(([id]) => !ids.includes(id))),
+  );
 }
 
 function subscribe(listener: () => void): () => void {

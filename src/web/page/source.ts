@@ -57,7 +57,8 @@ async function request<Value>(address: string, init?: RequestInit): Promise<Valu
   const response = await fetch(address, { ...init, referrerPolicy: 'same-origin' }).catch(() => {
     throw new Refusal({
       cause: '`tidemill ui` does not answer.',
-      remedy: 'This page keeps trying. If you have ended that command, start it again.',
+      remedy:
+        'This page keeps trying. If you have ended that command, start it again and open its new address. Unsent comments stay in this tab.',
     });
   });
   if (response.status === 403)

@@ -48,6 +48,14 @@ test('characters that hide or reorder code are spelled out, but not the end of a
   expect(file.hunks).toContain(String.raw`+a\u202eb\u001b[8m\u000dc` + '\r\n');
 });
 
+test('so are those that end a comment unseen, or make two names look alike', () => {
+  const [file] = filesBetween(
+    ':',
+    String.raw`printf '// a\342\200\250is\342\200\215Admin\363\240\201\201\n' > new`,
+  );
+  expect(file.hunks).toContain(String.raw`+// a\u2028is\u200dAdmin\udb40\udc41`);
+});
+
 test('no change has no files', () => {
   expect(filesBetween('echo a > a', ':')).toEqual([]);
 });

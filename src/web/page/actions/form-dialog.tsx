@@ -75,7 +75,7 @@ export function FormDialog({ form, perform, onClose, onLateError }: FormDialogPr
   );
 }
 
-function Field({ name, label, kind, isRequired }: FormField): ReactNode {
+function Field({ name, label, kind, isRequired, initial }: FormField): ReactNode {
   if (kind === 'tick')
     return (
       <label className="row">
@@ -88,7 +88,7 @@ function Field({ name, label, kind, isRequired }: FormField): ReactNode {
         {label} {!isRequired && <span className="muted">(optional)</span>}
       </span>
       {kind === 'text' ? (
-        <textarea name={name} required={isRequired} rows={3} />
+        <textarea name={name} required={isRequired} defaultValue={initial} rows={3} />
       ) : (
         <input type="text" name={name} required={isRequired} autoComplete="off" />
       )}

@@ -1,15 +1,16 @@
 // What the page asks before each action that needs words, or that cannot be undone.
 import { revisionText } from '../../../client/review/comments.ts';
-import type { ShownAsk } from '../../../client/review/types.ts';
+import type { ListedStory, ShownAsk } from '../../../client/review/types.ts';
 import { count, inline, paragraphs } from '../../../domain/text.ts';
 import type { PageAction } from '../../action-schema.ts';
-import { changeKept, type DraftComment, setTicked } from '../kept-state.ts';
+import { changeKept, type DraftComment, untick } from '../kept-state.ts';
 
 export interface FormField {
   name: string;
   label: string;
   kind: 'line' | 'text' | 'tick';
   isRequired?: boolean;
+  initial?: string;
 }
 
 export interface ActionForm {
@@ -58,11 +59,11 @@ export const stopForm: ActionForm = {
   action: (valueOf) => ({ verb: 'stop', now: valueOf('now') !== '' }),
 };
 
-/** `needed` are the other stories that come with these. */
+/** `needed` are the other stories that come with these, and `unsent` the comments on any of them. */
 export function acceptForm(
   stories: string[],
   to: 'checkout' | 'pull-request',
-  needed: string[] = [],
+  { needed = [], unsent = 0 }: { needed?: string[]; unsent?: number } = {},
 ): ActionForm {
   const named = stories.length > 3 ? count(stories.length, 'story', 'stories') : inline(stories);
   const place =
@@ -75,26 +76,35 @@ export function acceptForm(
     preview: paragraphs(
       stories.length > 3 ? [inline(stories, 100)] : [],
       needed.length > 0 ? [`This also brings ${inline(needed, 100)}.`] : [],
+      unsent > 0 ? [`You have not sent your ${count(unsent, 'comment')} on this work.`] : [],
     ),
     button: to === 'checkout' ? 'Accept' : 'Open pull request',
     meanwhile: 'Running the checks…',
     action: () => ({ verb: 'accept', stories, to }),
-    onDone: () => setTicked(stories, false),
+    onDone: () => untick(stories),
   };
 }
 
-export function reviseForm(story: string, comments: DraftComment[]): ActionForm {
+export function reviseForm({ id: story, unmadeRequest }: ListedStory, comments: DraftComment[]): ActionForm {
   const withComments = comments.length > 0 ? `, with your ${count(comments.length, 'comment')}` : '';
   return {
     title: `Request changes to ${story}`,
     explanation: `An agent revises the story${withComments}. The revision passes the same gates, and lands as a commit of its own.`,
     preview: revisionText('', comments),
-    fields: [{ name: 'text', label: 'What should change', kind: 'text', isRequired: comments.length === 0 }],
+    fields: [
+      {
+        name: 'text',
+        label: 'What should change',
+        kind: 'text',
+        isRequired: comments.length === 0,
+        initial: unmadeRequest,
+      },
+    ],
     button: 'Send for revision',
     action: (valueOf) => ({ verb: 'revise', story, text: valueOf('text'), comments }),
     onDone: () => {
       changeKept('comments', (all) => all.filter((comment) => comment.story !== story));
-      setTicked([story], false);
+      untick([story]);
     },
   };
 }
@@ -143,15 +153,24 @@ export function revertForm(story: string): ActionForm {
     button: 'Revert',
     isDangerous: true,
     action: (valueOf) => ({ verb: 'revert', story, text: valueOf('text') || undefined }),
-    onDone: () => setTicked([story], false),
+    onDone: () => untick([story]),
   };
 }
 
-export function rejectForm({ id, choices }: ShownAsk): ActionForm {
+export function approveForm({ id, choices }: ShownAsk, text: string | undefined): ActionForm {
+  return {
+    title: 'Approve?',
+    explanation: `What this does: ${choices.approve ?? ''}. It cannot be taken back.`,
+    button: 'Approve',
+    action: () => ({ verb: 'approve', ask: id, text }),
+  };
+}
+
+export function rejectForm({ id, choices }: ShownAsk, initial: string): ActionForm {
   return {
     title: 'Reject?',
     explanation: `What this does: ${choices.reject ?? ''}.`,
-    fields: [REASON],
+    fields: [{ ...REASON, initial }],
     button: 'Reject',
     isDangerous: true,
     action: (valueOf) => ({ verb: 'reject', ask: id, text: valueOf('text') || undefined }),

@@ -9,7 +9,7 @@ import { acceptForm, guideForm, retryForm, revertForm, reviseForm, skipForm } fr
 
 /** What can be done to the story, with the main thing last. */
 export function StoryButtons({ story }: { story: ListedStory }): ReactNode {
-  return story.verbs.toReversed().map((verb) => <Fragment key={verb}>{buttonFor(verb, story.id)}</Fragment>);
+  return story.verbs.toReversed().map((verb) => <Fragment key={verb}>{buttonFor(verb, story)}</Fragment>);
 }
 
 export function AcceptButton({
@@ -20,8 +20,10 @@ export function AcceptButton({
   to: 'checkout' | 'pull-request';
 }): ReactNode {
   const { data } = useReading('overview');
+  const needed = data ? alsoAccepted(data, stories) : [];
+  const unsent = useKept('comments').filter(({ story }) => stories.includes(story) || needed.includes(story));
   const props = {
-    form: acceptForm(stories, to, data && alsoAccepted(data, stories)),
+    form: acceptForm(stories, to, { needed, unsent: unsent.length }),
     disabled: stories.length === 0,
   };
   return to === 'checkout' ? (
@@ -35,12 +37,13 @@ export function AcceptButton({
   );
 }
 
-function buttonFor(verb: StoryVerb, id: string): ReactNode {
+function buttonFor(verb: StoryVerb, story: ListedStory): ReactNode {
+  const { id } = story;
   switch (verb) {
     case 'accept':
       return <AcceptButton stories={[id]} to="checkout" />;
     case 'revise':
-      return <ReviseButton story={id} />;
+      return <ReviseButton story={story} />;
     case 'revert':
       return (
         <ActionButton form={revertForm(id)}>
@@ -68,8 +71,8 @@ function buttonFor(verb: StoryVerb, id: string): ReactNode {
   }
 }
 
-function ReviseButton({ story }: { story: string }): ReactNode {
-  const comments = useKept('comments').filter((comment) => comment.story === story && comment.text.trim());
+function ReviseButton({ story }: { story: ListedStory }): ReactNode {
+  const comments = useKept('comments').filter((comment) => comment.story === story.id && comment.text.trim());
   return (
     <ActionButton form={reviseForm(story, comments)} shortcut="r">
       <MessageSquare /> Request changes

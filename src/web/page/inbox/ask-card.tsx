@@ -1,11 +1,14 @@
 import { type ReactNode, useState } from 'react';
 import type { ListedStory, ShownAsk } from '../../../client/review/types.ts';
 import { ActionButton, useSending } from '../actions/action-button.tsx';
-import { rejectForm } from '../actions/forms.ts';
+import { approveForm, rejectForm } from '../actions/forms.ts';
 import { Bullets } from '../parts/blocks.tsx';
 import { OutputBox, Prose } from '../parts/text.tsx';
 import { offlineData } from '../source.ts';
 import { StoryLink } from './review-list.tsx';
+
+/** To approve these lets work past a safeguard, or spends money. */
+const ASKS_FIRST: ShownAsk['kind'][] = ['gate', 'verdict', 'findings', 'budget', 'provider'];
 
 export function AskCard({ ask, story }: { ask: ShownAsk; story?: ListedStory }): ReactNode {
   const { id, kind, text, evidence, expiresAt } = ask;
@@ -19,7 +22,7 @@ export function AskCard({ ask, story }: { ask: ShownAsk; story?: ListedStory }):
       </div>
       <Prose className="question" text={text} />
       {evidence && (
-        <details open={kind === 'plan'}>
+        <details open={kind === 'plan' || ASKS_FIRST.includes(kind)}>
           <summary>What this is about</summary>
           <OutputBox text={evidence} />
         </details>
@@ -34,6 +37,10 @@ function Choices({ ask }: { ask: ShownAsk }): ReactNode {
   const [words, setWords] = useState('');
   const [send, isPending] = useSending();
   const offered = [...new Set([...options, ...(recommended ? [recommended] : [])])];
+  const remark = words.trim() || undefined;
+  const approval = ASKS_FIRST.includes(kind)
+    ? { form: approveForm(ask, remark) }
+    : { action: { verb: 'approve', ask: id, text: remark } as const };
   return (
     <>
       {offered.length > 0 && choices.answer && (
@@ -69,15 +76,12 @@ function Choices({ ask }: { ask: ShownAsk }): ReactNode {
           </>
         )}
         {choices.approve && !recommended && (
-          <ActionButton
-            className={choices.answer ? '' : 'primary'}
-            action={{ verb: 'approve', ask: id, text: words.trim() || undefined }}
-          >
+          <ActionButton className={choices.answer ? '' : 'primary'} {...approval}>
             {kind === 'action' ? 'Mark as done' : `Approve: ${choices.approve}`}
           </ActionButton>
         )}
         {choices.reject && (
-          <ActionButton form={rejectForm(ask)} title={sentence(choices.reject)}>
+          <ActionButton form={rejectForm(ask, words)} title={sentence(choices.reject)}>
             Reject
           </ActionButton>
         )}

@@ -2,7 +2,7 @@ import { ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ListedStory } from '../../../client/review/types.ts';
 import { AcceptButton } from '../actions/story-buttons.tsx';
-import { setTicked, useKept } from '../kept-state.ts';
+import { setTicked, useTicks } from '../kept-state.ts';
 import { hrefTo } from '../location.ts';
 import { PullRequestBadge, StateBadge } from '../parts/badges.tsx';
 import { usePaged } from '../parts/paged.tsx';
@@ -18,8 +18,10 @@ export function ReviewList({ stories }: { stories: ListedStory[] }): ReactNode {
       .includes(filter.trim().toLowerCase()),
   );
   const [shown, more] = usePaged(matching);
-  const ticks = new Set(useKept('ticked'));
-  const ticked = acceptable(stories).filter((id) => ticks.has(id));
+  const isTicked = useTicks();
+  const ticked = acceptable(stories)
+    .filter(isTicked)
+    .map(({ id }) => id);
   const all = acceptable(matching);
   return (
     <div className="card">
@@ -29,7 +31,7 @@ export function ReviewList({ stories }: { stories: ListedStory[] }): ReactNode {
             <input
               type="checkbox"
               aria-label="Tick all"
-              checked={all.length > 0 && all.every((id) => ticks.has(id))}
+              checked={all.length > 0 && all.every(isTicked)}
               onChange={({ target }) => setTicked(all, target.checked)}
             />
             <span className="muted">{ticked.length} ticked</span>
@@ -67,8 +69,9 @@ export function StoryLink({ story: { id, title } }: { story: ListedStory }): Rea
   );
 }
 
-export function TickBox({ story: { id, verbs } }: { story: ListedStory }): ReactNode {
-  const isTicked = useKept('ticked').includes(id);
+export function TickBox({ story }: { story: ListedStory }): ReactNode {
+  const { id, verbs } = story;
+  const isTicked = useTicks()(story);
   if (offlineData) return null;
   return (
     <input
@@ -77,7 +80,7 @@ export function TickBox({ story: { id, verbs } }: { story: ListedStory }): React
       aria-keyshortcuts="x"
       disabled={!verbs.includes('accept')}
       checked={isTicked}
-      onChange={({ target }) => setTicked([id], target.checked)}
+      onChange={({ target }) => setTicked([story], target.checked)}
     />
   );
 }
@@ -110,6 +113,6 @@ function ReviewRow({ story }: { story: ListedStory }): ReactNode {
   );
 }
 
-function acceptable(stories: ListedStory[]): string[] {
-  return stories.flatMap(({ id, verbs }) => (verbs.includes('accept') ? id : []));
+function acceptable(stories: ListedStory[]): ListedStory[] {
+  return stories.filter(({ verbs }) => verbs.includes('accept'));
 }
