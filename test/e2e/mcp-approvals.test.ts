@@ -43,8 +43,8 @@ test("a hook's ask and a merge wait for approval, and only the flag lists the to
 test('an ask about the provider, which may be about paying more, is left to the person', async () => {
   const project = newProject({
     backlog: stories(1),
-    settings: { steps: [], asks: {} },
-    moves: { 'S1 implement 1': 'exit 127' },
+    settings: { steps: [], asks: {}, timeouts: { outage: '1s' } },
+    moves: { 'S1 implement *': 'reply unavailable Down' },
   });
   const { call, refused } = await connect(project);
   await call('run');
