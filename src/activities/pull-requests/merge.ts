@@ -9,7 +9,7 @@ import { changePullRequest, type PullRequestRecord } from '../../repository/reco
 import { masked } from '../step.ts';
 import { assessPullRequest } from './assess.ts';
 import { baseToday, discussionOf, type PullRequestContext } from './context.ts';
-import type { Proof } from './prove.ts';
+import type { ProvenMerge } from './prove.ts';
 
 const MERGED = 'merged';
 
@@ -17,7 +17,7 @@ const MERGED = 'merged';
 export async function mergePullRequest(
   context: PullRequestContext,
   action: ActionOf<'merge'>,
-  { tree, isAhead }: Proof,
+  { tree, isAhead }: ProvenMerge,
 ): Promise<MergeResponse> {
   const { run, ref, forge, records, record } = context;
   const { base, head } = action;

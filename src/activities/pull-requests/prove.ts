@@ -33,7 +33,7 @@ export interface ProvenHead extends Pick<ActionOf<'push'>, 'base' | 'head'> {
   carried: string[];
 }
 
-export interface Proof {
+export interface ProvenMerge {
   kind: 'proven';
   /** The files that passed. */
   tree: string;
@@ -72,7 +72,7 @@ export async function buildPullRequest(
 export async function provePullRequest(
   step: StepContext,
   { ref, action }: { ref: PullRequestRef; action: ActionOf<'merge'> },
-): Promise<Proof | Obstacle> {
+): Promise<ProvenMerge | Obstacle> {
   return prove(await openProving(step, ref, action.base), action.head);
 }
 
@@ -99,7 +99,7 @@ async function openProving(step: StepContext, ref: PullRequestRef, base: string)
   };
 }
 
-async function prove(proving: Proving, head: string): Promise<Proof | Obstacle> {
+async function prove(proving: Proving, head: string): Promise<ProvenMerge | Obstacle> {
   const { step, run, repo, base, commits, record } = proving;
   const merged = await mergedWith(repo.git, base, head);
   if (!merged) throw new Error(`${head} conflicts with ${base}`);

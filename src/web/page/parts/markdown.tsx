@@ -23,7 +23,7 @@ const COMPONENTS: Components = {
 };
 
 /** HTML in it is shown as text. */
-export function Markdown({ text }: { text: string }): ReactNode {
+export function RenderedMarkdown({ text }: { text: string }): ReactNode {
   return (
     <div className="markdown">
       <ReactMarkdown components={COMPONENTS}>{text}</ReactMarkdown>

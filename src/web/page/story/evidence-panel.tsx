@@ -3,7 +3,7 @@ import { CircleCheck, CircleDashed, CircleX, Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Concern, CriterionReview, StoryReview, WorkReview } from '../../../client/review/types.ts';
 import { Bullets } from '../parts/blocks.tsx';
-import { Markdown } from '../parts/markdown.tsx';
+import { RenderedMarkdown } from '../parts/markdown.tsx';
 import { OutputBox, Prose } from '../parts/text.tsx';
 
 export function EvidencePanel(props: {
@@ -27,7 +27,7 @@ export function EvidencePanel(props: {
           ))}
       </Part>
       <Part title="You asked for">{work.request && <Prose text={work.request} />}</Part>
-      <Part title="Story">{body.trim() && <Markdown text={body} />}</Part>
+      <Part title="Story">{body.trim() && <RenderedMarkdown text={body} />}</Part>
       <Part title="Criteria">
         {work.criteria.length > 0 &&
           work.criteria.map((criterion, index) => <CriterionRow key={index} {...criterion} />)}
@@ -36,12 +36,12 @@ export function EvidencePanel(props: {
       <Part title="Plan">
         {plan && (
           <>
-            <Markdown text={plan.summary} />
+            <RenderedMarkdown text={plan.summary} />
             {plan.paths.length > 0 && <p className="muted small">Paths: {plan.paths.join(', ')}</p>}
           </>
         )}
       </Part>
-      <Part title="The agent's account">{work.summary && <Markdown text={work.summary} />}</Part>
+      <Part title="The agent's account">{work.summary && <RenderedMarkdown text={work.summary} />}</Part>
     </div>
   );
 }
