@@ -3,7 +3,15 @@ import { addStory } from '../client/add.ts';
 import { settleOpenAsk } from '../client/asks.ts';
 import { startPlanning } from '../client/plan.ts';
 import { announcement } from '../client/report/run-start.ts';
-import { amendmentText, settlementText, signalText, skipText } from '../client/report/signal-results.ts';
+import {
+  addedText,
+  amendmentText,
+  pauseText,
+  resumeText,
+  settlementText,
+  signalText,
+  skipText,
+} from '../client/report/signal-results.ts';
 import { reviseStory } from '../client/revise.ts';
 import { leaveRunning, type RunRequest, type RunStart, startRun } from '../client/run.ts';
 import { guideStory, pauseRun, resumeRun, retryStory, skipStory, stopRun } from '../client/steer.ts';
@@ -21,10 +29,7 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
       criteria: z.array(textArgument('An acceptance criterion')).optional(),
       after: z.array(STORY_ID).optional().describe('The stories that it depends on'),
     },
-    async (story, { dir }) => {
-      const { id, file, result } = await addStory(dir, story);
-      return `Added ${id} to ${file}. ${amendmentText(result, 'The live run has taken it.')}`;
-    },
+    async (story, { dir }) => addedText(await addStory(dir, story)),
   ),
 
   plan: tool(
@@ -97,12 +102,10 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
   ),
 
   pause: tool('Has the live run start no new agent call or merge.', {}, async (_, { dir }) =>
-    signalText(await pauseRun(dir), 'Paused: running steps end, and no new one starts.'),
+    pauseText(await pauseRun(dir)),
   ),
 
-  resume: tool('Lets a paused run go on.', {}, async (_, { dir }) =>
-    signalText(await resumeRun(dir), 'The run goes on.'),
-  ),
+  resume: tool('Lets a paused run go on.', {}, async (_, { dir }) => resumeText(await resumeRun(dir))),
 
   stop: tool(
     `Ends the live run once its running steps end. ${RETURNS_AT_ONCE}`,

@@ -3,7 +3,15 @@ import { acceptStories } from '../client/accept.ts';
 import { addStory } from '../client/add.ts';
 import { settleOpenAsk } from '../client/asks.ts';
 import { acceptEventText, acceptResultText } from '../client/report/accept.ts';
-import { amendmentText, settlementText, signalText, skipText } from '../client/report/signal-results.ts';
+import {
+  addedText,
+  amendmentText,
+  pauseText,
+  resumeText,
+  settlementText,
+  signalText,
+  skipText,
+} from '../client/report/signal-results.ts';
 import { revisionText } from '../client/review/comments.ts';
 import { reviseStory } from '../client/revise.ts';
 import { startRun } from '../client/run.ts';
@@ -37,10 +45,8 @@ async function steer(
     case 'approve':
     case 'reject':
       return settlementText(await settleOpenAsk(dir, action), action.verb);
-    case 'add': {
-      const { id, file, result } = await addStory(dir, action);
-      return `Added ${id} to ${file}. ${amendmentText(result, 'The live run has taken it.')}`;
-    }
+    case 'add':
+      return addedText(await addStory(dir, action));
     case 'revise': {
       const { story, text = '', comments } = action;
       const start = await reviseStory(dir, { story, text: revisionText(text, comments) }, listener);
@@ -64,9 +70,9 @@ async function steer(
       return skipText(story, await skipStory(dir, { story, text }));
     }
     case 'pause':
-      return signalText(await pauseRun(dir), 'Paused: running steps end, and no new one starts.');
+      return pauseText(await pauseRun(dir));
     case 'resume':
-      return signalText(await resumeRun(dir), 'The run goes on.');
+      return resumeText(await resumeRun(dir));
     case 'stop':
       return (await stopRun(dir, action))
         ? 'The run stops. `tidemill run` goes on from there.'

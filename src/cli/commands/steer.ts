@@ -1,6 +1,6 @@
 import { guideStory, pauseRun, resumeRun, skipStory, stopRun, type StoryAdvice } from '../../client/steer.ts';
 import { print } from '../output.ts';
-import { signalText, skipText } from '../../client/report/signal-results.ts';
+import { resumeText, signalText, skipText } from '../../client/report/signal-results.ts';
 
 export type SteerOptions = StoryAdvice & { dir: string };
 
@@ -21,7 +21,7 @@ export async function pauseCommand({ dir }: { dir: string }): Promise<void> {
 }
 
 export async function resumeCommand({ dir }: { dir: string }): Promise<void> {
-  print(signalText(await resumeRun(dir), 'The run goes on.'));
+  print(resumeText(await resumeRun(dir)));
 }
 
 export async function stopCommand({ dir, now = false }: { dir: string; now?: boolean }): Promise<void> {

@@ -48,3 +48,19 @@ export function signalText(result: SignalResult, effect: string): string {
       return result.why;
   }
 }
+
+export function addedText({
+  id,
+  file,
+  result,
+}: { id: string; file: string } & Pick<Refreshed, 'result'>): string {
+  return `Added ${id} to ${file}. ${amendmentText(result, 'The live run has taken it.')}`;
+}
+
+export function pauseText(result: SignalResult): string {
+  return signalText(result, 'Paused: running steps end, and no new one starts.');
+}
+
+export function resumeText(result: SignalResult): string {
+  return signalText(result, 'The run goes on.');
+}
