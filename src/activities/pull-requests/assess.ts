@@ -23,6 +23,7 @@ import type { ForgePullRequest } from '../../forges/types.ts';
 import type { BranchCommit } from '../../repository/git/replay.ts';
 import {
   changePullRequest,
+  owesAnswers,
   pullRequestOf,
   type PullRequestRecord,
 } from '../../repository/records/pull-requests.ts';
@@ -100,7 +101,7 @@ export function waitFor(reason: string, isStuck?: boolean): NextStep {
 async function decide(standing: Standing, pull: ForgePullRequest | undefined): Promise<NextStep> {
   const { repo, record, remote, target, base, commits } = standing;
   if (pull?.state === 'merged') {
-    if (record.feedback.some(({ outcome }) => !outcome)) return { next: { kind: 'answer' } };
+    if (owesAnswers(record)) return { next: { kind: 'answer' } };
     return { next: { kind: 'conclude', unproven: await unprovenMerge(standing, pull) } };
   }
   if (pull?.state === 'closed') return waitFor('Reopen it, or revise its story to get another');
@@ -135,11 +136,11 @@ async function decide(standing: Standing, pull: ForgePullRequest | undefined): P
 function awaitStories({ repo, record, work, commits }: Standing, isOpen: boolean): NextStep | undefined {
   const lost = record.stories.filter((id) => !storyIdsIn(commits).includes(id));
   const isReverted = (id: string): boolean => work.landed.some((story) => story.id === id && story.reverted);
-  if (commits.length > 0 && (!isOpen || lost.every(isReverted))) return undefined;
-  const reason = `${repo.branch} has nothing of ${inline(lost)} that the base lacks`;
-  return isOpen && lost.every(isReverted)
+  const areReverted = lost.every(isReverted);
+  if (commits.length > 0 && (!isOpen || areReverted)) return undefined;
+  return isOpen && areReverted
     ? waitFor(`${inline(lost)} was reverted. Close this, unless it is to be done again`, true)
-    : waitFor(reason);
+    : waitFor(`${repo.branch} has nothing of ${inline(lost)} that the base lacks`);
 }
 
 /** It is not stacked on them, since a squash or a review of those would make it conflict. */

@@ -2,6 +2,7 @@
 import { type CiVerdict, feedbackOfCi, judgeCi, namesOfResults } from '../../delivery/pull-requests/ci.ts';
 import { type Discussion, type Feedback, reviewObjection } from '../../delivery/pull-requests/discussion.ts';
 import type { CiResult, ForgePullRequest } from '../../forges/types.ts';
+import { owesAnswers } from '../../repository/records/pull-requests.ts';
 import { git } from '../../repository/git/git.ts';
 import { digest } from '../../system/files.ts';
 import { type NextStep, type Standing, waitFor } from './assess.ts';
@@ -10,7 +11,7 @@ import { discussionOf, type PullRequestContext } from './context.ts';
 export async function judgeHead(standing: Standing, pull: ForgePullRequest): Promise<NextStep> {
   const { ref, record, settings, base } = standing;
   const { head } = pull;
-  if (record.feedback.some(({ outcome }) => !outcome)) return { next: { kind: 'answer' } };
+  if (owesAnswers(record)) return { next: { kind: 'answer' } };
 
   const { feedback, ci, verdicts } = await readFeedback(standing, base, head);
   if (feedback.some(({ kind }) => kind !== 'remark')) {

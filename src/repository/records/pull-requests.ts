@@ -76,3 +76,7 @@ export async function changePullRequest(
 export function pullRequestOf(all: PullRequestRecord[], story: string): PullRequestRecord | undefined {
   return all.findLast(({ stories }) => stories.includes(story));
 }
+
+export function owesAnswers({ feedback }: PullRequestRecord): boolean {
+  return feedback.some(({ outcome }) => !outcome);
+}
