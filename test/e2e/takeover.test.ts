@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { useProjects } from '../support/home.ts';
+import { isAlive } from '../support/processes.ts';
 import { type Project, stories, story } from '../support/project.ts';
 
 const newProject = useProjects();
@@ -18,7 +19,7 @@ test('it ends the agent, keeps the run waiting, and proves what is handed back',
   expect((await project.tidemill(['handback', 'S1'], 2)).stderr).toContain('S1 is not taken over');
 
   const folder = await takeOver(project, 'S1');
-  expect(() => process.kill(agent, 0)).toThrow();
+  expect(isAlive(agent)).toBe(false);
   fs.appendFileSync(`${folder}/src/S1.txt`, 'and the rest\n');
   expect(await takeOver(project, 'S1')).toBe(folder);
   await project.ask(({ kind }) => kind === 'takeover');

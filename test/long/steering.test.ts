@@ -1,20 +1,13 @@
 import { attach } from '../support/attached.ts';
 import { useProjects } from '../support/home.ts';
+import { isAlive } from '../support/processes.ts';
 import { stories, story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const newProject = useProjects();
 const PATIENT = { steps: [], asks: {} };
 
-function ended(pid: number) {
-  return until(`process ${pid} to end`, () => {
-    try {
-      return !process.kill(pid, 0);
-    } catch {
-      return true;
-    }
-  });
-}
+const ended = (pid: number) => until(`process ${pid} to end`, () => !isAlive(pid));
 
 test('guide, retry and skip steer one story each, and a skip holds in a merge and in later runs', async () => {
   const backlog = stories(3) + story('S4', { Dependencies: 'S3' });
