@@ -3,31 +3,33 @@ import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
-import { ids, stories } from '../../test/support/project.ts';
-import { type Figure, inMegabytes, inSeconds } from './figure.ts';
+import { stories } from '../../test/support/project.ts';
+import { countEvents } from './events.ts';
+import { compared, type Figure, inMegabytes, inSeconds } from './figure.ts';
 import { inProject, measureRun } from './measure.ts';
 import { serialSeconds } from './serial.ts';
-import { DEFAULT_STEPS, projectFor } from './workload.ts';
+import { instantStories, projectFor } from './workload.ts';
+
+/** The worker's peak with 1,000 stories, before any work on its speed. */
+const MOST_MEGABYTES = 425;
 
 export async function growth(): Promise<Figure[]> {
   const [small, large] = [await perStory(24), await perStory(240)];
   return [
-    timeOf(large, small),
+    ...(await timesOf(large, small, { clock: 1.25 })),
     { work: 'Agent calls per story, likewise', ...both(large, small, ({ calls }) => calls.toFixed(2)) },
-    { work: 'History events per story, likewise', ...both(large, small, ({ events }) => events.toFixed(0)) },
   ];
 }
 
 export async function scale(): Promise<Figure[]> {
   const [small, large] = [await perStory(100), await perStory(1000)];
-  const memory = both(large, small, (run) => inMegabytes(run.memory));
   return [
-    timeOf(large, small),
+    ...(await timesOf(large, small, { clock: 1.25, cpu: 1.1 })),
     {
       work: "The worker's peak memory, likewise",
-      ...memory,
-      ratio: large.memory / small.memory,
-      target: 1.5,
+      ...compared(large.memory, small.memory, inMegabytes),
+      amount: large.memory / 1e6,
+      target: MOST_MEGABYTES,
     },
     {
       work: 'Events in the longest history, likewise',
@@ -77,29 +79,34 @@ export async function flood(): Promise<Figure[]> {
 
 type PerStory = Awaited<ReturnType<typeof perStory>>;
 
-async function perStory(size: number) {
-  const tasks = ids(size).map((id) => ({ id, needs: [], seconds: {} }));
-  const workload = { stories: tasks, steps: DEFAULT_STEPS, slots: 8, check: 'true' };
-  const run = await inProject(projectFor(workload), measureRun);
-  const serial = (await serialSeconds(workload)) / size;
-  return {
-    ...run,
-    size,
-    serial,
-    seconds: run.seconds / size,
-    calls: run.calls / size,
-    events: run.events / size,
-  };
+function perStory(size: number) {
+  return inProject(projectFor(instantStories(size)), async (project) => {
+    const { seconds, cpuSeconds, calls, memory, address } = await measureRun(project);
+    const { longestHistory } = await countEvents(address);
+    const shares = { seconds: seconds / size, cpuSeconds: cpuSeconds / size, calls: calls / size };
+    return { size, memory, longestHistory, ...shares };
+  });
 }
 
-function timeOf(large: PerStory, small: PerStory): Figure {
-  return {
-    work: `Overhead per story, ${large.size.toLocaleString('en')} stories against ${small.size}`,
-    ...both(large, small, ({ seconds }) => inSeconds(seconds)),
-    ratio: large.seconds / small.seconds,
-    target: 1.25,
-    serial: Promise.resolve(inSeconds(large.serial)),
-  };
+async function timesOf(
+  large: PerStory,
+  small: PerStory,
+  limits: { clock: number; cpu?: number },
+): Promise<Figure[]> {
+  const serial = (await serialSeconds(instantStories(small.size))) / small.size;
+  return [
+    {
+      work: `Overhead per story, ${large.size.toLocaleString('en')} stories against ${small.size}`,
+      ...compared(large.seconds, small.seconds, inSeconds),
+      target: limits.clock,
+      serial: Promise.resolve(inSeconds(serial)),
+    },
+    {
+      work: 'CPU time per story, likewise',
+      ...compared(large.cpuSeconds, small.cpuSeconds, inSeconds),
+      target: limits.cpu,
+    },
+  ];
 }
 
 function both<Run>(one: Run, other: Run, show: (run: Run) => string) {

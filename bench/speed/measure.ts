@@ -1,11 +1,8 @@
-import { Client, Connection } from '@temporalio/client';
-import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Home } from '../../test/support/home.ts';
-import { workerOf } from '../../test/support/processes.ts';
 import { type Options, type Project } from '../../test/support/project.ts';
+import { watchResources } from './resources.ts';
 
 /** Gives a project a home, and so a server and a worker, of its own. */
 export async function inProject<Result>(options: Options, use: (project: Project) => Promise<Result>) {
@@ -17,43 +14,30 @@ export async function inProject<Result>(options: Options, use: (project: Project
   }
 }
 
-/** Times one `tidemill run`, from its first agent call to its exit. Every story must land. */
+/** Measures one `tidemill run`, from its first agent call to its exit. Every story must land. */
 export async function measureRun(project: Project) {
-  const over = new AbortController();
-  const memory = peakMemory(project, over.signal);
-  const { stories, services } = await project.run().finally(() => over.abort());
-  const seconds = (Date.now() - firstCallAt(project)) / 1000;
+  const began = Date.now();
+  const command = project.start('run', '--json');
+  const resources = watchResources(project, command);
+  const { exitCode, stdout, all } = await command;
+  const ended = Date.now();
+  const { cpuSeconds, memory } = await resources;
+  if (exitCode !== 0) throw new Error(`The run exited with ${exitCode}.\n${all}`);
+  const { stories, services } = JSON.parse(stdout);
   if (project.landed().length !== stories.length) throw new Error('Not every story landed exactly once');
+  const firstCall = Math.min(...promptsOf(project).map(({ mtimeMs }) => mtimeMs));
   return {
-    seconds,
-    memory: await memory,
+    seconds: (ended - firstCall) / 1000,
+    secondsToStart: (firstCall - began) / 1000,
+    cpuSeconds,
+    memory,
     calls: project.calls().length,
-    ...(await historyOf(services.server.address)),
+    address: services.server.address as string,
   };
 }
 
-function firstCallAt({ notes }: Project) {
-  const prompts = fs.readdirSync(notes).filter((name) => name.endsWith('.1'));
-  return Math.min(...prompts.map((name) => fs.statSync(path.join(notes, name)).mtimeMs));
-}
-
-/** The worker's resident size in bytes. */
-async function peakMemory(project: Project, over: AbortSignal) {
-  let peak = 0;
-  for (; !over.aborted; await sleep(1000)) {
-    const pid = await workerOf(project);
-    if (!pid) continue;
-    const { stdout } = await execa('ps', ['-o', 'rss=', '-p', String(pid)], { reject: false });
-    peak = Math.max(peak, Number(stdout) * 1024);
-  }
-  return peak;
-}
-
-async function historyOf(address: string) {
-  const connection = await Connection.connect({ address });
-  const lengths: number[] = [];
-  for await (const { historyLength } of new Client({ connection }).workflow.list())
-    lengths.push(historyLength);
-  await connection.close();
-  return { events: lengths.reduce((sum, length) => sum + length), longestHistory: Math.max(...lengths) };
+/** The scripted agent keeps each prompt in a file, which it writes first of all. */
+export function promptsOf({ notes }: Project, start = '') {
+  const names = fs.readdirSync(notes).filter((name) => name.startsWith(start) && /^[^.].*\.\d+$/.test(name));
+  return names.map((name) => fs.statSync(path.join(notes, name)));
 }

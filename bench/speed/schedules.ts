@@ -5,11 +5,11 @@ import { type Figure, inSeconds } from './figure.ts';
 import { idealSeconds } from './ideal.ts';
 import { inProject, measureRun } from './measure.ts';
 import { serialSeconds } from './serial.ts';
-import { DEFAULT_STEPS, projectFor, type Workload } from './workload.ts';
+import { DEFAULT_STEPS, independent, projectFor, type Workload } from './workload.ts';
 
 export function wide() {
   const seconds = { plan: 2, 'plan-review': 2, implement: 2, qa: 2 };
-  return race('8 independent stories, five 2 s calls deep', 1.7, {
+  return race('8 independent stories, five 2 s calls deep', 1.4, {
     stories: ids(8).map((id) => ({ id, needs: [], seconds })),
     steps: [...DEFAULT_STEPS, 'plan-review'],
     reviewSeconds: 2,
@@ -30,7 +30,7 @@ export function chains() {
 
 /** A story's own check, and two rounds in the merge. */
 export function slowChecks() {
-  const stories = ids(8).map((id) => ({ id, needs: [], seconds: {} }));
+  const stories = independent(ids(8));
   const threeChecks = 3 * 6;
   return race(
     '8 stories with a 6 s check',

@@ -1,4 +1,4 @@
-import { type Options, story } from '../../test/support/project.ts';
+import { ids, type Options, story } from '../../test/support/project.ts';
 
 /** A backlog, with the time that the scripted agent takes for each call. */
 export interface Workload {
@@ -19,6 +19,20 @@ export interface Task {
 
 export const DEFAULT_STEPS = ['plan', 'qa', 'review'];
 
+export const independent = (names: string[]): Task[] => names.map((id) => ({ id, needs: [], seconds: {} }));
+
+export const chained = (names: string[]): Task[] =>
+  names.map((id, at) => ({ id, needs: at === 0 ? [] : [names[at - 1]], seconds: {} }));
+
+/** Agents and checks that take no time, which leaves only Tidemill's own work. */
+export function instantStories(size: number): Workload {
+  return { stories: independent(ids(size)), steps: DEFAULT_STEPS, slots: 8, check: 'true' };
+}
+
+export function backlogOf(stories: Task[]) {
+  return stories.map(({ id, needs }) => story(id, { Dependencies: needs.join(', ') || 'none' })).join('');
+}
+
 /** The calls of one story, in order. */
 export function rolesOf({ steps }: Workload) {
   return ['plan', 'plan-review', 'implement', 'qa'].filter(
@@ -32,7 +46,7 @@ export function projectFor({ stories, slots, steps, check, waveSize, reviewSecon
   );
   if (reviewSeconds) waits.push(['* review *', reviewSeconds]);
   return {
-    backlog: stories.map(({ id, needs }) => story(id, { Dependencies: needs.join(', ') || 'none' })).join(''),
+    backlog: backlogOf(stories),
     settings: { concurrency: slots, steps, checks: [check], waveSize },
     moves: Object.fromEntries(waits.map(([pattern, time]) => [pattern, `sleep ${time}; as_usual`])),
   };
