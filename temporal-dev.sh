@@ -58,7 +58,7 @@ start() {
   exec "$cli" server start-dev --ip 127.0.0.1 --port "$port" ${ui_port:+--ui-port "$ui_port"} \
     --db-filename "$db" --sqlite-pragma journal_mode=WAL --sqlite-pragma synchronous=FULL \
     --dynamic-config-value history.transferProcessorMaxPollRPS=1000 \
-    --dynamic-config-value system.enableActivityEagerExecution=true \
+    --dynamic-config-value system.enableActivityEagerExecution=true --dynamic-config-value history.maxInFlightUpdates=200 \
     --dynamic-config-value matching.numTaskqueueReadPartitions=1 --dynamic-config-value matching.numTaskqueueWritePartitions=1 \
     --search-attribute TidemillRepository=Keyword --search-attribute TidemillStory=Keyword \
     --search-attribute TidemillState=Keyword --search-attribute TidemillNeedsPerson=Bool >"$output"

@@ -39,6 +39,8 @@ const serving = runWorker({ ...args, ready: () => args.ready(warnings) }, client
   dataConverter: { payloadCodecs: [largePayloads] },
   // Most activities only watch a job or wait for a worktree. The run decides how much happens at once.
   maxConcurrentActivityTaskExecutions: 1000,
+  // A child's task stays open while it updates the run, whose own task must then find room.
+  maxConcurrentWorkflowTaskExecutions: 200,
   // After a crash, tasks wait this long for the dead worker before another may take them.
   stickyQueueScheduleToStartTimeout: '1s',
   maxHeartbeatThrottleInterval: '1s',

@@ -32,6 +32,7 @@ import { keepPlan } from './story/plans.ts';
 import { probeStory } from './story/probe-story.ts';
 import { proveStory, runMergeHook } from './story/prove-story.ts';
 import { dropRevision } from './story/revisions.ts';
+import { updateRun } from './update-run.ts';
 import { addRequestedFix, settleFixes } from './wave/fix-stories.ts';
 import { applyOrder, writeBacklogEvidence } from './wave/infer-order.ts';
 import { measureGoal } from './wave/measure-goal.ts';
@@ -91,6 +92,7 @@ export function createActivities(openRuns: OpenRuns) {
       withHeartbeat(async () => dropRevision(await openRuns.run(ref), revision)),
     keepRemarks: (ref: RunRef, story: string, said: string[]) =>
       withHeartbeat(async () => keepRemarks(await openRuns.run(ref), story, said)),
+    updateRun,
     closeChild: (child: OwnerRef) => withHeartbeat(() => closeWorkflow(openRuns, child)),
     notify: (ref: RunRef, number: number, notification: Notification) =>
       withHeartbeat(async (signal) => {

@@ -38,7 +38,7 @@ export function stepActivities(openRuns: OpenRuns): StepWrapper {
 /** Heartbeats on a timer, since agents go quiet, and hands the workflow any error as the machine's fault. */
 export async function withHeartbeat<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const activity = Context.current();
-  const timer = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  const timer = activity.info.isLocal ? undefined : setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
   try {
     return await despiteKilledGit(() => work(activity.cancellationSignal));
   } catch (error) {

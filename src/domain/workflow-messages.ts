@@ -22,6 +22,8 @@ export interface ChildInput {
   /** Its name within the run, and that of its folder. */
   owner: string;
   searchable: boolean;
+  /** Absent for a child that the first release started. `patched()` would add two events to every history. */
+  hasLocalActivities?: boolean;
 }
 
 export interface StoryInput extends ChildInput {
@@ -219,13 +221,16 @@ export type ChildReport =
 export interface ChildReports {
   epoch: string;
   from: string;
+  /** Counts the child's messages. One that is sent as an update may come twice. */
+  number?: number;
   reports: ChildReport[];
 }
 
-export type Instruction =
-  | { type: 'grant'; id: number; grant: Grant }
-  | { type: 'halt'; id: number; reason: string }
-  | { type: 'interrupt' };
+/** The run's reply to the request with this id. */
+export type RequestReply =
+  { type: 'grant'; id: number; grant: Grant } | { type: 'halt'; id: number; reason: string };
+
+export type Instruction = RequestReply | { type: 'interrupt' };
 
 export function childId(runId: string, epoch: string, owner: string): string {
   return `${runId}/${epoch.slice(-6)}/${owner}`;

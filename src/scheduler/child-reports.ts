@@ -1,13 +1,7 @@
 // What the run makes of its children's reports.
 import { oneLine } from '../domain/text.ts';
 import { addUsage, usageSince } from '../domain/usage.ts';
-import type {
-  ChildOutcome,
-  ChildReport,
-  ChildReports,
-  StoryOutline,
-  WaveOutline,
-} from '../domain/workflow-messages.ts';
+import type { ChildOutcome, ChildReport, StoryOutline, WaveOutline } from '../domain/workflow-messages.ts';
 import { actionAsk, openAsk, raiseAsk, withdrawAsks } from './asks.ts';
 import { learnCost, recordUsage } from './budget.ts';
 import { clearMove, endMerge, recordLanding, recordRejection, withdrawFromMerge } from './merges.ts';
@@ -22,9 +16,7 @@ import { addWaves, endWave } from './waves.ts';
 
 type ReportOf<Type extends ChildReport['type']> = Extract<ChildReport, { type: Type }>;
 
-export function applyReports(run: RunState, { epoch, from, reports }: ChildReports): void {
-  const child = epoch === run.epoch ? childNamed(run, from) : undefined;
-  if (!child) return;
+export function applyReports(run: RunState, child: ChildRow, reports: ChildReport[]): void {
   if (child.kind === 'story') child.starting = false;
   for (const report of reports) applyReport(run, child, report);
 }

@@ -16,6 +16,7 @@ import type {
   MergeInput,
   PullRequestInput,
   RequestKind,
+  RequestReply,
   StartReason,
   StoryInput,
   WaveInput,
@@ -166,6 +167,7 @@ export type ChildRow = {
   usage: Usage;
   /** Set once a stop has refused something that it waited for. */
   haltedByStop?: boolean;
+  lastMessage?: ReceivedMessage;
 } & (
   | {
       kind: 'story';
@@ -183,6 +185,16 @@ export type ChildRow = {
   | { kind: 'merge'; repository: string; batch: string[]; story?: undefined }
   | { kind: 'pull-request'; number: number; hasTurn?: boolean; isCancelled?: boolean; story?: undefined }
 );
+
+/** What the run keeps of a child's message, so that it can give the same reply if that comes again. */
+export interface ReceivedMessage {
+  number: number;
+  /** The id of the request in it. */
+  request?: number;
+  reply?: RequestReply;
+  /** Whether it is an update that has not returned yet, and so can carry the reply. */
+  isOpen?: boolean;
+}
 
 export type NextState = { state: 'waiting' | 'skipped' | 'parked' | 'excluded'; reason?: string };
 export type StoryChild = Extract<ChildRow, { kind: 'story' }>;
@@ -336,7 +348,7 @@ export function hasLocalWork({ children }: RunState): boolean {
 }
 
 export function childInput({ runId, epoch, rules, searchable }: RunState, owner: string): ChildInput {
-  return { runId, epoch, rules, owner, searchable };
+  return { runId, epoch, rules, owner, searchable, hasLocalActivities: true };
 }
 
 /** For a value that the state's own rules guarantee. */
@@ -345,7 +357,12 @@ export function known<Value>(value: Value | undefined, what: string): Value {
   return value;
 }
 
-function reply(run: RunState, owner: string, instruction: Extract<Instruction, { id: number }>): void {
+function reply(run: RunState, owner: string, instruction: RequestReply): void {
   run.requests = run.requests.filter((other) => other.owner !== owner || other.id !== instruction.id);
+  const message = childNamed(run, owner)?.lastMessage;
+  if (message?.request === instruction.id) {
+    message.reply = instruction;
+    if (message.isOpen) return;
+  }
   run.effects.push({ type: 'instruct', owner, instruction });
 }

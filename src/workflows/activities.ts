@@ -3,7 +3,10 @@ import {
   ActivityFailure,
   type ActivityOptions,
   ApplicationFailure,
+  type LocalActivityOptions,
   proxyActivities,
+  proxyLocalActivities,
+  type RetryPolicy,
   rootCause,
   TimeoutFailure,
 } from '@temporalio/workflow';
@@ -12,6 +15,11 @@ import type { FaultDetails } from '../domain/machine-fault.ts';
 
 /** A step that stalls or kills its worker would do so each time. */
 const MOST_ATTEMPTS = 10;
+const RETRIES: RetryPolicy = {
+  initialInterval: '200ms',
+  maximumInterval: '1s',
+  maximumAttempts: MOST_ATTEMPTS,
+};
 
 /** For activities that call a forge or a tracker, and fail as retryable while it is down. One may name its own delay. */
 export const FORGE_RETRIES: ActivityOptions = { retry: { initialInterval: '1s', maximumInterval: '1m' } };
@@ -25,8 +33,19 @@ export function activities(summary: string, options: ActivityOptions = {}): Work
     summary: summary.slice(0, 120),
     startToCloseTimeout: '365 days',
     heartbeatTimeout: '5s',
-    retry: { initialInterval: '200ms', maximumInterval: '1s', maximumAttempts: MOST_ATTEMPTS },
+    retry: RETRIES,
     // A cancelled workflow ends its own jobs, and need not wait for their watchers to hear of it.
+    cancellationType: ActivityCancellationType.TRY_CANCEL,
+    ...options,
+  });
+}
+
+/** For what takes a moment and starts no job. It adds one event to the history, where an activity adds six. */
+export function localActivities(summary: string, options: LocalActivityOptions = {}): WorkerActivities {
+  return proxyLocalActivities<WorkerActivities>({
+    summary: summary.slice(0, 120),
+    startToCloseTimeout: '1 hour',
+    retry: RETRIES,
     cancellationType: ActivityCancellationType.TRY_CANCEL,
     ...options,
   });

@@ -11,6 +11,7 @@ import { proveAndPush, reviseFor } from './pull-request/push.ts';
  */
 export function pullRequest(input: PullRequestInput): Promise<ChildOutcome> {
   return asChild(input, `the pull request for ${input.name}`, async (child) => {
+    child.run.useSignalsOnly();
     const pull = new FollowedPullRequest(child, input);
     while (await pull.awaitRest()) {
       const seen = await pull.assess();

@@ -45,6 +45,7 @@ async function schedule(run: RunState, inbox: Inbox, publisher: StatusPublisher)
     run.patches = PATCHES.filter((id) => patched(id));
     inbox.deliverTo(run);
     decideNext(run);
+    inbox.reply(run);
     effects.perform();
     publisher.show(run);
     gauges.show(run);

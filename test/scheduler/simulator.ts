@@ -8,7 +8,7 @@ import type {
   MergeInput,
   StoryInput,
 } from '../../src/domain/workflow-messages.ts';
-import { applyReports } from '../../src/scheduler/child-reports.ts';
+import { receiveMessage } from '../../src/scheduler/child-messages.ts';
 import { decideNext, isOver } from '../../src/scheduler/decide-next.ts';
 import type { Effect, RunState } from '../../src/scheduler/run-state.ts';
 import { finalView } from '../../src/scheduler/run-view.ts';
@@ -129,7 +129,7 @@ class Simulation {
   }
 
   private send({ owner, outbox }: Player, ...last: ChildReport[]) {
-    applyReports(this.run, { epoch: this.run.epoch, from: owner, reports: [...outbox.splice(0), ...last] });
+    receiveMessage(this.run, { epoch: this.run.epoch, from: owner, reports: [...outbox.splice(0), ...last] });
   }
 
   private *story(player: Player, { story }: StoryInput): Script {

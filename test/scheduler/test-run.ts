@@ -1,6 +1,6 @@
 // A test plays the run's children and its people, one move at a time.
 import { NO_USAGE } from '../../src/domain/usage.ts';
-import { applyReports } from '../../src/scheduler/child-reports.ts';
+import { receiveMessage } from '../../src/scheduler/child-messages.ts';
 import { decideNext } from '../../src/scheduler/decide-next.ts';
 import type { RunState } from '../../src/scheduler/run-state.ts';
 import { childOfStory, storyOf } from '../../src/scheduler/stories.ts';
@@ -32,7 +32,7 @@ export class TestRun {
   /** `from` is a story's id, or a merge's name. */
   report(from: string, ...reports) {
     const owner = childOfStory(this.run, from)?.owner ?? from;
-    applyReports(this.run, { epoch: this.run.epoch, from: owner, reports });
+    receiveMessage(this.run, { epoch: this.run.epoch, from: owner, reports });
     decideNext(this.run);
   }
 

@@ -12,7 +12,7 @@ import type { Question, Settlement } from '../../domain/run-view.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
 import type { ChildInput, ChildOutcome, Grant } from '../../domain/workflow-messages.ts';
-import { activities, causeOf, faultDetailsOf } from '../activities.ts';
+import { activities, causeOf, faultDetailsOf, localActivities } from '../activities.ts';
 import { setStateAttributes } from '../search-attributes.ts';
 import { waitOutOutage } from './machine-outages.ts';
 import { chooseMachine, ignoreFailure, MachineLost, type OtherMachineClient } from './other-machine.ts';
@@ -21,6 +21,8 @@ import { Halted, RunChannel } from './run-channel.ts';
 const MACHINE_BACKOFF = ['1s', '2s', '4s'] as const;
 /** An outage that comes back each time that it seems over is left to a person. */
 const MOST_RELAPSES = 5;
+/** Every story or wave takes these, and they start no job. */
+const SHORT_STEPS: (keyof Activities)[] = ['openStory', 'releaseWorktree', 'chunkReview', 'fileFindings'];
 
 /** The activities as a child calls them: it fills in their first argument, the step's id. */
 type Steps = {
@@ -170,7 +172,11 @@ export class Child {
   }
 
   private activities(summary: string): Activities {
-    return this.machine?.activities(summary) ?? activities(summary);
+    if (this.machine) return this.machine.activities(summary);
+    const [usual, local] = [activities(summary), localActivities(summary)];
+    const isLocal = (name: keyof Activities): boolean =>
+      this.input.hasLocalActivities === true && SHORT_STEPS.includes(name);
+    return new Proxy(usual, { get: (_, name: keyof Activities) => (isLocal(name) ? local : usual)[name] });
   }
 
   private async close(): Promise<Usage | undefined> {

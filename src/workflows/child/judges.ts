@@ -32,6 +32,7 @@ export async function askJudges(
   trial?: VerdictTrial,
 ): Promise<PanelVerdict> {
   const { members, quorum, confirm } = panelFor(agents, call.role);
+  if (members.length > 1) child.run.useSignalsOnly();
   const callMember = (agent: AgentRef, asked = call): Promise<CallResult<FinalKind>> =>
     callUntilDone(child, asked, { agents, agent, step });
   const voteOf = (agent: AgentRef): Promise<CallResult<FinalKind>> =>

@@ -22,6 +22,7 @@ export async function waitOutOutage(
     if (await isOver(wait)) return 'over';
   }
 
+  child.run.useSignalsOnly();
   const machine = child.machine?.name;
   const key = JSON.stringify([outage.kind, 'repository' in outage && outage.repository, machine]);
   const since = Date.now();

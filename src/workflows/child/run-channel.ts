@@ -11,18 +11,27 @@ import { messageOf } from '../../domain/text.ts';
 import type {
   ChildInput,
   ChildReport,
+  ChildReports,
   ChildRequest,
   Grant,
   Instruction,
   RequestKind,
+  RequestReply,
 } from '../../domain/workflow-messages.ts';
 import { waitDetails } from '../../scheduler/web-ui-details.ts';
+import { localActivities } from '../activities.ts';
 import { instructionSignal, INTERNAL, reportSignal } from '../signals.ts';
 
 /** The workflow can go no further, for a reason that people will read. */
 export class Halted extends Error {}
 
-/** How a child talks to the run. The run outlives its own executions, so the two talk by signal. */
+/** After this the reports go by signal, which waits in the history for as long as the run cannot take it. */
+const UPDATE_TIMEOUT_MS = 4000;
+
+/**
+ * How a child talks to the run, which outlives its own executions. What every story says goes as an update, which
+ * takes a third of the events of a signal each way. All else, and a reply that has had to wait, is a signal.
+ */
 export class RunChannel {
   /** Each is called when a person wants the calls under way interrupted. */
   readonly interrupters = new Set<() => void>();
@@ -30,13 +39,24 @@ export class RunChannel {
   private outbox: ChildReport[] = [];
   private sending = false;
   private failure?: ApplicationFailure;
+  private sendsUpdates: boolean;
+  private messages = 0;
   private requests = 0;
   private readonly waits = new Map<number, string>();
-  private readonly replies = new Map<number, Exclude<Instruction, { type: 'interrupt' }>>();
+  private readonly replies = new Map<number, RequestReply>();
 
   constructor(private readonly input: ChildInput) {
+    this.sendsUpdates = input.hasLocalActivities ?? false;
     setHandler(instructionSignal, (instruction) => this.receive(instruction), { description: INTERNAL });
     void CancellationScope.nonCancellable(() => this.send());
+  }
+
+  /**
+   * For a workflow that is about to wait for several things at once. An update leaves before its workflow task is on
+   * record, so a repeat of that task must say the same, and then it might not.
+   */
+  useSignalsOnly(): void {
+    this.sendsUpdates = false;
   }
 
   tell(report: ChildReport): void {
@@ -96,15 +116,37 @@ export class RunChannel {
 
   /** A condition is tested once the workflow has nothing else to do, so what is told together travels together. */
   private async send(): Promise<never> {
-    const { runId, epoch, owner } = this.input;
+    const { epoch, owner } = this.input;
     for (;;) {
       await condition(() => this.outbox.length > 0);
-      const reports = this.outbox.splice(0);
+      const message = { epoch, from: owner, number: ++this.messages, reports: this.outbox.splice(0) };
       this.sending = true;
-      await getExternalWorkflowHandle(runId)
-        .signal(reportSignal, { epoch, from: owner, reports })
-        .catch((error: unknown) => this.fail(error));
+      if (this.sendsUpdates && message.reports.every(isRoutine)) await this.sendUpdate(message);
+      else await this.sendSignal(message);
       this.sending = false;
     }
   }
+
+  private async sendUpdate(message: ChildReports): Promise<void> {
+    const once = { startToCloseTimeout: UPDATE_TIMEOUT_MS, retry: { maximumAttempts: 1 } };
+    try {
+      this.receive(await localActivities('report to the run', once).updateRun(this.input.runId, message));
+    } catch {
+      // The run is busy or gone, or the cluster has no updates.
+      await this.sendSignal(message);
+    }
+  }
+
+  private async sendSignal(message: ChildReports): Promise<void> {
+    await getExternalWorkflowHandle(this.input.runId)
+      .signal(reportSignal, message)
+      .catch((error: unknown) => this.fail(error));
+  }
+}
+
+/** Each of these is followed by an activity, a wait or the end, so a task that is repeated sends at most one request. */
+function isRoutine(report: ChildReport): boolean {
+  return report.type === 'want'
+    ? ['turn', 'landing', 'move'].includes(report.want.kind)
+    : ['spent', 'step', 'landed', 'ended'].includes(report.type);
 }

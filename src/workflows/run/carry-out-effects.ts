@@ -13,7 +13,7 @@ import {
   TASK_TIMEOUT_MS,
 } from '../../domain/workflow-messages.ts';
 import { endAmendment } from '../../scheduler/amendments.ts';
-import { applyReports } from '../../scheduler/child-reports.ts';
+import { receiveMessage } from '../../scheduler/child-messages.ts';
 import { type Effect, notice, type RunState } from '../../scheduler/run-state.ts';
 import { activities, causeOf } from '../activities.ts';
 import { REPOSITORY, STORY } from '../search-attributes.ts';
@@ -121,7 +121,7 @@ export class Effects {
     if (effect.type === 'start') {
       const outcome = { kind: 'halted', reason: `Its workflow did not start: ${cause}` } as const;
       const reports: ChildReport[] = [{ type: 'ended', outcome }];
-      this.inbox.post((run) => applyReports(run, { epoch: run.epoch, from: effect.input.owner, reports }));
+      this.inbox.post((run) => receiveMessage(run, { epoch: run.epoch, from: effect.input.owner, reports }));
     } else if (['notify', 'confirm-action', 'drop-revision', 'keep-guidance'].includes(effect.type)) {
       this.inbox.post((run) => notice(run, 'warning', cause));
     }

@@ -1,11 +1,11 @@
 import { CancellationScope, defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
 import { messageOf, oneLine } from '../../domain/text.ts';
 import { NO_SUCH_SIGNAL, reportsEnvelope, type SignalName, SIGNALS } from '../../domain/user-signals.ts';
-import type { ChildReports } from '../../domain/workflow-messages.ts';
-import { applyReports } from '../../scheduler/child-reports.ts';
+import type { ChildReports, RequestReply } from '../../domain/workflow-messages.ts';
+import { closeUpdate, receiveMessage } from '../../scheduler/child-messages.ts';
 import { notice, type RunState } from '../../scheduler/run-state.ts';
 import { steer } from '../../scheduler/user-signals.ts';
-import { INTERNAL, reportSignal, SIGNAL_DESCRIPTIONS } from '../signals.ts';
+import { INTERNAL, reportSignal, reportUpdate, SIGNAL_DESCRIPTIONS } from '../signals.ts';
 
 type Message = (run: RunState) => void;
 
@@ -14,6 +14,8 @@ export class Inbox {
   cancelled = false;
   stopRequested = false;
   private readonly messages: Message[] = [];
+  /** The updates that have been delivered, each waiting for the run's next decision. */
+  private readonly updates: Message[] = [];
 
   constructor() {
     for (const [name, description] of Object.entries(SIGNAL_DESCRIPTIONS) as [SignalName, string][]) {
@@ -21,6 +23,10 @@ export class Inbox {
     }
     setHandler(reportSignal, (reports) => this.post((run) => receiveReports(run, reports)), {
       description: INTERNAL,
+    });
+    setHandler(reportUpdate, (reports) => this.receiveUpdate(reports), {
+      description: INTERNAL,
+      validator: refuseUnlessFromChild,
     });
     setDefaultSignalHandler((name) => {
       this.post((run) => notice(run, 'ignored', oneLine(`Ignored ${name}: ${NO_SUCH_SIGNAL}`)));
@@ -54,6 +60,20 @@ export class Inbox {
     }
   }
 
+  /** Lets the updates return, with what the run has decided. */
+  reply(run: RunState): void {
+    for (const update of this.updates.splice(0)) update(run);
+  }
+
+  private receiveUpdate(reports: ChildReports): Promise<RequestReply | undefined> {
+    return new Promise((resolve) => {
+      this.post((run) => {
+        receiveMessage(run, reports, 'update');
+        this.updates.push((decided) => resolve(closeUpdate(decided, reports)));
+      });
+    });
+  }
+
   private receive(name: SignalName, payload: unknown): void {
     if (name === 'stop' && SIGNALS.stop.safeParse(payload).success) this.stopRequested = true;
     this.post((run) => steer(run, name, payload));
@@ -64,5 +84,9 @@ export class Inbox {
 function receiveReports(run: RunState, reports: ChildReports): void {
   if (run.patches.includes('fail-on-internal-errors') && !reportsEnvelope.safeParse(reports).success)
     notice(run, 'ignored', `Ignored report: ${INTERNAL}`);
-  else applyReports(run, reports);
+  else receiveMessage(run, reports);
+}
+
+function refuseUnlessFromChild(reports: ChildReports): void {
+  if (!reportsEnvelope.safeParse(reports).success) throw new Error(INTERNAL);
 }
