@@ -41,6 +41,7 @@ function applyReport(run: RunState, child: ChildRow, report: ChildReport): void 
       return applyUsage(run, child, report);
     case 'step':
       if (story !== undefined) updateStory(run, story, { state: report.step, reason: undefined });
+      if (child.kind === 'story' && report.step === 'checking') child.checkTimes = { began: run.now };
       return;
     case 'stories':
       return applyStories(run, child, report.seeds, report.replaces ?? false);
@@ -81,6 +82,10 @@ function applyRequest(run: RunState, child: ChildRow, { id, want }: ReportOf<'wa
   if (want.kind === 'pull-request' && child.kind === 'pull-request') {
     forgetRequests(run, child);
     child.hasTurn = false;
+  }
+  if (child.kind === 'story' && child.checkTimes) {
+    child.checkTimes.ended ??= run.now;
+    if (want.kind === 'landing') child.checkTimes.submitted = run.now;
   }
   run.requests.push({ owner, id, want });
   if (want.kind === 'ask')

@@ -3,7 +3,7 @@ import { holdsMerges, startAmendment } from './amendments.ts';
 import { withdrawAsks } from './asks.ts';
 import { awaitedRenewal, countWait, noteWait, renewBudget } from './budget-clock.ts';
 import { dropOldDecisions } from './decisions.ts';
-import { startMerges } from './merges.ts';
+import { mergeDeadlines, startMerges } from './merges.ts';
 import { haltWhatIsGivenUp } from './provider-pauses.ts';
 import { followPullRequests } from './pull-requests.ts';
 import { isRevising, moveStory } from './revisions.ts';
@@ -35,7 +35,9 @@ export function nextDeadline(run: RunState): { at: number; summary: string } | u
       ? []
       : [{ at: wait.until, summary: `${provider} · ${wait.for}` }],
   );
-  return [...expiries, ...resets, ...awaitedRenewal(run)].sort((a, b) => a.at - b.at)[0];
+  return [...expiries, ...resets, ...awaitedRenewal(run), ...mergeDeadlines(run)].sort(
+    (a, b) => a.at - b.at,
+  )[0];
 }
 
 export function isOver(run: RunState): boolean {

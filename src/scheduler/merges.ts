@@ -1,5 +1,6 @@
 import { NO_USAGE } from '../domain/usage.ts';
-import type { ChildOutcome, Landing, MergeRejection } from '../domain/workflow-messages.ts';
+import type { ChildOutcome, Landing, MergeCandidate, MergeRejection } from '../domain/workflow-messages.ts';
+import { endOfMergeWait } from './merge-wait.ts';
 import { awaitProposal } from './proposals.ts';
 import { recordRevision } from './revisions.ts';
 import {
@@ -15,14 +16,9 @@ import { childOfStory, reviseGraph, storyChildren, storyOf, tipOf, updateStory }
 
 /** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */
 export function startMerges(run: RunState): void {
-  const candidates = requestsFor(run, 'landing').map(({ want }) => want.submission);
-  for (const repository of Object.keys(run.tips)) {
-    if (run.children.some((child) => child.kind === 'merge' && child.repository === repository)) continue;
-    const batch = candidates.filter(
-      ({ story }) => storyOf(run, story).repository === repository && !waitsToResolve(run, story),
-    );
+  for (const { repository, batch } of nextBatches(run)) {
     const unfinished = run.moves[repository];
-    if (batch.length === 0 && !unfinished) continue;
+    if (!unfinished && (batch.length === 0 || endOfMergeWait(run, batch) !== undefined)) continue;
     const owner = `merge-${++run.counts.merges}`;
     run.children.push({
       kind: 'merge',
@@ -37,6 +33,14 @@ export function startMerges(run: RunState): void {
       input: { ...childInput(run, owner), repository, tip: tipOf(run, repository), batch, unfinished },
     });
   }
+}
+
+/** The moments at which merges stop waiting for more candidates. */
+export function mergeDeadlines(run: RunState): { at: number; summary: string }[] {
+  return nextBatches(run).flatMap(({ batch }) => {
+    const at = endOfMergeWait(run, batch);
+    return at === undefined ? [] : [{ at, summary: 'the merge waits for stories that are nearly ready' }];
+  });
 }
 
 /** The last moment at which a skipped or cancelled story can be kept off the branch. */
@@ -109,6 +113,21 @@ export function endMerge(run: RunState, merge: MergeChild, outcome: ChildOutcome
     const request = landingRequestOf(run, story);
     if (request) halt(run, request, outcome.reason);
   }
+}
+
+/** For each repository that has no merge under way. */
+function nextBatches(run: RunState): { repository: string; batch: MergeCandidate[] }[] {
+  const candidates = requestsFor(run, 'landing').map(({ want }) => want.submission);
+  const isMerging = (repository: string): boolean =>
+    run.children.some((child) => child.kind === 'merge' && child.repository === repository);
+  return Object.keys(run.tips)
+    .filter((repository) => !isMerging(repository))
+    .map((repository) => ({
+      repository,
+      batch: candidates.filter(
+        ({ story }) => storyOf(run, story).repository === repository && !waitsToResolve(run, story),
+      ),
+    }));
 }
 
 function waitsToResolve(run: RunState, story: string): boolean {

@@ -9,6 +9,7 @@ export const PATCHES = [
   'scoped-pauses',
   'uncounted-waits',
   'keep-guidance',
+  'merge-wait',
 ] as const;
 
 export type Patch = (typeof PATCHES)[number];

@@ -178,6 +178,8 @@ export type ChildRow = {
       claim?: string[];
       /** Files in which it conflicts with what has landed. It waits while another story resolves one of them. */
       conflict?: { files: string[]; waits: boolean };
+      /** When its latest checks began and ended, and when it then asked to land. */
+      checkTimes?: { began: number; ended?: number; submitted?: number };
       /** Set once the run has cancelled it: what is to become of the story. */
       fate?: NextState;
     }

@@ -68,17 +68,24 @@ export function turnsIn({ events }): string[] {
   return [...events.flatMap(happeningsOf), ...successions].map((turn) => `${type}: ${turn}`);
 }
 
-function stepOf({ activityTaskScheduledEventAttributes: activity }) {
+function stepOf({ activityTaskScheduledEventAttributes: activity, markerRecordedEventAttributes: marker }) {
+  if (marker?.markerName === 'core_local_activity') return [valuesOf(marker.details.data)[0].activity_type];
   return activity ? [words(activity.activityType.name, valuesOf(activity.input)[1]?.role)] : [];
 }
 
 function happeningsOf(event) {
   const signal = event.workflowExecutionSignaledEventAttributes;
   const [result] = valuesOf(event.activityTaskCompletedEventAttributes?.result);
+  const update = event.workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest.input;
+  if (update) return reportsIn(valuesOf(update.args)[0]).map((report) => `update ${report}`);
   if (!signal) return [words(event.eventType, result?.kind ?? result?.ending?.kind), ...stepOf(event)];
   const [payload] = valuesOf(signal.input);
   if (signal.signalName !== 'report') return [words(signal.signalName, payload?.type, payload?.grant?.verb)];
-  return payload.reports.map(({ type, want, outcome, fault }) =>
+  return reportsIn(payload);
+}
+
+function reportsIn({ reports }) {
+  return reports.map(({ type, want, outcome, fault }) =>
     words('report', type, want?.kind, want?.question?.kind, outcome?.kind, fault?.kind),
   );
 }
