@@ -6,6 +6,7 @@ import { commands } from './speed/commands.ts';
 import { type Figure, isMissed } from './speed/figure.ts';
 import { largeRepository } from './speed/large-repository.ts';
 import { flood, growth, scale, setups } from './speed/load.ts';
+import { overlap } from './speed/overlap.ts';
 import { reviewPage } from './speed/page.ts';
 import { sandbox } from './speed/sandbox.ts';
 import { chains, graph, slowChecks, wide } from './speed/schedules.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS = {
   'suite-wide': suiteWide,
   'suite-whole': suiteWhole,
   large: largeRepository,
+  overlap,
   overhead,
   counts,
   growth,

@@ -35,6 +35,8 @@ export interface Settings {
   approve: ApprovalGate[];
   concurrency: number;
   checkConcurrency: number;
+  /** Absent in a run of the first release, whose stories take turns. */
+  overlap?: 'take-turns' | 'allow';
   waveSize: number;
   order?: BacklogOrder;
   attempts: number;

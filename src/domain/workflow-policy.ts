@@ -23,6 +23,7 @@ export interface RepositoryPolicy {
   steps: OptionalStep[];
   approve: ApprovalGate[];
   attempts: number;
+  overlap?: Settings['overlap'];
   limits: Pick<Limits, 'planRounds' | 'bounces' | 'fixRounds' | 'goalRounds' | 'splits'>;
   stages: { name: string; kind: 'write' | 'judge' }[];
   hasWaveChecks: boolean;

@@ -191,6 +191,9 @@ export const settingsSchema = sectionValue({
     .describe('Where a person must approve.'),
   concurrency: whole(1).default(4).describe('Agents at once.'),
   checkConcurrency: whole(1).optional().describe("Stories' checks at once. Default: concurrency."),
+  overlap: oneOf(['take-turns', 'allow'])
+    .default('take-turns')
+    .describe('Whether stories whose planned paths overlap work at once. Declared Paths always take turns.'),
   waveSize: whole(1).default(DEFAULT_WAVE_SIZE).describe('Stories in a wave, where there are no epics.'),
   attempts: whole(1).default(4).describe('Implementations of one story before a person is asked.'),
   limits: limits.prefault({}).describe('Bounds on loops and sizes.'),

@@ -63,6 +63,10 @@ export function starterSettings(detected: Detected, isConfined = false): string 
       `commitMessage: ${scalar(COMMIT_MESSAGE_IN_STYLE)}`,
     ],
     [
+      '# Stories that plan to change one file work at once. `take-turns` is slower, and saves the calls for conflicts.',
+      'overlap: allow',
+    ],
+    [
       '# At any of these ceilings the run asks you before it goes on.',
       'budget: { usd: 20, calls: 200, time: 8h }',
     ],

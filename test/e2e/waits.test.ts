@@ -43,6 +43,22 @@ test('a story waits for declared paths, planned paths, a dependency or a checkpo
   expect((await project.ended()).stories.map(({ waitsFor }) => waitsFor)).toEqual(Array(5).fill(null));
 });
 
+test('with `overlap: allow`, only declared paths are held', async () => {
+  const declared = (id: string) => story(id, { Paths: `src/api.ts, src/${id}.txt` });
+  const project = newProject({
+    backlog: declared('S1') + story('S2') + story('S3') + declared('S4'),
+    settings: { steps: ['plan'], overlap: 'allow' },
+    moves: {
+      'S? plan 1': say({ paths: ['src/utils.ts'] }),
+      'S? implement 1': 'raise $story; wait_for never',
+    },
+  });
+  await project.detach();
+  for (const id of ['S1', 'S2', 'S3']) await project.flag(id);
+  expect(await waits(project, { S4: 'paths' })).toEqual(['S1 holds src/api.ts']);
+  await project.tidemill(['stop', '--now']);
+});
+
 test('the paths of a plan from an earlier run are held too', async () => {
   const project = newProject({
     backlog: story('S1') + story('S2', { Dependencies: 'S3', Paths: 'src/utils.ts' }) + story('S3'),

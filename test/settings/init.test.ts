@@ -54,6 +54,7 @@ test("in a monorepo's package, init and backlog take that package's, and init le
   expect(read(root, 'tidemill.yaml')).toMatch(
     /^backlog: apps\/a\/TODO.md$[^]*cd apps\/a && cargo test[^]*^commitMessage: "\{subject\}\\n\\n\{summary\}"$/m,
   );
+  expect(read(root, 'tidemill.yaml')).toMatch(/^overlap: allow$/m);
   expect(tidemill(root, ['backlog']).stdout).toContain('Ebb');
   expect(tidemill(root, ['doctor']).stdout).not.toContain('commitMessage');
   expect(tidemill(b, ['init']).stdout).toMatch(/left as it is[^]*cd apps\/b && go vet/);

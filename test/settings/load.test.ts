@@ -15,6 +15,7 @@ test('two keys are enough, and the rest have defaults', async () => {
     steps: ['plan', 'qa', 'review'],
     concurrency: 4,
     checkConcurrency: 4,
+    overlap: 'take-turns',
     waveSize: 8,
     attempts: 4,
     limits: { planRounds: 2, bounces: 5, fixRounds: 3, splits: 0, fileBytes: 5 << 20, notesBytes: 8192 },

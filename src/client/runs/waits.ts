@@ -167,9 +167,9 @@ async function doingOf(owner: string): Promise<Doing> {
 }
 
 /** Its declared paths, or else those of its plan. */
-async function claimOf({ project, view, stories }: RunFacts, { id }: StoryView): Promise<string[]> {
-  const declared = stories.get(id)?.paths ?? [];
-  if (declared.length > 0) return declared;
+async function claimOf({ project, view, rules, stories }: RunFacts, { id }: StoryView): Promise<string[]> {
+  const { paths: declared = [], repository = '' } = stories.get(id) ?? {};
+  if (declared.length > 0 || rules?.repositories[repository]?.settings.overlap === 'allow') return declared;
   const calls = (await readStorySteps(project, view.epoch, id)).filter(isCall);
   const made = calls.findLast(isPlanning);
   if (made) return made.reply?.paths ?? [];

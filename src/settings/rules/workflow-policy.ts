@@ -49,12 +49,13 @@ export function findAgent(settings: Settings, key: string): AgentSettings | unde
 }
 
 function repositoryPolicy(settings: Settings): RepositoryPolicy {
-  const { steps, approve, attempts, stages, waveChecks, hooks } = settings;
+  const { steps, approve, attempts, overlap, stages, waveChecks, hooks } = settings;
   const { planRounds, bounces, fixRounds, goalRounds, splits } = settings.limits;
   return {
     steps,
     approve,
     attempts,
+    overlap,
     limits: { planRounds, bounces, fixRounds, goalRounds, splits },
     stages: stages.map(({ name, kind }) => ({ name, kind })),
     hasWaveChecks: waveChecks.length > 0,

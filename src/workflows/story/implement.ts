@@ -30,7 +30,7 @@ async function write(
   const { child, policy, info, beforeConflict } = story;
   const resume = role === 'implement' ? story.session : undefined;
   const call = { ...storyCall(story, role, exhibits), writes: true, resume, beforeConflict };
-  const claim = info.paths.length > 0 ? info.paths : (story.plan?.paths ?? []);
+  const claim = claimOf(story);
   const isHard = role === 'implement' && (info.risk === 'high' || story.repairs.startedAfresh);
   const writer = { agents: policy.cast, agent: isHard ? policy.cast.stronger : undefined };
   const result = await callUntilDone(child, call, { ...writer, claim, isAttempt, step: 'implementing' });
@@ -54,4 +54,10 @@ async function write(
       story.plan &&= { ...story.plan, approvedOn: undefined };
       return write(story, role, exhibits, false);
   }
+}
+
+/** The paths that no other story may hold while this one writes. */
+function claimOf({ info, plan, policy }: StoryContext): string[] {
+  if (info.paths.length > 0 || policy.overlap === 'allow') return info.paths;
+  return plan?.paths ?? [];
 }
