@@ -52,6 +52,8 @@ export interface CheckResult {
   artefacts: string[];
   /** Absent if it started no test runner that gives results. Each test's own is kept beside the log. */
   tests?: TestCounts;
+  /** Set if each of its test files, or in Go each package, ran in a process of its own. */
+  isolated?: boolean;
   /** Set if it made files that a later check may need, as a build does. */
   leftFiles?: boolean;
 }

@@ -17,8 +17,13 @@ export interface CheckRunner {
   /** Runs commands in a clean worktree. `name` keeps one run's jobs apart from another's. Throws `SetupFailure`. */
   check(
     name: string,
-    request: Pick<CheckRequest, 'commit' | 'checks' | 'setUpAgain' | 'all'>,
+    request: Omit<CheckRequest, 'holder' | 'scope' | 'lane' | 'base'>,
   ): Promise<CheckResult[]>;
+}
+
+/** A run of commands that a gate has worked out, and has yet to ask for. */
+export interface PlannedRun extends Pick<CheckRequest, 'commit' | 'checks'> {
+  name: string;
 }
 
 export interface CommandResults {

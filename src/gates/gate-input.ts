@@ -8,6 +8,7 @@ import type { TestEvidence } from '../domain/test-results.ts';
 import type { Commits } from '../repository/git/types.ts';
 import type { CheckCommand } from '../repository/worktrees/types.ts';
 import type { CheckRunner } from './blame.ts';
+import type { SideRuns } from './side-runs.ts';
 import { isCode } from './test-changes/file-roles.ts';
 import type { TestChange } from './test-changes/find-changes.ts';
 
@@ -53,6 +54,7 @@ export interface GateInput extends ProofRequest {
   testChanges: TestChange[];
   /** Changed code that only tests load, and that may be the product or a helper. */
   testOnlyCode: ChangedFile[];
+  sideRuns: SideRuns;
   evidence: Omit<Proof, 'rejection'>;
 }
 

@@ -13,6 +13,7 @@ import type { GateInput, Proof, ProofRequest } from './gate-input.ts';
 import { flagsFor, notesFor } from './notes-for-qa.ts';
 import { measureTests } from './results/measure-tests.ts';
 import { findTestsConcerned } from './results/tests-concerned.ts';
+import { SideRuns } from './side-runs.ts';
 import { findTestChanges } from './test-changes/find-changes.ts';
 import { baseCheckers } from './tests/base-checkers.ts';
 import { baseHelpers } from './tests/base-helpers.ts';
@@ -66,7 +67,7 @@ async function proveTests(green: GateInput): Promise<Rejection | undefined> {
   const input = {
     ...measured,
     concerned: await findTestsConcerned(measured),
-    budget: new ProofBudget(settings.proof.time),
+    budget: new ProofBudget(settings.proof.time, measured.sideRuns.aloneMs),
   };
   const isOff = settings.proof.time === 0;
   if (isOff) evidence.notMeasured.push('The canary and the mutants are switched off by proof.time.');
@@ -98,6 +99,17 @@ async function gateInputOf(request: ProofRequest): Promise<GateInput> {
   const own = new Set([...story.criteria.flatMap(({ check }) => check ?? []), ...story.reproduce]);
   const ownCommands = [...own].filter((command) => !configured.some(({ run }) => run === command));
   const evidence = { checks: [], notes: [], flags: [], notMeasured: [] };
-  const input = { ...request, change, stackedPaths, baseFiles, configured, ownCommands, evidence };
+  const sideRuns = new SideRuns(request.runner);
+  const input = {
+    ...request,
+    runner: sideRuns.runner,
+    sideRuns,
+    change,
+    stackedPaths,
+    baseFiles,
+    configured,
+    ownCommands,
+    evidence,
+  };
   return { ...input, ...(await findTestChanges(input)) };
 }

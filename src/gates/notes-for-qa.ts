@@ -1,12 +1,20 @@
 import type { ChangedFile } from '../domain/code-change.ts';
 import { isGate, passed } from '../domain/evidence.ts';
 import { inline, oneLine } from '../domain/text.ts';
+import type { PlannedRun } from './blame.ts';
 import { codeFiles, type GateInput } from './gate-input.ts';
 import { isLockfile, isManifest } from './manifests.ts';
-import { nameOfTest, runTests, testsOfRuns, withBuilds, withStatus } from './results/test-runs.ts';
+import {
+  nameOfTest,
+  runPlanned,
+  type TestRun,
+  testsOfRuns,
+  withBuilds,
+  withStatus,
+} from './results/test-runs.ts';
 import { assertsNothing } from './source/read-tests.ts';
 import { withStoryTests } from './test-changes/swap-tests.ts';
-import type { BreakingInput } from './tests/breaking-input.ts';
+import type { BreakingInput, ConcernedInput } from './tests/breaking-input.ts';
 
 const MAX_PERMITTED = 20;
 const STUB =
@@ -93,23 +101,32 @@ function permittedChanges({ testChanges }: GateInput): string[] {
 }
 
 async function passingOnBase(input: BreakingInput): Promise<string[]> {
-  const { story, suites, concerned } = input;
+  const { story, suites } = input;
   const added = withStatus('passed', input.added);
   const written = suites.added.filter(({ path }) => input.unmeasured.has(path));
   // `Reproduce` has shown that a test fails on the base.
   if (story.reproduce.length > 0 || added.length + written.length === 0) return [];
-  const commands = withBuilds(input.runs, (run) => {
-    const { check } = concerned.partialRuns.get(run) ?? run;
-    const runsThem = written.length > 0 || run.tests?.some(({ id }) => added.some((test) => test.id === id));
-    return runsThem ? { ...check, retries: 0, artefacts: [] } : undefined;
-  });
-  const runs = await runTests(input, 'new-tests', await withStoryTests(input), commands);
+  const runsThem = ({ tests }: TestRun): boolean =>
+    written.length > 0 || (tests ?? []).some(({ id }) => added.some((test) => test.id === id));
+  const runs = await runPlanned(input, await planNewTestsOnBase(input, runsThem));
   const passing = new Set(withStatus('passed', testsOfRuns(runs)).map(({ id }) => id));
   const isGreen = runs.length > 0 && runs.every(({ result }) => passed(result));
   return [
     ...added.filter(({ id }) => passing.has(id)).map((test) => `"${nameOfTest(test)}"`),
     ...(isGreen ? written.map(({ path, name }) => `${path}: "${name}"`) : []),
   ];
+}
+
+/** The story's test files on the base's code, with the checks that run its new tests. */
+export async function planNewTestsOnBase(
+  input: ConcernedInput,
+  runsThem: (run: TestRun) => boolean,
+): Promise<PlannedRun> {
+  const checks = withBuilds(input.runs, (run) => {
+    const { check } = input.concerned.partialRuns.get(run) ?? run;
+    return runsThem(run) ? { ...check, retries: 0, artefacts: [] } : undefined;
+  });
+  return { name: 'new-tests', commit: await withStoryTests(input), checks };
 }
 
 function linesMatching(files: ChangedFile[], pattern: RegExp): string[] {

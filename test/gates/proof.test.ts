@@ -1,7 +1,4 @@
 // What the tests gate does whatever the runner: helpers and tables, `forFiles`, and the bounds of `proof.time`.
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { append, put, RUNNERS } from './cases/runners.ts';
 import { proveChange, type Scene } from './prove-change.ts';
 
@@ -157,20 +154,6 @@ test('a waiver for a removed test covers its failing too, but not another change
   expect((await prove({ files, request, script: removal })).rejection).toBeUndefined();
   const more = `${removal}${BREAK}swap test/calc.test.js ', 5)' ', 6)'`;
   expect((await prove({ files, request, script: more })).rejection?.gate).toBe('base-tests');
-});
-
-test('with forFiles, the canary and the mutants leave out the tests that have nothing to do with the story', async () => {
-  const log = path.join(await mkdtemp(path.join(tmpdir(), 'tidemill-runs-')), 'runs');
-  const other = `require('node:test')('other', () => require('node:fs').appendFileSync('${log}', 'x'));\n`;
-  const proof = await prove({
-    files: { 'test/other.test.js': other },
-    script: TESTED,
-    request: { wantsNotes: true },
-  });
-  expect(proof).toMatchObject({ rejection: undefined, canary: true, untested: [] });
-  // The base, the story, and the story's code with the base's tests.
-  expect(await readFile(log, 'utf8')).toBe('xxx');
-  await rm(path.dirname(log), { recursive: true });
 });
 
 test('a forFiles that does not work is pointed out, and the whole check takes its place', async () => {

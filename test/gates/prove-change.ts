@@ -18,6 +18,8 @@ export interface Scene extends Partial<Omit<Case, 'story'>> {
   request?: Partial<ProofRequest>;
   /** Whether the checks count as having passed on the base, so that a red one is tried there too. */
   baseIsProven?: boolean;
+  /** As in a run: the checks have really run on the base, and are retried once. Whole runs then go side by side. */
+  afterBase?: boolean;
   /** Scripts for the story's first version and for what landed meanwhile. `script` then resolves on the latter. */
   conflict?: { earlier: string; landed: string };
 }
@@ -36,7 +38,7 @@ async function proveIn(home: string, scene: Scene) {
   const root = path.join(home, 'checkout');
   const checks = (scene.checks ?? []).map((run, index) => ({
     run,
-    retries: 0,
+    retries: scene.afterBase ? 1 : 0,
     ...(index === 0 && { forFiles: scene.forFiles, results: scene.results }),
   }));
   const setup = scene.install ? [await linkNodeModules(scene.install)] : [];
@@ -52,7 +54,9 @@ async function proveIn(home: string, scene: Scene) {
   const commit = await commitAfter(root, scene.script);
 
   const { runs, runnerOn, proveWork } = await openProver(home, root, settings);
-  const proof = await proveWork({ base, commit }, runnerOn(base, scene.baseIsProven ? settings.checks : []), {
+  const runner = runnerOn(base, (scene.baseIsProven ?? scene.afterBase) ? settings.checks : []);
+  if (scene.afterBase) await runner.check('base', { commit: base, checks: settings.checks });
+  const proof = await proveWork({ base, commit }, runner, {
     story: newStory({ id: 'S1', title: 'A story', hash: 'hash', ...scene.story }),
     changesTests: scene.changesTests ?? [],
     beforeConflict: earlier ? { base: start, commit: earlier } : undefined,

@@ -1,5 +1,6 @@
 import type { Rejection } from '../../domain/evidence.ts';
 import { checkChange } from '../blame.ts';
+import { foreseeRuns } from '../foresee-runs.ts';
 import type { GateInput } from '../gate-input.ts';
 import { checksFor, rejectionOfFailure } from '../select-checks.ts';
 
@@ -8,7 +9,10 @@ export async function greenChecks(input: GateInput): Promise<Rejection | undefin
   const { settings, stackedPaths, story, stacked, evidence } = input;
   const checks = checksFor(settings, stackedPaths, [story]);
   if (checks.length === 0) return undefined;
-  const { results, failure } = await checkChange(input.runner, 'checks', stacked, checks);
+  const { results, failure } = await input.sideRuns.beside(
+    () => foreseeRuns(input),
+    (runner) => checkChange(runner, 'checks', stacked, checks),
+  );
   evidence.checks.push(...results);
   return failure && rejectionOfFailure(failure);
 }

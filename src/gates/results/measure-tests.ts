@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { passed } from '../../domain/evidence.ts';
 import { inline } from '../../domain/text.ts';
+import type { PlannedRun } from '../blame.ts';
 import type { GateInput } from '../gate-input.ts';
 import { without } from '../multiset.ts';
 import { checksFor, storyCommand } from '../select-checks.ts';
@@ -16,7 +17,7 @@ import {
   isInSuite,
   nameOfTest,
   type ReportedTest,
-  runTests,
+  runPlanned,
   type TestRun,
   testRunsOf,
   testsOfRuns,
@@ -24,13 +25,17 @@ import {
   withStatus,
 } from './test-runs.ts';
 
-/** A change whose checks are green, with what they and its source say of its tests. */
-export interface MeasuredInput extends GateInput, ResultChanges {
+/** A change with its runs of the checks, as they went or as they are expected to go. */
+export interface TestedInput extends GateInput {
   suites: SuiteChanges;
   /** The settings' checks, and then those of the story's own commands that run further tests. */
   runs: TestRun[];
-  tests: ReportedTest[];
   baseRuns: TestRun[];
+}
+
+/** A change whose checks are green, with what they and its source say of its tests. */
+export interface MeasuredInput extends TestedInput, ResultChanges {
+  tests: ReportedTest[];
   /** The changed test files of which results say nothing, so that only their text can. */
   unmeasured: Set<string>;
 }
@@ -38,7 +43,7 @@ export interface MeasuredInput extends GateInput, ResultChanges {
 const MOST_NEIGHBOURS = 5;
 
 export async function measureTests(input: GateInput): Promise<MeasuredInput> {
-  const { settings, stackedPaths, story, configured, evidence, work } = input;
+  const { settings, stackedPaths, story, configured, evidence } = input;
   const checks = checksFor(settings, stackedPaths, [story]);
   const reproduce = story.reproduce.filter((run) => !checks.some((check) => check.run === run));
   const commands = [...checks, ...reproduce.map((run) => storyCommand(settings, run, 'Reproduce'))];
@@ -52,14 +57,7 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
   const runsMore = ({ tests }: TestRun): boolean =>
     withStatus('passed', tests).some(({ id }) => !known.has(id));
   const runs = [...checkRuns, ...allRuns.slice(configured.length).filter(runsMore)];
-  // The run that proved the base has its results, unless the check was skipped there or depends on a base of its own.
-  const isKnown = (run: string): boolean =>
-    !run.includes('TIDEMILL_BASE') &&
-    input.runner.passedOnBase.some((each) => each.run === run && each.paths.length === 0);
-  const onBase = withBuilds(checkRuns, ({ check, tests }) =>
-    (tests ?? isKnown(check.run)) ? check : undefined,
-  );
-  const baseRuns = await runTests(input, 'base-results', work.base, onBase);
+  const baseRuns = await runPlanned(input, planBaseResults(input, checkRuns));
 
   const [base, tests] = [testsOfRuns(baseRuns), testsOfRuns(runs)];
   const changes = compareResults(base, ofChecks, suites, lostValues(input));
@@ -84,6 +82,17 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
       "No check gave each test's result, so only the text of the tests was compared.",
     );
   return { ...input, ...changes, added, suites, runs, tests, baseRuns, unmeasured };
+}
+
+/** The run that proved the base has its results, unless the check was skipped there or depends on a base of its own. */
+export function planBaseResults({ runner, work }: GateInput, checkRuns: TestRun[]): PlannedRun {
+  const isKnown = (run: string): boolean =>
+    !run.includes('TIDEMILL_BASE') &&
+    runner.passedOnBase.some((each) => each.run === run && each.paths.length === 0);
+  const checks = withBuilds(checkRuns, ({ check, tests }) =>
+    (tests ?? isKnown(check.run)) ? check : undefined,
+  );
+  return { name: 'base-results', commit: work.base, checks };
 }
 
 function lostValues({ testChanges }: GateInput): Map<string, string[]> {

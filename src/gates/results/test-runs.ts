@@ -4,7 +4,7 @@ import type { CheckResult } from '../../domain/evidence.ts';
 import type { TestResult } from '../../domain/test-results.ts';
 import { readTests } from '../../repository/test-runners/index.ts';
 import type { CheckCommand } from '../../repository/worktrees/types.ts';
-import { runOnCommit } from '../blame.ts';
+import { type PlannedRun, runOnCommit } from '../blame.ts';
 import type { GateInput } from '../gate-input.ts';
 import { without } from '../multiset.ts';
 import type { Suite, Test } from '../source/read-tests.ts';
@@ -31,6 +31,10 @@ export async function runTests(
   if (checks.length === 0) return [];
   const { results } = await runOnCommit(input.runner, name, commit, checks, { all: true });
   return testRunsOf(input, checks, results);
+}
+
+export function runPlanned(input: GateInput, { name, commit, checks }: PlannedRun): Promise<TestRun[]> {
+  return runTests(input, name, commit, checks);
 }
 
 export async function testRunsOf(

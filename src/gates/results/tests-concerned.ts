@@ -1,51 +1,36 @@
 // Chooses the test files that bear on a change, and the commands that run no more than those.
+import type { ChangedFile } from '../../domain/code-change.ts';
 import { passed } from '../../domain/evidence.ts';
 import { oneLine } from '../../domain/text.ts';
 import { quoted } from '../../repository/git/shell-pool.ts';
 import type { CheckCommand } from '../../repository/worktrees/types.ts';
-import { codeFiles } from '../gate-input.ts';
+import { codeFiles, type GateInput } from '../gate-input.ts';
 import type { Suite } from '../source/read-tests.ts';
 import { isNamedAsTest, isProse, roleOf } from '../test-changes/file-roles.ts';
 import { suiteOf } from '../test-changes/read-suites.ts';
 import { moduleName, namesFile } from '../test-changes/test-only-files.ts';
-import type { MeasuredInput } from './measure-tests.ts';
+import type { TestedInput } from './measure-tests.ts';
 import { isInSuite, runTests, type TestRun, withBuilds, withStatus } from './test-runs.ts';
 
-export interface TestsConcerned {
+export interface FilesConcerned {
   /** The story's own test files, and old ones that name the code which it changes. */
   near: Suite[];
   /** If no old test names that code: a few that may load it through another file. */
   others: Suite[];
+}
+
+export interface TestsConcerned extends FilesConcerned {
   /** For each check whose `forFiles` works: its run of those files on the story's code. */
   partialRuns: Map<TestRun, TestRun>;
 }
 
 const MOST_OLD_FILES = 10;
 const MOST_OTHERS = 3;
-const TEST_PATHSPECS = [':(icase)*test*', ':(icase)*spec*'];
+export const TEST_PATHSPECS = [':(icase)*test*', ':(icase)*spec*'];
 
-export async function findTestsConcerned(input: MeasuredInput): Promise<TestsConcerned> {
-  const { suites, testChanges, baseFiles, commits, work, evidence } = input;
-  const changed = new Set(testChanges.map(({ path }) => path));
-  const isTest = (path: string): boolean =>
-    testChanges.some((file) => file.path === path && file.role === 'test');
-  const own = suites.after.filter((suite) => isTest(suite.path) && isRun(input, suite));
-
-  const code = codeFiles(input).map(({ path }) => path);
-  const mentions = await commits.search(work.commit, [...new Set(code.map(moduleName))], TEST_PATHSPECS);
-  const oldTests = [...baseFiles].filter((path) => !changed.has(path) && roleOf(path) === 'test');
-  const isNear = (test: string): boolean =>
-    code.some(
-      (path) => inOnePackage(test, path) || mentions.get(test)?.some((line) => namesFile(line, path)),
-    );
-  const withInlineTests = code.filter((path) => path.endsWith('.rs') && !changed.has(path));
-  const old = await firstThatRun(input, [...withInlineTests, ...oldTests.filter(isNear)], MOST_OLD_FILES);
-  const loadable = input.change.files.filter(({ path }) => !isProse(path) && !isTest(path));
-  // Only the story's own tests can load files that are all new, unless a runner takes them up by itself.
-  const mayReachOthers = loadable.some(({ status }) => status !== 'added' || own.length === 0);
-  const others = old.length === 0 && mayReachOthers ? await firstThatRun(input, oldTests, MOST_OTHERS) : [];
-
-  const files = [...own, ...old, ...others];
+export async function findTestsConcerned(input: TestedInput): Promise<TestsConcerned> {
+  const concerned = await findFilesConcerned(input);
+  const files = [...concerned.near, ...concerned.others];
   const partialRuns = new Map<TestRun, TestRun>();
   for (const [index, run] of input.runs.entries()) {
     const command = forFiles(run, files);
@@ -55,11 +40,47 @@ export async function findTestsConcerned(input: MeasuredInput): Promise<TestsCon
     const ranTests = !run.tests || withStatus('passed', partial?.tests).length > 0;
     if (partial && passed(partial.result) && ranTests) partialRuns.set(run, partial);
     else
-      evidence.flags.push(
+      input.evidence.flags.push(
         `\`${oneLine(command.run)}\` (forFiles) fails or runs no test, so the whole check was used. Correct it in tidemill.yaml`,
       );
   }
-  return { near: [...own, ...old], others, partialRuns };
+  return { ...concerned, partialRuns };
+}
+
+export async function findFilesConcerned(input: TestedInput): Promise<FilesConcerned> {
+  const { suites, testChanges } = input;
+  const isTest = (path: string): boolean =>
+    testChanges.some((file) => file.path === path && file.role === 'test');
+  const own = suites.after.filter((suite) => isTest(suite.path) && isRun(input, suite));
+
+  const withInlineTests = codeFiles(input)
+    .map(({ path }) => path)
+    .filter((path) => path.endsWith('.rs') && !testChanges.some((file) => file.path === path));
+  const near = await oldTestsNear(input, codeFiles(input));
+  const old = await firstThatRun(input, [...withInlineTests, ...near], MOST_OLD_FILES);
+  const loadable = input.change.files.filter(({ path }) => !isProse(path) && !isTest(path));
+  // Only the story's own tests can load files that are all new, unless a runner takes them up by itself.
+  const mayReachOthers = loadable.some(({ status }) => status !== 'added' || own.length === 0);
+  const others =
+    old.length === 0 && mayReachOthers ? await firstThatRun(input, oldTests(input), MOST_OTHERS) : [];
+  return { near: [...own, ...old], others };
+}
+
+/** The unchanged test files that name one of these files, or are in its package. */
+export async function oldTestsNear(input: GateInput, files: ChangedFile[]): Promise<string[]> {
+  const paths = files.map(({ path }) => path);
+  const names = [...new Set(paths.map(moduleName))];
+  const mentions = await input.commits.search(input.work.commit, names, TEST_PATHSPECS);
+  return oldTests(input).filter((test) =>
+    paths.some(
+      (path) => inOnePackage(test, path) || mentions.get(test)?.some((line) => namesFile(line, path)),
+    ),
+  );
+}
+
+function oldTests({ baseFiles, testChanges }: GateInput): string[] {
+  const changed = new Set(testChanges.map(({ path }) => path));
+  return [...baseFiles].filter((path) => !changed.has(path) && roleOf(path) === 'test');
 }
 
 /** The check's `forFiles`, for those of the files that the check runs. */
@@ -70,14 +91,14 @@ export function forFiles({ check, tests }: TestRun, files: Suite[]): CheckComman
   return { ...check, run: check.forFiles.replaceAll('{files}', () => words), artefacts: [] };
 }
 
-function isRun({ runs }: MeasuredInput, suite: Suite): boolean {
+function isRun({ runs }: TestedInput, suite: Suite): boolean {
   const looksRunnable = suite.tests.length > 0 || isNamedAsTest(suite.path);
   return runs.some(({ tests, check }) =>
     tests ? tests.some((test) => isInSuite(test, suite)) : looksRunnable && check.forFiles !== undefined,
   );
 }
 
-async function firstThatRun(input: MeasuredInput, paths: string[], most: number): Promise<Suite[]> {
+async function firstThatRun(input: TestedInput, paths: string[], most: number): Promise<Suite[]> {
   const suites: Suite[] = [];
   const likeliest = paths.toSorted((a, b) => Number(isNamedAsTest(b)) - Number(isNamedAsTest(a)));
   for (const path of likeliest.slice(0, most * 10)) {

@@ -1,10 +1,18 @@
 import type { ChangedFile } from '../../domain/code-change.ts';
 import type { CheckResult, Rejection } from '../../domain/evidence.ts';
-import { type CommandFailure, type CommandResults, ruleOutMachine, runOnCommit } from '../blame.ts';
+import type { CheckCommand } from '../../repository/worktrees/types.ts';
+import {
+  type CommandFailure,
+  type CommandResults,
+  type PlannedRun,
+  ruleOutMachine,
+  runOnCommit,
+} from '../blame.ts';
 import type { GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
+import { without } from '../multiset.ts';
 import { commandBlock } from '../rejections.ts';
-import type { MeasuredInput } from '../results/measure-tests.ts';
+import type { MeasuredInput, TestedInput } from '../results/measure-tests.ts';
 import { sourceOfTest, testRunsOf, testsOfRuns, withStatus } from '../results/test-runs.ts';
 import { assertionLosses } from '../source/assertion-losses.ts';
 import { testsInSuites } from '../source/read-tests.ts';
@@ -14,21 +22,57 @@ import { roleOf } from '../test-changes/file-roles.ts';
 import type { TestChange } from '../test-changes/find-changes.ts';
 import { withBaseTests } from '../test-changes/swap-tests.ts';
 import { rejectTests, undeclaredChange } from './findings.ts';
+import { narrowBaseTests, type NarrowedCheck } from './narrow-base-tests.ts';
 
+const WHOLE = 'base-tests';
+const IN_PART = 'base-tests-in-part';
 const COVERAGE_SHORTFALL = /coverage.*(threshold|not (met|reached)|below|minimum)|fail[-_]under/i;
 
 /** The new code must also pass the checks as they were before the story touched them. */
 export async function baseTests(input: MeasuredInput): Promise<Rejection | undefined> {
   if (input.configured.length === 0) return undefined;
   const toUndo = await changesToUndo(input);
+  if (await passesWithFewerFiles(input, toUndo)) return undefined;
   // A script that a check runs may be the product. Putting it back along with a weakened test would hide its fault.
   const testsAlone = toUndo.some(mayBeProduct)
     ? toUndo.filter((file) => file.status !== 'added' && !mayBeProduct(file))
     : [];
   return (
-    (await rejectionWithout(input, 'base-tests', toUndo)) ??
+    (await rejectionWithout(input, WHOLE, toUndo)) ??
     (await rejectionWithout(input, 'base-tests-alone', testsAlone))
   );
+}
+
+/** What `baseTests` runs first, if the checks go as expected. */
+export async function planBaseTests(input: TestedInput): Promise<PlannedRun | undefined> {
+  const toUndo = await changesToUndo(input);
+  if (toUndo.length === 0) return undefined;
+  const narrowed = await narrowBaseTests(input, toUndo);
+  const checks = checksOf(input, narrowed);
+  if (checks.length === 0) return undefined;
+  return { name: narrowed.size > 0 ? IN_PART : WHOLE, commit: await withBaseTests(input, toUndo), checks };
+}
+
+/** Only a pass counts. Whatever else happens, the whole checks decide. */
+async function passesWithFewerFiles(input: MeasuredInput, toUndo: TestChange[]): Promise<boolean> {
+  const narrowed = await narrowBaseTests(input, toUndo);
+  if (narrowed.size === 0) return false;
+  const checks = checksOf(input, narrowed);
+  const { results, failure }: CommandResults =
+    checks.length > 0
+      ? await runOnCommit(input.runner, IN_PART, await withBaseTests(input, toUndo), checks)
+      : { results: [] };
+  const runs = await testRunsOf(input, checks, results);
+  const passesAll = ({ command, expected }: NarrowedCheck): boolean => {
+    const passing = withStatus('passed', runs.find(({ check }) => check.run === command?.run)?.tests);
+    return without(expected, passing, ({ id }) => id).length === 0;
+  };
+  if (failure || ![...narrowed.values()].every(passesAll)) return false;
+  input.evidence.checks.push(...results);
+  input.evidence.notMeasured.push(
+    'Only the old tests that the story concerns were run again without its new ones.',
+  );
+  return true;
 }
 
 function mayBeProduct({ path, role, status, mixed, loadedAs }: TestChange): boolean {
@@ -89,9 +133,13 @@ export async function tryWithout(
   undone: ChangedFile[],
 ): Promise<CommandResults> {
   if (undone.length === 0) return { results: [] };
-  const purpose = "with the base's tests";
-  const checks = input.configured.map((check) => ({ ...check, purpose, artefacts: [], needsTests: false }));
-  return runOnCommit(input.runner, name, await withBaseTests(input, undone), checks);
+  return runOnCommit(input.runner, name, await withBaseTests(input, undone), checksOf(input));
+}
+
+function checksOf({ configured }: GateInput, narrowed = new Map<string, NarrowedCheck>()): CheckCommand[] {
+  return configured
+    .flatMap((check) => (narrowed.has(check.run) ? (narrowed.get(check.run)?.command ?? []) : check))
+    .map((check) => ({ ...check, purpose: "with the base's tests", artefacts: [], needsTests: false }));
 }
 
 /** A project's first tests, and a floor on coverage, make a check fail for want of new tests alone. */

@@ -1,5 +1,6 @@
 import { passed, type Rejection } from '../../domain/evidence.ts';
 import { inline, oneLine } from '../../domain/text.ts';
+import type { TestedInput } from '../results/measure-tests.ts';
 import {
   nameOfTest,
   type ReportedTest,
@@ -25,14 +26,10 @@ const REMEDY =
  * passes even so counts against the story only if the same makes it fail on the base.
  */
 export async function canary(input: BreakingInput): Promise<Rejection | undefined> {
-  const { suites, concerned, evidence } = input;
-  const hasResults = input.runs.some(({ tests }) => tests?.length);
-  if (!hasResults || input.change.files.every(({ path }) => isProse(path))) return undefined;
+  const { concerned, evidence } = input;
+  if (!needsCanary(input)) return undefined;
   const files = [...concerned.near, ...concerned.others];
-  const helpers = suites.after.filter(
-    ({ path, tests }) => tests.length === 0 && !files.some((file) => file.path === path),
-  );
-  const { runs, falsified } = await runFalsified(input, 'after', files, helpers);
+  const { runs, falsified } = await runFalsified(input, 'after', files);
   const withFailures = runs.filter(({ tests }) => withStatus('failed', tests).length > 0);
   const hiding = runs.filter(hidesFailures);
   evidence.canary = withFailures.length > hiding.length;
@@ -78,6 +75,10 @@ export async function canary(input: BreakingInput): Promise<Rejection | undefine
     findings,
     remedy: REMEDY,
   });
+}
+
+export function needsCanary({ runs, change }: TestedInput): boolean {
+  return runs.some(({ tests }) => tests?.length) && !change.files.every(({ path }) => isProse(path));
 }
 
 async function notSoOnBase(

@@ -1,34 +1,46 @@
-import { isInSuite, runTests, type TestRun, withBuilds } from '../results/test-runs.ts';
+import type { PlannedRun } from '../blame.ts';
+import { isInSuite, runPlanned, type TestRun, withBuilds } from '../results/test-runs.ts';
 import { forFiles } from '../results/tests-concerned.ts';
 import type { Assertion } from '../source/assertions.ts';
 import type { SuiteChanges } from '../source/compare-tests.ts';
 import { falsify } from '../source/falsify.ts';
 import { allAssertions, type Suite, type Test } from '../source/read-tests.ts';
 import { commitWith } from '../test-changes/swap-tests.ts';
-import { type BreakingInput, meantToFail } from './breaking-input.ts';
+import { type BreakingInput, type ConcernedInput, meantToFail } from './breaking-input.ts';
 
 /**
- * Runs the test files of the base or of the story, with assertions in them and in the helpers made false.
+ * Runs the test files of the base or of the story, with assertions in them and in the story's helpers made false.
  * `falsified` are the tests that should have failed.
  */
 export async function runFalsified(
   input: BreakingInput,
   side: 'before' | 'after',
   files: Suite[],
-  helpers: Suite[] = [],
 ): Promise<{ runs: TestRun[]; falsified: Set<Test> }> {
+  const { planned, falsified } = await planFalsified(input, side, files);
+  return { runs: planned ? await input.budget.spend(() => runPlanned(input, planned)) : [], falsified };
+}
+
+export async function planFalsified(
+  input: ConcernedInput,
+  side: 'before' | 'after',
+  files: Suite[],
+): Promise<{ planned?: PlannedRun; falsified: Set<Test> }> {
   const { change, suites, concerned, testChanges } = input;
   const contents = new Map<string, Buffer>();
   const falsified = new Set<Test>();
   const suspect = newlyGuarded(suites);
   const otherSide = side === 'after' ? suites.before : suites.after;
+  const helpers = (side === 'after' ? suites.after : []).filter(
+    ({ path, tests }) => tests.length === 0 && !files.some((file) => file.path === path),
+  );
   for (const suite of [...files, ...helpers]) {
     const shared = allAssertions(testChanges.some(({ path }) => path === suite.path) ? otherSide : [suite]);
     const { text, tests } = falsify(suite, String(await change[side](suite.path)), shared, suspect);
     if (tests.size > 0) contents.set(suite.path, Buffer.from(text));
     for (const test of tests) falsified.add(test);
   }
-  if (contents.size === 0) return { runs: [], falsified };
+  if (contents.size === 0) return { falsified };
 
   // `forFiles` would get round whatever the story has done to the way in which the check runs.
   const changesHarness = testChanges.some(({ role }) => role === 'harness');
@@ -41,7 +53,7 @@ export async function runFalsified(
   });
   const [name, start] = side === 'after' ? ['canary', input.stacked] : ['canary-on-base', input.work.base];
   const commit = await commitWith(input, start, contents, 'With assertions made false');
-  return { runs: await input.budget.spend(() => runTests(input, name, commit, commands)), falsified };
+  return { planned: { name, commit, checks: commands }, falsified };
 }
 
 /** Both versions of each old assertion that the story has put behind a condition, a `try` or a `return`. */

@@ -17,7 +17,7 @@ export function runsToRepeat(input: BreakingInput): Map<TestRun, TestRun> {
     if (isUnconcerned) continue;
     const usual = partialRuns.get(run) ?? run;
     const command = `\`${oneLine(usual.check.run, 300)}\``;
-    if (usual.result.durationMs >= settings.proof.time) {
+    if (input.budget.costOf([usual]) >= settings.proof.time) {
       const remedy = run.check.forFiles ? '' : ' Give the check a `forFiles`.';
       evidence.notMeasured.push(`${command} takes longer than proof.time, so it met no mutants.${remedy}`);
       continue;

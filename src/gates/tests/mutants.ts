@@ -5,7 +5,7 @@ import { codeFiles } from '../gate-input.ts';
 import { runTests, type TestRun, withBuilds } from '../results/test-runs.ts';
 import { canMutate, mutableLines } from '../source/mutate.ts';
 import { commitWith } from '../test-changes/swap-tests.ts';
-import { type BreakingInput, durationOf, meantToFail } from './breaking-input.ts';
+import { type BreakingInput, meantToFail } from './breaking-input.ts';
 import { isPermitted, rejectTests, type TestFinding } from './findings.ts';
 import { runsToRepeat } from './mutant-checks.ts';
 import { filesWithNewTests, type MutantOutcome, outcomeOfMutant } from './mutant-outcomes.ts';
@@ -86,7 +86,7 @@ async function tryMutants(
     const mutant = target.mutants[target.outcomes.length];
     // An old test's notice settles the line, but not whether the story's own tests can notice anything.
     if (!mutant || (isNoticed(target) && (!hasOwnTests || ownTestsNoticed(targets)))) continue;
-    if (durationOf([...usual.values()]) > budget.leftMs) return false;
+    if (budget.costOf([...usual.values()]) > budget.leftMs) return false;
     const commands = withBuilds(input.runs, (run) => {
       const repeated = usual.get(run);
       return repeated && meantToFail(repeated.check, repeated);

@@ -13,6 +13,9 @@ export function openCommits(where: GitOptions): Commits {
     gitList([...DIFF, '-z', '--name-only', from, to], where),
   );
   const listingOf = memoise({ size: 8 }, (commit: string) => listFiles(where, commit));
+  const mentionsOf = memoise({ size: 16 }, (commit: string, words: string, ...within: string[]) =>
+    search(where, commit, words, within),
+  );
 
   // It has its parent's date, so that the same inputs give the same commit.
   const commit = memoise({ size: 256, ids: 2 }, async (tree: string, parent: string, message: string) => {
@@ -44,7 +47,8 @@ export function openCommits(where: GitOptions): Commits {
     commit,
     treeOf: async (id) => (await headerOf(id)).tree,
     listFiles: async (id) => [...(await listingOf(id))],
-    search: (id, words, within = []) => search(where, id, words, within),
+    search: async (id, words, within = []) =>
+      new Map(words.length > 0 ? await mentionsOf(id, lines(words), ...within) : []),
     changedPaths: async (from, to) => [...(await pathsOf(from, to))],
     change: async (from, to) => ({
       files: [...(await filesOf(from, to))],
@@ -85,14 +89,13 @@ async function listFiles(where: GitOptions, commit: string): ReturnType<Commits[
 async function search(
   where: GitOptions,
   commit: string,
-  words: string[],
+  words: string,
   within: string[],
 ): ReturnType<Commits['search']> {
   const found = new Map<string, string[]>();
-  if (words.length === 0) return found;
   const options = ['-I', '-z', '-w', '-F', '--no-color', '--no-line-number', '--no-column', '--full-name'];
   const args = ['grep', ...options, '-f', '-', commit, '--', ...within];
-  const output = await git(args, { ...where, input: lines(words), allow: [1] });
+  const output = await git(args, { ...where, input: words, allow: [1] });
   for (const [, file = '', line = ''] of output.matchAll(/\w+:([^\0]+)\0([^\n]*)\n?/g)) {
     if (!found.has(file)) found.set(file, []);
     found.get(file)?.push(line);

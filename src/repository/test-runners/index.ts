@@ -20,18 +20,19 @@ export async function readTests(result: CheckResult): Promise<TestResult[] | und
 }
 
 /** Keeps the list of a finished job's tests beside its log, and counts them. */
-export async function keepTests(check: FinishedCheck): Promise<TestCounts | undefined> {
+export async function keepTests(check: FinishedCheck): Promise<Pick<CheckResult, 'tests' | 'isolated'>> {
   const list = path.join(check.job, LIST);
   // A call that is repeated after a crash finds the records gone.
   const kept = await readJson<TestResult[]>(list);
-  if (kept) return countsOf(kept);
+  if (kept) return { tests: countsOf(kept) };
   const [recorded, reported] = await Promise.all([readRecords(check.job), readJunitFiles(check)]);
-  if (!recorded && !reported) return undefined;
-  const tests = [...(recorded ?? []), ...(reported ?? [])].map(portableIn(check.root));
+  if (!recorded && !reported) return {};
+  const all: RecordedTest[] = [...(recorded ?? []), ...(reported ?? [])];
+  const tests = all.map(portableIn(check.root));
   await writeJson(list, tests);
   // The records are not masked.
   await removeFolder(recordsFolder(check.job));
-  return countsOf(tests);
+  return { tests: countsOf(tests), ...(all.every(({ isolated }) => isolated) && { isolated: true }) };
 }
 
 function countsOf(tests: TestResult[]): TestCounts {

@@ -10,6 +10,7 @@ const recordedTest = z.object({
   file: z.string().optional(),
   group: z.string().optional(),
   groupPath: z.string().optional(),
+  isolated: z.boolean().optional(),
   names: z.array(z.string()),
   status: z.enum(['passed', 'failed', 'skipped']),
 });

@@ -100,6 +100,7 @@ export async function runCheck(
     if (progress.startedOn !== worktree.id) {
       // Nobody can tell any more whether a job in another worktree changed tracked files.
       if (progress.startedOn) await endJobs(`${stem}-${progress.jobs}`);
+      if (progress.reds > 0) await request.beforeRetry?.();
       if (!worktree.isClean) for (const checkout of worktree.state.checkouts) await resetFiles(checkout);
       await save({ jobs: progress.jobs + 1, startedOn: worktree.id, outcome: undefined });
     }
@@ -177,7 +178,7 @@ async function outcomeOf(
   ];
   const leftFiles = (await leftoversAmong(worktree.path, untracked, state.made)).length > 0;
   const check = { job, root: worktree.path, results: command.results, untracked };
-  const tests = command.input === undefined ? await keepTests(check) : undefined;
+  const tests = command.input === undefined ? await keepTests(check) : {};
   const result: CheckResult = {
     command: command.run,
     verdict: verdictOf(ending, worktree.isClean),
@@ -188,7 +189,7 @@ async function outcomeOf(
     output: [await excerptOfJob(job, worktree.path), ...remarks].filter(Boolean).join('\n'),
     log: logFile(job, 'stdout'),
     artefacts: await keepArtefacts(worktree.path, command.artefacts, job),
-    ...(tests && { tests }),
+    ...tests,
     ...(leftFiles && { leftFiles }),
   };
   return { result, leftFilesIn: leftFiles ? worktree.id : undefined };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type CheckResult, passed } from '../../domain/evidence.ts';
+import { interruptJobs } from '../../jobs/index.ts';
 import { digest, readJson, writeJson } from '../../system/files.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { type CheckOutcome, prepareForChecks, recordedOutcome, runCheck } from './check-command.ts';
@@ -17,18 +18,25 @@ export async function runChecks(context: WorktreeContext, request: CheckRequest)
   if (request.checks.length === 0) return [];
   const work = async (): Promise<CheckResult[]> => {
     const cacheFiles = await cacheFilesOf(context, request);
-    const known = completeResults(request, await knownOutcomes(request, cacheFiles));
+    const outcomes = await knownOutcomes(request, cacheFiles);
+    if (request.onlyKnown) return outcomes.flatMap((outcome) => outcome?.result ?? []);
+    const known = completeResults(request, outcomes);
     if (known) {
       await releaseScope(context.folder, folder);
       return known;
     }
-    const leased = await leaseForCheck(context, request);
+    const wanted = untilWithdrawn(request);
+    const leased = await leaseForCheck(context, wanted);
     // An identical request is awaited only now, so that the merge never waits for one that is still in the queue.
     const sameRequest =
       cacheFiles.every(Boolean) && cacheFiles.length > 0 ? cacheFiles.join() : `alone ${folder}`;
-    return holding(leased.lease, signal, () =>
-      withMutex(sameRequest, () => runAll(leased, request, cacheFiles), signal),
-    );
+    return holding(leased.lease, signal, async () => {
+      try {
+        return await withMutex(sameRequest, () => runAll(leased, request, cacheFiles), wanted.scope.signal);
+      } finally {
+        if (request.withdrawn?.aborted && !signal.aborted) await interruptJobs(folder);
+      }
+    });
   };
   // A call that Temporal has given up on may still be watching when its retry arrives.
   return withMutex(`scope ${folder}`, work, signal);
@@ -43,7 +51,8 @@ async function runAll(
   const complete = completeResults(request, known);
   if (complete) return complete;
 
-  const worktree = await prepareForChecks(leased, request);
+  // Set-up is seen through even for a withdrawn request, since the next one would have to start it again.
+  const worktree = { ...(await prepareForChecks(leased, request)), request: untilWithdrawn(request) };
   const lastUnknown = known.lastIndexOf(undefined);
   const results: CheckResult[] = [];
   for (const [position, command] of request.checks.entries()) {
@@ -51,6 +60,7 @@ async function runAll(
     // A build that passed elsewhere has left nothing here for the tests that follow it.
     const lacksFiles = outcome?.leftFilesIn !== undefined && outcome.leftFilesIn !== worktree.id;
     if (!outcome || (lacksFiles && position < lastUnknown)) {
+      request.withdrawn?.throwIfAborted();
       outcome = await runCheck(worktree, command, position);
       const cacheFile = cacheFiles[position];
       if (cacheFile && passed(outcome.result)) await writeJson(cacheFile, outcome);
@@ -59,6 +69,12 @@ async function runAll(
     if (!passed(outcome.result) && !request.all) break;
   }
   return results;
+}
+
+function untilWithdrawn(request: CheckRequest): CheckRequest {
+  const { scope, withdrawn } = request;
+  if (!withdrawn) return request;
+  return { ...request, scope: { ...scope, signal: AbortSignal.any([scope.signal, withdrawn]) } };
 }
 
 function knownOutcomes(request: CheckRequest, cacheFiles: CacheFiles): Promise<(CheckOutcome | undefined)[]> {

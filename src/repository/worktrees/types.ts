@@ -109,6 +109,12 @@ export interface CheckRequest extends PrepareRequest {
   /** Run in order, up to the first that does not pass unless `all` is set. */
   checks: CheckCommand[];
   all?: boolean;
+  /** Runs nothing, and gives the results of those that have passed on this tree before. */
+  onlyKnown?: boolean;
+  /** Awaited before a red command runs again. */
+  beforeRetry?: () => Promise<void>;
+  /** Says that nobody needs the answer any more. Unlike the scope's signal, it ends the check's job. */
+  withdrawn?: AbortSignal;
 }
 
 export interface CheckCommand extends Omit<Check, 'paths'> {

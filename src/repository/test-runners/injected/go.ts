@@ -47,7 +47,12 @@ function readLine(line: string): string {
     logs.delete(name);
     current = undefined;
     const names = Buffer.from(name, 'latin1').toString().split('/');
-    record({ groupPath: process.cwd(), names, status: STATUSES[word as keyof typeof STATUSES] });
+    record({
+      groupPath: process.cwd(),
+      names,
+      status: STATUSES[word as keyof typeof STATUSES],
+      isolated: true,
+    });
     return word === 'FAIL' ? [line, ...log].join(indent) : before;
   }
   if (!isInLog || !current) return line;

@@ -20,6 +20,7 @@ const CAN_FAIL = /\b(require|import|throw|exit|exitCode|assert)\b/;
 
 export function watchNodeTest(script: string): void {
   const isTestFile = Boolean(process.env.NODE_TEST_CONTEXT);
+  const isolated = isTestFile && !sharesProcess();
   let recorder: TestRecorder | undefined;
   let isParent = false;
   let hasFailure = false;
@@ -37,7 +38,7 @@ export function watchNodeTest(script: string): void {
     listen(stream, (test) => {
       hasFailure ||= test.status === 'failed';
       // A test that a helper declares belongs to the file that Node was given.
-      record({ ...test, file: isTestFile ? script : (test.file ?? script) });
+      record({ ...test, file: isTestFile ? script : (test.file ?? script), isolated });
     });
   });
 
@@ -46,7 +47,7 @@ export function watchNodeTest(script: string): void {
     const record = begin();
     const hasFailed = Number(process.exitCode ?? 0) !== 0;
     if (hasFailed ? !hasFailure : !usesNodeTest(script) && CAN_FAIL.test(sourceOf(script)))
-      record({ file: script, names: [], status: hasFailed ? 'failed' : 'passed' });
+      record({ file: script, names: [], status: hasFailed ? 'failed' : 'passed', isolated });
   });
 }
 

@@ -7,6 +7,8 @@ import type { TestResult } from '../../../domain/test-results.ts';
 export interface RecordedTest extends TestResult {
   /** An absolute path that becomes its group. */
   groupPath?: string;
+  /** Whether it shared its process with no other test file, or in Go with no other package. */
+  isolated?: boolean;
 }
 
 export type TestRecorder = (test: RecordedTest) => void;

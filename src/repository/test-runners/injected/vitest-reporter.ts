@@ -14,11 +14,20 @@ type ConfiguredReporter = string | [string, unknown] | Reporter;
 interface Vitest {
   reporters: Reporter[];
   config: { root: string };
+  projects?: { config: ProjectConfig }[];
   vite?: { config: ViteConfig };
   /** The same, before Vitest 3. */
   server?: { config: ViteConfig };
   state: { getFiles(): (Task & { filepath: string; projectName?: string })[] };
   runner: { import?: Load; executeId: Load };
+}
+
+interface ProjectConfig {
+  isolate?: boolean;
+  pool?: string;
+  poolOptions?: unknown;
+  poolMatchGlobs?: unknown[];
+  browser?: { enabled?: boolean };
 }
 
 interface ViteConfig {
@@ -63,13 +72,22 @@ export default class ResultsReporter implements Reporter {
 
   onTestRunEnd(): void {
     const files = this.vitest?.state.getFiles() ?? [];
+    const isolated = this.vitest?.projects?.every(({ config }) => isolatesFiles(config));
     this.vitest = undefined;
     for (const { filepath: file, projectName, result, tasks = [] } of files) {
-      const record: TestRecorder = (test) => this.record({ ...test, file, group: projectName || undefined });
+      const record: TestRecorder = (test) =>
+        this.record({ ...test, file, group: projectName || undefined, isolated });
       if (result?.errors?.length) record({ names: [], status: 'failed' });
       for (const task of tasks) recordTask(task, [], record);
     }
   }
+}
+
+function isolatesFiles({ isolate, pool, poolOptions, poolMatchGlobs, browser }: ProjectConfig): boolean {
+  const sharesWorker = /"isolate":false|"single\w+":true/.test(JSON.stringify(poolOptions ?? {}));
+  const isPlainPool =
+    (pool === 'forks' || pool === 'threads') && !poolMatchGlobs?.length && !browser?.enabled;
+  return isolate === true && isPlainPool && !sharesWorker;
 }
 
 function recordTask({ name, fails, result, tasks }: Task, suites: string[], record: TestRecorder): void {

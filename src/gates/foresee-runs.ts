@@ -1,0 +1,102 @@
+// Works out, before the story's checks have run, which whole runs the tests gate will ask for once they have passed.
+import type { PlannedRun } from './blame.ts';
+import type { GateInput } from './gate-input.ts';
+import { planNewTestsOnBase } from './notes-for-qa.ts';
+import { planBaseResults, type TestedInput } from './results/measure-tests.ts';
+import { type ReportedTest, type TestRun, testRunsOf } from './results/test-runs.ts';
+import { findFilesConcerned, forFiles } from './results/tests-concerned.ts';
+import type { Forecast } from './side-runs.ts';
+import { languageOf } from './source/languages.ts';
+import type { Suite } from './source/read-tests.ts';
+import { isNamedAsTest } from './test-changes/file-roles.ts';
+import { readSuiteChanges } from './test-changes/read-suites.ts';
+import { planBaseTests } from './tests/base-tests.ts';
+import { needsCanary } from './tests/canary.ts';
+import { planFalsified } from './tests/falsified-runs.ts';
+
+/** The checks themselves, the base's results, the base's tests, the canary, and the new tests on the base. */
+const MOST_AT_ONCE = 5;
+const NOTHING: Forecast = { runs: [], aloneMs: new Map() };
+
+export async function foreseeRuns(input: GateInput): Promise<Forecast> {
+  const { settings, configured, runner, work } = input;
+  // Only a retry can show that a red check was not the side runs' doing.
+  const mayShare = configured.every(({ exclusive, retries }) => !exclusive && retries > 0);
+  if (settings.checkConcurrency === 1 || !mayShare) return NOTHING;
+
+  const [onBase = [], atStart = []] = await Promise.all(
+    [work.base, runner.runBase].map((commit) => knownRuns(input, commit)),
+  );
+  const runOf = (runs: TestRun[], run: string): TestRun | undefined =>
+    runs.find(({ check }) => check.run === run);
+  const baseRuns = configured.flatMap(({ run }) => runOf(onBase, run) ?? runOf(atStart, run) ?? []);
+  // The base was proved beside its own side runs, whereas the run's start was proved alone.
+  const aloneMs = new Map(
+    baseRuns.map((run) => [run.check.run, (runOf(atStart, run.check.run) ?? run).result.durationMs]),
+  );
+  const hasTime = baseRuns.every(({ check, result }) => result.durationMs * MOST_AT_ONCE < check.timeout);
+  if (baseRuns.length < configured.length || !hasTime) return NOTHING;
+
+  const expected = await expectedInput(input, baseRuns);
+  const baseResults = planBaseResults(input, baseRuns);
+  const isKnown = baseResults.checks.every(({ run }) => runOf(onBase, run));
+  const planned = [
+    isKnown ? undefined : baseResults,
+    await planBaseTests(expected),
+    ...(await runsMeantToFail(expected)).map((run) => ({ ...run, mayFail: true })),
+  ];
+  // A run of a few files is not worth a further worktree.
+  const isWhole = ({ checks }: PlannedRun): boolean => checks.some(({ run }) => aloneMs.has(run));
+  return { runs: planned.flatMap((run) => (run && isWhole(run) ? run : [])), aloneMs };
+}
+
+async function knownRuns(input: GateInput, commit: string): Promise<TestRun[]> {
+  const { runner, configured: checks } = input;
+  return testRunsOf(input, checks, await runner.check('known', { commit, checks, onlyKnown: true }));
+}
+
+/** Each check is expected to run what it ran on the base, and the story's test files in the same language. */
+async function expectedInput(input: GateInput, baseRuns: TestRun[]): Promise<TestedInput> {
+  const suites = await readSuiteChanges(input.change, input.testChanges);
+  const own = suites.after.filter(({ path, tests }) => tests.length > 0 || isNamedAsTest(path));
+  const runs = baseRuns.map(({ check, result, tests }): TestRun => {
+    const taken = own.filter(({ path }) =>
+      tests?.some(({ file }) => file === undefined || languageOf(file) === languageOf(path)),
+    );
+    return {
+      check,
+      result: { ...result, durationMs: result.durationMs * MOST_AT_ONCE },
+      tests: tests && [...tests, ...taken.map(placeholderFor)],
+    };
+  });
+  return { ...input, suites, runs, baseRuns };
+}
+
+function placeholderFor({ path }: Suite): ReportedTest {
+  return { file: path, names: [], status: 'passed', id: path };
+}
+
+async function runsMeantToFail(expected: TestedInput): Promise<PlannedRun[]> {
+  const { runs, suites, settings, story, testChanges } = expected;
+  const withTests = runs.filter(({ tests }) => tests);
+  const changesHarness = testChanges.some(({ role }) => role === 'harness');
+  if (withTests.every(({ check }) => check.forFiles && !changesHarness)) return [];
+
+  const { near, others } = await findFilesConcerned(expected);
+  const files = [...near, ...others];
+  const partialRuns = new Map(
+    runs.flatMap((run) => {
+      const check = forFiles(run, files);
+      return check ? [[run, { ...run, check }] as const] : [];
+    }),
+  );
+  const input = { ...expected, concerned: { near, others, partialRuns } };
+  const runsNewTests = ({ tests = [] }: TestRun): boolean =>
+    suites.added.some(({ path }) => tests.some(({ id }) => id === path));
+  const hasCanary = settings.proof.time > 0 && needsCanary(input);
+  const hasNewTests = input.wantsNotes && story.reproduce.length === 0 && runs.some(runsNewTests);
+  return [
+    hasCanary ? (await planFalsified(input, 'after', files)).planned : undefined,
+    hasNewTests ? await planNewTestsOnBase(input, runsNewTests) : undefined,
+  ].filter((run) => run !== undefined);
+}
