@@ -6,16 +6,23 @@ const LONGEST_GAP_MS = 1000;
 export class AwakeClock {
   private elapsed = 0;
   private lastReading = performance.now();
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(limitMs: number, onLimit: () => void) {
     const tick = (): void => {
       const left = limitMs - this.read();
-      setTimeout(left > 0 ? tick : onLimit, Math.max(0, Math.min(left, TICK_MS)));
+      this.timer = setTimeout(left > 0 ? tick : onLimit, Math.max(0, Math.min(left, TICK_MS)));
     };
     tick();
   }
 
-  read(): number {
+  /** Gives the time that has passed. */
+  stop(): number {
+    clearTimeout(this.timer);
+    return this.read();
+  }
+
+  private read(): number {
     const now = performance.now();
     this.elapsed += Math.min(now - this.lastReading, LONGEST_GAP_MS);
     this.lastReading = now;

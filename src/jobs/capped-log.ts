@@ -1,4 +1,4 @@
-import { ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
 
 const MAX_TAIL_BYTES = 4 * 1024 * 1024;
 const SMALLEST_LIMIT = 256;
@@ -31,6 +31,10 @@ export class CappedLog {
       this.received += part.length;
       rest = rest.subarray(part.length);
     }
+  }
+
+  close(): void {
+    closeSync(this.fd);
   }
 
   private cutMiddle(): void {

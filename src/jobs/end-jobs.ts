@@ -14,6 +14,7 @@ import {
 } from './job-files.ts';
 import type { JobResult } from './job.ts';
 import { ProcessTree } from './process-tree.ts';
+import { reserveRunner } from './runner-reuse.ts';
 import { removeSandbox } from './sandbox/clean-up.ts';
 
 // Time enough for a runner to end its tree and to let its conversation finish.
@@ -46,11 +47,15 @@ export async function interruptJobs(folder: string): Promise<void> {
 
 async function interruptJob(folder: string): Promise<void> {
   const launched = await readIdentity(folder, 'launch');
-  if (launched) await endProcess(launched, RUNNER_GRACE_MS);
+  await endRunner(folder, launched);
   if (!hasRecord(folder, 'claim')) return;
   const claimant = await readIdentity(folder, 'claim');
-  if (claimant) await endProcess(claimant, RUNNER_GRACE_MS);
+  await endRunner(folder, claimant);
   await recoverJob(folder, claimant);
+}
+
+async function endRunner(folder: string, runner: ProcessIdentity | undefined): Promise<void> {
+  if (runner && reserveRunner(folder, runner)) await endProcess(runner, RUNNER_GRACE_MS);
 }
 
 /** Does what a dead runner left undone. Its processes end first, so that a worktree never has two writers. */

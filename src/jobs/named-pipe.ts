@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { constants, openSync, readSync, rmSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, rmSync } from 'node:fs';
 import { hasCode } from '../system/files.ts';
 
 const CHUNK_BYTES = 64 * 1024;
@@ -18,6 +18,7 @@ export class NamedPipe {
   readonly writer: number;
   /** While it is set, the command waits once the pipe is full. */
   isPaused = false;
+  private isClosed = false;
   private readonly reader: number;
   private readonly buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   private readonly listeners: ((chunk: Buffer) => void)[] = [];
@@ -44,8 +45,15 @@ export class NamedPipe {
     for (let total = 0, bytes = 1; bytes > 0 && total < MOST_BYTES; total += bytes) bytes = this.read();
   }
 
+  close(): void {
+    this.isClosed = true;
+    closeSync(this.reader);
+    closeSync(this.writer);
+  }
+
   /** Looks again at once while output flows, and ever less often while none does. */
   private poll(waitedMs: number): void {
+    if (this.isClosed) return;
     if (!this.isPaused && this.read() > 0) return void setImmediate(() => this.poll(0));
     const waitMs = Math.min(waitedMs + 1, LONGEST_WAIT_MS);
     setTimeout(() => this.poll(waitMs), waitMs);

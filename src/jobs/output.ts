@@ -61,4 +61,8 @@ export class Output {
     this.pipes.stdout.isPaused = false;
     for (const flush of this.flushes) flush();
   }
+
+  close(): void {
+    for (const each of [...Object.values(this.pipes), ...this.logs.values()]) each.close();
+  }
 }

@@ -22,6 +22,11 @@ export class ProcessTree {
     this.mark = `job-${runner.pid}-${runner.started}-${runner.boot.slice(0, 8)}.`;
   }
 
+  /** As of the last look. */
+  get isEmpty(): boolean {
+    return this.startOf.size === 0;
+  }
+
   adoptGroup(leader: number): void {
     this.groups.add(leader);
   }

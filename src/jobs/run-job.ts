@@ -1,11 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdir } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../domain/text.ts';
 import { listFolder, removeFolder, writeJson } from '../system/files.ts';
 import { unlessAborted } from '../system/mutex.ts';
-import { packageFile } from '../system/package-files.ts';
 import { pollUntil } from '../system/poll.ts';
 import { identify, isAlive } from '../system/process-identity.ts';
 import { recoverJob } from './end-jobs.ts';
@@ -20,6 +17,8 @@ import {
   recordFile,
 } from './job-files.ts';
 import type { Job, JobEnding, JobResult } from './job.ts';
+import { dismissRunner, keepRunner, takeRunner } from './runner-pool.ts';
+import { allowReuse, RUNNER_READY } from './runner-reuse.ts';
 
 /** What became of a runner. Unless it was `killed` or `failed`, the folder has been claimed. */
 type RunnerStart = { kind: 'done' | 'killed' } | { kind: 'failed'; ending: JobEnding };
@@ -74,41 +73,35 @@ function unstarted(ending: JobEnding): JobResult {
   return { ending, durationMs: 0 };
 }
 
-/** Starts a runner, and waits until it has a result or is gone. */
+/** Gives the job to a runner, and waits until that has a result or is gone. */
 async function launchRunner(job: Job, signal: AbortSignal): Promise<RunnerStart> {
-  await mkdir(job.folder, { recursive: true });
-  const runner = spawn(process.execPath, [packageFile('dist', 'job-runner.cjs')], {
-    cwd: job.folder,
-    env: runnerEnvironment(),
-    stdio: ['pipe', 'pipe', 'ignore'],
-    detached: true,
-  });
-  await once(runner, 'spawn');
-  let errorText = '';
+  mkdirSync(job.folder, { recursive: true });
+  const runner = await takeRunner();
+  let printed = '';
   const finished = new Promise<RunnerStart>((resolve) => {
-    runner.stdout.setEncoding('utf8').on('data', (text: string) => {
-      errorText += text;
-      if (hasRecord(job.folder, 'exit')) resolve({ kind: 'done' });
+    runner.stdout.removeAllListeners('data').on('data', (text: string) => {
+      printed += text;
+      if (printed === RUNNER_READY || hasRecord(job.folder, 'exit')) resolve({ kind: 'done' });
     });
-    runner.on('close', (code, killedBy) => {
+    runner.removeAllListeners('close').on('close', (code, killedBy) => {
       // SIGTERM comes from `interruptJobs`, which a second runner would undo.
       if (killedBy === 'SIGTERM') resolve({ kind: 'failed', ending: interruption(job.folder) });
-      else resolve(outcomeOf(code, errorText));
+      else resolve(outcomeOf(code, printed));
     });
   });
-  runner.stdin.on('error', () => undefined);
   try {
+    const identity = identify(runner.pid);
+    if (identity) allowReuse(job, identity);
     // So that `interruptJobs` also finds a runner that has not got as far as its claim.
-    await writeJson(recordFile(job.folder, 'launch'), identify(runner.pid) ?? null);
+    await writeJson(recordFile(job.folder, 'launch'), identity ?? null);
     signal.throwIfAborted();
     // Infinity would become null.
-    runner.stdin.end(JSON.stringify({ ...job, timeoutMs: Math.min(job.timeoutMs, Number.MAX_SAFE_INTEGER) }));
+    const timeoutMs = Math.min(job.timeoutMs, Number.MAX_SAFE_INTEGER);
+    runner.stdin.write(`${JSON.stringify({ ...job, timeoutMs })}\n`);
     return await unlessAborted(finished, signal);
   } finally {
-    // A runner that has its whole job goes on alone. Any other exits without a claim.
-    runner.stdin.destroy();
-    runner.stdout.destroy();
-    runner.unref();
+    if (printed === RUNNER_READY) keepRunner(runner);
+    else dismissRunner(runner);
   }
 }
 
@@ -119,10 +112,4 @@ function outcomeOf(code: number | null, errorText: string): RunnerStart {
     ? { kind: 'unrecorded', message: errorText.trim() }
     : { kind: 'cannot-start', message: `The job's runner exited with code ${code}.` };
   return { kind: 'failed', ending };
-}
-
-/** No NODE_OPTIONS and no keys. The marks stay, so that a job that runs Tidemill can end all of it. */
-function runnerEnvironment(): NodeJS.ProcessEnv {
-  const { PATH = '', LD_LIBRARY_PATH, TIDEMILL_JOB } = process.env;
-  return { PATH: `/usr/bin:/bin:${PATH}`, LD_LIBRARY_PATH, TIDEMILL_JOB };
 }

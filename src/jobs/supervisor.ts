@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/text.ts';
 import { identify } from '../system/process-identity.ts';
@@ -42,14 +42,14 @@ export class Supervisor {
     const clock = new AwakeClock(this.job.timeoutMs, () => this.end({ kind: 'timeout' }));
     const conversation = this.start(launch, handler).catch((error: unknown) => this.fail(error));
     const ending = await this.ending;
-    const durationMs = clock.read();
+    const durationMs = clock.stop();
     if (!(this.job.keepsChildren && ending.kind === 'exited')) await this.tree.end();
     try {
       this.output.drain();
     } catch (error) {
       this.fail(error);
     }
-    await Promise.race([conversation, sleep(CONVERSATION_WAIT_MS)]);
+    await (handler ? Promise.race([conversation, sleep(CONVERSATION_WAIT_MS)]) : conversation);
     const fault = this.confinement && (await this.leaveSandbox(this.confinement, ending));
     return fault ? this.giveUp(fault) : { ending: this.failure ?? ending, durationMs };
   }
@@ -131,18 +131,21 @@ export class Supervisor {
 
   private spawn({ argv, cwd, env, descriptors }: Launch): ChildProcess | undefined {
     const [program = '', ...args] = argv;
+    const stdin = stdinOf(this.job);
     let command: ChildProcess;
     try {
       command = spawn(program, args, {
         cwd,
         env,
-        stdio: [stdinOf(this.job), ...this.output.descriptors, ...descriptors],
+        stdio: [stdin, ...this.output.descriptors, ...descriptors],
         // In a group of its own, so that a script's `kill 0` spares the runner.
         detached: true,
       });
     } catch (error) {
       this.cannotStart(error);
       return undefined;
+    } finally {
+      if (typeof stdin === 'number') closeSync(stdin);
     }
     command.on('error', (error) => this.cannotStart(error));
     command.on('exit', (code, signal) => {
