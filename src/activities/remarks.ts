@@ -59,14 +59,12 @@ export async function remarksBearingOn(
   return others.filter((entry) => entry.files.some(isTouched) || (story && isRelated(story, entry)));
 }
 
-export function describeRemarks(entries: Remarks[]): string {
+export function describeRemarks(entries: Remarks[]): string[] {
   const share = Math.floor(SHOWN_CHARACTERS / Math.max(entries.length, 1));
-  return entries
-    .map(({ id, title, said, files }) => {
-      const place = files.length > 0 ? `It changed ${oneLine(files.join(', '), 400)}.\n\n` : '';
-      return `### ${id}: ${title}\n\n${place}${clip(said.join('\n\n'), Math.max(share, 500))}`;
-    })
-    .join('\n\n');
+  return entries.map(({ id, title, said, files }) => {
+    const place = files.length > 0 ? `It changed ${oneLine(files.join(', '), 400)}.\n\n` : '';
+    return `### ${id}: ${title}\n\n${place}${clip(said.join('\n\n'), Math.max(share, 500))}`;
+  });
 }
 
 /** No person wrote a fix story, so the report points out one that changes what a person has decided about. */

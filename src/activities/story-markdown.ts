@@ -5,10 +5,14 @@ import type { RunFiles } from './run-files.ts';
 
 const DOCUMENTS_CHARACTERS = 60_000;
 
-export function describeCriteria({ criteria }: Story): string {
-  return criteria
-    .map(({ text, check }, index) => `${index + 1}. ${text}${check ? ` (\`${check}\` must pass)` : ''}`)
-    .join('\n');
+export function describeCriteria(story: Story): string {
+  return numberedCriteria(story).join('\n');
+}
+
+export function numberedCriteria({ criteria }: Story): string[] {
+  return criteria.map(
+    ({ text, check }, index) => `${index + 1}. ${text}${check ? ` (\`${check}\` must pass)` : ''}`,
+  );
 }
 
 export function documentsOf({ rules }: RunFiles, paths: string[]): string {

@@ -18,6 +18,8 @@ export interface AgentCall {
   /** For a review or a decomposition, the wave stands in as the story. */
   story: { id: string; title: string; body: string; criteria: { text: string }[] };
   prompt: string;
+  /** Set if `prompt` has only what is new to the session. */
+  wholePrompt?: string;
   cwd: string;
   /** The user's checkout, so that no search path leads the agent into it. */
   checkout: string;

@@ -5,6 +5,8 @@ import { replySchema } from './reply-schema.ts';
 import { readReply } from './validate-reply.ts';
 
 const REMINDERS = 2;
+const FORMAT =
+  'End your last message with one JSON object that fits the schema of your reply, and nothing after it.';
 const SEARCHED_LENGTH = 300_000;
 
 /**
@@ -16,18 +18,20 @@ export async function askForReply(
   ask: (prompt: string) => Promise<string | CallEnding | undefined>,
 ): Promise<CallEnding | undefined> {
   const { call } = channel;
-  const schema = fenced(JSON.stringify(replySchema(call.shape)), 'json');
-  const format = `End your last message with one JSON object that fits this schema, and nothing after it.\n\n${schema}`;
-  let prompt = `${call.prompt}\n\n${format}`;
+  const schema = `The schema of your reply:\n\n${fenced(JSON.stringify(replySchema(call.shape)), 'json')}\n\n`;
+  // It is the same for all stories, so it goes first, and once in a session.
+  let prompt = `${call.wholePrompt === undefined ? schema : ''}${call.prompt}\n\n${FORMAT}`;
   for (let reminders = 0; ; reminders++) {
     const message = await ask(prompt);
     if (typeof message !== 'string') return message;
-    const answer = answerIn(message, call.prompt);
+    const answer = answerIn(message, call.wholePrompt ?? call.prompt);
     const verdict = readReply(answer, call);
     if (verdict.kind === 'replied' || reminders === REMINDERS) return { kind: 'answered', answer };
     channel.checkAllowance();
     channel.noticed(`Asking again. ${verdict.why}`);
-    prompt = `Your reply could not be used. ${verdict.why}\n\nDo no further work. ${format}`;
+    // A long session may have been summarised without it.
+    const again = reminders === REMINDERS - 1 ? schema : '';
+    prompt = `Your reply could not be used. ${verdict.why}\n\n${again}Do no further work. ${FORMAT}`;
   }
 }
 

@@ -22,7 +22,7 @@ export interface Stats {
   stories: StoryCounts;
   usage: Usage;
   /** Null until a run that has ended has landed a story. */
-  perStory: Estimate | null;
+  perStory: AverageStory | null;
   agents: AgentStats[];
   roles: RoleStats[];
   rejections: RejectionFigures[];
@@ -58,6 +58,7 @@ export interface RunStats {
   landed: number;
   parked: number;
   usage: Usage;
+  promptBytes: number | null;
 }
 
 export interface Estimate {
@@ -67,6 +68,11 @@ export interface Estimate {
   ms: number;
   /** What it rests on. */
   basis: { runs: number; stories: number };
+}
+
+export interface AverageStory extends Estimate {
+  /** Of those runs that recorded it. Null if none did. */
+  promptBytes: number | null;
 }
 
 const LATEST_RUNS = 10;
@@ -101,17 +107,22 @@ export function estimateFor({ perStory }: Stats, stories: number): Estimate | un
 }
 
 /** Divides all that the latest runs used, on reviews and failed stories too, by the stories that they landed. */
-function averageStory(history: RunStats[]): Estimate | null {
+function averageStory(history: RunStats[]): AverageStory | null {
   const runs = history
-    .flatMap(({ ms, landed, usage }) => (ms !== null && landed > 0 ? [{ ms, landed, usage }] : []))
+    .flatMap(({ ms, ...run }) => (ms !== null && run.landed > 0 ? [{ ms, ...run }] : []))
     .slice(-LATEST_RUNS);
   if (runs.length === 0) return null;
   const stories = sumOfField(runs, 'landed');
   const { calls, costUsd, unpricedCalls } = totalUsage(runs);
+  const sized = runs.flatMap(({ promptBytes, landed }) =>
+    promptBytes === null ? [] : [{ promptBytes, landed }],
+  );
   return {
     calls: calls / stories,
     costUsd: costUsd === null || unpricedCalls > 0 ? null : costUsd / stories,
     ms: sumOfField(runs, 'ms') / stories,
+    promptBytes:
+      sized.length > 0 ? Math.round(sumOfField(sized, 'promptBytes') / sumOfField(sized, 'landed')) : null,
     basis: { runs: runs.length, stories },
   };
 }
@@ -126,6 +137,7 @@ function runStats({ epoch, branch, startedAt, finalView, figures }: MeasuredRun)
     landed: outcomes.filter((outcome) => outcome === 'landed').length,
     parked: outcomes.filter((outcome) => outcome === 'parked').length,
     usage: figures.usage,
+    promptBytes: figures.promptBytes ?? null,
   };
 }
 

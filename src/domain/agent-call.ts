@@ -92,6 +92,8 @@ export interface AgentSession {
   id: string;
   /** What the CLI had counted when the last call ended, since some count from the session's start. */
   total: Usage;
+  /** Names the parts of the last prompt that the agent is known to have read. Without it, it gets everything. */
+  heard?: string[];
 }
 
 /** A session can go on only with the same agent in the same folder, since its history is full of that path. */

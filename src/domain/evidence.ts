@@ -121,6 +121,8 @@ export interface CallRecord extends RecordOfStep {
   /** What the report points out: what was left out of the work. */
   flags?: string[];
   usage?: Usage;
+  /** The size of the prompt that was sent. Absent in a call of the first release. */
+  promptBytes?: number;
 }
 
 /** A line of `progress.jsonl` in the call's folder, for `logs` and the live view. */

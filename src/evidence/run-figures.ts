@@ -10,6 +10,7 @@ import {
   callFigures,
   type CheckFigures,
   checkFigures,
+  promptBytesIn,
   type RejectionFigures,
   rejectionFigures,
 } from './step-figures.ts';
@@ -22,6 +23,7 @@ export interface RunFigures {
   /** False if an earlier release cleaned the steps away. Then only `usage` and the stories' outcomes are known. */
   hasSteps: boolean;
   usage: Usage;
+  promptBytes?: number | null;
   stories: StoryFigures[];
   calls: CallFigures[];
   rejections: RejectionFigures[];
@@ -53,6 +55,7 @@ export async function readFigures(project: Project, { epoch, finalView }: Stored
     version: 1,
     hasSteps: steps.length > 0 || !finalView?.usage.calls,
     usage: finalView?.usage ?? calls.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
+    promptBytes: promptBytesIn(steps),
     stories: finalView ? await storiesOfEnded(project, finalView, byStory) : storiesOfOpen(byStory),
     calls,
     rejections: rejectionFigures(steps),

@@ -46,6 +46,13 @@ export function totalOfCalls(calls: CallFigures[]): Pick<CallFigures, 'usage' | 
   return { usage: calls.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), ms: sumOfField(calls, 'ms') };
 }
 
+/** What the calls were sent. Null if there were none, or if a call of the first release left it unrecorded. */
+export function promptBytesIn(steps: StoredStep[]): number | null {
+  const calls = steps.filter(isCall).filter(({ usage }) => usage?.calls);
+  const sizes = calls.flatMap(({ promptBytes }) => promptBytes ?? []);
+  return calls.length > 0 && sizes.length === calls.length ? sizes.reduce((sum, size) => sum + size) : null;
+}
+
 export function attemptsIn(calls: CallStep[]): number {
   const implementing = calls.filter(({ role }) => role === 'implement');
   // A retry starts another workflow, which counts from 1 again.

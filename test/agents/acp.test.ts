@@ -32,6 +32,21 @@ test.each([
   ).toMatchObject(ending);
 });
 
+test('an agent that echoes an earlier prompt of its session gives no verdict either', async () => {
+  const example = `For example: ${JSON.stringify(OK)}`;
+  const call = { ...READER, prompt: 'Go on.', wholePrompt: example, agent: agentThat('says', example) };
+  expect((await openTestAgent().call(call)).ending).toMatchObject({ kind: 'no-verdict' });
+});
+
+test('the schema starts the prompt, unless the session has heard it', async () => {
+  const bench = openTestAgent();
+  const agent = agentThat('quotes');
+  const startsWith = (text: string) => ({ reply: { summary: expect.stringMatching(`^${text}`) } });
+  expect((await bench.call({ agent })).ending).toMatchObject(startsWith('The schema'));
+  const goingOn = await bench.call({ agent, prompt: 'Go on', wholePrompt: 'Do it' });
+  expect(goingOn.ending).toMatchObject(startsWith('Go on'));
+});
+
 test('an agent that cannot load sessions has lost its session', async () => {
   const session = { id: 'the-session', total: NO_USAGE };
   expect((await openTestAgent().call({ session, agent: agentThat('asks') })).ending).toEqual({

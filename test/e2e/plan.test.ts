@@ -32,7 +32,7 @@ test('plan asks all its questions together, and run pays for no plan and asks fo
     estimate: null,
   });
   expect(stderr).toMatch(/Plan 2 of S3[^]*3 of 3 stories planned[^]*No estimate/);
-  expect(project.prompt('S3', 'plan', 2)).toMatch(/will land before it[^]*It exports okapis/);
+  expect(project.prompt('S3', 'plan', 2)).toMatch(/will land before this one[^]*It exports okapis/);
   expect(project.calls('implement')).toEqual([]);
 
   await project.run();

@@ -21,7 +21,7 @@ test("stages write and judge between implementing and QA, and a judge's no is a 
   const roles = project.calls().map((call) => call.split(' ')[1]);
   expect(roles).toEqual(['implement', 'docs', 'security', 'implement', 'docs', 'security', 'qa']);
   expect(project.prompt('S1', 'docs')).toContain('Document Build S1.');
-  expect(project.prompt('S1', 'security')).toMatch(/\+docs 1[^]*Look for injections/);
+  expect(project.prompt('S1', 'security')).toMatch(/Look for injections[^]*\+docs 1/);
   expect(project.prompt('S1', 'implement', 2)).toContain('src/S1.txt:1: Quote the name');
   expect(project.landedFile('GUIDE')).toBe('docs 2\n');
 });

@@ -10,10 +10,10 @@ import { until } from '../support/until.ts';
 
 const newProject = useProjects();
 
-function projectWith(claude) {
+function projectWith(claude, settings = {}) {
   const project = newProject({
     backlog: stories(1),
-    settings: { agent: 'claude', steps: [], attempts: 1, asks: {} },
+    settings: { agent: 'claude', steps: [], attempts: 1, asks: {}, ...settings },
   });
   // The pinned program goes first, ahead of any that this machine has.
   const PATH = [claude.env.PATH.split(path.delimiter)[0], project.env.PATH].join(path.delimiter);
@@ -47,7 +47,7 @@ test('Claude Code gets over an expired login, a reboot and a full context, on on
     expect(project.landedFile('half.txt')).toBe('half\n');
     const [resumed, fresh] = [model.requests[0], model.requests.at(-1)];
     expect([resumed.toolCalls, fresh.toolCalls]).toEqual([1, 0]);
-    expect(fresh.text).toContain('cut short');
+    expect(fresh.text).toMatch(/You are implementing[^]*S1 is built[^]*cut short/);
   } finally {
     model.close();
     await claude.remove();
@@ -82,6 +82,41 @@ test("a person reopens Claude Code's session in a takeover, and a revision goes 
     await project.tidemill(['revise', 'S1', 'Add a striped animal']);
     expect(model.requests[0].text).toMatch(/How far are you[^]*Add a striped animal/);
     expect(project.landedFile('half.txt')).toBe('half\nwhole\nzebra\n');
+  } finally {
+    model.close();
+    await claude.remove();
+  }
+});
+
+test('a session is sent nothing twice, over two answers, a repair and a revision', async () => {
+  const [ask, done] = ['question', 'ok'].map((outcome) => ({ reply: { outcome, summary: 'A bird?' } }));
+  const writes = (word: string) => [{ run: `echo ${word} >> bird.txt` }, done];
+  const model = await startModelServer([ask, ask, ...['bad', 'good', 'more'].flatMap(writes)]);
+  const claude = await prepareCli('claude', model.url);
+  try {
+    const check =
+      'if grep -q bad bird.txt && ! grep -q good bird.txt; then echo "$((6 * 7)) faults"; exit 1; fi';
+    const project = projectWith(claude, { attempts: 2, checks: [check] });
+    await project.detach();
+    const first = await project.ask();
+    await project.tidemill(['answer', first.id, 'A pelican']);
+    const second = await project.ask(({ id }) => id !== first.id);
+    await project.tidemill(['answer', second.id, 'A heron']);
+    await project.ended();
+    await project.tidemill(['revise', 'S1', 'Add a stork']);
+    expect(project.landedFile('bird.txt')).toBe('bad\ngood\nmore\n');
+
+    const conversation = model.requests.at(-1)!.text;
+    const once = [
+      'You are implementing',
+      'Story S1',
+      '1. S1 is built',
+      'A pelican',
+      'A heron',
+      '42 faults',
+      'is a revision',
+    ];
+    expect(once.filter((words) => conversation.split(words).length !== 2)).toEqual([]);
   } finally {
     model.close();
     await claude.remove();

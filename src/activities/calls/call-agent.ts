@@ -84,6 +84,7 @@ async function watchAgent(
     attempt,
     story: subject,
     prompt: await step.run.read([prepared.prompt]),
+    wholePrompt: prepared.wholePrompt && (await step.run.read([prepared.wholePrompt])),
     ...placeIn(worktree, base),
     access: await worktree.access(step.folder),
     checkout: repo.root,

@@ -1,5 +1,5 @@
 import type { AgentResult } from '../../agents/call-types.ts';
-import type { CallRequest, SavedSession } from '../../domain/agent-call.ts';
+import type { AgentSession, CallRequest, SavedSession } from '../../domain/agent-call.ts';
 import type { CallEnding, CallResult, WorkflowKind } from '../../domain/call-result.ts';
 import type { Rejection } from '../../domain/evidence.ts';
 import { clip, fenced, oneLine } from '../../domain/text.ts';
@@ -36,8 +36,7 @@ export async function concludeCall(
     ? { kind: 'omissions', note: saved.note }
     : await forWorkflow(step, prepared, reply ? { kind: 'replied', reply } : ending, rejection);
 
-  const session =
-    ending.kind === 'overflow' || ending.kind === 'session-lost' ? undefined : agentResult.session;
+  const session = sessionAfter(prepared, agentResult);
   if (session)
     await keepSession(step, request, { session, actor: request.turn.actor.key, path: worktree.path });
   await step.record({
@@ -82,6 +81,16 @@ export async function concludePreempted(
       return { ...result, ending: { kind: 'setback', setback: await step.setback(rejection) } };
     }
   }
+}
+
+/** A call that failed before the model spoke, or was killed, may have left its prompt out of the session. */
+export function sessionAfter(
+  prepared: Pick<PreparedCall, 'session' | 'promptKeys'>,
+  { ending, usage, session }: AgentResult,
+): AgentSession | undefined {
+  if (!session || ending.kind === 'overflow' || ending.kind === 'session-lost') return undefined;
+  const wasRead = ending.kind === 'replied' || (usage.outputTokens > 0 && ending.kind !== 'interrupted');
+  return { ...session, heard: wasRead ? prepared.promptKeys : prepared.session?.heard };
 }
 
 async function keepSession(

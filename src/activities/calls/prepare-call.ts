@@ -11,7 +11,7 @@ import { SetupFailure, type Worktree } from '../../repository/worktrees/types.ts
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { agentOf } from '../../settings/rules/workflow-policy.ts';
 import { runHooks, type WorktreeInUse } from '../hooks.ts';
-import type { RepositoryStep, StepContext } from '../step.ts';
+import { masked, type RepositoryStep, type StepContext } from '../step.ts';
 import { promptFor } from './prompt.ts';
 
 /** All that a call starts from. It is kept in the step's folder, so that any worker can take the call to its end. */
@@ -26,6 +26,10 @@ export interface PreparedCall {
   checkedOut: string;
   record: CallRecord;
   prompt?: EvidenceFile;
+  /** For a session that goes on: the prompt with what that has heard already. */
+  wholePrompt?: EvidenceFile;
+  /** What the session will have heard, once it has read the prompt. */
+  promptKeys?: string[];
   session?: AgentSession;
   /** Set if no agent is to be called after all. */
   preempted?: { by: 'stale-plan' } | { by: 'ask'; question: string } | { by: 'hook'; rejection: Rejection };
@@ -82,10 +86,20 @@ export async function prepareCall(
 
   const kept = await savedSession(step, request);
   const session = kept?.path === worktree.path && kept.actor === turn.actor.key ? kept.session : undefined;
-  const resumed = session !== undefined;
-  const text = await promptFor(step, request, { base, commit, resumed, additions: hooks.prompt });
-  const [prompt] = await Promise.all([step.writeEvidence('prompt', text), step.record(record)]);
-  return { ...prepared, prompt, session };
+  const heard = session?.heard;
+  const { whole, news, keys } = await promptFor(step, request, {
+    base,
+    commit,
+    heard,
+    additions: hooks.prompt,
+  });
+  record.promptBytes = Buffer.byteLength(masked(news).trim());
+  const [prompt, wholePrompt] = await Promise.all([
+    step.writeEvidence('prompt', news),
+    heard && step.writeEvidence('whole-prompt', whole),
+    step.record(record),
+  ]);
+  return { ...prepared, prompt, wholePrompt, promptKeys: keys, session };
 }
 
 /** Where the agent and its hooks run. */

@@ -1,4 +1,3 @@
-import Mustache from 'mustache';
 import path from 'node:path';
 import type { CallRequest } from '../../domain/agent-call.ts';
 import { isRole } from '../../domain/agent-reply.ts';
@@ -12,13 +11,14 @@ import { newestWithin, notes } from '../../repository/records/notes.ts';
 import { describeRemarks, remarksBearingOn } from '../remarks.ts';
 import type { RepositoryStep } from '../step.ts';
 import { describeAwaited } from '../story/plans.ts';
-import { describeCriteria, documentsOf } from '../story-markdown.ts';
+import { documentsOf, numberedCriteria } from '../story-markdown.ts';
+import { promptEvent, promptList, type RenderedPrompt, renderPrompt } from './prompt-sections.ts';
 
 interface PromptInput {
   base: string;
   commit: string;
-  /** Whether the agent goes on with a session that has seen the background already. */
-  resumed: boolean;
+  /** What the session that the call goes on with has been told. */
+  heard?: string[];
   additions: string[];
 }
 
@@ -30,26 +30,29 @@ export async function promptFor(
   step: RepositoryStep,
   request: CallRequest,
   input: PromptInput,
-): Promise<string> {
+): Promise<RenderedPrompt> {
   const { run, repo } = step;
   const { role, writes, subject, exhibits, breakdown } = request;
-  const { base, commit } = input;
+  const { base, commit, heard } = input;
   const { task } = run.rules;
   const prompts = run.rules.prompts[repo.name] ?? {};
   const story = subject.kind === 'story' ? (await run.story(subject.id)).story : undefined;
   const showsDiff = story !== undefined && !writes && base !== commit;
   const wantsSubject = role === 'implement' && repo.settings.commitMessage.includes('{subject}');
   const dependencies = subject.kind === 'story' ? subject.dependencies : [];
-  const [diff, learned, delivered] = await Promise.all([
+  const [diff, learned, delivered, decided] = await Promise.all([
     showsDiff ? repo.git.commits.patch(base, commit, { maxBytes: DIFF_BYTES }) : '',
     notes.read(repo.git.records),
     Promise.all(dependencies.map((dependency) => describeDependency(step, dependency))),
+    remarksBearingOn(step, story, input, request.plan?.paths),
   ]);
   const view = {
-    ...input,
+    base,
+    commit,
+    resumed: heard !== undefined,
     role,
     plan: await run.read([request.plan?.text]),
-    failure: await run.read(exhibits.failure),
+    failure: promptEvent(await run.read(exhibits.failure), [request.attempt, exhibits.failure]),
     diagnosis: await run.read(exhibits.diagnosis),
     revision: await run.read(exhibits.revision),
     proof: await run.read(exhibits.proof),
@@ -62,8 +65,8 @@ export async function promptFor(
     wantsSubject,
     recentSubjects: wantsSubject ? bullets(await recentSubjects(repo.git.clone.inClone, base)) : '',
     attempt: request.attempt,
-    confined: repo.settings.sandbox !== undefined && !input.resumed,
-    reminder: request.reminder,
+    confined: repo.settings.sandbox !== undefined,
+    reminder: promptEvent(request.reminder, step.id),
     story: story && storyView(story),
     hasWork: base !== commit,
     diff: diff && fenced(diff, 'diff'),
@@ -73,9 +76,9 @@ export async function promptFor(
     checks: describeChecks(repo.settings.checks),
     waveChecks: describeChecks(repo.settings.waveChecks),
     notes: bullets(newestWithin(learned, repo.settings.limits.notesBytes).map(({ text }) => text)),
-    said: request.said.join('\n\n'),
-    decided: describeRemarks(await remarksBearingOn(step, story, input, request.plan?.paths)),
-    additions: input.additions.join('\n\n'),
+    said: promptList(request.said, '\n\n'),
+    decided: promptList(describeRemarks(decided), '\n\n'),
+    additions: promptList(input.additions, '\n\n'),
     heldBack: await run.read(exhibits.heldBack),
     preamble: run.rules.backlog.preamble,
     goal: task.kind === 'goal' ? task.goal : undefined,
@@ -84,9 +87,10 @@ export async function promptFor(
   const stage = writes ? 'stage-write' : 'stage-judge';
   const template = prompts[exhibits.finding ? 'plan-tests' : isRole(role) ? role : stage] ?? '';
   const partials = { ...prompts, stage: prompts[`stage:${role}`] ?? '' };
-  const text = Mustache.render(template, view, partials, { escape: String });
+  const { whole, news, keys } = renderPrompt(template, view, partials, heard);
+  const sent = heard ? `${prompts._resumed ?? ''}\n${news}` : whole;
   // A path of the user's checkout would lead the agent out of its worktree.
-  return withPathsFrom(repo.root, text);
+  return { whole: withPathsFrom(repo.root, whole), news: withPathsFrom(repo.root, sent), keys };
 }
 
 async function describeCommit({ repo }: RepositoryStep, story: FiledStory): Promise<string> {
@@ -112,7 +116,7 @@ function storyView(story: Story): Record<string, string> {
     id,
     title,
     body,
-    criteria: describeCriteria(story),
+    criteria: promptList(numberedCriteria(story), '\n'),
     paths: listed(paths),
     allow: listed(allow),
     reproduce: listed(reproduce),

@@ -93,7 +93,7 @@ const codexEvent = z.discriminatedUnion('type', [
 ]);
 
 async function followCodex(channel: AgentChannel): Promise<CallEnding | undefined> {
-  const { prompt, session } = channel.call;
+  const { prompt, wholePrompt = prompt, session } = channel.call;
   let began = false;
   let lastMessage = '';
   channel.stdin.end(prompt);
@@ -124,7 +124,7 @@ async function followCodex(channel: AgentChannel): Promise<CallEnding | undefine
       }
       case 'turn.completed':
         if (event.usage) channel.spent(gainSince(session?.total, event.usage));
-        return { kind: 'answered', answer: answerIn(lastMessage, prompt) };
+        return { kind: 'answered', answer: answerIn(lastMessage, wholePrompt) };
       case 'turn.failed':
         return failureOf(event.error.message);
     }

@@ -39,6 +39,11 @@ export function formatUsage(usage: Usage): string {
   return `${amounts.join(', ')}, cost ${formatCost(usage)}`;
 }
 
+/** Empty if the size is not known. */
+export function formatPromptBytes(bytes: number | null): string {
+  return bytes === null ? '' : `${bytes.toLocaleString('en-US')} bytes of prompt`;
+}
+
 export function formatBudget({ usd, tokens, calls, time }: Budget): string {
   const limits = [
     usd !== undefined && formatDollars(usd),

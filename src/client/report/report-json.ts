@@ -1,5 +1,6 @@
 import type { CheckResult } from '../../domain/evidence.ts';
 import { gatesNotRun } from '../../evidence/gates-not-run.ts';
+import { promptBytesIn } from '../../evidence/step-figures.ts';
 import { stepsByStory } from '../../evidence/steps.ts';
 import { criteriaEvidence, latestChecks, latestProof } from '../../evidence/verdicts.ts';
 import { trailerKey } from '../../repository/git/commit-message.ts';
@@ -81,6 +82,7 @@ function evidenceJson({ story, steps }: Pick<WorkAccount, 'story' | 'steps'>): R
     tests: proof?.tests ?? null,
     untested: proof?.untested ?? null,
     notMeasured: proof?.notMeasured ?? [],
+    promptBytes: promptBytesIn(steps),
     usageByRole: Object.fromEntries(usageByRole(steps)),
   };
 }

@@ -1,8 +1,8 @@
 import { count, oneLine } from '../../domain/text.ts';
-import type { AgentStats, Estimate, Stats } from '../stats.ts';
+import type { AgentStats, AverageStory, Stats } from '../stats.ts';
 import type { StoryCounts } from '../stats/story-records.ts';
 import { type Block, bulletList, paragraph, section, table } from './blocks.ts';
-import { formatCost, formatDuration, formatUsage } from './format-values.ts';
+import { formatCost, formatDuration, formatPromptBytes, formatUsage } from './format-values.ts';
 
 const MOST_ROWS = 12;
 const NAME_WIDTH = 60;
@@ -77,8 +77,14 @@ function describeOutcomes({
   ];
 }
 
-function describeAverage({ calls, costUsd, ms, basis }: Estimate): string {
-  const amounts = `${count(Number(calls.toFixed(1)), 'agent call')}, ${formatDuration(ms)}`;
+function describeAverage({ calls, costUsd, ms, promptBytes, basis }: AverageStory): string {
+  const amounts = [
+    count(Number(calls.toFixed(1)), 'agent call'),
+    formatPromptBytes(promptBytes),
+    formatDuration(ms),
+  ]
+    .filter(Boolean)
+    .join(', ');
   const runs = basis.runs === 1 ? 'the one run' : `the last ${basis.runs} runs`;
   return `For each story, in ${runs} that landed any: ${amounts}, cost ${formatCost({ calls, costUsd })}.`;
 }

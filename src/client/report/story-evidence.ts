@@ -1,10 +1,11 @@
 // The part of a report that shows why each story, and each revision of it, can be trusted.
+import { promptBytesIn } from '../../evidence/step-figures.ts';
 import { isCall } from '../../evidence/steps.ts';
 import { criteriaEvidence, latestChecks } from '../../evidence/verdicts.ts';
 import type { Status } from '../runs/read-status.ts';
 import { type Block, code, paragraph, subsection } from './blocks.ts';
 import { checksTable, criteriaBlocks, testsBlocks, usageByRole } from './evidence.ts';
-import { formatCost, shortCommit } from './format-values.ts';
+import { formatCost, formatPromptBytes, shortCommit } from './format-values.ts';
 import type { RevisionAccount, StoryAccount, WorkAccount } from './story-account.ts';
 
 export function evidenceOfStory({ view }: Status, account: StoryAccount): Block[] {
@@ -50,6 +51,7 @@ function workBlocks({ story, steps }: WorkAccount, hasLanded: boolean): Block[] 
   const costs = usageByRole(steps)
     .filter(([, usage]) => usage.calls > 0)
     .map(([role, usage]) => `${role} ${formatCost(usage)}`);
+  const sent = formatPromptBytes(promptBytesIn(steps));
   return [
     ...paragraph(account?.reply?.summary),
     ...criteriaBlocks(criteriaEvidence(story, steps)),
@@ -57,6 +59,6 @@ function workBlocks({ story, steps }: WorkAccount, hasLanded: boolean): Block[] 
     ...testsBlocks(steps),
     ...paragraph(failure && `Last turned down: ${failure.summary}`),
     ...code(failure?.detail),
-    ...paragraph(costs.length > 0 ? `Cost: ${costs.join(', ')}` : undefined),
+    ...paragraph(costs.length > 0 ? `Cost: ${costs.join(', ')}${sent && `; ${sent}`}` : undefined),
   ];
 }

@@ -2,10 +2,11 @@ import type { CheckResult } from '../../domain/evidence.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { describeTests } from '../../domain/test-results.ts';
 import { childId } from '../../domain/workflow-messages.ts';
+import { promptBytesIn } from '../../evidence/step-figures.ts';
 import { isCall, type StoredStep } from '../../evidence/steps.ts';
 import { criteriaEvidence, latestChecks, latestProof } from '../../evidence/verdicts.ts';
 import { nameOfStep, outcomeOfStep, usageOfSteps } from '../report/evidence.ts';
-import { formatCost, formatDuration, formatSpan } from '../report/format-values.ts';
+import { formatCost, formatDuration, formatPromptBytes, formatSpan } from '../report/format-values.ts';
 import type { StoryAccount, WorkAccount } from '../report/story-account.ts';
 import { attemptsOf, planOf } from '../report/story.ts';
 import { webPage } from '../report/summaries.ts';
@@ -62,6 +63,7 @@ async function workReviewOf(
     checks: latestChecks(steps).map((check) => checkReviewOf(status, check)),
     attempts,
     cost: formatCost(usageOfSteps(steps)),
+    promptSize: formatPromptBytes(promptBytesIn(steps)),
     files: await filesOf(status, work, diffFlags),
     untested: proof?.untested ?? [],
   };

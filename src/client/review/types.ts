@@ -103,6 +103,7 @@ export interface WorkReview {
   checks: CheckReview[];
   attempts: AttemptReview[];
   cost: string;
+  promptSize: string;
   /** Absent if its commits are gone. */
   files?: DiffFile[];
   untested: SourceLine[];

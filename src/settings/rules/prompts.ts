@@ -18,6 +18,9 @@ export interface PinnedPrompts {
   files: string[];
 }
 
+/** In each prompt that ships, it follows the role's instructions. */
+const PROJECT_PARTIAL = '{{> _project}}';
+
 /** The prompts that ship, with the user's changes and stages. */
 export async function pinPrompts(
   root: string,
@@ -34,7 +37,7 @@ export async function pinPrompts(
   for (const [role, { add, replace }] of Object.entries(settings.prompts)) {
     const main = replace ? withContext(await read(replace, 'prompts', role, 'replace')) : prompts[role];
     const addition = add && (await read(add, 'prompts', role, 'add'));
-    prompts[role] = [main, addition].filter(Boolean).join('\n');
+    prompts[role] = withAddition(main, addition);
   }
   for (const [index, { name, prompt }] of settings.stages.entries()) {
     prompts[`stage:${name}`] = (await read(prompt, 'stages', index, 'prompt')) ?? '';
@@ -46,6 +49,15 @@ export async function pinPrompts(
 /** A plain text asks for nothing, and would leave the agent without the story. */
 function withContext(template = ''): string {
   return template.includes('{{') ? template : `${template}\n{{> _context}}\n`;
+}
+
+/** A plain text is the same for all stories, so it goes before the story's own text, where a provider can cache it. */
+function withAddition(template = '', addition = ''): string {
+  if (!addition) return template;
+  const isEarly = !addition.includes('{{') && template.includes(PROJECT_PARTIAL);
+  return isEarly
+    ? template.replace(PROJECT_PARTIAL, (partial) => `${addition}\n${partial}`)
+    : `${template}\n${addition}`;
 }
 
 export async function shippedPrompts(): Promise<Templates> {

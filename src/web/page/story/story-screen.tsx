@@ -146,6 +146,7 @@ function Works({ story, review, tab }: { story: ListedStory; review: StoryReview
           )}
           {work.commit && <code>{shortCommit(work.commit)}</code>}
           {work.cost && <span>Cost {work.cost}</span>}
+          {work.promptSize && <span>{work.promptSize}</span>}
           {webUi && (
             <WebLink className="button quiet" href={webUi}>
               Web UI <ExternalLink />
