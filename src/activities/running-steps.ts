@@ -1,3 +1,5 @@
+import path from 'node:path';
+
 interface Task {
   abort: AbortController;
   ended: Promise<unknown>;
@@ -17,8 +19,7 @@ export class RunningSteps {
    * The retry takes over from it, so two never work in one folder.
    */
   take<Result>(folder: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    if ([...this.closed].some((closed) => isStrictlyWithin(closed, folder)))
-      throw new Error('Its workflow has ended.');
+    if (this.isBelowClosed(folder)) throw new Error('Its workflow has ended.');
     const earlier = this.tasks.get(folder);
     earlier?.abort.abort();
     const abort = new AbortController();
@@ -38,6 +39,11 @@ export class RunningSteps {
       .map(([, task]) => task);
     for (const { abort } of tasks) abort.abort();
     await Promise.all(tasks.map(({ ended }) => ended));
+  }
+
+  private isBelowClosed(folder: string): boolean {
+    const parent = path.dirname(folder);
+    return parent !== folder && (this.closed.has(parent) || this.isBelowClosed(parent));
   }
 }
 

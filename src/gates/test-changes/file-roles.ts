@@ -1,3 +1,4 @@
+import QuickLRU from 'quick-lru';
 import { isLockfile, isManifest } from '../manifests.ts';
 
 /** `support` is what tests load by name: helpers, fixtures, snapshots. `harness` acts without being asked. */
@@ -44,8 +45,17 @@ const HARNESS = anyOf(
   /(^|\/)(phpunit(\.dist)?\.xml(\.dist)?|Pest\.php|phpstan\.neon(\.dist)?|\.shellspec)$/,
 );
 
+// Every story asks about every file of the repository.
+const knownRoles = new QuickLRU<string, FileRole | 'none'>({ maxSize: 250_000 });
+
 /** What a file is to the tests, going by its path alone. */
 export function roleOf(path: string): FileRole | undefined {
+  let role = knownRoles.get(path);
+  if (role === undefined) knownRoles.set(path, (role = roleByName(path) ?? 'none'));
+  return role === 'none' ? undefined : role;
+}
+
+function roleByName(path: string): FileRole | undefined {
   if (HARNESS.test(path)) return 'harness';
   if (isManifest(path) || isLockfile(path)) return undefined;
   if (SUPPORT.test(path) || (EXPECTED_OUTPUT.test(path) && !CODE.test(path))) return 'support';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { listFolder, readText, removeFolder, writeAtomically } from '../../system/files.ts';
 import { readConfig, renderConfig } from './config.ts';
 import { boundToGitDir } from './filters.ts';
-import { git, gitList, type GitOptions, inGitDir } from './git.ts';
+import { git, GitError, gitList, type GitOptions, inGitDir } from './git.ts';
 import { commonDirOf } from './user-checkout.ts';
 
 /** The two repositories, and how to run git in each. */
@@ -95,17 +95,30 @@ async function create(clone: Clone): Promise<void> {
 }
 
 async function fill(draft: Clone): Promise<void> {
-  const { userGitDir, gitDir, inUser, inClone } = draft;
-  if (existsSync(path.join(userGitDir, 'shallow'))) {
-    // Git makes no local clone of a shallow repository, and no other kind of one that is also partial.
+  const { gitDir, inUser, inClone } = draft;
+  if (!(await cloneLocally(draft))) {
+    // It gets its commits when they are asked for.
     const format = await git(['rev-parse', '--show-object-format'], inUser);
     await git(['init', '--bare', '--template=', `--object-format=${format}`, gitDir], inUser);
-  } else {
-    await git(['clone', '--bare', '--template=', '--', userGitDir, gitDir], inUser);
-    for (const remote of await gitList(['remote'], inClone))
-      await git(['config', '--remove-section', `remote.${remote}`], inClone);
   }
   for (const [key, value] of Object.entries({ ...OWN_SETTINGS, 'include.path': USER_SETTINGS }))
     await git(['config', key, value], inClone);
   await copySettings(draft);
+}
+
+/** Links the files of the user's objects, and gives whether that could be done. */
+async function cloneLocally({ userGitDir, gitDir, inUser, inClone }: Clone): Promise<boolean> {
+  // Git makes no local clone of a shallow repository, and no other kind of one that is also partial.
+  if (existsSync(path.join(userGitDir, 'shallow'))) return false;
+  try {
+    await git(['clone', '--bare', '--template=', '--', userGitDir, gitDir], inUser);
+  } catch (error) {
+    // After a large commit, `git gc` packs and removes those files in the background.
+    if (error instanceof GitError && /failed to (copy file|stat|start iterator|iterate)/.test(error.message))
+      return false;
+    throw error;
+  }
+  for (const remote of await gitList(['remote'], inClone))
+    await git(['config', '--remove-section', `remote.${remote}`], inClone);
+  return true;
 }

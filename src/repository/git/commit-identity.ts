@@ -23,25 +23,32 @@ export interface NewCommit {
 
 interface OwnCommit extends Pick<NewCommit, 'tree' | 'message'> {
   parents?: string[];
-  date?: string;
 }
 
 export type CommitAsUser = (commit: NewCommit) => Promise<string>;
 
+const OWN_NAME = 'Tidemill';
+const OWN_ADDRESS = 'tidemill@localhost';
 const OWN_IDENTITY = { ...ownIdentityAs('AUTHOR'), ...ownIdentityAs('COMMITTER') };
 
-/** An unsigned commit under Tidemill's own name. With no date, it has the present one. */
+/** An unsigned commit under Tidemill's own name. */
 export function commitAsTidemill(
   where: GitOptions,
-  { tree, parents = [], message, date }: OwnCommit,
+  { tree, parents = [], message }: OwnCommit,
 ): Promise<string> {
   const env = {
     ...where.env,
     ...OWN_IDENTITY,
-    ...(date && { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }),
   };
   const options = ['--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent])];
   return git(['commit-tree', ...options, tree], { ...where, env, input: message });
+}
+
+/** The same commit as an object's content, at this time in seconds. */
+export function encodeOwnCommit({ tree, parents = [], message }: OwnCommit, time: string): Buffer {
+  const identity = `${OWN_NAME} <${OWN_ADDRESS}> ${time} +0000`;
+  const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)];
+  return Buffer.from([...header, `author ${identity}`, `committer ${identity}`, '', message].join('\n'));
 }
 
 /** Makes commits in the clone under the configuration of the user's checkout, conditional includes and all. */
@@ -88,5 +95,5 @@ export async function signsCommits(inUser: GitOptions): Promise<boolean> {
 }
 
 function ownIdentityAs(role: string): Record<string, string> {
-  return { [`GIT_${role}_NAME`]: 'Tidemill', [`GIT_${role}_EMAIL`]: 'tidemill@localhost' };
+  return { [`GIT_${role}_NAME`]: OWN_NAME, [`GIT_${role}_EMAIL`]: OWN_ADDRESS };
 }

@@ -1,26 +1,37 @@
-import { commitAsTidemill } from './commit-identity.ts';
+import { encodeOwnCommit } from './commit-identity.ts';
 import { changedFiles, DIFF, readablePatch } from './diff.ts';
-import { git, gitBytes, gitList, type GitOptions, lines } from './git.ts';
+import { git, gitBytes, gitList, type GitOptions, inGitDir, lines } from './git.ts';
+import { listTree } from './listing.ts';
 import { mergeByAttributes, type Merged } from './merge-by-attributes.ts';
 import { memoise } from './object-cache.ts';
+import { looseObjectWriter, readCommit, readObject } from './objects.ts';
 import { openTrees } from './trees.ts';
 import type { Commits } from './types.ts';
 
-export function openCommits(where: GitOptions): Commits {
-  const headerOf = memoise({ size: 512 }, (commit: string) => readHeader(where, commit));
-  const filesOf = memoise({ size: 8, ids: 2 }, (from: string, to: string) => changedFiles(where, from, to));
-  const pathsOf = memoise({ size: 64, ids: 2 }, (from: string, to: string) =>
-    gitList([...DIFF, '-z', '--name-only', from, to], where),
+export function openCommits(gitDir: string): Commits {
+  const where = inGitDir(gitDir);
+  const write = looseObjectWriter(gitDir);
+  const { compare, ...trees } = openTrees(where, write);
+  const headerOf = memoise({ size: 512 }, async (commit: string) => {
+    const { id, tree, parents, time } = await readCommit(where, commit);
+    return { id, tree, parents: parents.join(' '), time };
+  });
+  const differencesOf = memoise({ size: 16, ids: 2 }, compare);
+  const filesOf = memoise({ size: 8, ids: 2 }, async (from: string, to: string) =>
+    changedFiles(where, [from, to], await differencesOf(from, to)),
   );
-  const listingOf = memoise({ size: 8 }, (commit: string) => listFiles(where, commit));
   const mentionsOf = memoise({ size: 16 }, (commit: string, words: string, ...within: string[]) =>
     search(where, commit, words, within),
   );
+  const summaryOf = memoise({ size: 64 }, (commit: string) => summarise(where, commit));
 
   // It has its parent's date, so that the same inputs give the same commit.
   const commit = memoise({ size: 256, ids: 2 }, async (tree: string, parent: string, message: string) => {
-    const { date } = await headerOf(parent);
-    return commitAsTidemill(where, { tree, parents: [parent], date, message: message.replaceAll('\0', '') });
+    const [{ id, time }, stored] = await Promise.all([headerOf(parent), readObject(where, `${tree}^{tree}`)]);
+    return write(
+      'commit',
+      encodeOwnCommit({ tree: stored.id, parents: [id], message: message.replaceAll('\0', '') }, time),
+    );
   });
 
   /** Before git 2.40, the only way to choose a merge's base is to make it the parent of both sides. */
@@ -41,22 +52,21 @@ export function openCommits(where: GitOptions): Commits {
     },
   );
 
-  const trees = openTrees(where);
   const commits: Commits = {
     ...trees,
     commit,
     treeOf: async (id) => (await headerOf(id)).tree,
-    listFiles: async (id) => [...(await listingOf(id))],
     search: async (id, words, within = []) =>
       new Map(words.length > 0 ? await mentionsOf(id, lines(words), ...within) : []),
-    changedPaths: async (from, to) => [...(await pathsOf(from, to))],
+    listFiles: async (id) => (await listTree(gitDir, id)).allFiles.slice(),
+    changedPaths: async (from, to) => (await differencesOf(from, to)).map(({ path }) => path),
     change: async (from, to) => ({
       files: [...(await filesOf(from, to))],
       before: (file) => trees.readFile(from, file),
       after: (file) => trees.readFile(to, file),
     }),
     patch: (from, to, options) => readablePatch(where, [from, to], options),
-    summarise: (id) => summarise(where, id),
+    summarise: summaryOf,
     before: (ids) =>
       git(['merge-base', '--octopus', '--end-of-options', ...ids.map((id) => `${id}^`)], where),
     replay: (work, onto) => replay(work.base, work.commit, onto),
@@ -64,26 +74,11 @@ export function openCommits(where: GitOptions): Commits {
   return commits;
 }
 
-async function readHeader(
-  where: GitOptions,
-  commit: string,
-): Promise<{ tree: string; date: string; parents: string }> {
-  const args = ['rev-list', '--no-walk', '--no-commit-header', '--format=%T%n@%ct +0000%n%P', commit, '--'];
-  const [tree = '', date = '', parents = ''] = await gitList(args, where);
-  return { tree, date, parents };
-}
-
 async function summarise(where: GitOptions, commit: string): Promise<string> {
   const options = ['--no-ext-diff', '--no-show-signature', '--stat=100', '--stat-count=20', '--format=%B'];
   // A story that the base took by a squash may have no commit here.
   const shown = await git(['show', ...options, '--end-of-options', commit], { ...where, allow: [128] });
   return shown.replace(/^Tidemill-.*\n?/gm, '');
-}
-
-async function listFiles(where: GitOptions, commit: string): ReturnType<Commits['listFiles']> {
-  const listing = await git(['ls-tree', '-r', '-z', '--full-tree', commit], where);
-  const rows = [...listing.matchAll(/\d+ \w+ (\w+)\t([^\0]+)\0/g)];
-  return rows.map(([, blob = '', file = '']) => ({ path: file, blob }));
 }
 
 async function search(

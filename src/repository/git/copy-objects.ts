@@ -5,6 +5,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import { readText, writeAtomically } from '../../system/files.ts';
 import { type Clone, copySettings } from './clone.ts';
 import { git, GitError, gitList, gitPipe, lines } from './git.ts';
+import { findObjects } from './objects.ts';
 import { readRefs, updateRefs } from './refs.ts';
 
 const MIRRORED = ['refs/heads/', 'refs/tags/'];
@@ -27,8 +28,8 @@ export async function refresh(clone: Clone, commit: string): Promise<void> {
 
 /** Copies commits that the clone lacks from the user's repository, with their history. */
 export async function copyToClone(clone: Clone, commits: string[]): Promise<void> {
-  const found = await gitList(['cat-file', '--batch-check'], { ...clone.inClone, input: lines(commits) });
-  const wanted = commits.filter((_, index) => found[index]?.endsWith(' missing'));
+  const found = await findObjects(clone.inClone, commits);
+  const wanted = commits.filter((_, index) => !found[index]);
   if (wanted.length === 0) return;
 
   await copyShallowBoundary(clone);

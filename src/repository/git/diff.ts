@@ -1,5 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import type { ChangedFile } from '../../domain/code-change.ts';
-import { git, gitBytes, gitList, type GitOptions, lines, literalPathspecs } from './git.ts';
+import type { TreeDifference } from './compare-trees.ts';
+import { askGit, gitBytes, GitError, type GitOptions, lines, literalPathspecs } from './git.ts';
+import { findObjects, readObject } from './objects.ts';
 
 export interface FilePatch {
   /** Its `diff --git` line. */
@@ -12,25 +15,27 @@ export interface FilePatch {
 
 export const DIFF = ['diff-tree', '-r', '--no-renames', '--ignore-submodules=none'];
 const LARGEST_READ_BYTES = 8 * 1024 * 1024;
-const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted' };
 
-export async function changedFiles(where: GitOptions, from: string, to: string): Promise<ChangedFile[]> {
-  const raw = await git([...DIFF, '-z', from, to], where);
-  const rows = [...raw.matchAll(/:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g)];
-  if (rows.length === 0) return [];
+type Range = [from: string, to: string];
 
-  const input = lines(rows.flatMap((row) => row.slice(2, 4)));
-  const sizes = await gitList(['cat-file', '--batch-check=%(objectsize)'], { ...where, input });
-  const files = rows.map(([, mode = '', , , letter = '', path = ''], index) => {
-    const [before = 0, bytes = 0] = sizes.slice(index * 2, index * 2 + 2).map((size) => Number(size) || 0);
-    const status = STATUSES[letter] ?? 'modified';
-    const file: ChangedFile = { path, status, mode, bytes, added: [], removed: [] };
-    return { file, large: Math.max(before, bytes) > LARGEST_READ_BYTES };
+export async function changedFiles(
+  where: GitOptions,
+  range: Range,
+  differences: TreeDifference[],
+): Promise<ChangedFile[]> {
+  if (differences.length === 0) return [];
+  const ids = differences.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat());
+  const sizes = new Map((await findObjects(where, ids)).map((found) => [found?.id, found?.size]));
+  const files = differences.map(({ path, before, after }) => {
+    const [bytesBefore = 0, bytes = 0] = [sizes.get(before?.id), sizes.get(after?.id)];
+    const status = !before ? 'added' : after ? 'modified' : 'deleted';
+    const file: ChangedFile = { path, status, mode: after?.mode ?? '000000', bytes, added: [], removed: [] };
+    return { file, large: Math.max(bytesBefore, bytes) > LARGEST_READ_BYTES };
   });
 
   // With --text, no attribute can hide a file's lines from the gates.
   const skipped = files.filter(({ large }) => large).map(({ file }) => `:(exclude,literal)${file.path}`);
-  const text = await git([...DIFF, '-U0', '--text', from, to, '--', ...skipped], where);
+  const text = (await diffTrees(where, [...DIFF, '-U0', '--text'], range, skipped)).toString();
   const patches = parsePatch(text).values();
   return files.map(({ file, large }) => {
     const patch = large ? undefined : patches.next().value;
@@ -40,16 +45,17 @@ export async function changedFiles(where: GitOptions, from: string, to: string):
 
 export async function readablePatch(
   where: GitOptions,
-  range: [from: string, to: string],
+  range: Range,
   { paths = [], maxBytes }: { paths?: string[]; maxBytes: number },
 ): Promise<string> {
-  const diff = ['diff-tree', '-r', '--find-renames', ...range];
-  const [summary, patch] = await Promise.all([
-    gitBytes([...diff, '--stat=200', '--summary'], where),
-    gitBytes([...diff, '--patch', '--', ...literalPathspecs(paths)], where),
-  ]);
-  if (summary.stdout.length === 0) return '';
-  const whole = Buffer.concat([summary.stdout, Buffer.from('\n'), patch.stdout]);
+  const show = (options: string[], pathspecs: string[] = []): Promise<Buffer> =>
+    diffTrees(where, ['diff-tree', '-r', '--find-renames', ...options], range, pathspecs);
+  const summary = ['--stat=200', '--summary'];
+  const first = await show(paths.length === 0 ? [...summary, '--patch'] : summary);
+  if (first.length === 0) return '';
+  const rest =
+    paths.length === 0 ? [] : [Buffer.from('\n'), await show(['--patch'], literalPathspecs(paths))];
+  const whole = Buffer.concat([first, ...rest]);
   if (whole.length <= maxBytes) return whole.toString();
   const kept = whole.subarray(0, whole.lastIndexOf('\n', maxBytes) + 1);
   return `${kept.toString()}[The diff is cut here: ${whole.length - kept.length} more bytes are not shown.]\n`;
@@ -71,6 +77,25 @@ export function parsePatch(text: string): FilePatch[] {
     else if (row.startsWith('-')) file?.removed.push(row.slice(1));
   }
   return files;
+}
+
+/** Pathspecs cannot change from one question to the next, so with those it takes a process of its own. */
+async function diffTrees(
+  where: GitOptions,
+  args: string[],
+  range: Range,
+  pathspecs: string[],
+): Promise<Buffer> {
+  if (pathspecs.length > 0) return (await gitBytes([...args, ...range, '--', ...pathspecs], where)).stdout;
+  const trees = await Promise.all(range.map((side) => readObject(where, `${side}^{tree}`)));
+  const pair = trees.map(({ id }) => id).join(' ');
+  // Git repeats a line that names no object, and heads the diff with the pair if it can read both.
+  const end = `end-${randomUUID()}\n`;
+  return askGit([...args, '--stdin'], where, { input: lines([pair]) + end, end }, (output) => {
+    if (output.toString('latin1', 0, pair.length) !== pair)
+      throw new GitError(`git diff-tree failed: bad object in ${pair}`);
+    return output.subarray(pair.length + 1);
+  });
 }
 
 function isBinary({ added, removed }: FilePatch): boolean {

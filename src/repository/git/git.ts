@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../../domain/text.ts';
 import { OUTSIDE_SIGNAL_CODES } from '../../jobs/classify-ending.ts';
+import { askBatchProcess, type BatchQuestion, retireBatchProcesses } from './batch-process.ts';
 import { printing, quoted, runInShell, ShellKilled, type ShellOutput } from './shell-pool.ts';
 
 export interface GitOptions {
@@ -81,6 +82,20 @@ export function gitBytes(args: string[], options: GitOptions): Promise<ShellOutp
   });
 }
 
+/** Asks a command that reads stdin line by line, and is kept for the next question. `read` may throw a `GitError`. */
+export function askGit<Answer>(
+  args: string[],
+  where: GitOptions,
+  question: BatchQuestion,
+  read: (output: Buffer) => Answer,
+): Promise<Answer> {
+  const env = { ...NEUTRAL_ENV, GIT_FLUSH: '1', ...where.env };
+  const command = { args: [...NEUTRAL_CONFIG, ...args], cwd: path.resolve(where.cwd), env };
+  return repairing([where], async () =>
+    read((await outputOf(args, askBatchProcess(command, question, LIMITS))).stdout),
+  );
+}
+
 /** A command that finds this repository damaged has it repaired, and runs once more. */
 export function repairWhenDamaged(gitDir: string, repair: () => Promise<void>): void {
   repairs.set(gitDir, repair);
@@ -108,7 +123,7 @@ export function lines(items: string[]): string {
   return items.map((item) => `${item}\n`).join('');
 }
 
-async function repairing(places: GitOptions[], run: () => Promise<ShellOutput>): Promise<ShellOutput> {
+async function repairing<Result>(places: GitOptions[], run: () => Promise<Result>): Promise<Result> {
   const repair = places.map(({ env }) => repairs.get(env?.GIT_DIR ?? '')).find(Boolean);
   const isDamage = (error: unknown): error is GitError =>
     error instanceof GitError && DAMAGE.test(error.message);
@@ -118,6 +133,7 @@ async function repairing(places: GitOptions[], run: () => Promise<ShellOutput>):
     if (!repair || !isDamage(error)) throw error;
   }
   return repair()
+    .then(retireBatchProcesses)
     .then(run)
     .catch((error: unknown) => {
       if (!isDamage(error)) throw error;

@@ -12,7 +12,7 @@ export async function openRepository(root: string, folder: string, branch: strin
   const clone = await openClone(root, folder);
   const refs = await openUserRefs(clone, branch);
   await keepSound(clone, refs.proven);
-  const commits = openCommits(clone.inClone);
+  const commits = openCommits(clone.gitDir);
   return {
     clone,
     refs,

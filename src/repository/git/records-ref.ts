@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { oneLine } from '../../domain/text.ts';
 import type { Clone } from './clone.ts';
 import { commitAsTidemill } from './commit-identity.ts';
 import { git, type GitOptions } from './git.ts';
+import { findObjects } from './objects.ts';
 import { RECORDS_REF } from './ref-names.ts';
 import { compareAndSwap, readRef } from './refs.ts';
 import { openTrees } from './trees.ts';
@@ -9,11 +12,14 @@ import type { Records } from './types.ts';
 import type { UserRefs } from './user-refs.ts';
 
 /** They are read and written in the user's repository itself, which every branch and home shares. */
-export function openRecords({ inUser }: Clone, refs: UserRefs): Records {
+export function openRecords({ inUser, userGitDir }: Clone, refs: UserRefs): Records {
   const trees = openTrees(inUser);
 
   async function current(path: string): Promise<{ tip?: string; text?: string }> {
-    const tip = await readRef(inUser, RECORDS_REF);
+    const [found] = await findObjects(inUser, [RECORDS_REF]);
+    // Records whose last commit is lost must not pass for none.
+    const isLost = !found && existsSync(join(userGitDir, RECORDS_REF));
+    const tip = isLost ? await readRef(inUser, RECORDS_REF) : found?.id;
     return tip ? { tip, text: (await trees.readFile(tip, path))?.toString() } : {};
   }
 

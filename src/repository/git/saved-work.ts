@@ -4,7 +4,7 @@ import type { FiledStory } from '../../domain/story.ts';
 import { parseJson, safeName } from '../../domain/text.ts';
 import type { Clone } from './clone.ts';
 import { copyToClone, copyToUser } from './copy-objects.ts';
-import { lookUp } from './log.ts';
+import { findObjects, readCommit } from './objects.ts';
 import { compareAndSwap, readRef, type RefUpdate } from './refs.ts';
 import type { Commits } from './types.ts';
 import { shortId, storyRefName, type UserRefs } from './user-refs.ts';
@@ -55,17 +55,18 @@ export class SavedWork {
   adopt(story: FiledStory, commit: string): Promise<void> {
     const ref = this.workRef(story);
     return compareAndSwap(async () => {
-      const now = await this.refs.read(ref, this.refs.proven);
-      const replaced = now.get(ref);
+      const [latest, proven] = await findObjects(this.clone.inUser, [ref, this.refs.proven]);
+      const replaced = latest?.id;
       if (replaced === commit) return;
-      await copyToUser(this.clone, commit, now.get(this.refs.proven));
+      await copyToUser(this.clone, commit, proven?.id);
       const kept = replaced ? [this.keep(story, replaced)] : [];
       await this.refs.update([...kept, { ref, from: replaced ?? null, to: commit }]);
     });
   }
 
   async latest(story: FiledStory): Promise<{ work: Work; notes: WorkNotes } | undefined> {
-    const [saved] = await lookUp(this.clone.inUser, [this.workRef(story)]);
+    const [found] = await findObjects(this.clone.inUser, [`${this.workRef(story)}^{commit}`]);
+    const saved = found && (await readCommit(this.clone.inUser, found.id));
     const [base] = saved?.parents ?? [];
     if (!saved || !base) return undefined;
     await copyToClone(this.clone, [saved.id]);

@@ -1,5 +1,5 @@
 // Node starts a process by copying itself, which from a worker of 300 MB costs several times what a small git
-// command does, and blocks the event loop meanwhile. A story needs some fifty, so small shells start them instead.
+// command does, and blocks the event loop meanwhile. So small shells start the commands instead.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
@@ -97,7 +97,8 @@ class Shell {
   }
 }
 
-function readUpTo(stream: Readable, end: string, maxBytes: number): Promise<Buffer> {
+/** All that the stream gives until it pauses at `end`, without that. */
+export function readUpTo(stream: Readable, end: string, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let [bytes, tail] = [0, ''];

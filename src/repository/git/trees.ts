@@ -1,36 +1,32 @@
 import { setImmediate } from 'node:timers/promises';
-import { encodeNames } from '../../system/file-names.ts';
-import { git, gitBytes, type GitOptions } from './git.ts';
+import { compareTrees, type TreeDifference } from './compare-trees.ts';
+import type { GitOptions } from './git.ts';
 import { memoise } from './object-cache.ts';
+import { type ObjectWriter, readObject, writerThroughGit } from './objects.ts';
+import { encodeTree, MODE, readTree, toTreeName, type TreeEntries, type TreeEntry } from './tree-format.ts';
 import type { Commits } from './types.ts';
 
-interface TreeEntry {
-  mode: string;
-  type: string;
-  id: string;
+interface Trees extends Pick<Commits, 'readFile' | 'overlay' | 'restore'> {
+  compare: (from: string, to: string) => Promise<TreeDifference[]>;
 }
 
 type Edit = [path: string[], entry: TreeEntry | null];
 
-const EXECUTABLE = '100755';
-
 /** Reads and edits trees one folder at a time, so that the cost does not depend on the repository's size. */
-export function openTrees(where: GitOptions): Pick<Commits, 'readFile' | 'overlay' | 'restore'> {
+export function openTrees(where: GitOptions, write: ObjectWriter = writerThroughGit(where)): Trees {
   const entriesOf = memoise({ size: 128 }, (treeish: string) => readTree(where, treeish));
-  const blobOf = memoise(
-    { size: 16 },
-    async (id: string) => (await gitBytes(['cat-file', 'blob', id], where)).stdout,
-  );
+  const blobOf = memoise({ size: 16 }, async (id: string) => (await readObject(where, id)).content);
+  const writeTree = (entries: TreeEntries): Promise<string> => write('tree', encodeTree(entries));
 
   async function entryAt(treeish: string, [name = '', ...rest]: string[]): Promise<TreeEntry | undefined> {
     // Thousands of answers from memory would otherwise keep every timer waiting, the heartbeat's among them.
     await setImmediate();
     const entry = (await entriesOf(treeish)).get(name);
     if (rest.length === 0) return entry;
-    return entry?.type === 'tree' ? entryAt(entry.id, rest) : undefined;
+    return entry?.mode === MODE.folder ? entryAt(entry.id, rest) : undefined;
   }
 
-  async function edited(treeish: string | undefined, edits: Edit[]): Promise<Map<string, TreeEntry>> {
+  async function edited(treeish: string | undefined, edits: Edit[]): Promise<TreeEntries> {
     const entries = new Map(treeish ? await entriesOf(treeish) : []);
     const below = new Map<string, Edit[]>();
     for (const [[name = '', ...rest], entry] of edits) {
@@ -43,51 +39,42 @@ export function openTrees(where: GitOptions): Pick<Commits, 'readFile' | 'overla
     }
     for (const [name, inner] of below) {
       const old = entries.get(name);
-      const folder = await edited(old?.type === 'tree' ? old.id : undefined, inner);
-      if (folder.size > 0)
-        entries.set(name, { mode: '040000', type: 'tree', id: await writeTree(where, folder) });
-      else if (old?.type === 'tree') entries.delete(name);
+      const folder = await edited(old?.mode === MODE.folder ? old.id : undefined, inner);
+      if (folder.size > 0) entries.set(name, { mode: MODE.folder, id: await writeTree(folder) });
+      else if (old?.mode === MODE.folder) entries.delete(name);
     }
     return entries;
   }
 
   async function fileEntry(treeish: string, path: string[], content: Buffer): Promise<TreeEntry> {
-    const id = await git(['hash-object', '-w', '--stdin'], { ...where, input: content });
-    const mode = (await entryAt(treeish, path))?.mode === EXECUTABLE ? EXECUTABLE : '100644';
-    return { mode, type: 'blob', id };
+    const mode = (await entryAt(treeish, path))?.mode === MODE.program ? MODE.program : MODE.file;
+    return { mode, id: await write('blob', content) };
   }
 
   return {
+    compare: (from, to) => compareTrees(entriesOf, from, to),
+
     async readFile(treeish, path) {
       const entry = await entryAt(treeish, segments(path));
-      return entry?.type === 'blob' ? Buffer.from(await blobOf(entry.id)) : undefined;
+      if (!entry || entry.mode === MODE.folder || entry.mode === MODE.submodule) return undefined;
+      return Buffer.from(await blobOf(entry.id));
     },
+
     async overlay(treeish, files) {
       const edits: Edit[] = [];
       for (const [path, content] of files)
         edits.push([segments(path), content && (await fileEntry(treeish, segments(path), content))]);
-      return writeTree(where, await edited(treeish, edits));
+      return writeTree(await edited(treeish, edits));
     },
+
     async restore(treeish, source, paths) {
       const edits: Edit[] = [];
       for (const path of paths.map(segments)) edits.push([path, (await entryAt(source, path)) ?? null]);
-      return writeTree(where, await edited(treeish, edits));
+      return writeTree(await edited(treeish, edits));
     },
   };
 }
 
-// Names are held as latin1, a character to a byte, so that those that are not UTF-8 come through unchanged.
 function segments(path: string): string[] {
-  return Buffer.from(encodeNames(path)).toString('latin1').split('/');
-}
-
-async function readTree(where: GitOptions, treeish: string): Promise<Map<string, TreeEntry>> {
-  const { stdout } = await gitBytes(['ls-tree', '-z', '--full-tree', treeish], where);
-  const rows = stdout.toString('latin1').matchAll(/(\d+) (\w+) (\w+)\t([^\0]+)\0/g);
-  return new Map([...rows].map(([, mode = '', type = '', id = '', name = '']) => [name, { mode, type, id }]));
-}
-
-function writeTree(where: GitOptions, entries: Map<string, TreeEntry>): Promise<string> {
-  const rows = [...entries].map(([name, { mode, type, id }]) => `${mode} ${type} ${id}\t${name}\0`);
-  return git(['mktree', '-z', '--missing'], { ...where, input: Buffer.from(rows.join(''), 'latin1') });
+  return toTreeName(path).split('/');
 }

@@ -3,13 +3,15 @@ import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import path from 'node:path';
 import { listFolder } from '../../system/files.ts';
-import { type Checkout, gitIn, listCheckout, type TrackedFile } from './checkout.ts';
+import { listTree, type TrackedFile } from '../git/listing.ts';
+import { type Checkout, gitIn } from './checkout.ts';
 import { parentsOf } from './file-helpers.ts';
 
 /** Gives the index's entries the names that their files have. */
 export async function applyCaseRenames(checkout: Checkout): Promise<void> {
   if (!ignoresCase(checkout)) return;
-  const { tracked } = await listCheckout(checkout);
+  const rows = (await gitIn(checkout, ['ls-files', '-z', '--stage'])).matchAll(/(\d+) (\w+) \d\t([^\0]+)\0/g);
+  const tracked = [...rows].map(([, mode = '', blob = '', file = '']) => ({ path: file, blob, mode }));
   const renames = await findCaseRenames(checkout, tracked);
   if (renames.size === 0) return;
   const entries = tracked.flatMap(({ path: file, mode, blob }) => {
@@ -21,8 +23,14 @@ export async function applyCaseRenames(checkout: Checkout): Promise<void> {
   await gitIn(checkout, ['update-index', '-z', '--index-info'], entries.join(''));
 }
 
+export async function hasCaseRenames(checkout: Checkout): Promise<boolean> {
+  if (!ignoresCase(checkout)) return false;
+  const { allFiles } = await listTree(checkout.gitDir, checkout.commit);
+  return (await findCaseRenames(checkout, allFiles)).size > 0;
+}
+
 /** Gives the files the names that the commit has, which a reset leaves as they are. */
-export async function undoCaseRenames(checkout: Checkout, tracked: TrackedFile[]): Promise<void> {
+export async function undoCaseRenames(checkout: Checkout, tracked: readonly TrackedFile[]): Promise<void> {
   for (const [file, spelling] of await findCaseRenames(checkout, tracked)) {
     const target = path.join(checkout.path, file);
     await rename(path.join(path.dirname(target), spelling), target);
@@ -30,7 +38,10 @@ export async function undoCaseRenames(checkout: Checkout, tracked: TrackedFile[]
 }
 
 /** By the path of each tracked file or folder whose own name the disk spells otherwise: that spelling. */
-async function findCaseRenames(checkout: Checkout, tracked: TrackedFile[]): Promise<Map<string, string>> {
+async function findCaseRenames(
+  checkout: Checkout,
+  tracked: readonly TrackedFile[],
+): Promise<Map<string, string>> {
   const renames = new Map<string, string>();
   if (!ignoresCase(checkout)) return renames;
   for (const [folder, names] of namesByFolder(tracked)) {
@@ -52,7 +63,7 @@ function ignoresCase({ index }: Checkout): boolean {
   return existsSync(path.join(path.dirname(index), path.basename(index).toUpperCase()));
 }
 
-function namesByFolder(tracked: TrackedFile[]): Map<string, Set<string>> {
+function namesByFolder(tracked: readonly TrackedFile[]): Map<string, Set<string>> {
   const folders = new Map<string, Set<string>>();
   for (const entry of new Set(tracked.flatMap((file) => [...parentsOf(file.path), file.path]))) {
     const folder = path.posix.dirname(entry);

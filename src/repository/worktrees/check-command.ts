@@ -8,8 +8,8 @@ import type { JobEnding, JobResult } from '../../jobs/job.ts';
 import { readLease } from '../../system/file-lease.ts';
 import { digest, readJson, writeJson } from '../../system/files.ts';
 import { keepTests, prepareRecording } from '../test-runners/index.ts';
-import { differencesInAll, resetFiles } from './checkout.ts';
 import { recordCommand } from './command-records.ts';
+import { differencesInAll } from './differences.ts';
 import { mostInterruptions, runInWorktree } from './run-command.ts';
 import { findOwnFiles, lstatOf } from './file-helpers.ts';
 import {
@@ -26,6 +26,7 @@ import { excerptOfJob } from './output-excerpt.ts';
 import { prepare, requestOf } from './prepare.ts';
 import { isIntact } from './setup.ts';
 import { readState, type WorktreeState } from './state.ts';
+import { resetFiles } from './tracked-files.ts';
 import type { CheckCommand, CheckRequest, LeasedWorktree } from './types.ts';
 import { leftoversAmong } from './untracked-files.ts';
 

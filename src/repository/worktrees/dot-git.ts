@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { listFolder, readText, removeDespiteModes, writeAtomically } from '../../system/files.ts';
 import type { Clone } from '../git/clone.ts';
@@ -43,7 +43,12 @@ const OWN_CONFIG: ConfigEntry[] = [
  */
 export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: ConfigEntry[]): Promise<void> {
   const folder = path.join(checkout.path, '.git');
-  await removeDespiteModes(folder);
+  try {
+    // Several times cheaper than through Node's thread pool, and this is done for every use.
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    await removeDespiteModes(folder);
+  }
   for (const each of ['objects/info', 'refs/heads', 'refs/tags', 'info', 'hooks'])
     mkdirSync(path.join(folder, each), { recursive: true });
   const files = {

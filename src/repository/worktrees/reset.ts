@@ -1,24 +1,24 @@
 import path from 'node:path';
-import { digest } from '../../system/files.ts';
+import { digest, removeDespiteModes } from '../../system/files.ts';
 import type { ConfigEntry } from '../git/config.ts';
+import { listTree, type TrackedFile } from '../git/listing.ts';
 import { undoCaseRenames } from './case-renames.ts';
-import {
-  type Checkout,
-  listCheckout,
-  type Listing,
-  removeNestedRepositories,
-  resetFiles,
-} from './checkout.ts';
+import type { Checkout } from './checkout.ts';
 import { forSandbox, writeOwnGit } from './dot-git.ts';
+import { scanFolders } from './scan-folders.ts';
 import { storeOf, type SubmoduleOrigin, submodulesOf } from './submodules.ts';
+import { resetFiles } from './tracked-files.ts';
 import type { LeasedWorktree } from './types.ts';
 
 /** A worktree with its submodules. Paths are relative to the worktree. */
-export interface Contents extends Listing {
+export interface Contents {
   checkouts: Checkout[];
+  tracked: TrackedFile[];
+  /** Ignored or not. A folder without tracked files is one entry, which ends in a slash. */
+  untracked: string[];
 }
 
-/** Puts the commit's tracked files and a new `.git` in place. Without submodules, that takes two git processes. */
+/** Puts the commit's tracked files and a new `.git` in place. */
 export async function resetWorktree(worktree: LeasedWorktree, commit: string): Promise<Contents> {
   const all: Contents = { checkouts: [], tracked: [], untracked: [] };
   const { clone } = worktree.repository;
@@ -43,11 +43,14 @@ export async function resetWorktree(worktree: LeasedWorktree, commit: string): P
       filterFolder,
     };
     await resetFiles(checkout);
-    const { tracked, untracked } = await listCheckout(checkout);
+    const { allFiles: tracked } = await listTree(gitDir, commit);
+    const { untracked, repositories } = await scanFolders(checkout);
     await undoCaseRenames(checkout, tracked);
-    await removeNestedRepositories(checkout, tracked);
+    for (const nested of repositories) await removeDespiteModes(path.join(checkout.path, nested));
     all.checkouts.push(checkout);
-    all.tracked = all.tracked.concat(tracked.map((file) => ({ ...file, path: prefix + file.path })));
+    all.tracked = all.tracked.concat(
+      prefix ? tracked.map((file) => ({ ...file, path: prefix + file.path })) : tracked,
+    );
     all.untracked = all.untracked.concat(untracked.map((file) => prefix + file));
 
     const submodules = await submodulesOf(checkout, tracked, origin);

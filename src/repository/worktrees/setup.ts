@@ -9,15 +9,19 @@ import { endJobs, interruptJobs } from '../../jobs/index.ts';
 import { hasChildren } from '../../jobs/job-files.ts';
 import { removeDespiteModes, writeAtomically } from '../../system/files.ts';
 import { thisBoot } from '../../system/process-identity.ts';
-import { differencesIn, differencesInAll, resetFiles } from './checkout.ts';
+import { listTree } from '../git/listing.ts';
+import type { Checkout } from './checkout.ts';
 import { recordCommand } from './command-records.ts';
+import { differencesIn, differencesInAll, isAsCommitted } from './differences.ts';
 import { runToTheEnd } from './run-command.ts';
 import { isFolder, lstatOf } from './file-helpers.ts';
 import type { WorktreeLocation } from './locations.ts';
 import { excerptOfJob } from './output-excerpt.ts';
+import { scanFolders } from './scan-folders.ts';
 import { inputsOf } from './setup-inputs.ts';
 import { saveState, setupFolder, type SetupPlan, type WorktreeState } from './state.ts';
 import { hasTemporaryFiles, keepTemporaryFiles } from './temporary-files.ts';
+import { resetFiles } from './tracked-files.ts';
 import { type JobScope, type LeasedWorktree, type PrepareRequest, SetupFailure } from './types.ts';
 import { expandParents, expandSmallFolders, notAmong } from './untracked-files.ts';
 
@@ -26,6 +30,8 @@ interface SetupRequest extends PrepareRequest {
   request: string;
   plan: SetupPlan;
 }
+
+const MOST_HASHED_INPUTS = 50;
 
 /** Runs the commands that have not succeeded here with these inputs. What they made is recorded, also if one fails. */
 export async function runSetup(
@@ -103,13 +109,32 @@ export async function isIntact(
 export async function invalidateEditedSteps(worktree: LeasedWorktree, state: WorktreeState): Promise<void> {
   const [checkout] = state.checkouts;
   if (worktree.pool === 'check' || state.steps.length === 0 || !checkout || !isFolder(checkout.path)) return;
-  const differences = await differencesIn(checkout, ['--exclude-standard']).catch(() => undefined);
   const isWork = notAmong(state.made);
+  const matchers = worktree.settings.setup.map(inputsOf);
+  const isInput = (file: string): boolean => matchers.some((matches) => matches(file));
+  if (await areInputsIntact(checkout, isInput, isWork).catch(() => false)) return;
+  const differences = await differencesIn(checkout).catch(() => undefined);
   const edited = differences && [...differences.modified, ...differences.untracked.filter(isWork)];
   for (const [position, step] of state.steps.entries()) {
     const command = worktree.settings.setup[position];
     if (!edited || (command && edited.some(inputsOf(command)))) step.fingerprint = '';
   }
+}
+
+/** Saves a walk of the whole worktree where it is plain that no input was changed or added. */
+async function areInputsIntact(
+  checkout: Checkout,
+  isInput: (file: string) => boolean,
+  isWork: (file: string) => boolean,
+): Promise<boolean> {
+  const { untracked } = await scanFolders(checkout);
+  if (untracked.some((file) => isWork(file) && (file.endsWith('/') || isInput(file)))) return false;
+  const inputs = (await listTree(checkout.gitDir, checkout.commit)).allFiles.filter((file) =>
+    isInput(file.path),
+  );
+  if (inputs.length > MOST_HASHED_INPUTS) return false;
+  for (const input of inputs) if (!(await isAsCommitted(checkout, input))) return false;
+  return true;
 }
 
 export function needsTeardown({ teardown, pending, steps }: WorktreeState): boolean {

@@ -1,12 +1,15 @@
 // Stores a worktree's files as a tree in the clone.
 import { type Omission, omissionIfAny } from '../../domain/omissions.ts';
 import { filesAddedByAgent, isCopyOfRepository, submoduleFolders } from './agent-git.ts';
+import { hasCaseRenames } from './case-renames.ts';
 import { type Checkout, gitIn } from './checkout.ts';
 import { dependencyFoldersAmong } from './dependency-folders.ts';
 import { isFolder, lstatOf, matcherOf, parentsOf } from './file-helpers.ts';
 import { isOutput, listIgnored } from './ignored-files.ts';
+import { scanFolders } from './scan-folders.ts';
 import { stageChanges, stageFiles, withSpareIndex } from './stage-files.ts';
 import { lastSavedAt, readState } from './state.ts';
+import { isUnwritten } from './tracked-files.ts';
 import type { LeasedWorktree } from './types.ts';
 import { notAmong } from './untracked-files.ts';
 
@@ -52,7 +55,9 @@ export async function openForSnapshot(
 /** For a role that only reads: the tracked files as they are now. */
 export async function snapshotTracked(worktree: LeasedWorktree): Promise<string> {
   const [original] = (await openForSnapshot(worktree)).checkouts;
-  if (!isFolder(original.path)) return worktree.repository.commits.treeOf(original.commit);
+  const isUnchanged =
+    !isFolder(original.path) || ((await isUnwritten(original)) && !(await hasCaseRenames(original)));
+  if (isUnchanged) return worktree.repository.commits.treeOf(original.commit);
   return withSpareIndex(original, async (checkout) => {
     await stageChanges(checkout, () => []);
     return gitIn(checkout, ['write-tree']);
@@ -67,7 +72,8 @@ export function snapshot(
   return withSpareIndex(original, async (checkout) => {
     const chooser = new WorkChooser(worktree, checkout, rules);
     const unstorable = await stageChanges(checkout, (untracked) => chooser.choose(untracked));
-    const allIgnored = await listIgnored(checkout);
+    const staged = await gitIn(checkout, ['write-tree']);
+    const allIgnored = (await hasWorkOutside(staged, checkout, rules)) ? await listIgnored(checkout) : [];
     const ignored = allIgnored.filter(rules.isOwn);
     const mayBeForced = ignored.length > 0 || allIgnored.some(rules.isEditedSinceSetup);
     const forced = mayBeForced ? forcedAmong(checkout, allIgnored, await filesAddedByAgent(checkout)) : [];
@@ -75,7 +81,7 @@ export function snapshot(
     const ofForced = new WorkChooser(worktree, checkout, rules);
     unstorable.push(...(await stageFiles(checkout, await ofForced.choose(forced))));
     return {
-      tree: await gitIn(checkout, ['write-tree']),
+      tree: forced.length > 0 ? await gitIn(checkout, ['write-tree']) : staged,
       omissions: [
         ...omissionIfAny('unstorable', unstorable.filter(rules.isOwn)),
         ...omissionIfAny('dependencies', [...chooser.dependencies]),
@@ -86,6 +92,12 @@ export function snapshot(
       ignored,
     };
   });
+}
+
+/** Whether anything that the tree lacks could be someone's work. Only then do the ignore rules matter. */
+async function hasWorkOutside(tree: string, checkout: Checkout, rules: SnapshotRules): Promise<boolean> {
+  const { untracked } = await scanFolders({ ...checkout, commit: tree });
+  return untracked.some((file) => rules.isOwn(file) || rules.isEditedSinceSetup(file));
 }
 
 /** Sorts untracked files into work and the rest, and remembers the rest. */

@@ -5,7 +5,8 @@ import { link, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { GitError } from '../git/git.ts';
 import { applyCaseRenames } from './case-renames.ts';
-import { type Checkout, differencesIn, gitIn, runGitIn } from './checkout.ts';
+import { type Checkout, gitIn, runGitIn } from './checkout.ts';
+import { differencesIn } from './differences.ts';
 import { lstatOf, parentsOf } from './file-helpers.ts';
 
 /** Chooses the work among the untracked paths. One that ends in a slash is a nested repository. */
@@ -65,7 +66,7 @@ export async function stageFiles(checkout: Checkout, files: string[]): Promise<s
 }
 
 async function stageDifferences(checkout: Checkout, chooseWork: WorkFilter): Promise<string[]> {
-  const { modified, untracked, unreadable } = await differencesIn(checkout, ['--exclude-standard']);
+  const { modified, untracked, unreadable } = await differencesIn(checkout);
   const added = await chooseWork(untracked);
   const repositories = added.filter((file) => file.endsWith('/'));
   if (repositories.length > 0) {

@@ -5,7 +5,9 @@ import { digest, removeDespiteModes } from '../../system/files.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { readConfig } from '../git/config.ts';
 import { git, GitError, inGitDir } from '../git/git.ts';
-import { type Checkout, SUBMODULE_MODE, type TrackedFile } from './checkout.ts';
+import type { TrackedFile } from '../git/listing.ts';
+import { MODE } from '../git/tree-format.ts';
+import type { Checkout } from './checkout.ts';
 import { SetupFailure } from './types.ts';
 
 export interface Submodule {
@@ -27,10 +29,10 @@ export interface SubmoduleOrigin {
 /** The submodules that a recursive clone would fill in. */
 export async function submodulesOf(
   { gitDir }: Checkout,
-  tracked: TrackedFile[],
+  tracked: readonly TrackedFile[],
   parent: SubmoduleOrigin,
 ): Promise<Submodule[]> {
-  const links = tracked.filter(({ mode }) => mode === SUBMODULE_MODE);
+  const links = tracked.filter(({ mode }) => mode === MODE.submodule);
   const manifest = tracked.find((file) => file.path === '.gitmodules');
   if (links.length === 0 || !manifest) return [];
   const config = new Map(await readConfig(inGitDir(gitDir), ['--blob', manifest.blob, '--list']));

@@ -4,7 +4,8 @@ import { KEPT_FILES, type Omission, omissionIfAny } from '../../domain/omissions
 import { listLinkedWorktrees } from '../../system/linked-worktrees.ts';
 import type { Commits } from '../git/types.ts';
 import { collectCommits } from './agent-git.ts';
-import { type Checkout, differencesIn, gitIn } from './checkout.ts';
+import { type Checkout, gitIn } from './checkout.ts';
+import { differencesIn } from './differences.ts';
 import { isFolder, lstatOf } from './file-helpers.ts';
 import { handWrittenAmong } from './ignored-files.ts';
 import { openForSnapshot, snapshot, type SnapshotRules } from './snapshot.ts';
@@ -41,7 +42,7 @@ export async function takeWork(
 async function editsInSubmodules(submodules: Checkout[], { isOwn }: SnapshotRules): Promise<string[]> {
   const edits: string[][] = [];
   for (const checkout of submodules.filter((each) => isFolder(each.path))) {
-    const { modified, untracked } = await differencesIn(checkout, ['--exclude-standard']);
+    const { modified, untracked } = await differencesIn(checkout);
     const inWorktree = (file: string): string => checkout.prefix + file;
     edits.push(modified.map(inWorktree), untracked.map(inWorktree).filter(isOwn));
   }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { listTree } from '../../../src/repository/git/listing.ts';
 import { applyCaseRenames, undoCaseRenames } from '../../../src/repository/worktrees/case-renames.ts';
-import { listCheckout } from '../../../src/repository/worktrees/checkout.ts';
+import { gitIn } from '../../../src/repository/worktrees/checkout.ts';
 import { sampleProject, sh } from './sample.ts';
 
 const IGNORES =
@@ -178,11 +179,11 @@ test('a rename that changes only case reaches the index, and is undone for the n
   const records = path.join(sample.folder, 'pool', path.basename(worktree.path));
   const [checkout] = JSON.parse(fs.readFileSync(path.join(records, 'state.json'), 'utf8')).checkouts;
   fs.writeFileSync(path.join(records, path.basename(checkout.index).toUpperCase()), '');
-  const { tracked } = await listCheckout(checkout);
+  const { allFiles: tracked } = await listTree(checkout.gitDir, checkout.commit);
   sh(worktree.path, 'mv a.txt A.txt; mv docs Docs');
 
   await applyCaseRenames(checkout);
-  expect((await listCheckout(checkout)).tracked.map((file) => file.path)).toEqual(['A.txt', 'Docs/b.txt']);
+  expect(await gitIn(checkout, ['ls-files'])).toBe('A.txt\nDocs/b.txt');
   await undoCaseRenames(checkout, tracked);
   expect(sh(worktree.path, 'ls')).toBe('a.txt\ndocs');
 });
