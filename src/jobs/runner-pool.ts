@@ -1,7 +1,7 @@
 // Starting Node costs many times what a short job does, so a runner that has finished one job may be given the next.
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { packageFile } from '../system/package-files.ts';
 
@@ -23,7 +23,7 @@ export async function takeRunner(): Promise<Runner> {
     const { runner, environment, timer } = waiting;
     clearTimeout(timer);
     if ((runner.exitCode ?? runner.signalCode) === null && environment === JSON.stringify(env)) {
-      for (const handle of handlesOf(runner)) handle.ref();
+      holdOpen(runner, 'ref');
       return runner;
     }
     dismissRunner(runner);
@@ -48,7 +48,7 @@ export function keepRunner(runner: Runner): void {
   };
   const environment = JSON.stringify(runnerEnvironment());
   const waiting = { runner, environment, timer: setTimeout(expire, IDLE_MS).unref() };
-  for (const handle of handlesOf(runner)) handle.unref();
+  holdOpen(runner, 'unref');
   idle.push(waiting);
 }
 
@@ -59,8 +59,9 @@ export function dismissRunner(runner: Runner): void {
   runner.unref();
 }
 
-function handlesOf(runner: Runner): (Runner | Socket)[] {
-  return [runner, runner.stdin as Socket, runner.stdout as Socket];
+function holdOpen(runner: Runner, change: 'ref' | 'unref'): void {
+  runner[change]();
+  for (const stream of [runner.stdin, runner.stdout]) if (stream instanceof Socket) stream[change]();
 }
 
 /** No NODE_OPTIONS and no keys. The marks stay, so that a job that runs Tidemill can end all of it. */
