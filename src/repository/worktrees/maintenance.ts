@@ -5,6 +5,7 @@ import { holding, isFor, isVacant, takeLease, watchedHolder } from './leases.ts'
 import { type Pool, removeLocation, sandboxStore } from './locations.ts';
 import { listPool, take } from './pool.ts';
 import { needsTeardown, tearDown } from './setup.ts';
+import { removeSharedInstall } from './shared-install.ts';
 import { readState, setupFolder } from './state.ts';
 import type { JobScope, PooledWorktree, WorktreeContext } from './types.ts';
 
@@ -26,6 +27,7 @@ export async function listWorktrees(folder: string): Promise<WorktreeListing[]> 
 /** Removes the worktrees that nobody holds and that owe no teardown, and gives those. It needs no settings. */
 export async function removeFreeWorktrees(home: string, folder: string): Promise<WorktreeListing[]> {
   const removed: WorktreeListing[] = [];
+  await removeSharedInstall(folder);
   for (const pooled of await listPool(folder)) {
     const listing = await describe(pooled);
     if (listing.holder !== undefined || listing.owesTeardown) continue;

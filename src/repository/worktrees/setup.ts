@@ -1,5 +1,6 @@
 // The `setup` commands of a worktree, and the `teardown` that undoes them.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { SETUP_LOGS } from '../../domain/evidence.ts';
@@ -19,6 +20,7 @@ import type { WorktreeLocation } from './locations.ts';
 import { excerptOfJob } from './output-excerpt.ts';
 import { scanFolders } from './scan-folders.ts';
 import { inputsOf } from './setup-inputs.ts';
+import { shareInstall, takeSharedInstall } from './shared-install.ts';
 import { saveState, setupFolder, type SetupPlan, type WorktreeState } from './state.ts';
 import { hasTemporaryFiles, keepTemporaryFiles } from './temporary-files.ts';
 import { resetFiles } from './tracked-files.ts';
@@ -70,6 +72,12 @@ async function runCommands(
     state.pending = { request, id, plan, folder: path.join(setupFolder(worktree), id, String(position + 1)) };
     await saveState(worktree, state);
     const { folder } = state.pending;
+    const isFromScratch = position === 0 && !previous;
+    // After a crash, the command may be at work already.
+    if (isFromScratch && !existsSync(folder) && (await takeSharedInstall(worktree, setup))) {
+      state.steps[position] = { fingerprint, folder };
+      continue;
+    }
     const recordEnd = await recordCommand(scope.folder, `setup-${id}-${position + 1}`, {
       kind: 'set-up',
       command: run,
@@ -86,7 +94,9 @@ async function runCommands(
       `$ ${run}\n${output}\n`,
     );
     if (!succeeded(ending)) return new SetupFailure(run, `${output}\n${describeEnding(ending)}`.trim());
-    state.steps[position] = { fingerprint, folder, serving: (await hasChildren(job)) ? job : undefined };
+    const serving = (await hasChildren(job)) ? job : undefined;
+    if (isFromScratch && !serving) await shareInstall(worktree, state, setup);
+    state.steps[position] = { fingerprint, folder, serving };
   }
   return undefined;
 }
