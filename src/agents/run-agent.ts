@@ -52,7 +52,7 @@ async function jobOf(call: AgentCall, launch: CommandLine): Promise<Job> {
   const registries = settings.sandbox && registryVariables(process.env);
   const env = { ...registries, ...agentEnvironment(agent, call.checkout), ...call.variables, ...launch.env };
   const [name = '', ...firstArgs] = commandOf(agent);
-  const program = await locate(name, env);
+  const program = locate(name, env);
   return buildJob(settings, {
     folder,
     command: [program, ...firstArgs, ...launch.args],
@@ -67,9 +67,9 @@ async function jobOf(call: AgentCall, launch: CommandLine): Promise<Job> {
 }
 
 /** The agent's own PATH leaves out the checkout, where the user may have installed it. */
-async function locate(program: string, env: NodeJS.ProcessEnv): Promise<string> {
-  if (program.includes('/') || (await which(program, { path: env.PATH, nothrow: true }))) return program;
-  return (await which(program, { nothrow: true })) ?? program;
+function locate(program: string, env: NodeJS.ProcessEnv): string {
+  if (program.includes('/') || which.sync(program, { path: env.PATH, nothrow: true })) return program;
+  return which.sync(program, { nothrow: true }) ?? program;
 }
 
 function conversationInputOf({ readPinned, settings, access, ...call }: AgentCall): ConversationInput {

@@ -1,6 +1,7 @@
 // A lease that one holder has at a time, among any number of processes. Its folder holds numbered files, of which
 // the highest counts. Only one process can create the next number, so a killed one leaves no lock behind.
-import { rm, truncate } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
+import { truncate } from 'node:fs/promises';
 import path from 'node:path';
 import { parseJson } from '../domain/text.ts';
 import { createAtomically, listFolder, readText, unlessMissing } from './files.ts';
@@ -31,7 +32,7 @@ export async function swapLease<Content>(
   const versions = await versionsIn(folder);
   // The number may have been free only because it was used and tidied away long ago.
   if (Math.max(...versions) > next) return undefined;
-  for (const old of versions.filter((each) => each < next)) await rm(fileOf(folder, old), { force: true });
+  for (const old of versions.filter((each) => each < next)) rmSync(fileOf(folder, old), { force: true });
   return { folder, version: next, content };
 }
 

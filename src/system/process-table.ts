@@ -94,7 +94,8 @@ function hasNoEnvironment(pid: number): boolean {
 
 function readProc(file: string): string {
   try {
-    return readFileSync(`/proc/${file}`, 'latin1');
+    // Node reads UTF-8 in one native call, and any other encoding through buffers of 64 kB.
+    return readFileSync(`/proc/${file}`, 'utf8');
   } catch {
     return '';
   }

@@ -1,6 +1,7 @@
 // All the files of a commit. A listing takes its unchanged folders from the last one, so only the first reads them all.
 import QuickLRU from 'quick-lru';
 import { inGitDir } from './git.ts';
+import { memoise } from './object-cache.ts';
 import { readObject } from './objects.ts';
 import { fromTreeName, MODE, readTree } from './tree-format.ts';
 
@@ -23,11 +24,14 @@ export interface TrackedFolder {
   allFiles: readonly TrackedFile[];
 }
 
+const treeOf = memoise(
+  { size: 256 },
+  async (treeish: string, gitDir: string) => (await readObject(inGitDir(gitDir), `${treeish}^{tree}`)).id,
+);
 const lastListings = new QuickLRU<string, TrackedFolder>({ maxSize: 32 });
 
 export async function listTree(gitDir: string, treeish: string): Promise<TrackedFolder> {
-  const { id } = await readObject(inGitDir(gitDir), `${treeish}^{tree}`);
-  const listing = await listFolder(gitDir, id, '', lastListings.get(gitDir));
+  const listing = await listFolder(gitDir, await treeOf(treeish, gitDir), '', lastListings.get(gitDir));
   lastListings.set(gitDir, listing);
   return listing;
 }

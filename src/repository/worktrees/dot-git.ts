@@ -1,12 +1,13 @@
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { listFolder, readText, removeDespiteModes, writeAtomically } from '../../system/files.ts';
+import { listFolder, readText, writeAtomically } from '../../system/files.ts';
 import type { Clone } from '../git/clone.ts';
 import { type ConfigEntry, readConfig, renderConfig } from '../git/config.ts';
 import { unbound } from '../git/filters.ts';
 import { git, inGitDir } from '../git/git.ts';
 import type { Checkout } from './checkout.ts';
 import { isFolder } from './file-helpers.ts';
+import { fillFolder } from './fill-folder.ts';
 
 /** What a worktree's `.git` takes over from the clone. */
 export interface CloneFacts {
@@ -21,6 +22,8 @@ const AFFECTS_FILES =
 const URL_CREDENTIALS = /(?<=https?:\/\/)[^/\s]*@/g;
 
 const GIT_CRYPT_KEYS = 'git-crypt/keys';
+
+const OWN_FOLDERS = ['objects/info', 'refs/heads', 'refs/tags', 'info', 'hooks'];
 
 const OWN_CONFIG: ConfigEntry[] = [
   ['core.repositoryformatversion', '1'],
@@ -43,14 +46,6 @@ const OWN_CONFIG: ConfigEntry[] = [
  */
 export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: ConfigEntry[]): Promise<void> {
   const folder = path.join(checkout.path, '.git');
-  try {
-    // Several times cheaper than through Node's thread pool, and this is done for every use.
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    await removeDespiteModes(folder);
-  }
-  for (const each of ['objects/info', 'refs/heads', 'refs/tags', 'info', 'hooks'])
-    mkdirSync(path.join(folder, each), { recursive: true });
   const files = {
     ...facts.files,
     HEAD: `${checkout.commit}\n`,
@@ -58,13 +53,12 @@ export async function writeOwnGit(checkout: Checkout, facts: CloneFacts, more: C
     'objects/info/alternates': `${path.join(checkout.gitDir, 'objects')}\n`,
     shallow: await readText(path.join(checkout.gitDir, 'shallow')),
   };
+  const contents = Object.entries(files).flatMap(([name, content]) =>
+    content ? [[name, Buffer.from(content)] as const] : [],
+  );
+  await fillFolder(folder, OWN_FOLDERS, new Map(contents));
   // git trusts an entry by comparing its time with the index's own.
   cpSync(checkout.index, path.join(folder, 'index'), { preserveTimestamps: true });
-  for (const [name, content] of Object.entries(files)) {
-    if (!content) continue;
-    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    writeFileSync(path.join(folder, name), content);
-  }
 }
 
 /** A submodule's URL may have the token of its parent's remote, and LFS keeps URLs in its keys too. */

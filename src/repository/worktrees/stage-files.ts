@@ -1,7 +1,8 @@
 // Puts a worktree's files into an index, and names those that git will not take.
 import { execa } from 'execa';
 import { randomUUID } from 'node:crypto';
-import { link, rm } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
+import { link } from 'node:fs/promises';
 import path from 'node:path';
 import { GitError } from '../git/git.ts';
 import { applyCaseRenames } from './case-renames.ts';
@@ -31,7 +32,7 @@ export async function withSpareIndex<T>(
     await (isWhole ? link(original.index, checkout.index) : gitIn(checkout, ['read-tree', checkout.commit]));
     return await work(checkout);
   } finally {
-    await rm(checkout.index, { force: true });
+    rmSync(checkout.index, { force: true });
   }
 }
 

@@ -52,8 +52,10 @@ export async function readState(location: WorktreeLocation): Promise<WorktreeSta
   return (await readJson<WorktreeState>(stateFile(location))) ?? { checkouts: [], steps: [], made: [] };
 }
 
-export function saveState(location: WorktreeLocation, state: WorktreeState): Promise<void> {
-  return writeJson(stateFile(location), state);
+export async function saveState(location: WorktreeLocation, state: WorktreeState): Promise<void> {
+  // Replacing a file makes some file systems write it out at once, which costs far more than reading it.
+  const saved = await readJson(stateFile(location));
+  if (JSON.stringify(saved) !== JSON.stringify(state)) await writeJson(stateFile(location), state);
 }
 
 /** By the disk's clock, which is also that of the worktree's files. */

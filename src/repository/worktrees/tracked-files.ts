@@ -1,6 +1,7 @@
 // Finds and resets the tracked files that have changed. Any job could have changed any file, so each is looked at. All
 // else, reading trees and writing files, is done only for those that differ.
-import { mkdir, rm } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { removeDespiteModes } from '../../system/files.ts';
 import { compareTrees } from '../git/compare-trees.ts';
 import { refuseFailedFilter } from '../git/filters.ts';
@@ -19,7 +20,7 @@ const indexed = new Map<string, { commit: string; stamp: string }>();
 /** Makes the tracked files those of the commit. What cannot be put right in place is made again. */
 export async function resetFiles(checkout: Checkout): Promise<void> {
   // Only the lease's holder uses this index, so a lock on it is a killed git's.
-  await rm(`${checkout.index}.lock`, { force: true });
+  rmSync(`${checkout.index}.lock`, { force: true });
   if (!(await restoreDifferences(checkout).catch(unlessFailed))) await resetAll(checkout);
   indexed.set(checkout.index, { commit: checkout.commit, stamp: stampOfIndex(checkout) });
 }
@@ -68,7 +69,7 @@ async function resetAll(checkout: Checkout): Promise<void> {
       await removeDespiteModes(checkout.path);
       await mkdir(checkout.path, { recursive: true });
     }
-    await rm(`${checkout.index}.lock`, { force: true });
+    rmSync(`${checkout.index}.lock`, { force: true });
     await gitIn(checkout, ['read-tree', '--reset', '-u', checkout.commit]);
   };
   try {
