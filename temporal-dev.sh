@@ -47,6 +47,8 @@ start() {
   cd "$folder"
   prepared=$db.prepared
   [ -s "$db" ] || rm -f "$prepared"
+  is_usable=''
+  if [ -e "$prepared" ] || [ ! -s "$db" ]; then is_usable=1; fi
 
   # The server takes this process over, so that its pid is ours and signals reach it directly.
   output=$folder/.output-$$
@@ -69,9 +71,9 @@ accompany() {
   rm -f "$output"
   IFS= read -r first_line || return 0
   printf '%s\n' "$first_line"
-  # After a crash there is a run waiting, and most likely nothing to put right.
-  if [ -e "$prepared" ]; then prepare & fi
-  if [ -e "$prepared" ] || prepare; then
+  # A new database has the attributes, and one that has worked most likely needs nothing put right, so nobody waits.
+  if [ -n "$is_usable" ]; then prepare & fi
+  if [ -n "$is_usable" ] || prepare; then
     echo "Ready for Tidemill at 127.0.0.1:$port"
   else
     echo 'The server could not be prepared.' >&2

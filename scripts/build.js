@@ -39,6 +39,8 @@ const [{ code }, ...programs] = await Promise.all([
     workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
     payloadConverterPath: `${process.cwd()}/src/workflows/payload-converter.ts`,
     logger: new DefaultLogger('ERROR'),
+    // Each worker parses the map as it starts, and needs no sources in it.
+    webpackConfigHook: (config) => ({ ...config, devtool: 'inline-nosources-source-map' }),
   }),
   build({ ...common, entryPoints: { tidemill: 'src/cli/main.ts' }, chunkNames: 'cli/[name]-[hash]' }),
   // The worker's SDK has native code and threads, and must share its classes with the client.

@@ -6,7 +6,7 @@ import type { Project } from '../system/home-layout.ts';
 import { endProcess, isAlive, isSame, kill, type ProcessIdentity } from '../system/process-identity.ts';
 import type { Server } from './server.ts';
 
-/** What a worker is started for. It is the one argument of `dist/worker.js`, as JSON. */
+/** What a worker is started for. It is the one argument of `dist/worker.js`, as JSON, or with `-` its stdin. */
 export interface WorkerArguments {
   project: Project;
   server: Server;

@@ -29,6 +29,12 @@ interface WorkerStartOptions {
   replace?: boolean;
   /** The worker's script, for one other than `dist/worker.js`. */
   program?: string;
+  preloaded?: ChildProcess;
+}
+
+/** Starts a process that loads the worker's code while the server starts. Unless `ensureWorker` takes it, it ends with its stdin. */
+export function preloadWorker(project: Project): Promise<ChildProcess> {
+  return spawnWorker(project, [packageFile('dist', 'worker.js'), '-']);
 }
 
 export async function findWorker(project: Project): Promise<{ pid: number } | undefined> {
@@ -40,7 +46,7 @@ export async function findWorker(project: Project): Promise<{ pid: number } | un
 export async function ensureWorker(
   project: Project,
   server: Server,
-  { replace, program = packageFile('dist', 'worker.js') }: WorkerStartOptions = {},
+  { replace, program = packageFile('dist', 'worker.js'), preloaded }: WorkerStartOptions = {},
 ): Promise<{ pid: number }> {
   const current = await livingWorker(project.folder);
   if (current) {
@@ -51,7 +57,7 @@ export async function ensureWorker(
     await endWorker(current);
   }
   for (let start = 1; start <= MAX_STARTS; start++) {
-    const worker = await startWorker({ project, server, foreground: false }, program);
+    const worker = await startWorker({ project, server, foreground: false }, program, preloaded);
     if (worker) return { pid: worker.identity.pid };
   }
   throw await refusalWithLog('The worker did not start.', logFile(project));
@@ -65,10 +71,16 @@ export function workerEnvironment(): NodeJS.ProcessEnv {
   return env;
 }
 
-async function startWorker(args: WorkerArguments, program: string): Promise<LeasedWorker | undefined> {
+async function startWorker(
+  args: WorkerArguments,
+  program: string,
+  preloaded?: ChildProcess,
+): Promise<LeasedWorker | undefined> {
   const previous = await lastWorker(args.project.folder);
   const lastStartFailed = previous !== undefined && !(await becameReady(previous));
-  const child = await spawnWorker(args, program);
+  const json = JSON.stringify(args);
+  const child = preloaded?.stdin?.writable ? preloaded : await spawnWorker(args.project, [program, json]);
+  child.stdin?.end(child === preloaded ? json : '');
   const identity = identify(child.pid);
   if (!identity) return undefined;
   // Taking the lease for it saves the wait for its libraries to load. If we die first, it takes the lease itself.
@@ -81,17 +93,18 @@ async function startWorker(args: WorkerArguments, program: string): Promise<Leas
   return !lastStartFailed || (await survivesStart(holder, child)) ? holder : undefined;
 }
 
-async function spawnWorker(args: WorkerArguments, program: string): Promise<ChildProcess> {
-  const log = openLog(args.project);
-  const child = spawn(process.execPath, [program, JSON.stringify(args)], {
-    cwd: args.project.folder,
+async function spawnWorker(project: Project, argv: string[]): Promise<ChildProcess> {
+  const log = openLog(project);
+  const child = spawn(process.execPath, argv, {
+    cwd: project.folder,
     env: workerEnvironment(),
-    stdio: ['ignore', log, log],
+    stdio: ['pipe', log, log],
     detached: true,
   });
   closeSync(log);
   await once(child, 'spawn');
   child.unref();
+  child.stdin?.on('error', () => undefined);
   return child;
 }
 

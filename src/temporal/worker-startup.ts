@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { Refusal } from '../domain/refusal.ts';
 import { isSame, ownIdentity } from '../system/process-identity.ts';
 import {
@@ -16,7 +17,7 @@ const CHECK_MS = 1000;
 export async function becomeWorker(): Promise<
   WorkerArguments & { ready(warnings?: string[]): Promise<void> }
 > {
-  const args = readArguments();
+  const args = await readArguments();
   // On a full disk it must go on without its log, to say why the stories stop.
   for (const log of [process.stdout, process.stderr]) log.on('error', () => undefined);
   const self = { ...args, identity: ownIdentity() };
@@ -32,8 +33,10 @@ export async function becomeWorker(): Promise<
   return { ...args, ready: (warnings = []) => markReady(self, warnings) };
 }
 
-function readArguments(): WorkerArguments {
-  const argument = process.argv[2];
+async function readArguments(): Promise<WorkerArguments> {
+  const argument = process.argv[2] === '-' ? await text(process.stdin) : process.argv[2];
+  // It was preloaded, and is not needed.
+  if (argument === '') process.exit(0);
   if (argument) return JSON.parse(argument) as WorkerArguments;
   throw new Refusal({ cause: 'This program is not started by hand.', remedy: 'Run `tidemill worker`.' });
 }

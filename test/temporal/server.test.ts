@@ -46,11 +46,12 @@ test('commands that start together give one server for each home', async () => {
 });
 
 test('a server has long retention and our search attributes', async () => {
+  expect(await using(started[0], isSearchable)).toBe(true);
+  await until(() => fs.existsSync(`${home.path}/server/temporal.db.prepared`));
   const { config } = await using(started[0], (client) =>
     client.workflowService.describeNamespace({ namespace: 'default' }),
   );
   expect(Number(config?.workflowExecutionRetentionTtl?.seconds)).toBe(365 * 24 * 3600);
-  expect(await using(started[0], isSearchable)).toBe(true);
 });
 
 describe('an existing cluster', () => {

@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import path from 'node:path';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
@@ -9,10 +10,10 @@ import { saveRules } from '../../settings/rules/stored-rules.ts';
 import { withLock } from '../../system/file-lock.ts';
 import { createAtomically } from '../../system/files.ts';
 import { finalViewFile, type Project } from '../../system/home-layout.ts';
-import { taskQueueOf } from '../../system/home.ts';
+import { openHome, taskQueueOf } from '../../system/home.ts';
 import { pollUntil } from '../../system/poll.ts';
 import { isSearchable } from '../../temporal/connection.ts';
-import { ensureWorker } from '../../temporal/worker-process.ts';
+import { ensureWorker, preloadWorker } from '../../temporal/worker-process.ts';
 import { claimBranch } from './claim-branch.ts';
 import { callTemporal, onWorkflow, openConnection, type RunConnection, type Say } from './connection.ts';
 import { describeRun, type LiveRun } from './find-run.ts';
@@ -36,12 +37,27 @@ const REPLAY_MS = { perStory: 20, most: 120_000 };
 
 /** Starts a run under these rules, with a worker that has the caller's environment and version. */
 export async function startWorkflow(project: Project, rules: Rules, say: Say): Promise<Started> {
-  const link = await claimBranch(await openConnection(project));
+  await openHome();
+  const worker = await preloadWorker(project);
+  try {
+    const link = await claimBranch(await openConnection(project));
+    return await startOrJoin(link, say, (last) => launch(link, rules, last, worker, say));
+  } finally {
+    worker.stdin?.end();
+  }
+}
+
+async function startOrJoin(
+  link: RunConnection,
+  say: Say,
+  start: (last: RunView | undefined) => Promise<string>,
+): Promise<Started> {
+  const { project } = link;
   for (;;) {
     const outcome = await withLock(path.join(project.folder, 'start'), async () => {
       const last = await describeRun(link);
       await refuseIfElsewhere(project, link.server, last?.view.epoch);
-      return last?.live ? last : launch(link, rules, last?.view, say);
+      return last?.live ? last : start(last?.view);
     });
     if (typeof outcome === 'string') return { link, epoch: outcome, isNew: true };
     if (await isJoinable(outcome)) return { link, epoch: outcome.view.epoch, isNew: false };
@@ -89,6 +105,7 @@ async function launch(
   link: RunConnection,
   rules: Rules,
   last: RunView | undefined,
+  preloaded: ChildProcess,
   say: Say,
 ): Promise<string> {
   const { project, server } = link;
@@ -99,7 +116,7 @@ async function launch(
     last && closeLastRun(link, last),
   ]);
   if (!searchable) say(unsearchable(link));
-  await ensureWorker(project, server, { replace: true });
+  await ensureWorker(project, server, { replace: true, preloaded });
   const { firstExecutionRunId: epoch } = await callTemporal(link, ({ workflow }) =>
     workflow.start('run', {
       workflowId: project.workflowId,
