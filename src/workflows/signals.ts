@@ -1,9 +1,8 @@
-import { defineSignal, defineUpdate } from '@temporalio/workflow';
+import { defineSignal } from '@temporalio/workflow';
 import type { SignalName } from '../domain/user-signals.ts';
-import type { ChildReports, Instruction, RequestReply } from '../domain/workflow-messages.ts';
+import type { ChildReports, Instruction } from '../domain/workflow-messages.ts';
 
 export const reportSignal = defineSignal<[ChildReports]>('report');
-export const reportUpdate = defineUpdate<RequestReply | undefined, [ChildReports]>('report');
 export const instructionSignal = defineSignal<[Instruction]>('instruction');
 
 export const INTERNAL = 'Internal to Tidemill. Do not send it by hand.';

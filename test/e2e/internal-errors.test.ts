@@ -29,6 +29,9 @@ test('a malformed report is noted, and the run goes on', async () => {
   const { project, epoch, handle } = await liveRun();
   const payloads = [undefined, 42, { epoch, from: 'story-S1' }, { epoch, from: 'story-S1', reports: [null] }];
   for (const payload of payloads) await handle.signal('report', payload);
+  await expect(handle.executeUpdate('pause')).rejects.toMatchObject({
+    cause: { message: expect.stringContaining('People steer a run by signals') },
+  });
   project.raise('go');
   const { notices } = await project.ended();
   expect(notices.map(({ kind }) => kind)).toEqual(payloads.map(() => 'ignored'));

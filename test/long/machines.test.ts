@@ -5,7 +5,8 @@ import { isAlive } from '../support/processes.ts';
 import { story } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
-const cluster = useCluster();
+// As on an older server, so that every report falls back on a signal.
+const cluster = useCluster({ takesUpdates: false });
 
 test('the story of a lost machine goes on from its saved work, and that machine lands nothing when it returns', async () => {
   const { project, machine } = twoMachines(

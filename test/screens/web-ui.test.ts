@@ -54,12 +54,12 @@ test('a person finds a run in the Web UI, reads its ask, and answers it there', 
 
   await page.goto(runPage);
   await page.getByText('S1 · Build S1').first().waitFor();
-  // The way to a timeline without Tidemill's own signals, which the run's details give.
-  const signals = page.locator('svg').getByText(/^(report|instruction)$/);
-  await signals.first().waitFor({ state: 'attached' });
+  // The way to a timeline of the stories alone, which the run's details give. On a busy machine an update may be too slow.
+  const messages = page.locator('svg').getByText(/^(S1 · implement|report|instruction)$/);
+  await messages.first().waitFor({ state: 'attached' });
   await page.getByRole('button', { name: 'Filter' }).click();
-  await page.getByRole('menuitem', { name: /^Signal/ }).click();
-  await signals.first().waitFor({ state: 'detached' });
+  for (const name of [/^Update/, /^Signal/]) await page.getByRole('menuitem', { name }).click();
+  await messages.first().waitFor({ state: 'detached' });
   await page.keyboard.press('Escape');
   const details = await currentDetails();
   expect(await details.locator('main').innerText()).toMatch(/^\s*1 ask waits for a person/);

@@ -7,7 +7,7 @@ import { until } from './until.ts';
 export const NAMESPACE = 'team';
 
 /** Gives a test file one such server, and homes to use with it, which are removed after each test. */
-export function useCluster() {
+export function useCluster({ takesUpdates = true } = {}) {
   const owner = new Home();
   const homes: Home[] = [];
   let server: ReturnType<typeof start>;
@@ -33,6 +33,7 @@ export function useCluster() {
       '--ip=127.0.0.1',
       `--port=${grpc}`,
       `--namespace=${NAMESPACE}`,
+      `--dynamic-config-value=frontend.enableUpdateWorkflowExecution=${takesUpdates}`,
     );
     await until('the cluster', async () => !(await cluster.temporal('workflow', 'count')).failed);
   });

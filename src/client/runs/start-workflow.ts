@@ -29,10 +29,10 @@ export interface Started {
 }
 
 const STOP_TIMEOUT_MS = 45_000;
-/** The Web UI draws every signal, and takes no filter from a workflow or an address. */
+/** The Web UI draws every message, and takes no filter from a workflow or an address. */
 const WEB_UI_ADVICE = `\`tidemill ui\` opens the review page, with the asks, the diffs and a timeline of the steps.
 
-In **Timeline**, untick **Signal** under **Filter** to hide Tidemill's own messages.`;
+**Timeline** has each story's steps as updates. Untick **Update** and **Signal** under **Filter** for the stories alone.`;
 const REPLAY_MS = { perStory: 20, most: 120_000 };
 
 /** Starts a run under these rules, with a worker that has the caller's environment and version. */

@@ -64,7 +64,7 @@ export class Child {
     readonly name: string,
   ) {
     this.id = { rules: input.rules, epoch: input.epoch, owner: input.owner };
-    this.run = new RunChannel(input);
+    this.run = new RunChannel(input, name);
   }
 
   async chooseMachine(): Promise<void> {

@@ -27,6 +27,7 @@ export class Halted extends Error {}
 
 /** After this the reports go by signal, which waits in the history for as long as the run cannot take it. */
 const UPDATE_TIMEOUT_MS = 4000;
+const REQUEST_NEWS: Partial<Record<RequestKind, string>> = { landing: 'ready to merge', move: 'proven' };
 
 /**
  * How a child talks to the run, which outlives its own executions. What every story says goes as an update, which
@@ -45,7 +46,10 @@ export class RunChannel {
   private readonly waits = new Map<number, string>();
   private readonly replies = new Map<number, RequestReply>();
 
-  constructor(private readonly input: ChildInput) {
+  constructor(
+    private readonly input: ChildInput,
+    private readonly name: string,
+  ) {
     this.sendsUpdates = input.hasLocalActivities ?? false;
     setHandler(instructionSignal, (instruction) => this.receive(instruction), { description: INTERNAL });
     void CancellationScope.nonCancellable(() => this.send());
@@ -121,16 +125,18 @@ export class RunChannel {
       await condition(() => this.outbox.length > 0);
       const message = { epoch, from: owner, number: ++this.messages, reports: this.outbox.splice(0) };
       this.sending = true;
-      if (this.sendsUpdates && message.reports.every(isRoutine)) await this.sendUpdate(message);
+      const news = message.reports.map(newsIn);
+      if (this.sendsUpdates && news.every(Boolean))
+        await this.sendUpdate([this.name, news.at(-1)].join(' · '), message);
       else await this.sendSignal(message);
       this.sending = false;
     }
   }
 
-  private async sendUpdate(message: ChildReports): Promise<void> {
+  private async sendUpdate(name: string, message: ChildReports): Promise<void> {
     const once = { startToCloseTimeout: UPDATE_TIMEOUT_MS, retry: { maximumAttempts: 1 } };
     try {
-      this.receive(await localActivities('report to the run', once).updateRun(this.input.runId, message));
+      this.receive(await localActivities('tell the run', once).updateRun(this.input.runId, name, message));
     } catch {
       // The run is busy or gone, or the cluster has no updates.
       await this.sendSignal(message);
@@ -144,9 +150,22 @@ export class RunChannel {
   }
 }
 
-/** Each of these is followed by an activity, a wait or the end, so a task that is repeated sends at most one request. */
-function isRoutine(report: ChildReport): boolean {
-  return report.type === 'want'
-    ? ['turn', 'landing', 'move'].includes(report.want.kind)
-    : ['spent', 'step', 'landed', 'ended'].includes(report.type);
+/**
+ * What a report that may go as an update tells a person. Each is followed by an activity, a wait or the end, so a task
+ * that is repeated sends at most one request.
+ */
+function newsIn(report: ChildReport): string | undefined {
+  switch (report.type) {
+    case 'want':
+      return report.want.kind === 'turn' ? report.want.role : REQUEST_NEWS[report.want.kind];
+    case 'step':
+      return report.step;
+    case 'spent':
+      return 'its call has ended';
+    case 'landed':
+    case 'ended':
+      return report.type;
+    default:
+      return undefined;
+  }
 }

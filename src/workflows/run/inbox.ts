@@ -1,11 +1,18 @@
-import { CancellationScope, defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  CancellationScope,
+  defineSignal,
+  setDefaultSignalHandler,
+  setDefaultUpdateHandler,
+  setHandler,
+} from '@temporalio/workflow';
 import { messageOf, oneLine } from '../../domain/text.ts';
 import { NO_SUCH_SIGNAL, reportsEnvelope, type SignalName, SIGNALS } from '../../domain/user-signals.ts';
 import type { ChildReports, RequestReply } from '../../domain/workflow-messages.ts';
 import { closeUpdate, receiveMessage } from '../../scheduler/child-messages.ts';
 import { notice, type RunState } from '../../scheduler/run-state.ts';
 import { steer } from '../../scheduler/user-signals.ts';
-import { INTERNAL, reportSignal, reportUpdate, SIGNAL_DESCRIPTIONS } from '../signals.ts';
+import { INTERNAL, reportSignal, SIGNAL_DESCRIPTIONS } from '../signals.ts';
 
 type Message = (run: RunState) => void;
 
@@ -24,10 +31,8 @@ export class Inbox {
     setHandler(reportSignal, (reports) => this.post((run) => receiveReports(run, reports)), {
       description: INTERNAL,
     });
-    setHandler(reportUpdate, (reports) => this.receiveUpdate(reports), {
-      description: INTERNAL,
-      validator: refuseUnlessFromChild,
-    });
+    // The Web UI's timeline shows an update by its name alone, so each is named after what it says.
+    setDefaultUpdateHandler((_, reports) => this.receiveUpdate(reports as ChildReports));
     setDefaultSignalHandler((name) => {
       this.post((run) => notice(run, 'ignored', oneLine(`Ignored ${name}: ${NO_SUCH_SIGNAL}`)));
     });
@@ -66,6 +71,10 @@ export class Inbox {
   }
 
   private receiveUpdate(reports: ChildReports): Promise<RequestReply | undefined> {
+    if (!reportsEnvelope.safeParse(reports).success)
+      throw ApplicationFailure.nonRetryable(
+        'People steer a run by signals. Its updates are internal to Tidemill.',
+      );
     return new Promise((resolve) => {
       this.post((run) => {
         receiveMessage(run, reports, 'update');
@@ -85,8 +94,4 @@ function receiveReports(run: RunState, reports: ChildReports): void {
   if (run.patches.includes('fail-on-internal-errors') && !reportsEnvelope.safeParse(reports).success)
     notice(run, 'ignored', `Ignored report: ${INTERNAL}`);
   else receiveMessage(run, reports);
-}
-
-function refuseUnlessFromChild(reports: ChildReports): void {
-  if (!reportsEnvelope.safeParse(reports).success) throw new Error(INTERNAL);
 }
