@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Home } from '../../test/support/home.ts';
 import { signal } from '../../test/support/processes.ts';
 import { ids, type Project, story } from '../../test/support/project.ts';
-import { seeded } from '../seeded.ts';
+import { seeded } from '../../test/support/seeded.ts';
 import { auditCalls, auditLandings } from './audit.ts';
 import { Killer, VICTIMS } from './killer.ts';
 import { User } from './user.ts';

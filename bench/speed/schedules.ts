@@ -1,6 +1,6 @@
 // Work that is bound by its agents and checks: how close does a run come to their own time?
 import { ids, type Project } from '../../test/support/project.ts';
-import { seeded } from '../seeded.ts';
+import { seeded } from '../../test/support/seeded.ts';
 import { type Figure, inSeconds } from './figure.ts';
 import { idealSeconds } from './ideal.ts';
 import { inProject, measureRun } from './measure.ts';

@@ -4,6 +4,7 @@ import { heldPathsReason } from '../domain/run-view-helpers.ts';
 import { isBeingAmended } from './amendments.ts';
 import { reserve } from './budget.ts';
 import { isAvailable, recordCallStart, waitsAlone } from './provider-pauses.ts';
+import { isRevising } from './revisions.ts';
 import {
   childNamed,
   grant,
@@ -45,7 +46,7 @@ export function readyStories(run: RunState): StoryRow[] {
   const admitted = admittedWaves(run);
   const isOrdered = !isInferringOrder(run);
   return [...run.stories.values()].filter((row) =>
-    isToBePlanned(run, row) ? isOrdered : isReady(run, row) && admitted.has(row.wave),
+    isToBePlanned(run, row) ? isOrdered : isReady(run, row) && (admitted.has(row.wave) || isRevising(row)),
   );
 }
 

@@ -10,6 +10,7 @@ export const PATCHES = [
   'uncounted-waits',
   'keep-guidance',
   'merge-wait',
+  'end-behind-rejection',
 ] as const;
 
 export type Patch = (typeof PATCHES)[number];

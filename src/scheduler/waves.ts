@@ -64,16 +64,13 @@ export function wakeIdleWaves(run: RunState): void {
   if (requests.length === 0) return;
   const rows = [...run.stories.values()];
   const moving = movingWaves(run);
+  const goesNoFurther = deadEndsOf(run);
   for (const request of requests) {
     const child = childNamed(run, request.owner);
     if (run.phase === 'stopping') halt(run, request, STOPPED);
     else if (child?.kind === 'wave' && !moving.has(child.wave)) {
       const members = rows.filter(({ wave }) => wave === child.wave);
-      const idle = idleStateOf(
-        run,
-        members,
-        members.every((row) => goesNoFurther(run, row)),
-      );
+      const idle = idleStateOf(run, members, members.every(goesNoFurther));
       if (idle.landed.length === 0 && !idle.tally) continue;
       for (const row of members)
         if (row.unreviewed) run.stories.set(row.id, { ...row, unreviewed: undefined });
@@ -108,13 +105,21 @@ function movingWaves(run: RunState): Set<string> {
     run,
     rows.filter(({ state }) => state === 'asking'),
   );
+  const goesNoFurther = deadEndsOf(run);
   const isStill = (row: StoryRow): boolean =>
-    goesNoFurther(run, row) || row.state === 'asking' || behindAsks.has(row.id);
+    goesNoFurther(row) || row.state === 'asking' || behindAsks.has(row.id);
   return new Set(rows.filter((row) => !isStill(row)).map(({ wave }) => wave));
 }
 
-function goesNoFurther(run: RunState, row: StoryRow): boolean {
-  return hasEnded(row) || ((run.windingDown !== undefined || run.policy.plan === 'only') && isUnstarted(row));
+/** Tells whether a story has ended, or will not start in this run. */
+function deadEndsOf(run: RunState): (row: StoryRow) => boolean {
+  const startsNothing = run.windingDown !== undefined || run.policy.plan === 'only';
+  // A later wave may be open already when a checkpoint is rejected, as after a retry in the earlier one.
+  const isRejected =
+    run.patches.includes('end-behind-rejection') &&
+    run.waves.find((wave) => holdsLaterWaves(run, wave))?.state === 'failed';
+  const admitted = isRejected ? admittedWaves(run) : undefined;
+  return (row) => hasEnded(row) || (isUnstarted(row) && (startsNothing || admitted?.has(row.wave) === false));
 }
 
 function startWave(run: RunState, wave: WaveRow): void {

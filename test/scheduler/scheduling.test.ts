@@ -1,127 +1,106 @@
-import fc from 'fast-check';
-import { pathsOverlap } from '../../src/domain/path-patterns.ts';
-import { type Part, simulate } from './simulator.ts';
+import { randomScenario, type SimulatedStory } from './simulation/scenario.ts';
+import { simulate } from './simulation/world.ts';
+import { TestRun } from './test-run.ts';
 
-/** The most stories that were writing at one moment. */
-function mostWriters(parts: Part[], concurrency = 4) {
+/** The most calls that were writing, or resolving a conflict, at one moment. */
+function mostAtOnce(kind: 'writes' | 'resolves', stories: SimulatedStory[], concurrency = 4) {
   let most = 0;
-  simulate(parts, { concurrency, watch: (_, { writing }) => (most = Math.max(most, writing.size)) });
+  for (let seed = 1; seed <= 10; seed++) {
+    simulate({ seed, stories, settings: { concurrency } }, ({ children }) => {
+      most = Math.max(most, [...children.values()].filter(({ call }) => call?.[kind]).length);
+    });
+  }
   return most;
 }
 
-function overlapsIn(calls: Map<string, string[]>) {
-  const all = [...calls];
-  return all.flatMap(([a, ours], index) =>
-    all.slice(index + 1).flatMap(([b, theirs]) => (pathsOverlap(ours, theirs) ? [`${a} and ${b}`] : [])),
-  );
-}
-
 test('priority goes first, and then the longest remaining chain', () => {
-  const parts = [
+  const stories = [
     { id: 'alone' },
     { id: 'root' },
     { id: 'leaf', dependsOn: ['root'] },
     { id: 'urgent', priority: 1 },
   ];
-  expect(simulate(parts, { concurrency: 1 }).started.slice(0, 3)).toEqual(['urgent', 'root', 'alone']);
+  const { children } = simulate({ stories, settings: { concurrency: 1 } }).world;
+  expect([...children.values()].flatMap(({ story }) => story ?? []).slice(0, 3)).toEqual([
+    'urgent',
+    'root',
+    'alone',
+  ]);
 });
 
 test('every slot is used, and unknown paths overlap nothing', () => {
-  expect(mostWriters([{ id: 'A' }, { id: 'B' }, { id: 'C', paths: ['**'] }, { id: 'D' }], 3)).toBe(3);
+  expect(mostAtOnce('writes', [{ id: 'A' }, { id: 'B' }, { id: 'C', paths: ['**'] }, { id: 'D' }], 3)).toBe(
+    3,
+  );
 });
 
-test('stories whose paths or planned paths overlap write one at a time', () => {
-  expect(
-    mostWriters([
-      { id: 'A', paths: ['src/**'] },
-      { id: 'B', plans: [['src/b.js']] },
-    ]),
-  ).toBe(1);
-  expect(
-    mostWriters([
-      { id: 'A', paths: ['lib/**'] },
-      { id: 'B', plans: [['src/b.js']] },
-    ]),
-  ).toBe(2);
-});
+test.each([
+  ['src/**', 1],
+  ['lib/**', 2],
+])(
+  'beside a story that plans to change src/b.js, one with the paths %s makes %i writing at once',
+  (path, most) => {
+    const stories = [
+      { id: 'A', paths: [path] },
+      { id: 'B', planned: ['src/b.js'] },
+    ];
+    expect(mostAtOnce('writes', stories)).toBe(most);
+  },
+);
 
 test('a story that asks holds up neither its paths, nor a later wave, nor the review of what has landed', () => {
-  const { landed, reviewed } = simulate([
+  const stories: SimulatedStory[] = [
     { id: 'asks', paths: ['src'], asks: 'approve' },
     { id: 'beside', paths: ['src'] },
     { id: 'later', wave: '2' },
-  ]);
-  expect([landed.at(-1), reviewed.at(-1)]).toEqual(['asks', 'asks']);
+  ];
+  const { branch, reviewed } = simulate({ stories }).world;
+  expect([branch.commits.at(-1)?.id, reviewed.at(-1)]).toEqual(['asks', 'asks']);
 });
 
 test('a story that is given up blocks its dependants and no others', () => {
-  const { view } = simulate([{ id: 'A', asks: 'reject' }, { id: 'B', dependsOn: ['A'] }, { id: 'C' }]);
+  const { view } = simulate({
+    stories: [{ id: 'A', asks: 'reject' }, { id: 'B', dependsOn: ['A'] }, { id: 'C' }],
+  });
   expect(view.stories.map(({ state }) => state)).toEqual(['parked', 'blocked', 'landed']);
   expect(view.exitCode).toBe(1);
 });
 
-test('in any order of events, every run ends, passes no limit and accounts for every story', () => {
-  const paths = fc.subarray(['src', 'src/a.js', 'src/b.js', 'docs/**'], { maxLength: 2 });
-  const files = fc.subarray(['x', 'y', 'z'], { minLength: 1 });
-  const part = fc.record({
-    after: fc.array(fc.nat(), { maxLength: 2 }),
-    priority: fc.nat(3),
-    paths: fc.oneof(fc.constant<string[]>([]), paths),
-    plans: fc.array(paths, { minLength: 1, maxLength: 2 }),
-    asks: fc.constantFrom(undefined, undefined, undefined, 'approve' as const, 'reject' as const),
-    conflicts: fc.array(files, { maxLength: 2 }),
-  });
-  const backlog = fc.array(part, { minLength: 1, maxLength: 20, size: 'max' }).map((parts) =>
-    parts.map(({ after, ...rest }, index) => ({
-      ...rest,
-      id: `S${index}`,
-      wave: String(Math.floor(index / 4)),
-      dependsOn: index === 0 ? [] : after.map((other) => `S${other % index}`),
-    })),
-  );
-  const settings = fc.record({
-    concurrency: fc.integer({ min: 1, max: 4 }),
-    calls: fc.option(fc.integer({ min: 1, max: 40 }), { nil: undefined, freq: 2 }),
-    checkpoints: fc.boolean(),
-    attended: fc.boolean(),
-    choices: fc.array(fc.nat(20), { minLength: 1 }),
-  });
-
-  fc.assert(
-    fc.property(backlog, settings, (parts, options) => {
-      const faults = new Set<string>();
-      const { view, started, landed, reviewed } = simulate(parts, {
-        ...options,
-        watch(run, { writing, log }) {
-          if (run.turns.length > options.concurrency) faults.add('too many calls at once');
-          if (run.children.filter(({ kind }) => kind === 'merge').length > 1) faults.add('two merges');
-          for (const pair of overlapsIn(writing)) faults.add(`${pair} write the same paths`);
-          for (const { id, dependsOn } of parts.filter(({ id }) => log.started.includes(id)))
-            if (!dependsOn.every((other) => log.landed.includes(other))) faults.add(`${id} started early`);
-        },
-      });
-
-      expect([...faults]).toEqual([]);
-      expect(view.usage.calls).toBeLessThanOrEqual(options.calls ?? Infinity);
-      for (const ids of [started, landed, reviewed]) expect(ids).toEqual([...new Set(ids)]);
-      expect(view.stories.filter(({ state, reason }) => state !== 'landed' && !reason)).toEqual([]);
-      if (view.exitCode === 0) expect(reviewed).toHaveLength(parts.length);
-      if (options.calls !== undefined) return;
-      expect(reviewed.sort()).toEqual(landed.sort());
-      expect(view.stories.filter(({ state }) => state === 'waiting')).toEqual([]);
-      expect(view.exitCode).toBe(parts.some(({ asks }) => asks === 'reject') ? 1 : 0);
-    }),
-    { seed: 1, numRuns: 150 },
-  );
+test('conflicts are resolved side by side only in different files', () => {
+  const inFiles = (...files: string[]) =>
+    files.map((file, index) => ({ id: `S${index}`, conflicts: [[file]] }));
+  expect(mostAtOnce('resolves', inFiles('x', 'x', 'x'))).toBe(1);
+  expect(mostAtOnce('resolves', inFiles('x', 'y', 'z'))).toBeGreaterThan(1);
 });
 
-test('conflicts are resolved side by side only in different files', () => {
-  const mostResolvers = (...files: string[]) => {
-    let most = 0;
-    const parts = files.map((file, index) => ({ id: `S${index}`, conflicts: [[file]] }));
-    simulate(parts, { watch: (_, { resolving }) => (most = Math.max(most, resolving.size)) });
-    return most;
-  };
-  expect(mostResolvers('x', 'x', 'x')).toBe(1);
-  expect(mostResolvers('x', 'y', 'z')).toBeGreaterThan(1);
+test("an open wave ends when an earlier wave's checkpoint is rejected", () => {
+  const play = new TestRun({ stories: 2, concurrency: 1 });
+  const { run } = play;
+  run.patches = ['end-behind-rejection'];
+  run.waves.unshift({ name: '0', purpose: 'backlog', checkpoint: true, state: 'failed', starts: 2 });
+  const lull = play.want('wave-1', { kind: 'lull' });
+  play.report('S1', { type: 'ended', outcome: { kind: 'halted', reason: 'Given up' } });
+  expect(play.granted(lull)).toMatchObject({ tally: { unstarted: 1 } });
+});
+
+// `npm run simulate` plays 100,000.
+test('whatever fails and whatever people do, the run ends and keeps its promises', () => {
+  const exitCodes = new Set();
+  for (let seed = 1; seed <= 400; seed++) {
+    try {
+      exitCodes.add(simulate(randomScenario(seed)).view.exitCode);
+    } catch (cause) {
+      throw new Error(`Seed ${seed} fails`, { cause });
+    }
+  }
+  expect([...exitCodes].sort()).toEqual([0, 1, 3]);
+});
+
+test('with nothing in their way, all stories land', () => {
+  for (let seed = 1; seed <= 50; seed++) {
+    const { stories, settings } = randomScenario(seed);
+    expect(
+      simulate({ seed, stories, settings: { ...settings, budget: {}, askTimeout: undefined } }).view.exitCode,
+    ).toBe(0);
+  }
 });
