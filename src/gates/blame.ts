@@ -69,7 +69,7 @@ export async function runOnCommit(
   name: string,
   commit: string,
   checks: CheckCommand[],
-  options: Pick<CheckRequest, 'setUpAgain' | 'all'> = {},
+  options: Pick<CheckRequest, 'setUpAgain' | 'all' | 'keepsBuild'> = {},
 ): Promise<CommandResults> {
   try {
     const given = await runner.check(name, { commit, checks, ...options });

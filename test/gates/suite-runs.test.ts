@@ -5,7 +5,7 @@ import path from 'node:path';
 import { append, put, RUNNERS } from './cases/runners.ts';
 import { proveChange, type Scene } from './prove-change.ts';
 
-const { nodeTest: node, jest, vitest, pytest, go } = RUNNERS;
+const { nodeTest: node, jest, vitest, pytest, go, cargo } = RUNNERS;
 const HEAD = "const { test } = require('node:test');\nconst assert = require('node:assert');\n";
 const testOfMul = (lines = '') =>
   `${HEAD}const calc = require('../calc.js');\n${lines}\ntest('product', () => assert.equal(calc.mul(2, 3), 6));`;
@@ -220,4 +220,17 @@ describe('with no forFiles', () => {
     const { runs } = await prove(whole, { script: TESTED, settings: { ...noMutants, checkConcurrency: 1 } });
     expect(runs).toEqual(['base', 'checks', 'base-results', 'base-tests', 'canary', 'new-tests']);
   });
+});
+
+test('cargo does not build afresh for each mutant', async () => {
+  const script =
+    cargo.define('mul', 'a * b') +
+    cargo.define('sub', 'b - a') +
+    cargo.addTest('product', cargo.asserts('mul(2, 3)', 6));
+  const scene = { script, request: {}, settings: { checkConcurrency: 1 } };
+  const { runs, whole, untested } = await prove(cargo, scene, '[ -d $OLDPWD/target ] && echo >> kept');
+  const mutants = runs.filter((name) => name.startsWith('mutant-')).length;
+  expect(untested).toHaveLength(1);
+  // The checks, the base's tests and the canary each start clean.
+  expect([readFileSync(path.join(folder, 'kept'), 'utf8').length, whole]).toEqual([mutants, mutants + 3]);
 });

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { CheckResult } from '../../domain/evidence.ts';
 import type { TestResult } from '../../domain/test-results.ts';
 import { readTests } from '../../repository/test-runners/index.ts';
-import type { CheckCommand } from '../../repository/worktrees/types.ts';
+import type { CheckCommand, CheckRequest } from '../../repository/worktrees/types.ts';
 import { type PlannedRun, runOnCommit } from '../blame.ts';
 import type { GateInput } from '../gate-input.ts';
 import { without } from '../multiset.ts';
@@ -27,9 +27,10 @@ export async function runTests(
   name: string,
   commit: string,
   checks: CheckCommand[],
+  options: Pick<CheckRequest, 'keepsBuild'> = {},
 ): Promise<TestRun[]> {
   if (checks.length === 0) return [];
-  const { results } = await runOnCommit(input.runner, name, commit, checks, { all: true });
+  const { results } = await runOnCommit(input.runner, name, commit, checks, { ...options, all: true });
   return testRunsOf(input, checks, results);
 }
 

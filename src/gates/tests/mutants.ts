@@ -97,7 +97,9 @@ async function tryMutants(
     }));
     const content = new Map([[target.file, Buffer.from(withEdits(target.source, [mutant]))]]);
     const commit = await commitWith(input, input.stacked, content, 'With one line broken');
-    const runs = await budget.spend(() => runTests(input, `mutant-${number + 1}`, commit, commands));
+    const runs = await budget.spend(() =>
+      runTests(input, `mutant-${number + 1}`, commit, commands, { keepsBuild: true }),
+    );
     if (budget.leftMs <= 0 && runs.some(({ result }) => result.verdict === 'timeout')) return false;
     target.outcomes.push(outcomeOfMutant(input, runs, [...usual.values()]));
     queue.push(target);

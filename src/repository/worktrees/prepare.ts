@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { digest, removeDespiteModes } from '../../system/files.ts';
 import { withMutex } from '../../system/mutex.ts';
@@ -10,7 +11,7 @@ import { fingerprintsOf } from './setup-inputs.ts';
 import { abandonSetup, invalidateEditedSteps, isIntact, needsTeardown, runSetup, tearDown } from './setup.ts';
 import { readState, saveState, type SetupPlan, type WorktreeState } from './state.ts';
 import { clearTemporaryFiles } from './temporary-files.ts';
-import type { LeasedWorktree, PrepareRequest } from './types.ts';
+import type { JobScope, LeasedWorktree, PrepareRequest } from './types.ts';
 import { leftoversAmong } from './untracked-files.ts';
 
 /** Makes the worktree a clean checkout of the commit, with `copy` and `setup` done. */
@@ -31,7 +32,11 @@ export function prepare(worktree: LeasedWorktree, target: PrepareRequest): Promi
     state.copies = { content: plan.content, stamp, editedBySetup };
     for (const checkout of state.checkouts)
       await hideFromGit(checkout, await worktree.factsOf(checkout.gitDir), state.made);
-    state.prepared = { id: randomUUID(), request: failure ? undefined : requestOf(target) };
+    state.prepared = {
+      id: randomUUID(),
+      request: failure ? undefined : requestOf(target),
+      step: stepOf(target.scope),
+    };
     await saveState(worktree, state);
     if (failure) throw failure;
     return state;
@@ -43,13 +48,23 @@ export function requestOf({ commit, scope }: PrepareRequest): string {
   return digest(`${scope.folder} ${commit}`);
 }
 
+function stepOf({ folder }: JobScope): string {
+  return path.dirname(folder);
+}
+
+/** Cargo sees for itself what is out of date. Not every cache does: Python's misses an edit within the same second. */
+function isCargoBuild(folder: string): boolean {
+  return existsSync(path.join(folder, '.rustc_info.json'));
+}
+
 /** Leaves only the commit's files, the copies, and as much of the set-up as still holds. */
 async function clear(
   worktree: LeasedWorktree,
   state: WorktreeState,
-  { commit, base, scope, setUpAgain }: PrepareRequest,
+  { commit, base, scope, setUpAgain, keepsBuild }: PrepareRequest,
 ): Promise<SetupPlan> {
   const { settings, repository } = worktree;
+  const isOwnBuild = keepsBuild && state.prepared?.step === stepOf(scope);
   await abandonSetup(worktree, state);
   await invalidateEditedSteps(worktree, state);
   state.prepared = undefined;
@@ -79,7 +94,8 @@ async function clear(
 
   await clearTemporaryFiles(worktree, state);
   for (const file of await leftoversAmong(worktree.path, untracked, state.made))
-    await removeDespiteModes(path.join(worktree.path, file));
+    if (!(isOwnBuild && holds && isCargoBuild(path.join(worktree.path, file))))
+      await removeDespiteModes(path.join(worktree.path, file));
   if (!holds || copiesTouched) await copyFiles(repository.clone.root, copied, worktree.path);
   if (settings.teardown.length > 0)
     state.teardown ??= { id: randomUUID(), commands: settings.teardown, base, boot: thisBoot() };

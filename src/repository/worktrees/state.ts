@@ -7,8 +7,8 @@ import type { WorktreeLocation } from './locations.ts';
 
 /** What a worktree holds. Only the holder of its lease changes this. */
 export interface WorktreeState {
-  /** The last prepare, if it finished. `request` names who asked for which commit, unless set-up failed. */
-  prepared?: { id: string; request?: string };
+  /** The last prepare, if it finished, and its step's folder. `request` names who asked for which commit, unless set-up failed. */
+  prepared?: { id: string; request?: string; step?: string };
   /** The repository's own checkout, then those of its submodules. */
   checkouts: Checkout[];
   /** The set-up commands that have succeeded here. */

@@ -100,6 +100,8 @@ export interface PrepareRequest {
   scope: JobScope;
   /** Sets the worktree up from scratch, even if its set-up still holds. */
   setUpAgain?: boolean;
+  /** Keeps what cargo has built there, if the same step was the last to use the worktree. */
+  keepsBuild?: boolean;
 }
 
 export interface CheckRequest extends PrepareRequest {
