@@ -91,8 +91,10 @@ async function runsMeantToFail(expected: TestedInput): Promise<PlannedRun[]> {
     }),
   );
   const input = { ...expected, concerned: { near, others, partialRuns } };
+  // The source does not show every test, but a new file is sure to bring some.
+  const grown = [...suites.added, ...suites.after.filter(({ path }) => !expected.baseFiles.has(path))];
   const runsNewTests = ({ tests = [] }: TestRun): boolean =>
-    suites.added.some(({ path }) => tests.some(({ id }) => id === path));
+    grown.some(({ path }) => tests.some(({ id }) => id === path));
   const hasCanary = settings.proof.time > 0 && needsCanary(input);
   const hasNewTests = input.wantsNotes && story.reproduce.length === 0 && runs.some(runsNewTests);
   return [

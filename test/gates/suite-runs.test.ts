@@ -197,6 +197,15 @@ describe('with no forFiles', () => {
     expect(proof).toMatchObject({ rejection: undefined, whole: 4, canary: true, notes: [] });
   });
 
+  test('a new test that only its results show is foreseen too', async () => {
+    const unusual = "require('node:test')('product', () => require('../calc.js').mul(2, 3));";
+    const { runs } = await prove(whole, {
+      script: MUL + put('test/mul.test.js', unusual),
+      settings: noMutants,
+    });
+    expect(runs.filter((name) => name.startsWith('new-tests'))).toEqual(['new-tests-beside']);
+  });
+
   test.each([
     ['canary', TESTED + node.disarms],
     ['base-tests', `${TESTED}${BREAK}swap test/calc.test.js ', 5)' ', -1)'`],
