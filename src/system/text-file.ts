@@ -1,5 +1,4 @@
 // Files that people write, in the encodings that their editors save.
-import Encoding from 'encoding-japanese';
 import { readFile, stat } from 'node:fs/promises';
 import { Refusal } from '../domain/refusal.ts';
 import { messageOf } from '../domain/text.ts';
@@ -61,6 +60,8 @@ function notText(bytes: Buffer, file: string, character: string, detail: string)
 }
 
 /** UTF-16 shows in the first character, with or without a byte order mark. */
-export function encodingOf(bytes: Buffer): string {
-  return (Encoding.detect(bytes.subarray(0, 2), ['UTF16LE', 'UTF16BE']) || 'UTF8').replace('UTF', 'UTF-');
+export function encodingOf([first, second]: Buffer): string {
+  if (second === undefined) return 'UTF-8';
+  if (first === 0 || (first === 0xfe && second === 0xff)) return 'UTF-16BE';
+  return second === 0 || (first === 0xff && second === 0xfe) ? 'UTF-16LE' : 'UTF-8';
 }
