@@ -27,9 +27,12 @@ export async function watchResources(project: Project, command: Promise<unknown>
   return { cpuSeconds: cpuOfHome(project) + ofCommand - before, memory };
 }
 
+/** Of the processes whose environment names the home, and of their descendants. */
 function cpuOfHome({ home }: Project) {
-  const processes = processTable.list().filter((entry) => entry.environment().includes(home.folder));
-  return sum(processes.map(({ pid }) => cpuOf(pid)));
+  const all = processTable.list();
+  const own = new Set(all.filter((entry) => entry.environment().includes(home.folder)).map(({ pid }) => pid));
+  for (const pid of own) for (const child of all) if (child.parent === pid) own.add(child.pid);
+  return sum([...own].map(cpuOf));
 }
 
 /** A process's own time, and that of its children that have ended. */
