@@ -12,6 +12,9 @@ interface Rule {
   unlessBusy?: boolean;
 }
 
+/** A time in another unit would pause the provider for ever, or be no date at all. */
+const FARTHEST_RESET_MS = 10 * 365 * 24 * 3600_000;
+
 /** In order: providers send most of these under the statuses of others. */
 const RULES: Rule[] = [
   {
@@ -88,7 +91,9 @@ export function fault(
   message: string,
   details: Pick<AgentFault, 'retryAt' | 'ofModel'> = {},
 ): CallEnding<'fault'> {
-  return { kind: 'fault', fault: { kind, message, ...details } };
+  const { retryAt, ...scope } = details;
+  const isBelieved = retryAt !== undefined && Math.abs(retryAt - Date.now()) < FARTHEST_RESET_MS;
+  return { kind: 'fault', fault: { kind, message, ...scope, ...(isBelieved && { retryAt }) } };
 }
 
 /** The story's own failure: the provider would take another story's request. */

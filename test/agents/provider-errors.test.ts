@@ -1,4 +1,4 @@
-import { providerError } from '../../src/agents/provider-errors.ts';
+import { fault, providerError } from '../../src/agents/provider-errors.ts';
 
 test.each([
   ['unexpected status 401 Unauthorized', 'login'],
@@ -77,4 +77,8 @@ describe('a stated reset', () => {
   ])('is read from "%s"', (words, time) => {
     expect(providerError(`Usage limit: ${words}`)).toMatchObject({ fault: { retryAt: time.getTime() } });
   });
+});
+
+test.each([1e303, Date.now() * 1000])('a reset at %d is not believed', (retryAt) => {
+  expect(fault('quota', 'No', { retryAt }).fault).toEqual({ kind: 'quota', message: 'No' });
 });

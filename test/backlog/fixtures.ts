@@ -3,7 +3,7 @@ export interface Fixture {
   format: string;
   file: string;
   text: string;
-  open: [string, string];
+  open: (string | RegExp)[];
   marked: (text: string) => string;
 }
 
@@ -54,7 +54,7 @@ export const FIXTURES: Fixture[] = [
     format: 'checklist',
     file: 'TODO.md',
     text: '# Harbour\n\n* [x] Buy a gauge\n* [ ] Fetch the feed\n  * hourly\n1. [ ] 潮汐表を描く',
-    open: [expect.stringMatching(/^fetch-the-feed-\w{6}$/), expect.stringMatching(/^潮汐表を描く-\w{6}$/)],
+    open: [/^fetch-the-feed-\w{6}$/, /^潮汐表を描く-\w{6}$/],
     marked: ticked,
   },
   {

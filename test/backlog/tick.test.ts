@@ -15,7 +15,9 @@ const identities = ({ stories }) =>
   stories.map(({ id, title, hash, dependsOn }) => ({ id, title, hash, dependsOn }));
 const openIds = ({ stories }) => stories.flatMap(({ id, status }) => (status.state === 'open' ? id : []));
 
-describe.each(FIXTURES)('$format', ({ format, file, text, open, marked }) => {
+describe.each(FIXTURES)('$format', ({ format, file, text, marked, ...fixture }) => {
+  const open = fixture.open.map((id) => (id instanceof RegExp ? expect.stringMatching(id) : id));
+
   test.each(Object.entries(SAVINGS))('saved with %s, only its status tokens change', async (_, save) => {
     const files = project({ [file]: save(text) });
     const before = await files.load({ order: 'any' });

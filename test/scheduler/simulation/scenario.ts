@@ -1,6 +1,6 @@
 // What a simulation plays: a backlog, settings, and how often each thing goes wrong.
 import type { Seed, Staging } from '../inputs.ts';
-import { Random } from './random.ts';
+import { Random } from '../../support/random.ts';
 
 export interface SimulatedStory extends Seed {
   /** The paths that its plan names. */

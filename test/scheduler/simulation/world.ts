@@ -12,7 +12,7 @@ import { Branch } from './branch.ts';
 import { SimulatedChild } from './child.ts';
 import { faultsOfEnd, faultsOfMoment } from './invariants.ts';
 import { People } from './people.ts';
-import { Random } from './random.ts';
+import { Random } from '../../support/random.ts';
 import type { Chances, Scenario, SimulatedStory } from './scenario.ts';
 import * as scripts from './scripts.ts';
 

@@ -1,4 +1,4 @@
-import { seeded } from '../../support/seeded.ts';
+import { seeded } from './seeded.ts';
 
 export class Random {
   readonly fraction: () => number;
