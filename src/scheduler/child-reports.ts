@@ -8,7 +8,7 @@ import { clearMove, endMerge, recordLanding, recordRejection, withdrawFromMerge 
 import { endOutages, recordFault, recordSuccess } from './provider-pauses.ts';
 import { endPullRequest, followBaseFor, recordStatus } from './pull-requests.ts';
 import { moveStory, takeUpRevision } from './revisions.ts';
-import { childNamed, type ChildRow, notice, type RunState, type StoryChild } from './run-state.ts';
+import { type ChildRow, notice, type RunState, type StoryChild } from './run-state.ts';
 import { endOutageAsk } from './settle-asks.ts';
 import { addStories, isUnstarted, reviseGraph, storyOf, updateStory } from './stories.ts';
 import { takeRevisions } from './take-stories.ts';
