@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/refusal.ts';
 import type { ForgeLocation } from '../../domain/settings.ts';
 import { HttpClient } from '../http.ts';
-import { encodeSegments, type RepositoryApi } from '../shared/repository-api.ts';
+import { encodeSegments, type RepositoryApi } from '../common/repository-api.ts';
 import { forgeToken, forgeTokenSource } from '../tokens.ts';
 
 const Ref = z.object({ ref: z.string(), object: z.object({ sha: z.string() }) });

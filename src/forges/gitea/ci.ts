@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { readJobLog } from '../shared/job-log.ts';
-import { OptionalText } from '../shared/replies.ts';
-import { encodeSegments, type RepositoryApi, unlessRefused } from '../shared/repository-api.ts';
+import { readJobLog } from '../common/job-log.ts';
+import { OptionalText } from '../common/replies.ts';
+import { encodeSegments, type RepositoryApi, unlessRefused } from '../common/repository-api.ts';
 import type { CiResult } from '../types.ts';
 import { giteaPages } from './api.ts';
 

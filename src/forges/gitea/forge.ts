@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { pullRequestCalls, toForgePullRequest } from '../shared/pull-requests.ts';
-import { AccountLogin, PullRequestReply } from '../shared/replies.ts';
-import { isSameName, type RepositoryApi } from '../shared/repository-api.ts';
+import { pullRequestCalls, toForgePullRequest } from '../common/pull-requests.ts';
+import { AccountLogin, PullRequestReply } from '../common/replies.ts';
+import { isSameName, type RepositoryApi } from '../common/repository-api.ts';
 import type { Forge, ForgePullRequest } from '../types.ts';
 import { giteaBranchHead, giteaPages } from './api.ts';
 import { giteaCiLog, giteaCiResults } from './ci.ts';

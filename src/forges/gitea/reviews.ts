@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { CommentReply, EpochTime, OptionalText } from '../shared/replies.ts';
-import type { RepositoryApi } from '../shared/repository-api.ts';
-import { toPostedComment } from '../shared/threads.ts';
+import { CommentReply, EpochTime, OptionalText } from '../common/replies.ts';
+import type { RepositoryApi } from '../common/repository-api.ts';
+import { toPostedComment } from '../common/threads.ts';
 import { fitBody } from '../text-limits.ts';
 import type { ForgeReview, LineComment } from '../types.ts';
 import { giteaList } from './api.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { AccountLogin } from '../shared/replies.ts';
-import { isSameName, type RepositoryApi, unlessRefused } from '../shared/repository-api.ts';
-import { repositoryThreads } from '../shared/threads.ts';
+import { AccountLogin } from '../common/replies.ts';
+import { isSameName, type RepositoryApi, unlessRefused } from '../common/repository-api.ts';
+import { repositoryThreads } from '../common/threads.ts';
 import type { Threads } from '../types.ts';
 
 const Permission = z.object({ permission: z.string() });

@@ -7,9 +7,9 @@ import {
   labelledIssues,
   locateIssue,
   NEW_LABEL,
-} from '../shared/issues.ts';
-import { AccountLogin, EpochTime, IssueReply, OptionalText } from '../shared/replies.ts';
-import { isSameName, type RepositoryApi, unlessRefused } from '../shared/repository-api.ts';
+} from '../common/issues.ts';
+import { AccountLogin, EpochTime, IssueReply, OptionalText } from '../common/replies.ts';
+import { isSameName, type RepositoryApi, unlessRefused } from '../common/repository-api.ts';
 import { fitBody, fitTitle } from '../text-limits.ts';
 import type { Issue, IssueDraft, Tracker } from '../types.ts';
 import { giteaList } from './api.ts';

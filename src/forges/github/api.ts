@@ -4,7 +4,7 @@ import { parseJson } from '../../domain/text.ts';
 import type { HttpReply } from '../fetch-reply.ts';
 import { HttpClient } from '../http.ts';
 import { retryTime } from '../rate-limits.ts';
-import { encodeSegments, type RepositoryApi } from '../shared/repository-api.ts';
+import { encodeSegments, type RepositoryApi } from '../common/repository-api.ts';
 import { forgeToken, forgeTokenSource } from '../tokens.ts';
 
 const GraphqlErrors = z.object({ errors: z.array(z.object({ type: z.string().optional() })) });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { CI_LOG_BYTES, readJobLog } from '../shared/job-log.ts';
-import { OptionalText } from '../shared/replies.ts';
-import { type RepositoryApi, unlessRefused } from '../shared/repository-api.ts';
+import { CI_LOG_BYTES, readJobLog } from '../common/job-log.ts';
+import { OptionalText } from '../common/replies.ts';
+import { type RepositoryApi, unlessRefused } from '../common/repository-api.ts';
 import type { CiResult } from '../types.ts';
 
 const CheckRun = z.object({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { pullRequestCalls, toForgePullRequest } from '../shared/pull-requests.ts';
-import { PullRequestReply } from '../shared/replies.ts';
-import { encodeSegments, type RepositoryApi } from '../shared/repository-api.ts';
+import { pullRequestCalls, toForgePullRequest } from '../common/pull-requests.ts';
+import { PullRequestReply } from '../common/replies.ts';
+import { encodeSegments, type RepositoryApi } from '../common/repository-api.ts';
 import { fitBody } from '../text-limits.ts';
 import type { Forge } from '../types.ts';
 import { githubCiLog, githubCiResults } from './ci.ts';

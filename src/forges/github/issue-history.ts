@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { AccountLogin, EpochTime, type IssueReply } from '../shared/replies.ts';
-import { isSameName, type RepositoryApi, unlessRefused } from '../shared/repository-api.ts';
+import { AccountLogin, EpochTime, type IssueReply } from '../common/replies.ts';
+import { isSameName, type RepositoryApi, unlessRefused } from '../common/repository-api.ts';
 import type { Issue } from '../types.ts';
 import { queryGithub } from './api.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { PullRequestReply } from '../shared/replies.ts';
-import type { RepositoryApi } from '../shared/repository-api.ts';
+import { PullRequestReply } from '../common/replies.ts';
+import type { RepositoryApi } from '../common/repository-api.ts';
 import type { MergeResponse } from '../types.ts';
 
 /** In the order of preference, each with the setting that allows it. None of them pins the base. */

@@ -7,9 +7,9 @@ import {
   labelledIssues,
   locateIssue,
   NEW_LABEL,
-} from '../shared/issues.ts';
-import { IssueReply } from '../shared/replies.ts';
-import { encodeSegments, isSameName, type RepositoryApi } from '../shared/repository-api.ts';
+} from '../common/issues.ts';
+import { IssueReply } from '../common/replies.ts';
+import { encodeSegments, isSameName, type RepositoryApi } from '../common/repository-api.ts';
 import { fitBody, fitTitle } from '../text-limits.ts';
 import type { Issue, IssueDraft, Tracker } from '../types.ts';
 import { githubIssueHistory } from './issue-history.ts';
