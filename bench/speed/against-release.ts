@@ -51,7 +51,7 @@ export async function counts(): Promise<Figure[]> {
   return [
     perStory(`Git commands per story, against release ${RELEASE.name}`, 'git', 28),
     perStory('History events per story, likewise', 'events', 71),
-    perStory("Signals per story in the run's history, likewise", 'signals'),
+    perStory("Signals and updates per story in the run's history, likewise", 'signals'),
     perStory('Bytes of prompt per landed story, likewise', 'promptBytes'),
   ];
 }
