@@ -136,6 +136,8 @@ describe("what today's code stores in the same scenario", () => {
   test.each(RELEASES)('has every name that release $name used', (release) => {
     const released = [...namesIn(loadSample(release))];
     expect(released.length).toBeGreaterThan(1000);
-    expect(released.filter((name) => !today.has(name))).toEqual([]);
+    // A history does not hold the input of what has become a local activity.
+    const isLocal = (name: string) => today.has(`local ${/^activity \w+(?= input)/.exec(name)?.[0]}`);
+    expect(released.filter((name) => !today.has(name) && !isLocal(name))).toEqual([]);
   });
 });

@@ -159,6 +159,21 @@ async function readTemporal(address: string) {
         const completed = event.activityTaskCompletedEventAttributes;
         if (started) keepAll(`workflow ${type} input`, started.input);
         if (signal) keepAll(`signal ${signal.signalName}`, signal.input);
+        // An update and its result have the shapes of the two signals that they stand in for.
+        keepAll(
+          'signal report',
+          event.workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest?.input?.args,
+        );
+        keepAll(
+          'signal instruction',
+          event.workflowExecutionUpdateCompletedEventAttributes?.outcome?.success,
+        );
+        const { markerName, details } = event.markerRecordedEventAttributes ?? {};
+        if (markerName === 'core_local_activity') {
+          const name = decode(details!.data.payloads![0]).activity_type;
+          keep(`local activity ${name}`, null);
+          keepAll(`activity ${name} result`, details!.result);
+        }
         // An ask has left the memo by the end of its run.
         const asks = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields?.['asks-0'];
         if (asks) keep('memo asks', decode(asks));
