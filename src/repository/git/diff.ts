@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ChangedFile } from '../../domain/code-change.ts';
 import type { TreeDifference } from './compare-trees.ts';
-import { askGit, gitBytes, GitError, type GitOptions, lines, literalPathspecs } from './git.ts';
+import { askBatchGit, gitBytes, GitError, type GitOptions, lines, literalPathspecs } from './git.ts';
 import { findObjects, readObject } from './objects.ts';
 
 export interface FilePatch {
@@ -91,7 +91,7 @@ async function diffTrees(
   const pair = trees.map(({ id }) => id).join(' ');
   // Git repeats a line that names no object, and heads the diff with the pair if it can read both.
   const end = `end-${randomUUID()}\n`;
-  return askGit([...args, '--stdin'], where, { input: lines([pair]) + end, end }, (output) => {
+  return askBatchGit([...args, '--stdin'], where, { input: lines([pair]) + end, end }, (output) => {
     if (output.toString('latin1', 0, pair.length) !== pair)
       throw new GitError(`git diff-tree failed: bad object in ${pair}`);
     return output.subarray(pair.length + 1);

@@ -83,7 +83,7 @@ export function gitBytes(args: string[], options: GitOptions): Promise<ShellOutp
 }
 
 /** Asks a command that reads stdin line by line, and is kept for the next question. `read` may throw a `GitError`. */
-export function askGit<Answer>(
+export function askBatchGit<Answer>(
   args: string[],
   where: GitOptions,
   question: BatchQuestion,

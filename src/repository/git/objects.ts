@@ -3,7 +3,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { constants, deflateSync } from 'node:zlib';
-import { askGit, git, GitError, type GitOptions, inGitDir, lines } from './git.ts';
+import { askBatchGit, git, GitError, type GitOptions, inGitDir, lines } from './git.ts';
 
 export interface GitObject {
   id: string;
@@ -90,5 +90,5 @@ function catFile<Answer>(
     throw new GitError('A revision must be one line');
   const last = `end-${randomUUID()}`;
   const input = lines([...revisions.map((revision) => `${command} ${revision}`), `info ${last}`]);
-  return askGit(CAT_FILE, where, { input, end: `${last} missing\n` }, read);
+  return askBatchGit(CAT_FILE, where, { input, end: `${last} missing\n` }, read);
 }
