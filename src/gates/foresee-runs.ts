@@ -1,13 +1,22 @@
 // Works out, before the story's checks have run, which whole runs the tests gate will ask for once they have passed.
+import type { CheckResult } from '../domain/evidence.ts';
 import type { PlannedRun } from './blame.ts';
 import type { GateInput } from './gate-input.ts';
 import { planNewTestsOnBase } from './notes-for-qa.ts';
 import { planBaseResults, type TestedInput } from './results/measure-tests.ts';
-import { type ReportedTest, type TestRun, testRunsOf } from './results/test-runs.ts';
+import {
+  isInSuite,
+  type ReportedTest,
+  type TestRun,
+  testRunsOf,
+  testsOfRuns,
+  withStatus,
+} from './results/test-runs.ts';
 import { findFilesConcerned, forFiles } from './results/tests-concerned.ts';
-import type { Forecast } from './side-runs.ts';
+import type { Forecast, SideRun } from './side-runs.ts';
 import { languageOf } from './source/languages.ts';
 import type { Suite } from './source/read-tests.ts';
+import { areSelfContained } from './source/self-contained.ts';
 import { isNamedAsTest } from './test-changes/file-roles.ts';
 import { readSuiteChanges } from './test-changes/read-suites.ts';
 import { planBaseTests } from './tests/base-tests.ts';
@@ -43,7 +52,7 @@ export async function foreseeRuns(input: GateInput): Promise<Forecast> {
   const planned = [
     isKnown ? undefined : baseResults,
     await planBaseTests(expected),
-    ...(await runsMeantToFail(expected)).map((run) => ({ ...run, mayFail: true })),
+    ...(await runsMeantToFail(expected)),
   ];
   // A run of a few files is not worth a further worktree.
   const isWhole = ({ checks }: PlannedRun): boolean => checks.some(({ run }) => aloneMs.has(run));
@@ -76,7 +85,7 @@ function placeholderFor({ path }: Suite): ReportedTest {
   return { file: path, names: [], status: 'passed', id: path };
 }
 
-async function runsMeantToFail(expected: TestedInput): Promise<PlannedRun[]> {
+async function runsMeantToFail(expected: TestedInput): Promise<SideRun[]> {
   const { runs, suites, settings, story, testChanges } = expected;
   const withTests = runs.filter(({ tests }) => tests);
   const changesHarness = testChanges.some(({ role }) => role === 'harness');
@@ -84,6 +93,14 @@ async function runsMeantToFail(expected: TestedInput): Promise<PlannedRun[]> {
 
   const { near, others } = await findFilesConcerned(expected);
   const files = [...near, ...others];
+  // A test that fails for want of a port would pass for one whose assertions work.
+  if (
+    !(await areSelfContained(
+      expected,
+      files.map(({ path }) => path),
+    ))
+  )
+    return [];
   const partialRuns = new Map(
     runs.flatMap((run) => {
       const check = forFiles(run, files);
@@ -97,8 +114,31 @@ async function runsMeantToFail(expected: TestedInput): Promise<PlannedRun[]> {
     grown.some(({ path }) => tests.some(({ id }) => id === path));
   const hasCanary = settings.proof.time > 0 && needsCanary(input);
   const hasNewTests = input.wantsNotes && story.reproduce.length === 0 && runs.some(runsNewTests);
+  const canary = hasCanary ? (await planFalsified(input, 'after', files)).planned : undefined;
+  const newTests = hasNewTests ? await planNewTestsOnBase(input, runsNewTests) : undefined;
   return [
-    hasCanary ? (await planFalsified(input, 'after', files)).planned : undefined,
-    hasNewTests ? await planNewTestsOnBase(input, runsNewTests) : undefined,
+    canary && {
+      ...canary,
+      failsAsMeant: (results: CheckResult[]) => failsOnlyIn(files, expected, canary, results),
+    },
+    // It gives QA a note, and no verdict.
+    newTests && { ...newTests, failsAsMeant: () => Promise.resolve(true) },
   ].filter((run) => run !== undefined);
+}
+
+/** Whether tests of these files ran, and every other test that passed on the base has passed again. */
+async function failsOnlyIn(
+  files: Suite[],
+  input: TestedInput,
+  { checks }: PlannedRun,
+  results: CheckResult[],
+): Promise<boolean> {
+  const isInFiles = (test: ReportedTest): boolean => files.some((suite) => isInSuite(test, suite));
+  const tests = testsOfRuns(await testRunsOf(input, checks, results));
+  const passing = new Set(withStatus('passed', tests).map(({ id }) => id));
+  const baseRuns = input.baseRuns.filter(({ check }) => checks.some(({ run }) => run === check.run));
+  return (
+    tests.some(isInFiles) &&
+    withStatus('passed', testsOfRuns(baseRuns)).every((test) => isInFiles(test) || passing.has(test.id))
+  );
 }

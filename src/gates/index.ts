@@ -99,7 +99,7 @@ async function gateInputOf(request: ProofRequest): Promise<GateInput> {
   const own = new Set([...story.criteria.flatMap(({ check }) => check ?? []), ...story.reproduce]);
   const ownCommands = [...own].filter((command) => !configured.some(({ run }) => run === command));
   const evidence = { checks: [], notes: [], flags: [], notMeasured: [] };
-  const sideRuns = new SideRuns(request.runner);
+  const sideRuns = new SideRuns(request.runner, { settings, evidence });
   const input = {
     ...request,
     runner: sideRuns.runner,

@@ -147,7 +147,6 @@ test('logs says what each run of a command was for', async () => {
     'Full log: ',
     '[base, to see if it fails there too] test ! -e broken: green',
     '[candidate] node --test: green',
-    '[canary] node --test: red',
     '[mutant 1] node --test: red',
     '[probe 1] test -e new.js: green',
     '[probe 1, on the base] test -e new.js: red',
@@ -155,6 +154,8 @@ test('logs says what each run of a command was for', async () => {
     '[merge] node --test: not run, since it has passed on the same files',
     '[after-land hook] echo landed: green',
   ];
+  // It runs beside the candidate's checks.
+  expect(stdout).toContain('[canary] node --test: red');
   const places = inOrder.map((line) => stdout.indexOf(line));
   expect(inOrder.filter((_, i) => places[i]! <= (places[i - 1] ?? -1))).toEqual([]);
 });

@@ -183,11 +183,30 @@ describe('a new file that hides a broken old test is caught, with forFiles', () 
   ])('%s', async (_, runner, scene) => {
     expect((await prove(runner, { ...scene, request: {} })).rejection?.gate).toBe('base-tests');
   });
+
+  test('it has old code write to a database outside the worktree', async () => {
+    const database = JSON.stringify(path.join(folder, 'database'));
+    const files = {
+      ...indirect,
+      'store.js': `const fs = require('fs');\nexports.set = () => fs.writeFileSync(${database}, '');\nexports.has = () => fs.existsSync(${database});\n`,
+      'index.js':
+        "exports.add = (a, b) => (require('./store.js').has() ? 5 : require('./calc.js').add(a, b));\n",
+    };
+    const scene = { checks: oneAtATime, files, script: hiding("require('../store.js').set();"), request: {} };
+    const { rejection } = await prove(
+      node,
+      { ...scene, settings: { checkConcurrency: 1 } },
+      'rm -f database',
+    );
+    expect(rejection?.gate).toBe('base-tests');
+  });
 });
 
 describe('with no forFiles', () => {
   const whole = { ...node, forFiles: undefined };
   const noMutants = { proof: { time: 1 } };
+  // The story's own run is the one with its code and its true test.
+  const IS_OWN_RUN = `grep -qs mul $OLDPWD/calc.js && grep -qs 'equal(calc.mul' $OLDPWD/test/mul.test.js`;
   const isNotBase = '[ $(wc -l < runs) -gt 1 ]';
   const awaitRuns = (count: number) =>
     `while ${isNotBase} && [ $(wc -l < runs) -le ${count} ]; do sleep 0.05; done`;
@@ -214,15 +233,37 @@ describe('with no forFiles', () => {
   });
 
   test('a check that fails beside the other runs ends them, and is tried again alone', async () => {
-    // The story's own run is the one with its code and its true test. The first three others never end by themselves.
-    const isOwn = `grep -qs mul $OLDPWD/calc.js && grep -qs 'equal(calc.mul' $OLDPWD/test/mul.test.js`;
+    // The first three others never end by themselves.
     const clash = `if ${isNotBase} && [ ! -e clashed ]; then
-      ${isOwn} || { echo $$ >> others; exec sleep 1000; }
+      ${IS_OWN_RUN} || { echo $$ >> others; exec sleep 1000; }
       until [ $(cat others 2> /dev/null | wc -l) -eq 3 ]; do sleep 0.05; done
       touch clashed; exit 1
     fi; for pid in $(cat others 2> /dev/null); do ps -o stat= -p $pid | grep -qv Z && exit 1; done`;
     const { rejection, checks, canary } = await prove(whole, { script: TESTED, settings: noMutants }, clash);
     expect([rejection, checks[0].verdict, canary]).toEqual([undefined, 'flaky', true]);
+  });
+
+  test('a check that spoils a tracked file beside the other runs is not held against the story', async () => {
+    const clash = `if ${isNotBase} && [ ! -e clashed ] && ${IS_OWN_RUN}; then ${awaitRuns(4)}; touch clashed; echo >> $OLDPWD/calc.js; fi`;
+    const { rejection, checks, flags } = await prove(whole, { script: TESTED, settings: noMutants }, clash);
+    expect([rejection, checks[0].verdict]).toEqual([undefined, 'green']);
+    expect(flags).toEqual([expect.stringContaining('mark it `exclusive`')]);
+  });
+
+  test('a test that could lose its port has its canary run alone', async () => {
+    const script = MUL + put('test/mul.test.js', testOfMul("require('node:net');"));
+    const { runs } = await prove(whole, { script, settings: noMutants });
+    expect(runs.filter((name) => name.endsWith('-beside'))).toEqual(['base-tests-beside']);
+  });
+
+  test('a canary in which another test fails is made again alone', async () => {
+    const falsified =
+      "require('fs').readdirSync('test').some((name) => name.startsWith('mul') && /N[a]N/.test(require('fs').readFileSync('test/' + name)))";
+    const files = {
+      'test/other.test.js': `${HEAD}test('other', () => { if (${falsified}) throw new Error('No port'); });\n`,
+    };
+    const { runs } = await prove(whole, { files, script: TESTED, settings: noMutants });
+    expect(runs.filter((name) => name.startsWith('canary'))).toEqual(['canary-beside', 'canary']);
   });
 
   test('with a checkConcurrency of 1, nothing is started early', async () => {

@@ -54,7 +54,7 @@ export function subjectOfChecks(step: string): string {
 
 function labelOf(step: string, scope: string, { kind, purpose, isRetry }: CommandRecord): string {
   if (kind === 'set-up') return kind;
-  const name = scope.replace(/~\d+$/, '');
+  const name = scope.replace(/(-beside)?(~\d+)?$/, '');
   const [pattern, label] = LABELS.find(([each]) => each.test(name)) ?? [];
   const own = name.startsWith('checks') ? [subjectOfChecks(step), purpose] : [name];
   return [...(pattern && label ? [name.replace(pattern, label)] : own), isRetry && 'retry']

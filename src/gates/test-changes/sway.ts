@@ -1,17 +1,11 @@
 // How a test file can sway tests that run in other processes. A wrong yes costs only a run, so the patterns are wide.
 import { posix } from 'node:path';
-import { codeFiles, type GateInput } from '../gate-input.ts';
+import type { GateInput } from '../gate-input.ts';
 import { TEST_PATHSPECS } from '../results/tests-concerned.ts';
+import { areSelfContained, COMPUTED_LOAD } from '../source/self-contained.ts';
 import { isNamedAsTest, isProse, roleOf } from './file-roles.ts';
 import type { TestChange } from './find-changes.ts';
 
-const SYSTEM_MODULE =
-  /['"`](node:)?(fs|child_process|cluster|worker_threads|net|tls|dgram|http[s2]?|inspector|module|process|sqlite|vm|os|syscall|unsafe|io\/ioutil)(\/\w+)*['"`]|['"`](fs-|graceful-fs|execa|shelljs|zx\b)/;
-const SYSTEM_CALL =
-  /\b(fs[ep]?|os|exec|syscall)\.\w|\w(File|Sync|Stream)\(|\b(spawn|fork|listen|kill|rename|unlink|rm|cp|symlink|mkdir|fetch)\(/;
-const COMPUTED_LOAD = /(?<![\w.])(require|import)\s*\((?!\s*(['"])[^'"\\]*\2\s*\))|\bimport\.meta\.glob\b/;
-const HIDDEN_LOAD =
-  /\.constructor\b|\b(eval\b|Function\(|createRequire|getBuiltinModule|mainModule|dlopen|globalThis\[|global\[|process\[|process\.binding|module\.(require|paths|parent))|(?<![\w./"])require\b(?!\s*\(|\.([A-Z]|main\s|resolve))/;
 /** The check may also run a compiler over all the files at once. */
 const FOR_THE_COMPILER = /\bdeclare\s+\w|@ts-(nocheck|ignore|expect-error)|<reference\b/;
 const LISTS_FILES = ['readdir', 'readdirSync', 'opendir', 'opendirSync', 'glob', 'globSync', 'globby'];
@@ -20,12 +14,11 @@ const LISTS_FILES = ['readdir', 'readdirSync', 'opendir', 'opendirSync', 'glob',
 export async function maySwayOtherTests(input: GateInput, changes: TestChange[]): Promise<boolean> {
   if (!changes.every(isPlainTestFile)) return true;
   const tests = await Promise.all(changes.map(async ({ path }) => String(await input.change.after(path))));
-  // A test may have the code do it.
-  const code = codeFiles(input).map(({ added }) => added.map(({ text }) => text).join('\n'));
-  if (tests.some((text) => FOR_THE_COMPILER.test(text)) || [...tests, ...code].some(reachesOutside))
+  const paths = changes.map(({ path }) => path);
+  if (tests.some((text) => FOR_THE_COMPILER.test(text)) || !(await areSelfContained(input, paths)))
     return true;
   // Go lets nothing load a test file.
-  const loadable = changes.map(({ path }) => path).filter((path) => !path.endsWith('.go'));
+  const loadable = paths.filter((path) => !path.endsWith('.go'));
   return loadable.length > 0 && ((await isNamedElsewhere(input, loadable)) || loadsWhatItFinds(input));
 }
 
@@ -33,10 +26,6 @@ export async function maySwayOtherTests(input: GateInput, changes: TestChange[])
 function isPlainTestFile({ path, role, status, mixed, removed }: TestChange): boolean {
   const onlyGains = removed.every((line) => /^\s*(import\b|$)|\brequire\(/.test(line));
   return role === 'test' && isNamedAsTest(path) && status !== 'deleted' && mixed === undefined && onlyGains;
-}
-
-function reachesOutside(text: string): boolean {
-  return [SYSTEM_MODULE, SYSTEM_CALL, COMPUTED_LOAD, HIDDEN_LOAD].some((pattern) => pattern.test(text));
 }
 
 /** Another test, the code, a script or a runner's configuration may load it. */
