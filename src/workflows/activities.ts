@@ -3,10 +3,8 @@ import {
   ActivityFailure,
   type ActivityOptions,
   ApplicationFailure,
-  type LocalActivityOptions,
   proxyActivities,
   proxyLocalActivities,
-  type RetryPolicy,
   rootCause,
   TimeoutFailure,
 } from '@temporalio/workflow';
@@ -15,11 +13,6 @@ import type { FaultDetails } from '../domain/machine-fault.ts';
 
 /** A step that stalls or kills its worker would do so each time. */
 const MOST_ATTEMPTS = 10;
-const RETRIES: RetryPolicy = {
-  initialInterval: '200ms',
-  maximumInterval: '1s',
-  maximumAttempts: MOST_ATTEMPTS,
-};
 
 /** For activities that call a forge or a tracker, and fail as retryable while it is down. One may name its own delay. */
 export const FORGE_RETRIES: ActivityOptions = { retry: { initialInterval: '1s', maximumInterval: '1m' } };
@@ -33,21 +26,23 @@ export function activities(summary: string, options: ActivityOptions = {}): Work
     summary: summary.slice(0, 120),
     startToCloseTimeout: '365 days',
     heartbeatTimeout: '5s',
-    retry: RETRIES,
+    retry: { initialInterval: '200ms', maximumInterval: '1s', maximumAttempts: MOST_ATTEMPTS },
     // A cancelled workflow ends its own jobs, and need not wait for their watchers to hear of it.
     cancellationType: ActivityCancellationType.TRY_CANCEL,
     ...options,
   });
 }
 
-/** For what takes a moment and starts no job. It adds one event to the history, where an activity adds six. */
-export function localActivities(summary: string, options: LocalActivityOptions = {}): WorkerActivities {
+/**
+ * For what takes a moment and starts no job. It adds one event to the history, where an activity adds six. It is tried
+ * once, and is cancelled when its worker shuts down, so every caller needs another way for when it fails.
+ */
+export function localActivities(summary: string): WorkerActivities {
   return proxyLocalActivities<WorkerActivities>({
     summary: summary.slice(0, 120),
-    startToCloseTimeout: '1 hour',
-    retry: RETRIES,
+    startToCloseTimeout: '4s',
+    retry: { maximumAttempts: 1 },
     cancellationType: ActivityCancellationType.TRY_CANCEL,
-    ...options,
   });
 }
 

@@ -173,10 +173,7 @@ export class Child {
 
   private activities(summary: string): Activities {
     if (this.machine) return this.machine.activities(summary);
-    const [usual, local] = [activities(summary), localActivities(summary)];
-    const isLocal = (name: keyof Activities): boolean =>
-      this.input.hasLocalActivities === true && SHORT_STEPS.includes(name);
-    return new Proxy(usual, { get: (_, name: keyof Activities) => (isLocal(name) ? local : usual)[name] });
+    return this.input.hasLocalActivities ? withShortStepsLocal(summary) : activities(summary);
   }
 
   private async close(): Promise<Usage | undefined> {
@@ -188,6 +185,17 @@ export class Child {
     await this.machine?.leave(summary).catch(warn);
     return activities(summary).closeChild(this.id).catch(warn);
   }
+}
+
+/** A step is safe to repeat, so one that fails or is slow as a local activity is taken again as a usual one. */
+function withShortStepsLocal(summary: string): Activities {
+  return new Proxy(activities(summary), {
+    get(usual, name: keyof Activities) {
+      if (!SHORT_STEPS.includes(name)) return usual[name];
+      const [local, again] = [localActivities(summary)[name] as AnyStep, usual[name] as AnyStep];
+      return (...input: Parameters<AnyStep>) => local(...input).catch(() => again(...input));
+    },
+  });
 }
 
 function outcomeOfError(error: unknown, { said }: Child): ChildOutcome {

@@ -25,8 +25,6 @@ import { instructionSignal, INTERNAL, reportSignal } from '../signals.ts';
 /** The workflow can go no further, for a reason that people will read. */
 export class Halted extends Error {}
 
-/** After this the reports go by signal, which waits in the history for as long as the run cannot take it. */
-const UPDATE_TIMEOUT_MS = 4000;
 const REQUEST_NEWS: Partial<Record<RequestKind, string>> = { landing: 'ready to merge', move: 'proven' };
 
 /**
@@ -134,11 +132,10 @@ export class RunChannel {
   }
 
   private async sendUpdate(name: string, message: ChildReports): Promise<void> {
-    const once = { startToCloseTimeout: UPDATE_TIMEOUT_MS, retry: { maximumAttempts: 1 } };
     try {
-      this.receive(await localActivities('tell the run', once).updateRun(this.input.runId, name, message));
+      this.receive(await localActivities('tell the run').updateRun(this.input.runId, name, message));
     } catch {
-      // The run is busy or gone, or the cluster has no updates.
+      // The run is busy or gone, or the cluster has no updates. A signal waits in the run's history for as long as it must.
       await this.sendSignal(message);
     }
   }
