@@ -14,16 +14,13 @@ export async function compareTrees(
 ): Promise<TreeDifference[]> {
   const differences: TreeDifference[] = [];
 
-  async function bySortingName(treeish: string | undefined): Promise<TreeEntries> {
-    const entries = treeish === undefined ? [] : [...(await entriesOf(treeish))];
-    return new Map(entries.map(([name, entry]) => [sortingName(name, entry), entry]));
-  }
+  const read = async (treeish: string | undefined): Promise<TreeEntries> =>
+    treeish === undefined ? new Map() : entriesOf(treeish);
 
   async function compare(prefix: string, one: string | undefined, other: string | undefined): Promise<void> {
-    const [old, now] = [await bySortingName(one), await bySortingName(other)];
-    const differs = (name: string): boolean =>
-      old.get(name)?.id !== now.get(name)?.id || old.get(name)?.mode !== now.get(name)?.mode;
-    for (const name of [...new Set([...old.keys(), ...now.keys()].filter(differs))].sort()) {
+    const [first, second] = [await read(one), await read(other)];
+    const [old, now] = [onlyIn(first, second), onlyIn(second, first)];
+    for (const name of [...new Set([...old.keys(), ...now.keys()])].sort()) {
       const [before, after] = [old.get(name), now.get(name)];
       if ((before ?? after)?.mode === MODE.folder) await compare(prefix + name, before?.id, after?.id);
       else differences.push({ path: fromTreeName(prefix + name), before, after });
@@ -32,4 +29,14 @@ export async function compareTrees(
 
   await compare('', from, to);
   return differences;
+}
+
+/** The entries that the other tree lacks or has otherwise, by the names that git sorts them by. */
+function onlyIn(entries: TreeEntries, others: TreeEntries): TreeEntries {
+  const differing: TreeEntries = new Map();
+  for (const [name, entry] of entries) {
+    const other = others.get(name);
+    if (other?.id !== entry.id || other.mode !== entry.mode) differing.set(sortingName(name, entry), entry);
+  }
+  return differing;
 }

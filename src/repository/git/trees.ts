@@ -14,7 +14,8 @@ type Edit = [path: string[], entry: TreeEntry | null];
 
 /** Reads and edits trees one folder at a time, so that the cost does not depend on the repository's size. */
 export function openTrees(where: GitOptions, write: ObjectWriter = writerThroughGit(where)): Trees {
-  const entriesOf = memoise({ size: 128 }, (treeish: string) => readTree(where, treeish));
+  // Every landing makes new versions of its folders, and a wide one takes some hundred kB.
+  const entriesOf = memoise({ size: 24 }, (treeish: string) => readTree(where, treeish));
   const blobOf = memoise({ size: 16 }, async (id: string) => (await readObject(where, id)).content);
   const writeTree = (entries: TreeEntries): Promise<string> => write('tree', encodeTree(entries));
 
