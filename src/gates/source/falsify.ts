@@ -2,7 +2,7 @@
 import { type TextEdit, withEdits } from '../../domain/text.ts';
 import type { Assertion } from './assertions.ts';
 import { endOfExpression } from './expressions.ts';
-import { bareCode, languageOf } from './languages.ts';
+import { bareCode, JAVASCRIPT_FILE, languageOf } from './languages.ts';
 import { type Suite, type Test } from './read-tests.ts';
 
 export interface Falsified {
@@ -20,18 +20,17 @@ interface Rule {
   whole?: true;
 }
 
-const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
 const asNaN: Rule['edit'] = (head, value) => `${head}[${value}, NaN][1]`;
 const asNone: Rule['edit'] = (head, value) => `${head}[${value}, None][1]`;
 
 const RULES: Rule[] = [
   {
-    files: JAVASCRIPT,
+    files: JAVASCRIPT_FILE,
     head: /^(?:(?:t\.)?assert(?:\.strict)?\.|t\.)?(?:assert|ok|is|true|match|throws|rejects|(?:deep)?(?:[sS]trict)?[eE]qual)\(/,
     edit: asNaN,
   },
   {
-    files: JAVASCRIPT,
+    files: JAVASCRIPT_FILE,
     head: /^expect\((?=[^]*\)\s*\.(?:to(?:Be|BeTruthy|BeCloseTo|(?:Strict)?Equal|Match|Contain|Have[A-Z]\w*|Throw\w*|Match\w+)\(|to\.(?:deep\.)?eq))(?![^]*\)\s*\.not\.)/,
     edit: asNaN,
   },
@@ -72,7 +71,7 @@ const RULES: Rule[] = [
 ];
 
 const FOR_HELPERS: Rule[] = [
-  { files: JAVASCRIPT, head: /^\w+\(/, edit: asNaN },
+  { files: JAVASCRIPT_FILE, head: /^\w+\(/, edit: asNaN },
   { files: /\.py$/, head: /^\w+\(/, edit: asNone },
 ];
 

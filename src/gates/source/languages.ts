@@ -21,6 +21,8 @@ const REGEX_LITERAL = /(?<=[(,=:]\s?)\/(?:\\.|[^/\\\n])+\//;
 const SLASHES = /(?<comment>\/\/(?!go:build| \+build).*|\/\*[^]*?\*\/)/;
 const HASH = /(?<comment>(?<![$\w{])#.*|^=begin[^]*?^=end)/;
 
+export const JAVASCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+
 export const RUST: Language = {
   files: /\.rs$/,
   nonCode: either(SLASHES, /r#+"[^]*?"#+/, /"(?:\\[^]|[^"\\])*"/, CHARACTER),

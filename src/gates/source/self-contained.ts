@@ -1,9 +1,9 @@
 // Tells whether test files stay inside their own process, by following all that they load. A wrong no costs only time.
 import { posix } from 'node:path';
 import type { GateInput } from '../gate-input.ts';
+import { JAVASCRIPT_FILE } from './languages.ts';
 
 const MOST_FILES = 200;
-const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
 const EXTENSIONS = ['', '.js', '.cjs', '.mjs', '.jsx', '.ts', '.cts', '.mts', '.tsx', '.json'];
 const JAVASCRIPT_LOAD = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]*)['"]/g;
 const GO_IMPORTS = /^\s*import\s*(?:\([^)]*\)|.*)/gm;
@@ -41,7 +41,10 @@ export async function areSelfContained(input: GateInput, paths: string[]): Promi
 
 /** Gives nothing if the file may reach outside. A name counts for each file that it could mean. */
 function loadedByJavaScript(files: Set<string>, path: string, text: string): string[] | undefined {
-  if (!JAVASCRIPT.test(path) || [GLOBAL_ACCESS, COMPUTED_LOAD, HIDDEN_LOAD].some((sign) => sign.test(text)))
+  if (
+    !JAVASCRIPT_FILE.test(path) ||
+    [GLOBAL_ACCESS, COMPUTED_LOAD, HIDDEN_LOAD].some((sign) => sign.test(text))
+  )
     return undefined;
   const names = [...text.matchAll(JAVASCRIPT_LOAD)].map(([, name = '']) => name);
   const meanings = names
@@ -50,7 +53,7 @@ function loadedByJavaScript(files: Set<string>, path: string, text: string): str
       if (!name.startsWith('.')) return [];
       const place = posix.join(posix.dirname(path), name);
       // TypeScript names a file by what it compiles to.
-      const stems = [place, place.replace(JAVASCRIPT, ''), posix.join(place, 'index')];
+      const stems = [place, place.replace(JAVASCRIPT_FILE, ''), posix.join(place, 'index')];
       return stems
         .flatMap((stem) => EXTENSIONS.map((extension) => stem + extension))
         .filter((file) => files.has(file));
