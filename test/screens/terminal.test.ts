@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
 import { useProjects } from '../support/home.ts';
-import { findProgram } from '../support/programs.ts';
+import { findProgram } from '../support/needs.ts';
 import { type Project, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 

@@ -1,7 +1,7 @@
 // A stand-in for bubblewrap, by which a test makes it fail or wait. A job starts it twice, or once if it joins a loopback.
 import fs from 'node:fs';
 import path from 'node:path';
-import { findProgram } from './programs.ts';
+import { findProgram } from './needs.ts';
 
 /** Each start is known by an option that the other lacks. */
 const STAGES = { loopback: '--unshare-net', command: '--unshare-pid' };

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
 import { installPackages } from './npm-packages.ts';
-import { findProgram } from './programs.ts';
+import { findProgram } from './needs.ts';
 
 const VITEST = '3.2.4';
 
