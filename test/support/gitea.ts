@@ -25,20 +25,25 @@ export function useGitea() {
   let made = 0;
   beforeAll(async () => void (server = await startGitea()));
   afterAll(() => server?.stop());
-  /** With an organisation's name, it makes that too, and leaves access to the test. */
-  return async (organisation?: string) => {
-    const name = `shop-${++made}`;
-    const repository = new GiteaRepository(server!.url, `${organisation ?? 'owner'}/${name}`, server!.tokens);
-    if (organisation) await repository.call('POST', '/orgs', { username: organisation });
-    await repository.call('POST', organisation ? `/orgs/${organisation}/repos` : '/user/repos', {
-      name,
-      default_branch: 'main',
-    });
-    for (const user of organisation ? [] : ['writer', 'bot'])
-      await repository.call('PUT', `collaborators/${user}`, { permission: 'write' });
-    await repository.call('POST', 'labels', { name: 'tidemill', color: '00aabb' });
-    return repository;
-  };
+  return (organisation?: string) => makeRepository(server!, `shop-${++made}`, organisation);
+}
+
+/** With an organisation's name, it makes that too, and leaves access to the test. */
+export async function makeRepository(
+  { url, tokens }: { url: string; tokens: Tokens },
+  name: string,
+  organisation?: string,
+) {
+  const repository = new GiteaRepository(url, `${organisation ?? 'owner'}/${name}`, tokens);
+  if (organisation) await repository.call('POST', '/orgs', { username: organisation });
+  await repository.call('POST', organisation ? `/orgs/${organisation}/repos` : '/user/repos', {
+    name,
+    default_branch: 'main',
+  });
+  for (const user of organisation ? [] : ['writer', 'bot'])
+    await repository.call('PUT', `collaborators/${user}`, { permission: 'write' });
+  await repository.call('POST', 'labels', { name: 'tidemill', color: '00aabb' });
+  return repository;
 }
 
 export class GiteaRepository extends HostedRepository {
@@ -114,7 +119,7 @@ export class GiteaRepository extends HostedRepository {
   }
 }
 
-async function startGitea() {
+export async function startGitea() {
   const program = await installGitea();
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'tidemill-gitea-'));
   const env = {
