@@ -81,17 +81,20 @@ test('in a terminal, run shows a live table, takes answers in place, and Ctrl-C 
   expect(project.hasSaved('half')).toBe(true);
 });
 
-test("in a terminal, an option's number answers its question", async () => {
+test("in a terminal, an option's number answers its question, and a failed attempt stays on the screen", async () => {
   const project = newProject({
     backlog: stories(1),
     settings: { steps: [], asks: {} },
-    moves: { 'S1 implement 1': `reply question "How often?" '"options":["3 times","5 times"]'` },
+    moves: {
+      'S1 implement 1': `reply question "How often?" '"options":["3 times","5 times"]'`,
+      'S1 implement 2': 'reply ok "Nothing to do"',
+    },
   });
   const terminal = await runInTerminal(project, 'options');
   await terminal.shows(/2\. 5 times[^]*\[a\] answer/);
   await terminal.press('a');
   await terminal.shows(/\[1-2\] that option +\[3\] answer/);
   await terminal.press('2', 'Enter');
-  await terminal.shows(/exit 0/);
+  await terminal.shows(/S1 failed attempt 1: [^]*exit 0/);
   expect(project.prompt('S1', 'implement', 2)).toContain('answer: 5 times');
 });

@@ -1,6 +1,7 @@
 import { createLogUpdate } from 'log-update';
 import type { Status } from '../../client/runs/read-status.ts';
 import { failureReader, lastActions } from '../../client/status.ts';
+import type { RunView } from '../../domain/run-view.ts';
 import { withoutControls } from '../../domain/text.ts';
 import { added, openingView } from '../../domain/run-view-helpers.ts';
 import { isScreen } from '../output.ts';
@@ -32,7 +33,7 @@ function plainLines(stream: NodeJS.WriteStream): Display {
   const say = (text: string): void => void stream.write(`${withoutControls(text)}\n`);
   return {
     async show(status) {
-      const before = last?.view ?? openingView(status.view.epoch, status.view.startedAt);
+      const before = viewBefore(last, status);
       if (!last && status.view.phase === 'opening') say('First, set-up and the checks run on the base.');
       const known = new Set(last?.onBase.map(({ path }) => path));
       status.onBase
@@ -55,6 +56,7 @@ function plainLines(stream: NodeJS.WriteStream): Display {
 function liveTable(stream: NodeJS.WriteStream): Display {
   const update = createLogUpdate(stream, { showCursor: true });
   let last: Status | undefined;
+  const readFailures = failureReader();
   let actions = new Map<string, string>();
   let keys: (status: Status) => string = () => '';
   let held: string[] | undefined;
@@ -74,7 +76,8 @@ function liveTable(stream: NodeJS.WriteStream): Display {
   return {
     async show(status) {
       const notices = added(last?.view.notices ?? [], status.view.notices).map(({ text }) => text);
-      const messages = [...notices, ...(await news(last, status))];
+      const failures = await readFailures(viewBefore(last, status), status);
+      const messages = [...failures.map(failureLine), ...notices, ...(await news(last, status))];
       actions = await lastActions(status);
       last = status;
       messages.forEach(say);
@@ -100,6 +103,10 @@ function liveTable(stream: NodeJS.WriteStream): Display {
       held = [];
     },
   };
+}
+
+function viewBefore(last: Status | undefined, { view }: Status): RunView {
+  return last?.view ?? openingView(view.epoch, view.startedAt);
 }
 
 async function news(last: Status | undefined, status: Status): Promise<string[]> {

@@ -157,6 +157,6 @@ async function attemptBlocks(
     checksTable(latestChecks(steps)),
     testsBlocks(steps),
     criteriaBlocks(criteria.some(({ met }) => met !== null) ? criteria : []),
-    ...steps.map(({ rejection }) => code(rejection?.detail)),
+    ...[...new Set(steps.map(({ rejection }) => rejection?.detail))].map((detail) => code(detail)),
   );
 }

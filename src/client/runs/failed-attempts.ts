@@ -1,4 +1,5 @@
 // The run's view says where a story stands. Why an attempt failed is only in its steps.
+import path from 'node:path';
 import type { RunView, StoryView } from '../../domain/run-view.ts';
 import { readStorySteps, type StoredStep } from '../../evidence/steps.ts';
 import type { Project } from '../../system/home-layout.ts';
@@ -21,8 +22,10 @@ export function failureReader(): (
     for (const { id } of view.stories.filter((story) => mayHaveFailed(earlier.get(story.id), story)))
       for (const step of await readStorySteps(project, view.epoch, id)) {
         const why = failureOf(step);
-        if (why === undefined || seen.has(step.folder)) continue;
-        seen.add(step.folder);
+        // A probe that stays red has failed twice in one attempt.
+        const key = JSON.stringify([path.dirname(step.folder), id, step.attempt, why]);
+        if (why === undefined || seen.has(key)) continue;
+        seen.add(key);
         failures.push({ story: id, attempt: step.attempt, why });
       }
     return failures;
