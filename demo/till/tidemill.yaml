@@ -2,8 +2,7 @@
 agent: { command: [node, ../scripted-agent/scripted-agent.mjs], model: scripted }
 
 checks:
-  - node --test
+  - { run: node --test, forFiles: 'node --test {files}' }
 
-# Nobody is asked anything: a story that gets stuck is parked.
-asks: { timeout: 0s }
-budget: { calls: 40 }
+concurrency: 4
+budget: { calls: 60 }

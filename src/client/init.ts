@@ -58,7 +58,8 @@ export async function initProject(dir: string): Promise<InitResult> {
   };
 }
 
-async function reasonAgainstSandbox(): Promise<string | undefined> {
+/** Why new settings should leave the sandbox off on this machine, if they should. */
+export async function reasonAgainstSandbox(): Promise<string | undefined> {
   if (process.platform !== 'linux') return 'It has been tried only on Linux: see docs/sandbox.md.';
   const fault = await sandboxFault();
   return fault && `${fault.cause} \`tidemill doctor\` has the remedy.`;

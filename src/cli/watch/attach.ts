@@ -4,6 +4,7 @@ import { statusJson } from '../../client/report/status-json.ts';
 import { followRun, type RunEnd, type RunRequest, type RunStart } from '../../client/run.ts';
 import type { FullStatus } from '../../client/landed/outstanding.ts';
 import type { Status } from '../../client/runs/read-status.ts';
+import type { Ask } from '../../domain/run-view.ts';
 import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import { print, printJson, tell } from '../output.ts';
 import { isInteractive } from '../prompt.ts';
@@ -19,6 +20,8 @@ export interface AttachOptions {
   json?: boolean;
   /** False where the usual next commands would act on another repository. */
   suggests?: boolean;
+  /** Settles each ask in the place of a person, once it has been shown. */
+  onAsk?: (ask: Ask) => Promise<void>;
   /** For a command that has its own to show at the end, and may have it before the run ends. */
   outcome?: { isReached(status: Status): boolean; show(status: FullStatus): Promise<void> };
 }
@@ -56,7 +59,9 @@ export async function attach(start: RunStart, options: AttachOptions, request?: 
         isCounted = true;
         for (const line of countLines(value)) display.say(line);
       }
+      const asks = value.view.asks.filter(({ id }) => !latest?.view.asks.some((known) => known.id === id));
       await display.show((latest = value));
+      for (const ask of asks) await options.onAsk?.(ask);
       if (options.outcome?.isReached(value)) return { kind: 'reached', status: value };
       if (options.detach && isUnderWay(value)) return { kind: 'detached', exitCode: 0 };
     }

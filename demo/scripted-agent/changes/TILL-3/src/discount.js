@@ -1,3 +1,3 @@
 export function discount(cents, percent) {
-  return (cents * percent) / 100;
+  return Math.round((cents * percent) / 100);
 }

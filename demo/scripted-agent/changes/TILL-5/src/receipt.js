@@ -1,5 +1,6 @@
 import { total } from './basket.js';
 import { discount } from './discount.js';
+import { heading } from './heading.js';
 import { formatMoney } from './money.js';
 import { readOrder } from './order.js';
 
@@ -9,5 +10,9 @@ export function receipt(order, percentOff = 0) {
   const rows = items.map((item) => [`${item.quantity} x ${item.name}`, total([item])]);
   if (saved > 0) rows.push([`${percentOff}% off`, -saved]);
   rows.push(['Total', total(items) - saved]);
-  return rows.map(([label, cents]) => `${label}: ${formatMoney(cents)}`).join('\n');
+  return [heading(), ...rows.map(printRow)].join('\n');
+}
+
+function printRow([label, cents]) {
+  return `${label} ${formatMoney(cents)}`;
 }

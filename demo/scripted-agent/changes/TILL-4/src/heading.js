@@ -1,0 +1,5 @@
+import shop from './shop.js';
+
+export function heading() {
+  return `*** ${shop.toUpperCase()} ***`;
+}

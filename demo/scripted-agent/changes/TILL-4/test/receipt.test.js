@@ -1,7 +1,0 @@
-import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { receipt } from '../src/receipt.js';
-
-test('a receipt lists the items and their total', () => {
-  assert.equal(receipt('2 x Tea @ 3.50\n1 x Bun @ 2.25'), '2 x Tea: $7.00\n1 x Bun: $2.25\nTotal: $9.25');
-});

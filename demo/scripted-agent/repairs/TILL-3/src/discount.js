@@ -1,3 +1,0 @@
-export function discount(cents, percent) {
-  return Math.round((cents * percent) / 100);
-}
