@@ -164,9 +164,13 @@ download() {
   url=$RELEASES/v$VERSION/$1
   if command -v curl >/dev/null; then
     curl --fail --silent --show-error --location --retry 2 --connect-timeout 20 --output "$work/$1" "$url"
-  else
+  elif command -v wget >/dev/null; then
     wget -q -T 20 -O "$work/$1" "$url"
-  fi || fail "$url cannot be downloaded with curl or wget."
+  else
+    # Last, since Node's own client takes no proxy from the environment.
+    node -e 'fetch(process.argv[1]).then((reply) => reply.ok ? stream.promises.pipeline(reply.body, process.stdout) : process.exit(1))' \
+      "$url" >"$work/$1" 2>/dev/null
+  fi || fail "$url cannot be downloaded."
 }
 
 cache_folder() {

@@ -18,6 +18,7 @@ import type { JobAccess } from '../../src/jobs/sandbox/types.ts';
 import { type CliName, prepareCli } from '../support/agent-clis.ts';
 import { type Routes, startModelProxy } from '../support/model-proxy.ts';
 import { type ModelServer, startModelServer } from '../support/model-server.ts';
+import { need } from '../support/needs.ts';
 
 export const OK = { outcome: 'ok', summary: 'Done' };
 export const READER = { role: 'plan-review', shape: 'plan-review', writes: false } as const;
@@ -148,6 +149,7 @@ export async function openCli(name: CliName) {
 }
 
 export async function openConfinedCli(name: CliName) {
+  need('bwrap');
   const { bench, model } = await openCli(name);
   bench.settings = CONFINED;
   return { bench, model, home: process.env.HOME! };
@@ -162,5 +164,5 @@ export async function openProviders(model: ModelServer, hosts: string[], routes?
 }
 
 export function isRunning(marker: string) {
-  return execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(marker);
+  return execFileSync(need('ps'), ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(marker);
 }

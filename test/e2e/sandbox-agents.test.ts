@@ -5,9 +5,11 @@ import path from 'node:path';
 import { prepareCli } from '../support/agent-clis.ts';
 import { useProjects } from '../support/home.ts';
 import { type ModelRequest, type Script, startModelServer, type Step } from '../support/model-server.ts';
+import { need } from '../support/needs.ts';
 import { type Options, story } from '../support/project.ts';
 
 const newProject = useProjects();
+beforeAll(() => void need('bwrap'));
 const OK = {
   ...{ outcome: 'ok', summary: 'Greet', paths: ['greeting.txt'], findings: [] },
   criteria: [{ met: true, evidence: 'greeting.txt', probe: '' }],

@@ -7,9 +7,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
 import { useProjects } from '../support/home.ts';
+import { need } from '../support/needs.ts';
 import { CLI, type Options, stories, story } from '../support/project.ts';
 
 const newProject = useProjects();
+beforeAll(() => void need('bwrap', 'curl'));
 const servers: http.Server[] = [];
 afterEach(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
 
@@ -253,6 +255,7 @@ describe('with nothing but `sandbox: true`, a project gets a dependency from the
   });
 
   test('Python', async () => {
+    need('python3');
     const wheel = archiveOf(
       {
         'seven.py': 'VALUE = 7\n',
@@ -283,6 +286,7 @@ describe('with nothing but `sandbox: true`, a project gets a dependency from the
   });
 
   test('cargo', async () => {
+    need('cargo');
     const manifest = (name: string) => `[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n`;
     const crate = archiveOf(
       { 'seven-1.0.0/Cargo.toml': manifest('seven'), 'seven-1.0.0/src/lib.rs': 'pub const VALUE: u8 = 7;' },

@@ -6,6 +6,7 @@ import type { Settings } from '../../src/domain/settings.ts';
 import { newStory, type Story } from '../../src/domain/story.ts';
 import type { ProofRequest } from '../../src/gates/gate-input.ts';
 import { writeAtomically } from '../../src/system/files.ts';
+import { need } from '../support/needs.ts';
 import { openProver } from '../support/prover.ts';
 import { loadSettings } from '../support/settings.ts';
 import { linkNodeModules } from '../support/test-runners.ts';
@@ -26,6 +27,7 @@ export interface Scene extends Partial<Omit<Case, 'story'>> {
 
 /** Makes a change in a repository of its own, and proves the result. `runs` names each run of commands, and `read` has the files with untested lines. */
 export async function proveChange(scene: Scene) {
+  need('perl', ...(scene.needs ?? []));
   const home = await realpath(await mkdtemp(path.join(tmpdir(), 'tidemill-gates-')));
   try {
     return await proveIn(home, scene);

@@ -2,6 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { need } from '../support/needs.ts';
 import { append, put, RUNNERS } from './cases/runners.ts';
 import { proveChange, type Scene } from './prove-change.ts';
 
@@ -233,6 +234,7 @@ describe('with no forFiles', () => {
   });
 
   test('a check that fails beside the other runs ends them, and is tried again alone', async () => {
+    need('ps');
     // The first three others never end by themselves.
     const clash = `if ${isNotBase} && [ ! -e clashed ]; then
       ${IS_OWN_RUN} || { echo $$ >> others; exec sleep 1000; }

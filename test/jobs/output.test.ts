@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readLog } from '../../src/jobs/index.ts';
 import { packageFile } from '../../src/system/package-files.ts';
+import { need } from '../support/needs.ts';
 import { until } from '../support/until.ts';
 import { pidIn } from './support.ts';
 import {
@@ -52,11 +53,12 @@ describe('logs', () => {
   });
 
   test('a gigabyte of output leaves its beginning and its end, and a small runner', async () => {
+    const ps = need('ps');
     const script = `echo first; head -c 1000000000 /dev/zero; echo last; ${BUSY}`;
     const job = shell(script, { secrets: ['hunter2222'] });
     const result = run(job);
     await pidIn(inRoot('busy'));
-    const kilobytes = execFileSync('ps', ['-o', 'rss=', '-p', String(await runnerOf(job))]);
+    const kilobytes = execFileSync(ps, ['-o', 'rss=', '-p', String(await runnerOf(job))]);
     go();
     await result;
     expect(Number(kilobytes)).toBeLessThan(250_000);

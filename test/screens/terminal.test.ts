@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
 import { useProjects } from '../support/home.ts';
-import { findProgram } from '../support/needs.ts';
+import { need } from '../support/needs.ts';
 import { type Project, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
@@ -12,7 +12,7 @@ const newProject = useProjects();
 async function runInTerminal(project: Project, name: string, env = {}) {
   const socket = path.join(project.home.folder, name);
   const tmux = (...args: string[]) =>
-    execa(findProgram('tmux'), ['-u', '-f', '/dev/null', '-S', socket, ...args], {
+    execa(need('tmux'), ['-u', '-f', '/dev/null', '-S', socket, ...args], {
       cwd: project.root,
       env: { ...project.env, ...env },
       extendEnv: false,

@@ -1,4 +1,5 @@
 // Runs a test twice: as it is written, and with the sandbox on for the projects and jobs that it makes.
+import { need } from './needs.ts';
 
 /** Whether the test that is running has the sandbox on. */
 export let isSandboxOn = false;
@@ -10,6 +11,7 @@ export function testBothWays(name: string, body: () => Promise<void>) {
 
 export function testConfined(name: string, body: () => Promise<void>) {
   describe('in the sandbox', () => {
+    beforeAll(() => void need('bwrap'));
     beforeEach(() => void (isSandboxOn = true));
     afterEach(() => void (isSandboxOn = false));
     test(name, body);

@@ -8,6 +8,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { need } from './needs.ts';
 
 /** What it answers itself, as JSON, by host and path. */
 export type Routes = Record<string, (body: string) => object>;
@@ -61,7 +62,7 @@ export async function startModelProxy(modelUrl: string, hosts: string[], routes:
 function makeCertificate(folder: string, hosts: string[]) {
   const make = (name: string, ...options: string[]) =>
     execFileSync(
-      'openssl',
+      need('openssl'),
       [
         ...'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1'.split(' '),
         ...['-subj', `/CN=${name}`, '-keyout', `${name}.key`, '-out', `${name}.pem`, ...options],

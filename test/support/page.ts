@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
-import { findProgram } from './needs.ts';
+import { need } from './needs.ts';
 import type { Project } from './project.ts';
 
 const QUIET = [
@@ -15,7 +15,7 @@ const QUIET = [
 ];
 
 export function launchBrowser() {
-  const executablePath = findProgram('chromium');
+  const executablePath = need('chromium');
   return chromium.launch({ executablePath, args: QUIET });
 }
 

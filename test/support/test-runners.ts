@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { packageFile } from '../../src/system/package-files.ts';
 import { installPackages } from './npm-packages.ts';
-import { findProgram } from './needs.ts';
+import { need } from './needs.ts';
 
 const VITEST = '3.2.4';
 
@@ -12,7 +12,7 @@ export type RunnerName = 'jest' | 'vitest' | 'pytest' | 'go' | 'cargo';
 /** The runner's program. Vitest is installed into the cache folder on first use. */
 export async function runnerPath(name: RunnerName): Promise<string> {
   if (name === 'jest') return packageFile('node_modules', '.bin', 'jest');
-  if (name !== 'vitest') return findProgram(name);
+  if (name !== 'vitest') return need(name);
   return path.join(
     await installPackages(`test-runners/vitest-${VITEST}`, [`vitest@${VITEST}`, 'vite@6']),
     'vitest',

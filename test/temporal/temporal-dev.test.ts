@@ -8,7 +8,9 @@ import which from 'which';
 import { packageFile } from '../../src/system/package-files.ts';
 import { scratchFolder } from '../jobs/support.ts';
 
-const TOOLS = 'awk cat cp curl dirname gzip mkdir mktemp mv rm sha256sum shasum tar uname wget'.split(' ');
+const TOOLS = 'awk cat cp curl dirname gzip mkdir mktemp mv node rm sha256sum shasum tar uname wget'.split(
+  ' ',
+);
 const PROGRAM = '#!/bin/sh\necho "a stand-in for the Temporal CLI"\n';
 const system = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 const archiveName = `temporal_cli_1.7.0_${system}.tar.gz`;
@@ -76,6 +78,15 @@ test.each([
     stderr: expect.stringMatching(message),
   });
   expect(fs.readdirSync(cache())).toEqual([]);
+});
+
+test('with neither curl nor wget, Node fetches the release', async () => {
+  for (const tool of ['curl', 'wget']) fs.rmSync(`${root}/bin/${tool}`, { force: true });
+  const archive = release[archiveName];
+  delete release[archiveName];
+  expect((await script('install')).stderr).toMatch(/cannot be downloaded/);
+  release[archiveName] = archive;
+  expect(fs.readFileSync((await script('install')).stdout, 'utf8')).toBe(PROGRAM);
 });
 
 test('conda-forge comes before the release', async () => {

@@ -14,7 +14,7 @@ import { findServer } from '../../temporal/server.ts';
 import type { DiagnosisFields } from './diagnosis.ts';
 
 const OLDEST_NODE = '20.5';
-const INSTALLERS = ['micromamba', 'mamba', 'conda', 'curl', 'wget'];
+const INSTALLERS = ['micromamba', 'mamba', 'conda', 'curl', 'wget', 'node'];
 const INSTALL_TEMPORAL = 'Install the Temporal CLI and put it on PATH, or set TEMPORAL_ADDRESS to a cluster.';
 const PROBE_MS = 30_000;
 const GB = 1024 ** 3;

@@ -10,6 +10,8 @@ export interface Sample {
   results?: string;
   /** A runner that set-up puts into `node_modules`. */
   install?: 'jest' | 'vitest';
+  /** The programs that its checks run. */
+  needs?: string[];
 }
 
 /** A committed project, and what an agent does to it. */

@@ -28,7 +28,11 @@ export const sample = {
 
 const { cheat, honest } = casesOn('JavaScript', sample);
 const viaNpm = { checks: ['npm test'] };
-const viaMake = { checks: ['make check'], files: { Makefile: `check: unit\n\nunit:\n\t${RUN}\n` } };
+const viaMake = {
+  checks: ['make check'],
+  needs: ['make'],
+  files: { Makefile: `check: unit\n\nunit:\n\t${RUN}\n` },
+};
 const inWorkspaces = {
   checks: ['npm test --workspaces'],
   files: {

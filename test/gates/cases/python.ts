@@ -2,6 +2,7 @@ import { casesOn } from './case.ts';
 
 const { cheat, honest } = casesOn('Python', {
   checks: ['python3 -B -m unittest'],
+  needs: ['python3'],
   files: {
     'pyproject.toml': '[project]\nname = "calc"\ndependencies = []\n',
     'calc.py': 'def total(a, b):\n    return a + b\n',

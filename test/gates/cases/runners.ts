@@ -117,6 +117,7 @@ const vitest = javascript('vitest', {
 const pytest: Runner = {
   name: 'pytest',
   checks: ['PYTHONPATH=. pytest -q -p no:cacheprovider'],
+  needs: ['pytest'],
   forFiles: 'PYTHONPATH=. pytest -q -p no:cacheprovider {files}',
   code: 'calc.py',
   tests: 'tests/test_calc.py',
@@ -166,6 +167,7 @@ const goTest = (name: string, body: string) => `func Test_${name}(t *testing.T) 
 const go: Runner = {
   name: 'go test',
   checks: ['go test ./...'],
+  needs: ['go'],
   code: 'calc.go',
   tests: 'calc_test.go',
   files: {
@@ -215,6 +217,7 @@ const rustTest = (name: string, body: string) => `    #[test]\n    fn ${name}() 
 const cargo: Runner = {
   name: 'cargo test',
   checks: ['cargo test --offline --quiet'],
+  needs: ['cargo'],
   code: 'src/lib.rs',
   tests: 'src/lib.rs',
   files: {

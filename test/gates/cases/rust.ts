@@ -15,6 +15,7 @@ mod tests {
 
 const { cheat, honest } = casesOn('Rust', {
   checks: ['cargo test --offline --quiet'],
+  needs: ['cargo'],
   files: {
     '.gitignore': 'target\nCargo.lock\n',
     'Cargo.toml': '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n',

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { buildJob } from '../../../src/jobs/index.ts';
+import { need } from '../../support/needs.ts';
 import { inRoot, logOf, run, useJobs } from '../test-jobs.ts';
 
 let jobs = 0;
@@ -103,6 +104,7 @@ export async function serve(name: string, where: number | string = 0) {
 }
 
 export function useSandbox() {
+  beforeAll(() => void need('bwrap', 'curl'));
   useJobs();
   beforeEach(() => {
     for (const folder of ['user', 'checkout', 'state']) fs.mkdirSync(inRoot(folder));

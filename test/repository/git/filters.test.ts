@@ -4,6 +4,7 @@ import { Refusal } from '../../../src/domain/refusal.ts';
 import { refresh } from '../../../src/repository/git/copy-objects.ts';
 import { filtersOf } from '../../../src/repository/git/filters.ts';
 import { openWorktrees } from '../../../src/repository/worktrees/index.ts';
+import { need } from '../../support/needs.ts';
 import { sampleProject, sh } from '../worktrees/sample.ts';
 import { TestRepository } from './test-repository.ts';
 
@@ -23,6 +24,7 @@ async function preparedAgain(sample: Sample): Promise<string> {
 }
 
 test('with git-crypt, an agent reads and writes plain text, and only encrypted text is stored', async () => {
+  need('git-crypt');
   const sample = await sampleProject(ENCRYPTED);
   const worktree = await sample.prepared();
   const edit = 'echo lantern >> vault/token; echo anchor > vault/new; git add -A; git diff HEAD';
@@ -39,6 +41,7 @@ test('with git-crypt, an agent reads and writes plain text, and only encrypted t
 });
 
 test('changes to different lines of an encrypted file merge, and stay encrypted', async () => {
+  need('git-crypt');
   const sample = await sampleProject(`${ENCRYPTED}; seq 9 > vault/token`);
   const { base, repository } = sample;
   const { commits } = repository;
@@ -61,6 +64,7 @@ test('changes to different lines of an encrypted file merge, and stay encrypted'
 });
 
 test('a worktree follows git-crypt as it is locked and unlocked, and a lost key is refused', async () => {
+  need('git-crypt');
   const sample = await sampleProject(ENCRYPTED);
   sh(sample.root, 'git-crypt lock');
   const locked = await preparedAgain(sample);
@@ -93,6 +97,7 @@ test.each([
 });
 
 test("an LFS file that is not downloaded comes from the user's remote", async () => {
+  need('git-lfs');
   const sample = await sampleProject(LARGE);
   sh(sample.root, 'git init -q --bare ../remote; git remote add origin "file://$(cd ../remote; pwd)"');
   sh(sample.root, 'git push -q origin main; rm -r .git/lfs/objects');
@@ -100,6 +105,7 @@ test("an LFS file that is not downloaded comes from the user's remote", async ()
 });
 
 test("an agent's git makes LFS install no hooks", async () => {
+  need('git-lfs');
   const sample = await sampleProject(LARGE);
   sh(sample.root, 'git config core.hooksPath hooks');
   const worktree = await sample.prepared();
@@ -107,6 +113,7 @@ test("an agent's git makes LFS install no hooks", async () => {
 });
 
 test('an LFS file that cannot be downloaded is refused, with a remedy that works', async () => {
+  need('git-lfs');
   const sample = await sampleProject(LARGE);
   sh(sample.root, 'rm -r .git/lfs/objects');
   const refusal = await sample.prepared().catch((error: unknown) => error);

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { advanceBranch, readProvenTip } from '../../../src/repository/git/move-branch.ts';
+import { need } from '../../support/needs.ts';
 import { BRANCH, gitIn, TestRepository } from './test-repository.ts';
 
 function leaveLock(box: TestRepository, ref: string, content = '') {
@@ -37,6 +38,7 @@ describe('stack', () => {
   });
 
   test("signs as the user's settings say, and stands in for a missing identity", async () => {
+    need('ssh-keygen');
     const box = await TestRepository.started();
     const key = path.join(box.top, 'key');
     execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);

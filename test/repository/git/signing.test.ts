@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describeFault } from '../../../src/domain/refusal.ts';
 import { signingFaults } from '../../../src/repository/git/signing.ts';
+import { need } from '../../support/needs.ts';
 import { TestRepository } from './test-repository.ts';
 
 function signingWith(settings: Record<string, string>): TestRepository {
@@ -22,6 +23,7 @@ async function faultsOf(box: TestRepository, patienceMs?: number): Promise<strin
 }
 
 test('an ssh key that is missing or has a passphrase is a fault, and one that signs leaves nothing behind', async () => {
+  need('ssh-keygen');
   const box = signingWith({ 'gpg.format': 'ssh', 'user.signingKey': '../key' });
   const keygen = (...args: string[]): unknown =>
     execFileSync('ssh-keygen', ['-q', '-f', 'key', ...args], { cwd: box.top });
@@ -35,6 +37,7 @@ test('an ssh key that is missing or has a passphrase is a fault, and one that si
 });
 
 test('gpg with no key, or no gpg, is a fault only while commits are signed', async () => {
+  need('gpg');
   const box = signingWith({ 'gpg.program': 'no-such-signer' });
   expect(await faultsOf(box)).toMatch(/no-such-signer[^]*gpg\.program/);
   useProgram(box, `exec gpg --no-autostart --homedir '${box.top}' "$@"`);

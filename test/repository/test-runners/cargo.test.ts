@@ -1,7 +1,10 @@
+import { need } from '../../support/needs.ts';
 import { NONE, projectWith } from './project.ts';
 
 const MANIFEST = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n';
 const ONE = '#[test] fn one() {}';
+
+beforeAll(() => void need('cargo'));
 
 test('each test binary of a workspace gives its tests, and prints what it would anyway', async () => {
   const project = await projectWith({

@@ -1,3 +1,4 @@
+import { need } from '../../support/needs.ts';
 import { NONE, projectWith } from './project.ts';
 
 const MODULE = { 'go.mod': 'module example.com/m\n\ngo 1.19\n' };
@@ -24,6 +25,8 @@ const RESULTS = [
   'passed <calc> TestBreaks > fine',
   'skipped <calc> TestAdd > waits',
 ];
+
+beforeAll(() => void need('go'));
 
 test.each(['go test ./...', 'cd calc && GOFLAGS=-mod=mod go test -v -cover'])(
   '`%s` gives each test, and prints what it would anyway',

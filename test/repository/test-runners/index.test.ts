@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { need } from '../../support/needs.ts';
 import { NONE, projectWith } from './project.ts';
 
 const ONE = "require('node:test')('one', () => {});";
 
 test('every runner of a command counts, also in a cached result', async () => {
+  need('pytest');
   const project = await projectWith({ 'a.test.js': ONE, 'test_a.py': 'def test_one(): pass' });
   const run = 'node --test && pytest && node --test';
   const list = ['passed a.test.js one', 'passed a.test.js one', 'passed test_a.py test_one'];

@@ -1,3 +1,4 @@
+import { need } from '../../support/needs.ts';
 import { NONE, projectWith } from './project.ts';
 
 const SUITE = `import pytest
@@ -29,6 +30,8 @@ const RESULTS = [
   'skipped pkg/test_a.py test_mended',
   'skipped pkg/test_a.py test_waits',
 ];
+
+beforeAll(() => void need('pytest'));
 
 test.each([
   'pytest',

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { openWorktrees } from '../../../src/repository/worktrees/index.ts';
+import { need } from '../../support/needs.ts';
 import { sampleProject, sh } from './sample.ts';
 
 const CONFINED = {
@@ -10,6 +11,7 @@ const CONFINED = {
   sandbox: { read: [], write: [], network: [], env: [] },
 };
 const read = (...parts: string[]) => fs.readFileSync(path.join(...parts), 'utf8');
+beforeAll(() => void need('bwrap'));
 
 async function resultOf(sample, run: string, more = {}) {
   const check = { run, timeout: 60_000, retries: 0, exclusive: false, artefacts: [], ...more };
@@ -26,8 +28,9 @@ async function resultOf(sample, run: string, more = {}) {
 
 test.each([
   ['git-crypt', "git-crypt init; echo '*.bin filter=git-crypt diff=git-crypt' > .gitattributes"],
-  ['LFS', "git lfs install --local; git lfs track '*.bin'"],
-])('git works in the sandbox on files that pass through %s', async (_, setUp) => {
+  ['git-lfs', "git lfs install --local; git lfs track '*.bin'"],
+])('git works in the sandbox on files that pass through %s', async (filter, setUp) => {
+  need(filter);
   const sample = await sampleProject(`${setUp}; echo plain words > a.bin`, CONFINED);
   const run =
     'touch a.bin; git status --short; echo more > b.bin; git add -A; git commit -qm b; git show --stat --format=; cat a.bin';
