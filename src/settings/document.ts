@@ -1,17 +1,8 @@
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-} from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, visit } from 'yaml';
 import { type Fault, Refusal } from '../domain/refusal.ts';
 import { SETTINGS_FILE } from '../domain/settings.ts';
 import { messageOf } from '../domain/text.ts';
+import { parseYamlDocument } from '../system/yaml.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -66,11 +57,9 @@ function withoutJsonComments(text: string): string {
 
 function parse(text: string): Parsed {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
-    schema: 'failsafe',
+  const document = parseYamlDocument(text, SETTINGS_FILE, {
     customTags: ['null'],
     merge: true,
-    prettyErrors: false,
     logLevel: 'error',
     lineCounter,
   });

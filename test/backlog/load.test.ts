@@ -17,6 +17,7 @@ describe('bad files', () => {
     ['prd.json', '{"userStories": [\n{"id": 1 "passes": false}]}', /prd.json:2: .*comma expected/],
     ['prd.json', `{"userStories": ${'['.repeat(200_000)}`, /nested more than 64/],
     ['stories.yaml', `- id: ${'['.repeat(200_000)}`, /nested more than 64/],
+    ['stories.yaml', `- id: ${'a: '.repeat(5000)}\n- id: 2\n`, /stories.yaml: .*nested too deeply/],
     ['stories.yaml', `- id: &a x\n${'- *a\n'.repeat(101)}`, /stories.yaml:102: .*100 aliases/],
     ['stories.yaml', '- id: 1\n  title: a: b\n', /stories.yaml:2: This is not valid YAML/],
     ['stories.yaml', '- id: 1\n  title: a\n\tdescription: b\n', /stories.yaml:3: .*tab/i],

@@ -132,3 +132,11 @@ test.each([
   await files.mark('A1');
   expect(files.text()).toBe(text.replace('new', 'done'));
 });
+
+test('a new status does not go beside a label in a nested item, where it would change the hash', async () => {
+  const files = project({ 'BACKLOG.md': '## S1 — Feed\n\n- Notes\n  - Only in **Paths:** `src/**`\n' });
+  const before = await files.load();
+  await files.mark('S1', true, before);
+  const after = await files.load();
+  expect([openIds(after), identities(after)]).toEqual([[], identities(before)]);
+});

@@ -74,12 +74,13 @@ export const backlogs: Fuzzer = (random) => {
       'Two stories have one id',
     );
     const story = backlog.stories.find(({ status }) => status.state === 'open');
-    // A box with several spaces counts towards the hash, which is in released trailers and so cannot change.
-    if (!story || /\[\s{2,}\]/.test(input)) return;
+    if (!story) return;
     const read = async (name: string) => (name === file ? Buffer.from(input) : undefined);
     const ticked = (await tickStory({ backlog, story, done: true, read })).get(file);
     if (!ticked) return;
     const { stories } = await load(file, ticked.toString());
+    // A box that holds other space than one plain one counts towards the hash, which is in released trailers.
+    const identityOf = ({ id, title, hash }) => [id, title, /\[(\s{2,}|[^\S ])\]/.test(input) || hash];
     assert.deepEqual(stories.map(identityOf), backlog.stories.map(identityOf), 'A tick changed a story');
     assert.equal(stories.find(({ id }) => id === story.id)?.status.state, 'done', 'The tick is not read');
     const reopened = stories.filter(
@@ -110,8 +111,6 @@ export const issues: Fuzzer = (random) => {
   };
   return { input: JSON.stringify({ issue, comment }), check };
 };
-
-const identityOf = ({ id, title, hash }) => ({ id, title, hash });
 
 function load(file: string, text: string) {
   const path = `${ROOT}/${file}`;

@@ -131,6 +131,7 @@ test.each(
     ['agent: codex', /yaml:3: This key is set twice/],
     ['setup: [a', /yaml:3: This is not valid YAML/],
     [`setup: ${'['.repeat(20_000)}`, /nested too deeply/],
+    [`setup:\n  ${'a: '.repeat(5000)}\nlimits: 1`, /nested too deeply/],
     [`setup: [&a x, &b [${'*a,'.repeat(20)}], [${'*b,'.repeat(20)}]]`, /at most 100 aliases/],
     ['setup: &loop [*loop]', /setup\[0\] must be a shell command/],
     [`# ${'x'.repeat(200_000)}`, /limit of 100 KB/],

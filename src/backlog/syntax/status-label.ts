@@ -56,7 +56,7 @@ export function setStatus(
     return stated.filter(isStale).map((label) => rewrite(label, done, word));
   }
 
-  const sibling = labels.find(({ line }) => BULLET.test(line.text))?.line;
+  const sibling = labels.find(({ line, staysInBody }) => !staysInBody && BULLET.test(line.text))?.line;
   if (sibling)
     return [insertion(sibling.start, `${BULLET.exec(sibling.text)?.[0] ?? ''}**Status:** ${word}${lineEnd}`)];
 

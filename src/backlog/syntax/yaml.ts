@@ -1,5 +1,6 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, Lexer } from 'yaml';
 import { Refusal } from '../../domain/refusal.ts';
+import { parseYamlDocument } from '../../system/yaml.ts';
 import { refuseOver } from '../limits.ts';
 import { lineFinder } from './lines.ts';
 import { mappingOf, MAX_NESTING, type Node, tooDeep } from './json-yaml-nodes.ts';
@@ -13,7 +14,7 @@ export function parseYamlTree(written: string, file: string): Node {
   const lineAt = lineFinder(text);
   refuseTooMuch(text, file, lineAt);
   // The library's check for repeated keys takes quadratic time.
-  const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
+  const document = parseYamlDocument(text, file, { uniqueKeys: false });
   const refusal = (offset: number, cause: string): Refusal =>
     new Refusal({ file, line: lineAt(offset), cause, remedy: 'Correct this line.' });
   const [error] = document.errors;
