@@ -15,9 +15,9 @@ import { hasOpenRun, rulesOfRun } from '../evidence/stored-runs.ts';
 import { namesOfCommits } from '../repository/git/replay.ts';
 import { collecting } from '../settings/rules/collect-faults.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { findRun } from './runs/find-run.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
 
 export interface AcceptRequest {
   /** Empty means everything that has landed. */

@@ -4,11 +4,11 @@ import { readSettings } from '../settings/index.ts';
 import { type BacklogSource, issueSource, sourceOfRun } from '../settings/rules/backlog-source.ts';
 import { readsBacklog } from '../settings/rules/reread-backlog.ts';
 import { configuredTracker } from '../settings/rules/trackers.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import type { Refreshed } from './refresh.ts';
 import { findProject } from './runs/find-project.ts';
 import { findRun } from './runs/find-run.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
-import { refreshSignal, rulesOfLiveRun, sendAmendment } from './runs/send-amendment.ts';
+import { refreshSignal, rulesOfLiveRun, sendAmendment } from './signals/send-amendment.ts';
 
 export type NewStory = Pick<StoryRequest, 'title' | 'body' | 'criteria' | 'after'>;
 

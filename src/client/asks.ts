@@ -8,12 +8,12 @@ import { actionAsk } from '../scheduler/asks.ts';
 import { askView } from '../scheduler/run-view.ts';
 import { writeJson } from '../system/files.ts';
 import { finalViewFile, type Project } from '../system/home-layout.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { refuseIfApproving } from './runs/assistant-limits.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { describeRun, findRun } from './runs/find-run.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
-import { newSignal, sender, type SignalResult, signalRun } from './runs/send-signal.ts';
-import { firstUnreadAnswer } from './runs/unread-signals.ts';
+import { newSignal, sender, type SignalResult, signalRun } from './signals/send-signal.ts';
+import { firstUnreadAnswer } from './signals/unread-signals.ts';
 
 export interface Settling {
   ask: string;

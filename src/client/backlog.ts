@@ -28,11 +28,7 @@ export async function listBacklog(choice: Choice): Promise<{ backlog: Backlog; w
 /** The trackers' clients are loaded only if one is needed. */
 async function readIssues(root: string, settings: SettingsReading['basics']): Promise<Backlog> {
   const { readBacklog } = await import('../settings/rules/backlog.ts');
-  return readBacklog(
-    root,
-    { dir: root, task: { kind: 'backlog', selection: WHOLE_BACKLOG, fixBaseline: false } },
-    settings,
-  );
+  return readBacklog(root, { dir: root, task: WHOLE_BACKLOG }, settings);
 }
 
 async function settingsFor(root: string, { file, format }: Choice): Promise<SettingsReading['basics']> {

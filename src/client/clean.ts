@@ -2,8 +2,8 @@ import { openPinned } from '../delivery/open-repositories.ts';
 import { leftoverLogs, leftoverWorktrees } from './clean/folders.ts';
 import type { Leftover } from './clean/types.ts';
 import { leftoverRefs } from './clean/refs.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { findProject, type Where } from './runs/find-project.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
 
 export interface CleanRequest {
   /** Without it, nothing is removed. */

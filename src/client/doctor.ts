@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { Refusal } from '../domain/refusal.ts';
-import type { Task } from '../domain/rules.ts';
+import { WHOLE_BACKLOG } from '../domain/rules.ts';
 import { DEFAULT_COMMIT_MESSAGE, SETTINGS_FILE } from '../domain/settings.ts';
 import { placedWarnings } from '../domain/story.ts';
 import { count } from '../domain/text.ts';
@@ -28,8 +28,6 @@ import {
   temporalFindings,
 } from './doctor/machine.ts';
 import { sandboxFindings } from './doctor/sandbox.ts';
-
-const WHOLE_BACKLOG: Task = { kind: 'backlog', selection: { stories: [], waves: [] }, fixBaseline: false };
 
 export interface DoctorResult {
   ok: boolean;

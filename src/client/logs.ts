@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StoryState } from '../domain/run-view.ts';
 import { hasEnded } from '../scheduler/stories.ts';
-import { logReader, type StepEntry } from './runs/agent-output.ts';
+import { logReader, type StepEntry } from './logs/agent-output.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { describeRun, type Run } from './runs/find-run.ts';
-import { readLoggedSteps } from './runs/logged-commands.ts';
+import { readLoggedSteps } from './logs/logged-commands.ts';
 import { findStory } from './runs/past-runs.ts';
 import { storyIn } from './runs/stories.ts';
 
 export type LogEntry =
   | StepEntry
   /** The logs are of an earlier run than the latest. */
-  | { kind: 'earlier-run'; startedAt: number }
-  | { kind: 'no-steps'; state: StoryState };
+  | { kind: 'earlier-run'; story: string; startedAt: number }
+  | { kind: 'no-steps'; story: string; state: StoryState };
 
 const POLL_MS = 250;
 
@@ -28,7 +28,7 @@ export async function* readLogs(
   // A story that waits for its turn in the live run is followed there, whatever it did before.
   let run = follow && mayGoOn(history.latest, story) ? history.latest : history.run;
   const { epoch, startedAt } = run.view;
-  if (run !== history.latest) yield [{ kind: 'earlier-run', startedAt }];
+  if (run !== history.latest) yield [{ kind: 'earlier-run', story, startedAt }];
 
   const read = logReader();
   for (;;) {
@@ -36,7 +36,7 @@ export async function* readLogs(
     const steps = await readLoggedSteps(project, epoch, story);
     yield await read(steps, last);
     if (last && steps.length === 0)
-      yield [{ kind: 'no-steps', state: storyIn(history.run.view, story).state }];
+      yield [{ kind: 'no-steps', story, state: storyIn(history.run.view, story).state }];
     if (last || !run.live) return;
     await sleep(POLL_MS);
     // Agents go on while the server is down, and so does their output.

@@ -21,7 +21,7 @@ export interface Plans {
   estimate?: Estimate;
 }
 
-const PLANNING: Task = { kind: 'backlog', selection: WHOLE_BACKLOG, fixBaseline: false, plan: 'only' };
+const PLANNING: Task = { ...WHOLE_BACKLOG, plan: 'only' };
 
 /** Starts a run that only plans, or has the live run plan its stories now. */
 export function startPlanning(request: Omit<RunRequest, 'task'>, listener: StartListener): Promise<RunStart> {

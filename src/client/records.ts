@@ -6,8 +6,8 @@ import { closeEntries, ledger, type LedgerEntry, openEntries } from '../reposito
 import { dropNotes, type Note, notes } from '../repository/records/notes.ts';
 import { recordsOf } from '../repository/records/open.ts';
 import { pendingStories } from '../repository/records/pending-stories.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { findProject, type Where } from './runs/find-project.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
 
 export async function listLedger(where: Where, { all }: { all: boolean }): Promise<LedgerEntry[]> {
   const records = await recordsOf(await findProject(where));

@@ -1,10 +1,10 @@
 import { added } from '../domain/run-view-helpers.ts';
 import { listBacklog } from './backlog.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { findProject } from './runs/find-project.ts';
 import { describeRun, findRun } from './runs/find-run.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
 import { backlogOfLastRun } from './runs/past-runs.ts';
-import { type AmendmentResult, refreshSignal, sendAmendment } from './runs/send-amendment.ts';
+import { type AmendmentResult, refreshSignal, sendAmendment } from './signals/send-amendment.ts';
 
 export interface Refreshed {
   result: AmendmentResult | { kind: 'no-run' };

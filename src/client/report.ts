@@ -11,7 +11,7 @@ import type { Report } from './report/report.ts';
 import { summariseSandbox } from './report/sandbox.ts';
 import { accountOfRow, readAccounts, type StoryAccount } from './report/story-account.ts';
 import { storyBlocks } from './report/story.ts';
-import { readRunDenials } from './runs/denials.ts';
+import { readRunDenials } from './logs/denials.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import type { Run } from './runs/find-run.ts';
 import { chooseRun, findStory, listRuns } from './runs/past-runs.ts';

@@ -14,7 +14,7 @@ import { runWatcher, type SeenRuns } from './review/run-watcher.ts';
 import { storyReviewOf } from './review/story-review.ts';
 import { timelineOf } from './review/timeline.ts';
 import type { Overview, StatsReview, StoryReview, Timeline } from './review/types.ts';
-import { logReader } from './runs/agent-output.ts';
+import { logReader } from './logs/agent-output.ts';
 import { findProject } from './runs/find-project.ts';
 import { chooseRun, noRunYet } from './runs/past-runs.ts';
 import { readStatus } from './runs/read-status.ts';
@@ -66,7 +66,7 @@ export class ReviewReader {
     for (const id of ids) {
       const none = { epoch: undefined, commit: undefined, landing: undefined, steps: [], revisions: [] };
       const account: StoryAccount = byId.get(id) ?? { id, title: id, story: status.stories.get(id), ...none };
-      const log = linesOfLog(await logReader()(stepsOfAccounts([account]), true), id);
+      const log = linesOfLog(await logReader()(stepsOfAccounts([account]), true));
       yield { review: await storyReviewOf(status, account), log };
     }
   }
@@ -89,7 +89,7 @@ export class ReviewReader {
   /** Yields the lines of a story's log. With `follow`, it goes on to yield what is new, until the story ends. */
   async *log(id: string, follow: boolean): AsyncGenerator<string[]> {
     const { status, runs } = await this.lookAtRun();
-    for await (const entries of readLogs(status.project, id, follow, runs)) yield linesOfLog(entries, id);
+    for await (const entries of readLogs(status.project, id, follow, runs)) yield linesOfLog(entries);
   }
 
   async artefact(id: string): Promise<ArtefactContent> {

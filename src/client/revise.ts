@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { nothingToRevise } from '../domain/refusal.ts';
 import { shortHash } from '../domain/text.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { landedWorkOf } from './landed/standing-stories.ts';
 import { type RunStart, type StartListener, startRun } from './run.ts';
 import { findProject } from './runs/find-project.ts';
 import { findRun } from './runs/find-run.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
 import { backlogOfLastRun } from './runs/past-runs.ts';
-import { newSignal, payloadOf } from './runs/send-signal.ts';
+import { newSignal, payloadOf } from './signals/send-signal.ts';
 
 /** The live run takes the revision, or else it is a run of its own. */
 export async function reviseStory(

@@ -8,28 +8,26 @@ import { type AgentSettings, SETTINGS_FILE } from '../domain/settings.ts';
 import { readSteps, type StoredStep } from '../evidence/steps.ts';
 import { runFile } from '../evidence/stored-runs.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
-import { currentBranch } from '../repository/git/user-checkout.ts';
-import { agentsOf, readSettings } from '../settings/index.ts';
-import { branchesOf } from '../settings/rules/branches.ts';
+import { agentsOf } from '../settings/index.ts';
 import { collecting } from '../settings/rules/collect-faults.ts';
 import { refuseBadToken } from '../settings/rules/forge-location.ts';
 import { type PinOptions, pinRules } from '../settings/rules/pin.ts';
 import { refuseBrokenSandbox } from '../settings/rules/sandbox.ts';
 import { readText } from '../system/files.ts';
-import type { Project } from '../system/home-layout.ts';
 import { ensureWorker } from '../temporal/worker-process.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { limitNewRun } from './runs/assistant-limits.ts';
 import { claimBranch, wasTakenOver } from './runs/claim-branch.ts';
 import type { RunConnection, Say } from './runs/connection.ts';
-import { findProject } from './runs/find-project.ts';
+import { stopAndWait, terminate } from './runs/end-run.ts';
+import { branchesToday, findProject } from './runs/find-project.ts';
 import { describeRun, findRun, type LiveRun } from './runs/find-run.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
 import { passTaskOn } from './runs/join-run.ts';
 import { pollRun } from './runs/poll-run.ts';
 import { readStatus, type Status } from './runs/read-status.ts';
-import type { AmendmentResult } from './runs/send-amendment.ts';
-import { newSignal, sendSignal } from './runs/send-signal.ts';
-import { isJoinable, startWorkflow, stopAndWait, terminate } from './runs/start-workflow.ts';
+import type { AmendmentResult } from './signals/send-amendment.ts';
+import { newSignal, sendSignal } from './signals/send-signal.ts';
+import { isJoinable, startWorkflow } from './runs/start-workflow.ts';
 
 export interface RunRequest extends PinOptions {
   /** Ends the live run first, and keeps its work. */
@@ -85,7 +83,9 @@ export async function startRun(request: RunRequest, listener: StartListener): Pr
   const last = project && (await findRun(project));
   if (last?.live && !restart && (await isJoinable(last))) {
     const { project: own } = last.link;
-    if (!(await isForCheckout(own)))
+    // Other commands fall back on a run for another branch. Starting one goes by the branch that is checked out.
+    const { branch = own.branch } = await branchesToday(own.root);
+    if (branch !== own.branch)
       listener.say(`The run on ${own.branch} is still live. This is another, for another branch.`);
     else if (await wasTakenOver(own)) return startAfterOtherHome(request, last, listener);
     else return join(last, request, listener);
@@ -183,12 +183,6 @@ async function loginsOf(agents: Map<string, AgentSettings>): Promise<AgentLogin[
     return [{ agent: label, login: inspection.login }];
   });
   return (await Promise.all(logins)).flat();
-}
-
-/** Other commands fall back on a run for another branch; starting one goes by the branch that is checked out. */
-async function isForCheckout({ root, branch }: Project): Promise<boolean> {
-  const [{ basics }, checkedOut] = await Promise.all([readSettings(root), currentBranch(root)]);
-  return (branchesOf(basics, checkedOut)?.branch ?? branch) === branch;
 }
 
 /** A task's text goes into prompts and commit messages. */

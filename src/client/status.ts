@@ -7,7 +7,7 @@ import { readText } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
 import { findServer } from '../temporal/server.ts';
 import { type FullStatus, type Outstanding, readOutstanding, withOutstanding } from './landed/outstanding.ts';
-import { lastAction } from './runs/agent-output.ts';
+import { lastAction } from './logs/agent-output.ts';
 import { openConnection } from './runs/connection.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { describeRun, findRun, type LiveRun, type Run } from './runs/find-run.ts';
@@ -17,7 +17,7 @@ import { findServices, readStatus, type Services, type Status } from './runs/rea
 export { gatesNotRun } from '../evidence/gates-not-run.ts';
 export type { StoredStep } from '../evidence/steps.ts';
 export { withOutstanding } from './landed/outstanding.ts';
-export { failureReader } from './runs/failed-attempts.ts';
+export { failureReader } from './logs/failed-attempts.ts';
 
 export type StatusReading =
   | ({ kind: 'no-run'; project: Project; services: Services } & Outstanding)

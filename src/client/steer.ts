@@ -3,6 +3,7 @@ import type { RunView } from '../domain/run-view.ts';
 import type { SignalName } from '../domain/user-signals.ts';
 import { takeovers } from '../repository/story-files.ts';
 import { ensureWorker } from '../temporal/worker-process.ts';
+import { refuseInsideJob } from './inside-job.ts';
 import { shellWord } from './report/format-values.ts';
 import { type RunStart, type StartListener, startRun } from './run.ts';
 import { claimBranch, wasTakenOver } from './runs/claim-branch.ts';
@@ -11,9 +12,8 @@ import { lastTaskFailure } from './runs/describe-workflow.ts';
 import { findProject, type Where } from './runs/find-project.ts';
 import { findRun, type LiveRun } from './runs/find-run.ts';
 import { isForeign } from './runs/has-worker.ts';
-import { refuseInsideJob } from './runs/inside-job.ts';
 import { readStatus } from './runs/read-status.ts';
-import { awaitResponse, newSignal, sendSignal, type SignalResult, signalRun } from './runs/send-signal.ts';
+import { awaitResponse, newSignal, sendSignal, type SignalResult, signalRun } from './signals/send-signal.ts';
 import { storiesBlockedBy, storyIn } from './runs/stories.ts';
 import { landedAlready, taskThatRuns } from './runs/unlanded-story.ts';
 

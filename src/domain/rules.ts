@@ -62,7 +62,11 @@ export function backlogTaskOf(rules: Pick<Rules, 'task'> | undefined): BacklogTa
   return rules?.task.kind === 'backlog' ? rules.task : undefined;
 }
 
-export const WHOLE_BACKLOG: Selection = { stories: [], waves: [] };
+export const WHOLE_BACKLOG: BacklogTask = {
+  kind: 'backlog',
+  selection: { stories: [], waves: [] },
+  fixBaseline: false,
+};
 
 export function isNarrowed({ stories, waves, maxStories }: Selection): boolean {
   return stories.length + waves.length > 0 || maxStories !== undefined;

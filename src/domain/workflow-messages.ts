@@ -4,7 +4,6 @@ import type { Work } from './code-change.ts';
 import type { PullRequestStatus } from './pull-requests.ts';
 import type { Question, Settlement, StoryStep } from './run-view.ts';
 import type { PullRequestSettings } from './settings.ts';
-import { safeName } from './text.ts';
 import type { Allowance, Usage } from './usage.ts';
 import type { AgentRef, RepositoryPolicy } from './workflow-policy.ts';
 
@@ -231,24 +230,6 @@ export type RequestReply =
   { type: 'grant'; id: number; grant: Grant } | { type: 'halt'; id: number; reason: string };
 
 export type Instruction = RequestReply | { type: 'interrupt' };
-
-export function childId(runId: string, epoch: string, owner: string): string {
-  return `${runId}/${epoch.slice(-6)}/${owner}`;
-}
-
-export function ownerOf(child: string): string {
-  return child.slice(child.lastIndexOf('/') + 1);
-}
-
-/** Whether it is a story, a wave or a merge. A pull request mostly waits for its forge. */
-export function isLocalChild(child: string): boolean {
-  return !ownerOf(child).startsWith('pull-request-');
-}
-
-/** Whether this is one of the story's workflows. Each after the first has its number added. */
-export function isOwnerOfStory(owner: string, story: string): boolean {
-  return owner.replace(/~\d+$/, '') === `story-${safeName(story)}`;
-}
 
 /** By Temporal's name for a run's status. One that has just continued as new goes on under the same id. */
 export function isLiveStatus(status: string | undefined): boolean {

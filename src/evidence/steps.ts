@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { isOwnerOfStory } from '../domain/child-ids.ts';
 import type { CallRecord, ProofRecord, StepRecord } from '../domain/evidence.ts';
-import { isOwnerOfStory } from '../domain/workflow-messages.ts';
 import { listFolder, readJson } from '../system/files.ts';
 import { type Project, stepsFolder } from '../system/home-layout.ts';
 

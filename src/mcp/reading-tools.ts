@@ -3,7 +3,7 @@ import { readLogs } from '../client/logs.ts';
 import { readPlans } from '../client/plan.ts';
 import { readReport, showStory } from '../client/report.ts';
 import { backlogJson } from '../client/report/backlog-json.ts';
-import { earlierRunText, logLines, noStepsText } from '../client/report/log-lines.ts';
+import { earlierRunText, logLines } from '../client/report/log-lines.ts';
 import { renderMarkdown, reportMarkdown } from '../client/report/markdown.ts';
 import { plansJson } from '../client/report/plans-json.ts';
 import { noRunJson, statusJson } from '../client/report/status-json.ts';
@@ -64,12 +64,7 @@ export const READING_TOOLS: Record<string, McpTool> = {
     { story: STORY_ID },
     async ({ story }, { dir }) => {
       const lines: string[] = [];
-      for await (const entries of readLogs(dir, story, false))
-        for (const entry of entries) {
-          if (entry.kind === 'earlier-run') lines.push(earlierRunText(entry.startedAt, story));
-          else if (entry.kind === 'no-steps') lines.push(noStepsText(story, entry.state));
-          else lines.push(...logLines(entry));
-        }
+      for await (const entries of readLogs(dir, story, false)) lines.push(...entries.flatMap(logLines));
       return lines.join('\n');
     },
   ),

@@ -2,7 +2,7 @@ import { McpServer, type ToolAnnotations } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { actAsAssistant } from '../client/assistant.ts';
-import { refuseIfStartedByJob } from '../client/started-by-job.ts';
+import { refuseIfStartedByJob } from '../client/inside-job.ts';
 import { packageVersion } from '../client/version.ts';
 import { messageOf } from '../domain/text.ts';
 import { APPROVING_TOOLS } from './approving-tools.ts';

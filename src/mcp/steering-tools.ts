@@ -6,11 +6,13 @@ import { announcement } from '../client/report/run-start.ts';
 import {
   addedText,
   amendmentText,
+  guideText,
   pauseText,
   resumeText,
+  retryText,
   settlementText,
-  signalText,
   skipText,
+  stopText,
 } from '../client/report/signal-results.ts';
 import { reviseStory } from '../client/revise.ts';
 import { leaveRunning, type RunRequest, type RunStart, startRun } from '../client/run.ts';
@@ -72,7 +74,7 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
       text: textArgument('The advice'),
       now: z.boolean().optional().describe('Interrupt the current call'),
     },
-    async (advice, { dir }) => signalText(await guideStory(dir, advice), `${advice.story} gets the advice.`),
+    async (advice, { dir }) => guideText(advice, await guideStory(dir, advice)),
   ),
 
   revise: tool(
@@ -91,7 +93,7 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
     async (advice, { dir, say }) => {
       const result = await retryStory(dir, advice, { say });
       if (result.kind === 'started' || result.kind === 'joined') return leave(result);
-      return signalText(result, `${advice.story} has fresh attempts.`);
+      return retryText(advice.story, result);
     },
   ),
 
@@ -110,7 +112,7 @@ export const STEERING_TOOLS: Record<string, McpTool> = {
   stop: tool(
     `Ends the live run once its running steps end. ${RETURNS_AT_ONCE}`,
     { now: z.boolean().default(false).describe('End the steps too, and save their work') },
-    async (how, { dir }) => ((await stopRun(dir, how)) ? 'The run is stopping.' : 'No run is live.'),
+    async (how, { dir }) => stopText(await stopRun(dir, how), how.now),
   ),
 };
 

@@ -3,17 +3,11 @@ import { pathsOverlap } from '../domain/path-patterns.ts';
 import { heldPathsReason } from '../domain/run-view-helpers.ts';
 import { isBeingAmended } from './amendments.ts';
 import { reserve } from './budget.ts';
+import { childNamed, type StoryChild } from './children.ts';
 import { isAvailable, recordCallStart, waitsAlone } from './provider-pauses.ts';
+import { grant, type PendingRequest, requestsFor } from './requests.ts';
 import { isRevising } from './revisions.ts';
-import {
-  childNamed,
-  grant,
-  type PendingRequest,
-  requestsFor,
-  type RunState,
-  type StoryChild,
-  type StoryRow,
-} from './run-state.ts';
+import type { RunState, StoryRow } from './run-state.ts';
 import { isReady, isToBePlanned, startStory, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
 import { admittedWaves, isInferringOrder } from './waves.ts';
 

@@ -2,7 +2,8 @@
 // worker dies, and one that fails is followed by a signal. So those are applied once, and get the same reply each time.
 import type { ChildReports, RequestReply } from '../domain/workflow-messages.ts';
 import { applyReports } from './child-reports.ts';
-import { childNamed, type ChildRow, type ReceivedMessage, type RunState } from './run-state.ts';
+import { childNamed, type ChildRow, type ReceivedMessage } from './children.ts';
+import type { RunState } from './run-state.ts';
 
 export function receiveMessage(
   run: RunState,

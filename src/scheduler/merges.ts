@@ -1,17 +1,11 @@
 import { NO_USAGE } from '../domain/usage.ts';
 import type { ChildOutcome, Landing, MergeCandidate, MergeRejection } from '../domain/workflow-messages.ts';
+import { childInput, type MergeChild } from './children.ts';
 import { endOfMergeWait } from './merge-wait.ts';
 import { awaitProposal } from './proposals.ts';
+import { grant, halt, type PendingRequest, requestsFor } from './requests.ts';
 import { recordRevision } from './revisions.ts';
-import {
-  childInput,
-  grant,
-  halt,
-  type MergeChild,
-  type PendingRequest,
-  requestsFor,
-  type RunState,
-} from './run-state.ts';
+import type { RunState } from './run-state.ts';
 import { childOfStory, reviseGraph, storyChildren, storyOf, tipOf, updateStory } from './stories.ts';
 
 /** One merge at a time for each repository. Candidates that arrive meanwhile form its next batch. */

@@ -2,7 +2,8 @@
 import type { AgentFault } from '../domain/agent-reply.ts';
 import type { PauseView } from '../domain/run-view.ts';
 import { hasMadeCall } from './budget.ts';
-import { childNamed, type PauseScope, type RunState, type Turn } from './run-state.ts';
+import { childNamed } from './children.ts';
+import type { PauseScope, RunState, Turn } from './run-state.ts';
 
 /** A call that is under way, or that a child waits to make. */
 export type Caller = Pick<Turn, 'actor' | 'owner'>;

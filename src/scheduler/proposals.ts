@@ -3,7 +3,8 @@ import type { PullRequestView } from '../domain/pull-requests.ts';
 import type { PullRequestSettings } from '../domain/settings.ts';
 import { HOME_REPOSITORY } from '../domain/story.ts';
 import { inline } from '../domain/text.ts';
-import { known, type PullRequestRow, requestsFor, type RunState, type StoryRow } from './run-state.ts';
+import { requestsFor } from './requests.ts';
+import { known, type PullRequestRow, type RunState, type StoryRow } from './run-state.ts';
 import { reviseGraph, storyOf } from './stories.ts';
 import { idleWaves } from './waves.ts';
 

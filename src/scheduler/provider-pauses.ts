@@ -4,16 +4,8 @@ import { shortHash } from '../domain/text.ts';
 import { modelLabel } from '../domain/workflow-policy.ts';
 import { raiseAsk, withdrawAsks } from './asks.ts';
 import { type Caller, covers, includesScope, isSameScope, scopeOf, scopeView } from './pause-scopes.ts';
-import {
-  halt,
-  type OpenAsk,
-  type Outage,
-  type PauseScope,
-  type PendingRequest,
-  requestsFor,
-  type RunState,
-  type Turn,
-} from './run-state.ts';
+import { halt, type PendingRequest, requestsFor } from './requests.ts';
+import type { OpenAsk, Outage, PauseScope, RunState, Turn } from './run-state.ts';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;

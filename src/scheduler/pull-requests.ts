@@ -1,4 +1,5 @@
 // The run's side of its pull requests: it starts their workflows, wakes them, and lets one merge at a time.
+import { ownerName } from '../domain/child-ids.ts';
 import type { PullRequestStatus } from '../domain/pull-requests.ts';
 import type { PullRequestSettings } from '../domain/settings.ts';
 import { HOME_REPOSITORY } from '../domain/story.ts';
@@ -6,19 +7,11 @@ import { oneLine } from '../domain/text.ts';
 import { NO_USAGE } from '../domain/usage.ts';
 import type { ChildOutcome } from '../domain/workflow-messages.ts';
 import { followBase, holdsMerges } from './amendments.ts';
+import { childInput, hasLocalWork, type PullRequestChild } from './children.ts';
 import { formPullRequests, updatePullRequest } from './proposals.ts';
+import { grant, type PendingRequest, requestsFor } from './requests.ts';
 import { isRevising } from './revisions.ts';
-import {
-  childInput,
-  grant,
-  hasLocalWork,
-  known,
-  type PendingRequest,
-  type PullRequestChild,
-  type PullRequestRow,
-  requestsFor,
-  type RunState,
-} from './run-state.ts';
+import { known, type PullRequestRow, type RunState } from './run-state.ts';
 import { childOfStory, reviseGraph } from './stories.ts';
 
 type Waiting = PendingRequest<'pull-request'>;
@@ -65,7 +58,7 @@ export function endPullRequest(run: RunState, { number }: PullRequestChild, outc
 
 function start(run: RunState, row: PullRequestRow, settings: PullRequestSettings): void {
   const starts = row.starts + 1;
-  const owner = `pull-request-${row.number}${starts > 1 ? `~${starts}` : ''}`;
+  const owner = ownerName('pull-request', String(row.number), starts);
   updatePullRequest(run, row.number, { starts });
   run.children.push({ kind: 'pull-request', owner, number: row.number, usage: NO_USAGE });
   const input = { ...childInput(run, owner), name: row.group, settings, outage: run.policy.outage };

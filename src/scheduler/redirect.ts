@@ -1,6 +1,7 @@
 import { forgetRequests } from './child-reports.ts';
+import type { NextState, StoryChild } from './children.ts';
 import { moveStory } from './revisions.ts';
-import type { NextState, RunState, StoryChild, StoryRow } from './run-state.ts';
+import type { RunState, StoryRow } from './run-state.ts';
 import { childOfStory, reviseGraph } from './stories.ts';
 
 /** A live story first has to end its agent and save its work. */

@@ -1,6 +1,7 @@
 // A story's revisions are made one at a time, in the story's own row.
 import { whyUnrevised } from '../domain/run-view-helpers.ts';
-import type { NextState, RevisionQueue, RunState, StoryRow } from './run-state.ts';
+import type { NextState } from './children.ts';
+import type { RevisionQueue, RunState, StoryRow } from './run-state.ts';
 import { childOfStory, storyOf, updateStory } from './stories.ts';
 
 const NONE: RevisionQueue = { waiting: [], known: [], commits: [] };

@@ -2,28 +2,15 @@
 // happen outside is added to `effects`, for the run workflow to carry out.
 import type { AgentFault } from '../domain/agent-reply.ts';
 import type { Amendment } from '../domain/amendments.ts';
-import type { AnswerOptions } from '../domain/answer-options.ts';
 import type { PullRequestView } from '../domain/pull-requests.ts';
 import type { Ask, Decision, Notice, RunPhase, StoryState, WaveView } from '../domain/run-view.ts';
-import { clip } from '../domain/text.ts';
 import { type Budget, NO_USAGE, type Usage } from '../domain/usage.ts';
-import type {
-  ChildInput,
-  ChildRequest,
-  Grant,
-  Instruction,
-  Landing,
-  MergeInput,
-  PullRequestInput,
-  RequestKind,
-  RequestReply,
-  StartReason,
-  StoryInput,
-  WaveInput,
-  WavePurpose,
-} from '../domain/workflow-messages.ts';
+import type { Landing, StartReason, WavePurpose } from '../domain/workflow-messages.ts';
 import type { AgentRef, Policy } from '../domain/workflow-policy.ts';
+import type { ChildRow } from './children.ts';
+import type { Effect } from './effects.ts';
 import type { Patch } from './patches.ts';
+import type { PendingRequest } from './requests.ts';
 
 export interface RunIdentity {
   runId: string;
@@ -162,55 +149,6 @@ export type PullRequestRow = Readonly<
   }
 >;
 
-export type ChildRow = {
-  owner: string;
-  usage: Usage;
-  /** Set once a stop has refused something that it waited for. */
-  haltedByStop?: boolean;
-  lastMessage?: ReceivedMessage;
-} & (
-  | {
-      kind: 'story';
-      story: string;
-      /** The slot that it was started for is kept until it first reports. */
-      starting: boolean;
-      /** The paths that it holds, from its first writing call until it lands or asks a person. */
-      claim?: string[];
-      /** Files in which it conflicts with what has landed. It waits while another story resolves one of them. */
-      conflict?: { files: string[]; waits: boolean };
-      /** When its latest checks began and ended, and when it then asked to land. */
-      checkTimes?: { began: number; ended?: number; submitted?: number };
-      /** Set once the run has cancelled it: what is to become of the story. */
-      fate?: NextState;
-    }
-  | { kind: 'wave'; wave: string; story?: undefined }
-  | { kind: 'merge'; repository: string; batch: string[]; story?: undefined }
-  | { kind: 'pull-request'; number: number; hasTurn?: boolean; isCancelled?: boolean; story?: undefined }
-);
-
-/** What the run keeps of a child's message, so that it can give the same reply if that comes again. */
-export interface ReceivedMessage {
-  number: number;
-  /** The id of the request in it. */
-  request?: number;
-  reply?: RequestReply;
-  /** Whether it is an update that has not returned yet, and so can carry the reply. */
-  isOpen?: boolean;
-}
-
-export type NextState = { state: 'waiting' | 'skipped' | 'parked' | 'excluded'; reason?: string };
-export type StoryChild = Extract<ChildRow, { kind: 'story' }>;
-export type WaveChild = Extract<ChildRow, { kind: 'wave' }>;
-export type MergeChild = Extract<ChildRow, { kind: 'merge' }>;
-export type PullRequestChild = Extract<ChildRow, { kind: 'pull-request' }>;
-
-/** Something that a child is waiting for. */
-export interface PendingRequest<Kind extends RequestKind = RequestKind> {
-  owner: string;
-  id: number;
-  want: ChildRequest<Kind>;
-}
-
 /** An agent call under way. It holds a slot and a share of the budget. */
 export interface Turn {
   owner: string;
@@ -255,23 +193,7 @@ export type OpenAsk = Readonly<
   }
 >;
 
-export type Effect =
-  | { type: 'start'; workflow: 'story'; input: StoryInput }
-  | { type: 'start'; workflow: 'wave'; input: WaveInput }
-  | { type: 'start'; workflow: 'merge'; input: MergeInput }
-  | { type: 'start'; workflow: 'pullRequest'; input: PullRequestInput }
-  | { type: 'instruct'; owner: string; instruction: Instruction }
-  | { type: 'cancel'; owner: string }
-  | ({ type: 'notify'; event: 'ask' | 'pause'; text: string; ask?: string; story?: string } & AnswerOptions)
-  | { type: 'confirm-action'; id: string }
-  /** `begun` are the stories whose text must stay as it is. */
-  | { type: 'amend'; number: number; amendment: Amendment; begun: string[] }
-  | { type: 'keep-guidance'; story: string; text: string }
-  | { type: 'cancel-amendment' }
-  | { type: 'drop-revision'; story: string; id: string };
-
 export const STOPPED = 'Stopped on request';
-const KEPT_NOTICES = 24;
 
 export function newRun(identity: RunIdentity, policy: Policy, tips: RunState['tips'], now: number): RunState {
   const { story, ...budget } = policy.budget;
@@ -314,57 +236,8 @@ export function firstBudgetPeriod(start: number): RunState['budgetPeriod'] {
   return { start, used: { calls: 0, tokens: 0, usd: 0, time: 0 } };
 }
 
-export function requestsFor<Kind extends RequestKind>(run: RunState, kind: Kind): PendingRequest<Kind>[] {
-  return run.requests.filter((request) => request.want.kind === kind) as PendingRequest<Kind>[];
-}
-
-export function grant<Kind extends RequestKind>(
-  run: RunState,
-  request: PendingRequest<Kind>,
-  given: Grant<Kind>,
-): void {
-  reply(run, request.owner, { type: 'grant', id: request.id, grant: given });
-}
-
-export function halt(run: RunState, request: Pick<PendingRequest, 'owner' | 'id'>, reason: string): void {
-  const child = childNamed(run, request.owner);
-  if (child && run.phase === 'stopping') child.haltedByStop = true;
-  reply(run, request.owner, { type: 'halt', id: request.id, reason });
-}
-
-export function notice(run: RunState, kind: Notice['kind'], text: string, request?: string): void {
-  run.notices.push({ at: run.now, kind, text: clip(text, 1000), request });
-  if (run.notices.length <= KEPT_NOTICES) return;
-  // A flood of bad signals must not push a warning out.
-  const ignored = run.notices.slice(0, -1).findIndex((other) => other.kind === 'ignored');
-  run.notices.splice(Math.max(ignored, 0), 1);
-}
-
-export function childNamed(run: RunState, owner: string): ChildRow | undefined {
-  return run.children.find((child) => child.owner === owner);
-}
-
-/** Whether a story, a wave or a merge is under way. */
-export function hasLocalWork({ children }: RunState): boolean {
-  return children.some(({ kind }) => kind !== 'pull-request');
-}
-
-export function childInput({ runId, epoch, rules, searchable }: RunState, owner: string): ChildInput {
-  return { runId, epoch, rules, owner, searchable, hasLocalActivities: true };
-}
-
 /** For a value that the state's own rules guarantee. */
 export function known<Value>(value: Value | undefined, what: string): Value {
   if (value === undefined) throw new Error(`The run has no ${what}`);
   return value;
-}
-
-function reply(run: RunState, owner: string, instruction: RequestReply): void {
-  run.requests = run.requests.filter((other) => other.owner !== owner || other.id !== instruction.id);
-  const message = childNamed(run, owner)?.lastMessage;
-  if (message?.request === instruction.id) {
-    message.reply = instruction;
-    if (message.isOpen) return;
-  }
-  run.effects.push({ type: 'instruct', owner, instruction });
 }

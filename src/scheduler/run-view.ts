@@ -1,20 +1,13 @@
+import { childId } from '../domain/child-ids.ts';
 import type { PullRequestView } from '../domain/pull-requests.ts';
 import type { RunSummary } from '../domain/run-memo.ts';
 import type { Ask, PauseView, RunView, StoryView, WaveView } from '../domain/run-view.ts';
 import { inline, oneLine } from '../domain/text.ts';
-import { childId } from '../domain/workflow-messages.ts';
 import { withdrawAsks } from './asks.ts';
+import { notice } from './decisions.ts';
 import { scopeView } from './pause-scopes.ts';
 import { isRevising } from './revisions.ts';
-import {
-  notice,
-  type OpenAsk,
-  type Outage,
-  type PullRequestRow,
-  type RunState,
-  type StoryRow,
-  type WaveRow,
-} from './run-state.ts';
+import type { OpenAsk, Outage, PullRequestRow, RunState, StoryRow, WaveRow } from './run-state.ts';
 import { isToBePlanned, updateStory } from './stories.ts';
 
 /** Gives every story its final reason, and the run its exit code. */

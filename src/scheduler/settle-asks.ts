@@ -6,7 +6,8 @@ import { askAbout, listedAsks, withdrawAsks } from './asks.ts';
 import { raiseBudget } from './budget.ts';
 import { recordDecision } from './decisions.ts';
 import { giveUpOnProvider, retryProvider } from './provider-pauses.ts';
-import { grant, halt, type OpenAsk, requestsFor, type RunState } from './run-state.ts';
+import { grant, halt, requestsFor } from './requests.ts';
+import type { OpenAsk, RunState } from './run-state.ts';
 import { childOfStory } from './stories.ts';
 
 interface AskDecision {

@@ -1,10 +1,11 @@
+import { ownerName } from '../domain/child-ids.ts';
 import type { StoryState } from '../domain/run-view.ts';
 import { chainLengths, directDependants, reachable } from '../domain/story-graph.ts';
-import { safeName } from '../domain/text.ts';
 import { NO_USAGE } from '../domain/usage.ts';
 import type { StartReason, StoryCommit, StoryOutline } from '../domain/workflow-messages.ts';
+import { childInput, type StoryChild } from './children.ts';
 import { isRevising, queueRevisions } from './revisions.ts';
-import { childInput, known, type RunState, type StoryChild, type StoryRow } from './run-state.ts';
+import { known, type RunState, type StoryRow } from './run-state.ts';
 
 const GIVEN_UP: StoryState[] = ['parked', 'skipped', 'excluded'];
 
@@ -98,7 +99,7 @@ export function hasEnded({ state }: Pick<StoryRow, 'state'>): boolean {
 
 export function startStory(run: RunState, row: StoryRow): void {
   const starts = row.starts + 1;
-  const owner = `story-${safeName(row.id)}${starts > 1 ? `~${starts}` : ''}`;
+  const owner = ownerName('story', row.id, starts);
   const policy = known(run.policy.repositories[row.repository], `repository ${row.repository}`);
   const firstStep = policy.steps.includes('plan') ? 'planning' : 'implementing';
   const occasion = isToBePlanned(run, row) ? 'plan' : (row.occasion ?? 'first');

@@ -3,11 +3,11 @@ import type { Decision, Settlement } from '../domain/run-view.ts';
 import { oneLine, shortHash } from '../domain/text.ts';
 import { RUN_IS_ENDING, type SignalName, type SignalPayload, SIGNALS } from '../domain/user-signals.ts';
 import { isFollowingBase, queueAmendment } from './amendments.ts';
-import { recordDecision } from './decisions.ts';
+import { notice, recordDecision } from './decisions.ts';
 import { isLanding } from './merges.ts';
 import { cancelStory, redirect } from './redirect.ts';
 import { isRevising } from './revisions.ts';
-import { notice, type RunState, STOPPED, type StoryRow } from './run-state.ts';
+import { type RunState, STOPPED, type StoryRow } from './run-state.ts';
 import { settleAsk } from './settle-asks.ts';
 import { childOfStory, storyOf, updateStory } from './stories.ts';
 

@@ -1,19 +1,9 @@
-import { safeName } from '../domain/text.ts';
+import { ownerName } from '../domain/child-ids.ts';
 import { NO_USAGE } from '../domain/usage.ts';
 import type { ChildOutcome, WaveIdle, WaveOutline } from '../domain/workflow-messages.ts';
-import {
-  childInput,
-  childNamed,
-  grant,
-  halt,
-  hasLocalWork,
-  requestsFor,
-  type RunState,
-  STOPPED,
-  type StoryRow,
-  type WaveChild,
-  type WaveRow,
-} from './run-state.ts';
+import { childInput, childNamed, hasLocalWork, type WaveChild } from './children.ts';
+import { grant, halt, requestsFor } from './requests.ts';
+import { type RunState, STOPPED, type StoryRow, type WaveRow } from './run-state.ts';
 import { addStories, dependantsOf, hasEnded, isUnstarted, reviseGraph } from './stories.ts';
 
 export function addWaves(run: RunState, outlines: WaveOutline[]): void {
@@ -124,7 +114,7 @@ function deadEndsOf(run: RunState): (row: StoryRow) => boolean {
 
 function startWave(run: RunState, wave: WaveRow): void {
   const starts = wave.starts + 1;
-  const owner = `wave-${safeName(wave.name)}${starts > 1 ? `~${starts}` : ''}`;
+  const owner = ownerName('wave', wave.name, starts);
   replaceWave(run, { ...wave, state: 'open', starts });
   run.children.push({ kind: 'wave', owner, wave: wave.name, usage: NO_USAGE });
   run.effects.push({

@@ -6,11 +6,13 @@ import { acceptEventText, acceptResultText } from '../client/report/accept.ts';
 import {
   addedText,
   amendmentText,
+  guideText,
   pauseText,
   resumeText,
+  retryText,
   settlementText,
-  signalText,
   skipText,
+  stopText,
 } from '../client/report/signal-results.ts';
 import { revisionText } from '../client/review/comments.ts';
 import { reviseStory } from '../client/revise.ts';
@@ -58,12 +60,11 @@ async function steer(
       return `${action.story} is being reverted.`;
     case 'guide': {
       const { story, text, now } = action;
-      return signalText(await guideStory(dir, { story, text, now }), `${story} gets your advice.`);
+      return guideText(action, await guideStory(dir, { story, text, now }));
     }
     case 'retry': {
       const result = await retryStory(dir, action, listener);
-      const effect = `${action.story} has fresh attempts.`;
-      return result.kind === 'started' || result.kind === 'joined' ? effect : signalText(result, effect);
+      return retryText(action.story, 'run' in result ? undefined : result);
     }
     case 'skip': {
       const { story, text } = action;
@@ -74,9 +75,7 @@ async function steer(
     case 'resume':
       return resumeText(await resumeRun(dir));
     case 'stop':
-      return (await stopRun(dir, action))
-        ? 'The run stops. `tidemill run` goes on from there.'
-        : 'No run is live.';
+      return stopText(await stopRun(dir, action), action.now);
     case 'restart-services':
       return (await restartServices(dir)) ? 'The run goes on where it was.' : 'No run is live.';
   }

@@ -3,6 +3,7 @@ import {
   ActivityFailure,
   type ActivityOptions,
   ApplicationFailure,
+  isCancellation,
   proxyActivities,
   proxyLocalActivities,
   rootCause,
@@ -57,4 +58,9 @@ export function causeOf(error: unknown): string {
 export function faultDetailsOf(error: unknown): FaultDetails {
   const cause = error instanceof ActivityFailure ? error.cause : undefined;
   return (cause instanceof ApplicationFailure && (cause.details?.[0] as FaultDetails | undefined)) || {};
+}
+
+export function ignoreFailure(error: unknown): undefined {
+  if (isCancellation(error)) throw error;
+  return undefined;
 }

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { childId } from '../../src/domain/workflow-messages.ts';
+import { childId } from '../../src/domain/child-ids.ts';
 import { projectOf, runsFolder } from '../../src/system/home-layout.ts';
 import { testBothWays, testConfined } from '../support/both-ways.ts';
 import { FAIL, standInBwrap } from '../support/broken-bwrap.ts';

@@ -1,4 +1,4 @@
-import { responseTo } from '../../src/client/runs/send-signal.ts';
+import { responseTo } from '../../src/client/signals/send-signal.ts';
 import { decideNext } from '../../src/scheduler/decide-next.ts';
 import { finalView } from '../../src/scheduler/run-view.ts';
 import { steer } from '../../src/scheduler/user-signals.ts';

@@ -44,7 +44,7 @@ export async function describeChanges(repinning: Repinning): Promise<StoryChange
       (changed.has(id) || (isWhole && mode !== undefined && !settled && !landed.has(id)))
     );
   };
-  const all = (await backlogWaves(after, history, WHOLE_BACKLOG)).waves.filter(
+  const all = (await backlogWaves(after, history, WHOLE_BACKLOG.selection)).waves.filter(
     ({ purpose }) => purpose === 'backlog',
   );
   const waves = [

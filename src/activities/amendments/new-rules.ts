@@ -132,7 +132,7 @@ function merged(
 function taskAfter({ task }: Rules, named: string[], mode?: RunMode): BacklogTask {
   // A red base is repaired when a run starts, and at no other time.
   const before = task.kind === 'backlog' ? { ...task, fixBaseline: false } : undefined;
-  const whole = { ...before, kind: 'backlog', selection: WHOLE_BACKLOG, fixBaseline: false } as const;
+  const whole = { ...before, ...WHOLE_BACKLOG };
   if (mode === 'plan')
     return before ? { ...before, plan: before.plan ?? 'ahead' } : { ...whole, plan: 'only' };
   if (mode) return { ...whole, plan: before?.plan && 'ahead', watch: mode === 'watch' || before?.watch };

@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
+import { childId } from '../../domain/child-ids.ts';
 import { summaryInMemo } from '../../domain/run-memo.ts';
 import { messageOf, oneLine } from '../../domain/text.ts';
-import { childId } from '../../domain/workflow-messages.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { pollersOf } from '../../temporal/pollers.ts';
 import { masked } from '../step.ts';

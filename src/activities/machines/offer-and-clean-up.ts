@@ -3,9 +3,10 @@
 import type { Client } from '@temporalio/client';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { childId } from '../../domain/child-ids.ts';
 import { summaryInMemo } from '../../domain/run-memo.ts';
 import { messageOf, oneLine } from '../../domain/text.ts';
-import { childId, type ChildOutcome, isLiveStatus } from '../../domain/workflow-messages.ts';
+import { type ChildOutcome, isLiveStatus } from '../../domain/workflow-messages.ts';
 import { readJson } from '../../system/files.ts';
 import { runFolder } from '../../system/home-layout.ts';
 import { pollUntil } from '../../system/poll.ts';

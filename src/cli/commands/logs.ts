@@ -1,6 +1,6 @@
 import { readLogs } from '../../client/logs.ts';
 import { print, tell } from '../output.ts';
-import { earlierRunText, logLines, noStepsText } from '../../client/report/log-lines.ts';
+import { logLines } from '../../client/report/log-lines.ts';
 
 export interface LogsOptions {
   dir: string;
@@ -10,11 +10,8 @@ export interface LogsOptions {
 
 export async function logsCommand({ dir, story, follow = false }: LogsOptions): Promise<void> {
   for await (const entries of readLogs(dir, story, follow)) {
-    for (const entry of entries) {
-      if (entry.kind === 'earlier-run') tell(earlierRunText(entry.startedAt, story));
-      else if (entry.kind === 'no-steps') tell(noStepsText(story, entry.state));
-      else logLines(entry).forEach(print);
-    }
+    for (const entry of entries)
+      logLines(entry).forEach(entry.kind === 'earlier-run' || entry.kind === 'no-steps' ? tell : print);
     if (!process.stdout.writable) break;
   }
 }

@@ -8,7 +8,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import type { Task } from '../../domain/rules.ts';
 import { print, printJson, tell } from '../output.ts';
 import { isInteractive, prompt } from '../prompt.ts';
-import { amendmentText, signalText } from '../../client/report/signal-results.ts';
+import { amendmentText, retryText } from '../../client/report/signal-results.ts';
 import { attach, type AttachOptions } from '../watch/attach.ts';
 import { initCommand } from './init.ts';
 import type { SteerOptions } from './steer.ts';
@@ -61,7 +61,7 @@ export async function reviseCommand({
 export async function retryCommand({ dir, story, text }: SteerOptions): Promise<number> {
   const result = await retryStory(dir, { story, text }, listenerFor(dir));
   if (result.kind === 'started' || result.kind === 'joined') return attach(result, {});
-  print(signalText(result, `${story} has fresh attempts.`));
+  print(retryText(story, result));
   return 0;
 }
 

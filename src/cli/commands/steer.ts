@@ -1,14 +1,11 @@
 import { guideStory, pauseRun, resumeRun, skipStory, stopRun, type StoryAdvice } from '../../client/steer.ts';
 import { print } from '../output.ts';
-import { resumeText, signalText, skipText } from '../../client/report/signal-results.ts';
+import { guideText, pauseText, resumeText, skipText, stopText } from '../../client/report/signal-results.ts';
 
 export type SteerOptions = StoryAdvice & { dir: string };
 
 export async function guideCommand({ dir, story, text, now }: SteerOptions): Promise<void> {
-  const effect = now
-    ? `${story} is interrupted, and goes on with your advice.`
-    : `The next agent call of ${story} gets your advice.`;
-  print(signalText(await guideStory(dir, { story, text, now }), effect));
+  print(guideText({ story, now }, await guideStory(dir, { story, text, now })));
 }
 
 export async function skipCommand({ dir, story, text }: SteerOptions): Promise<void> {
@@ -16,8 +13,7 @@ export async function skipCommand({ dir, story, text }: SteerOptions): Promise<v
 }
 
 export async function pauseCommand({ dir }: { dir: string }): Promise<void> {
-  const effect = 'Paused: running steps end, and no new one starts. `tidemill resume` goes on.';
-  print(signalText(await pauseRun(dir), effect));
+  print(pauseText(await pauseRun(dir)));
 }
 
 export async function resumeCommand({ dir }: { dir: string }): Promise<void> {
@@ -25,9 +21,5 @@ export async function resumeCommand({ dir }: { dir: string }): Promise<void> {
 }
 
 export async function stopCommand({ dir, now = false }: { dir: string; now?: boolean }): Promise<void> {
-  const how = now
-    ? 'now, and its work is saved'
-    : 'once its running steps end (`tidemill stop --now` ends them)';
-  const wasLive = await stopRun(dir, { now });
-  print(wasLive ? `The run stops ${how}. \`tidemill run\` goes on from there.` : 'No run is live.');
+  print(stopText(await stopRun(dir, { now }), now));
 }

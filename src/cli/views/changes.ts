@@ -1,6 +1,6 @@
 import { shortCommit } from '../../client/report/format-values.ts';
 import { describePause } from '../../client/report/summaries.ts';
-import type { FailedAttempt } from '../../client/runs/failed-attempts.ts';
+import type { FailedAttempt } from '../../client/logs/failed-attempts.ts';
 import { pullRequestHeadline } from '../../domain/pull-requests.ts';
 import { type Decision, type RunView, type StoryView, WITHDRAWN } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';

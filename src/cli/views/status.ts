@@ -9,15 +9,15 @@ import {
   titleOf,
   webPage,
 } from '../../client/report/summaries.ts';
-import type { CommandRun } from '../../client/runs/command-runs.ts';
+import type { CommandRun } from '../../client/logs/command-runs.ts';
 import type { Status } from '../../client/runs/read-status.ts';
+import { isLocalChild } from '../../domain/child-ids.ts';
 import { describePullRequestState } from '../../domain/pull-requests.ts';
 import { backlogTaskOf } from '../../domain/rules.ts';
 import { isAtWork } from '../../domain/run-view-helpers.ts';
 import type { RunView, StoryView } from '../../domain/run-view.ts';
 import { isTracked } from '../../domain/story.ts';
 import { inline, oneLine, paragraphs } from '../../domain/text.ts';
-import { isLocalChild } from '../../domain/workflow-messages.ts';
 import { gatesNotRun, type StoredStep } from '../../client/status.ts';
 import { columns, fit, suggestionLines } from './columns.ts';
 import { outstandingLines } from './outstanding.ts';

@@ -5,9 +5,9 @@ import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { gitList, lines } from '../../repository/git/git.ts';
 import { isAncestor } from '../../repository/git/log.ts';
 import { fetchedRefOf, provenRefOf, RECORDS_REF } from '../../repository/git/ref-names.ts';
-import { branchesOf } from '../../settings/rules/branches.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { askGit } from '../../system/repository-id.ts';
+import { branchesToday } from '../runs/find-project.ts';
 
 /** Where a repository's integration branch and its base are now. Any of them may be missing. */
 export interface BranchEnds {
@@ -53,7 +53,5 @@ async function endsOf(repository: string, place: Place): Promise<BranchEnds> {
 
 async function placeOf({ root, branch }: Project): Promise<Place> {
   if (!(await askGit(root, 'for-each-ref', provenRefOf(branch)))) return { root, branch };
-  const { basics } = await (await import('../../settings/index.ts')).readSettings(root);
-  const head = await askGit(root, 'symbolic-ref', '--quiet', 'HEAD');
-  return { root, branch, base: branchesOf(basics, head?.replace(/^refs\/heads\//, ''))?.base };
+  return { root, branch, base: (await branchesToday(root)).base };
 }

@@ -1,14 +1,18 @@
+import type { LogEntry } from '../logs.ts';
 import { nameOfStep, outcomeOfStep } from './evidence.ts';
 import { describeCommandRun, formatSpan, formatTime, indent } from './format-values.ts';
-import type { StepEntry } from '../runs/agent-output.ts';
-import type { LoggedCommand } from '../runs/logged-commands.ts';
+import type { LoggedCommand } from '../logs/logged-commands.ts';
 import type { Progress } from '../../domain/evidence.ts';
-import type { StoryState } from '../../domain/run-view.ts';
 import type { StoredStep } from '../../evidence/steps.ts';
 
 const MARKS: Record<Progress['kind'], string> = { text: ' ', tool: '>', notice: '!' };
-export function logLines(entry: StepEntry): string[] {
+
+export function logLines(entry: LogEntry): string[] {
   switch (entry.kind) {
+    case 'earlier-run':
+      return [earlierRunText(entry.startedAt, entry.story)];
+    case 'no-steps':
+      return [`No agent has worked on ${entry.story}: it is ${entry.state}.`];
     case 'start':
       return [opening(entry.step)];
     case 'setup':
@@ -31,10 +35,6 @@ export function logLines(entry: StepEntry): string[] {
 
 export function earlierRunText(startedAt: number, story: string): string {
   return `This is from the run of ${formatTime(startedAt)}, the last that worked on ${story}.`;
-}
-
-export function noStepsText(story: string, state: StoryState): string {
-  return `No agent has worked on ${story}: it is ${state}.`;
 }
 
 function opening(step: StoredStep): string {

@@ -1,9 +1,9 @@
 import type { Settled } from '../asks.ts';
 import type { Refreshed } from '../refresh.ts';
-import type { SignalResult } from '../runs/send-signal.ts';
+import type { SignalResult } from '../signals/send-signal.ts';
 import type { Settlement } from '../../domain/run-view.ts';
 import { oneLine } from '../../domain/text.ts';
-import type { skipStory } from '../steer.ts';
+import type { skipStory, StoryAdvice } from '../steer.ts';
 import { shellWord } from './format-values.ts';
 
 const DONE: Record<Settlement, string> = { answer: 'Answered', approve: 'Approved', reject: 'Rejected' };
@@ -57,8 +57,26 @@ export function addedText({
   return `Added ${id} to ${file}. ${amendmentText(result, 'The live run has taken it.')}`;
 }
 
+export function guideText({ story, now }: StoryAdvice, result: SignalResult): string {
+  const effect = now
+    ? `${story} is interrupted, and goes on with your advice.`
+    : `The next agent call of ${story} gets your advice.`;
+  return signalText(result, effect);
+}
+
+export function retryText(story: string, result: SignalResult = { kind: 'taken' }): string {
+  return signalText(result, `${story} has fresh attempts.`);
+}
+
+export function stopText(wasLive: boolean, now: boolean): string {
+  const how = now
+    ? 'now, and its work is saved'
+    : 'once its running steps end (`tidemill stop --now` ends them)';
+  return wasLive ? `The run stops ${how}. \`tidemill run\` goes on from there.` : 'No run is live.';
+}
+
 export function pauseText(result: SignalResult): string {
-  return signalText(result, 'Paused: running steps end, and no new one starts.');
+  return signalText(result, 'Paused: running steps end, and no new one starts. `tidemill resume` goes on.');
 }
 
 export function resumeText(result: SignalResult): string {

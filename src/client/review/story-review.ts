@@ -1,7 +1,7 @@
+import { childId } from '../../domain/child-ids.ts';
 import type { CheckResult } from '../../domain/evidence.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
 import { describeTests } from '../../domain/test-results.ts';
-import { childId } from '../../domain/workflow-messages.ts';
 import { promptBytesIn } from '../../evidence/step-figures.ts';
 import { isCall, type StoredStep } from '../../evidence/steps.ts';
 import { criteriaEvidence, latestChecks, latestProof } from '../../evidence/verdicts.ts';

@@ -1,7 +1,7 @@
 // `status` loads this, so it keeps clear of zod and execa.
 import path from 'node:path';
 import { Refusal } from '../../domain/refusal.ts';
-import { branchesOf } from '../../settings/rules/branches.ts';
+import { type Branches, branchesOf } from '../../settings/rules/branches.ts';
 import { NO_GIT, notARepository } from '../../settings/rules/collect-faults.ts';
 import type { Project } from '../../system/home-layout.ts';
 import { openHome } from '../../system/home.ts';
@@ -24,13 +24,18 @@ export async function findProject(dir: Where): Promise<Project> {
   const [latest, ...others] = known;
   if (latest && others.length === 0) return seenFrom(latest, root);
 
-  // The schema takes longer to load than all the rest of `status`, which usually has returned by now.
-  const { basics } = await (await import('../../settings/index.ts')).readSettings(root);
-  const head = await askGit(dir, 'symbolic-ref', '--quiet', 'HEAD');
-  const branch = branchesOf(basics, head?.replace(/^refs\/heads\//, ''))?.branch ?? basics.branch;
+  const { branch } = await branchesToday(root);
   const meant =
     known.find((project) => project.branch === branch) ??
     known.find((project) => project.root === root) ??
     latest;
   return meant ? seenFrom(meant, root) : projectFor(home, checkout, branch ?? 'HEAD');
+}
+
+/** As today's settings and the checked-out branch have them. */
+export async function branchesToday(root: string): Promise<Partial<Branches>> {
+  // The schema takes longer to load than all the rest of `status`, which seldom needs it.
+  const { basics } = await (await import('../../settings/index.ts')).readSettings(root);
+  const head = await askGit(root, 'symbolic-ref', '--quiet', 'HEAD');
+  return branchesOf(basics, head?.replace(/^refs\/heads\//, '')) ?? { branch: basics.branch };
 }

@@ -7,11 +7,16 @@ import type { StoryState } from '../../domain/run-view.ts';
 import type { PinOptions } from '../../settings/rules/pin.ts';
 import { readsBacklog } from '../../settings/rules/reread-backlog.ts';
 import { ensureWorker } from '../../temporal/worker-process.ts';
+import { refuseInsideJob } from '../inside-job.ts';
 import { refuseFreshStoryBudgets } from './assistant-limits.ts';
 import { describeRun, type LiveRun } from './find-run.ts';
-import { refuseInsideJob } from './inside-job.ts';
-import { type AmendmentResult, refreshSignal, rulesOfLiveRun, sendAmendment } from './send-amendment.ts';
-import { newSignal, type UserSignal } from './send-signal.ts';
+import {
+  type AmendmentResult,
+  refreshSignal,
+  rulesOfLiveRun,
+  sendAmendment,
+} from '../signals/send-amendment.ts';
+import { newSignal, type UserSignal } from '../signals/send-signal.ts';
 
 const LEFT_OUT: StoryState[] = ['excluded', 'parked', 'skipped', 'blocked'];
 const WAIT_OR_STOP =

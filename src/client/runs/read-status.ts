@@ -10,7 +10,7 @@ import type { Project } from '../../system/home-layout.ts';
 import { findServer, type Server } from '../../temporal/server.ts';
 import { workerWarnings } from '../../temporal/worker-lease.ts';
 import { findWorker } from '../../temporal/worker-process.ts';
-import type { CommandRun } from './command-runs.ts';
+import type { CommandRun } from '../logs/command-runs.ts';
 import { lastTaskFailure } from './describe-workflow.ts';
 import type { LiveRun, Run } from './find-run.ts';
 import { hasWorker } from './has-worker.ts';

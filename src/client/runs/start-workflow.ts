@@ -1,6 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
 import path from 'node:path';
-import { Refusal } from '../../domain/refusal.ts';
 import type { Rules } from '../../domain/rules.ts';
 import { runHasEnded } from '../../domain/run-view-helpers.ts';
 import type { RunView } from '../../domain/run-view.ts';
@@ -11,15 +10,14 @@ import { withLock } from '../../system/file-lock.ts';
 import { createAtomically } from '../../system/files.ts';
 import { finalViewFile, type Project } from '../../system/home-layout.ts';
 import { openHome, taskQueueOf } from '../../system/home.ts';
-import { pollUntil } from '../../system/poll.ts';
 import { isSearchable } from '../../temporal/connection.ts';
 import { ensureWorker, preloadWorker } from '../../temporal/worker-process.ts';
 import { claimBranch } from './claim-branch.ts';
-import { callTemporal, onWorkflow, openConnection, type RunConnection, type Say } from './connection.ts';
+import { callTemporal, openConnection, type RunConnection, type Say } from './connection.ts';
+import { endUnjoinable, terminate } from './end-run.ts';
 import { describeRun, type LiveRun } from './find-run.ts';
-import { hasWorker, isForeign } from './has-worker.ts';
+import { isForeign } from './has-worker.ts';
 import { recordRunServer, refuseIfElsewhere } from './refuse-other-server.ts';
-import { newSignal, sendSignal } from './send-signal.ts';
 
 export interface Started {
   link: RunConnection;
@@ -28,7 +26,6 @@ export interface Started {
   isNew: boolean;
 }
 
-const STOP_TIMEOUT_MS = 45_000;
 /** The Web UI draws every message, and takes no filter from a workflow or an address. */
 const WEB_UI_ADVICE = `\`tidemill ui\` opens the review page, with the asks, the diffs and a timeline of the steps.
 
@@ -68,36 +65,6 @@ async function startOrJoin(
 /** Whether a command can attach to the run, and expect it to go on. */
 export async function isJoinable(run: LiveRun): Promise<boolean> {
   return run.view.phase !== 'stopping' && !runHasEnded(run.view) && !(await isForeign(run));
-}
-
-/** Ends a live run and keeps its work. One that cannot stop by itself is terminated. */
-export async function stopAndWait(run: LiveRun, say: Say): Promise<void> {
-  const { link } = run;
-  say('Stopping the live run. Its work is kept.');
-  await sendSignal(link, newSignal('stop', { now: true }));
-  const canStop = !run.taskKeepsFailing && !(await isForeign(run));
-  if (!canStop || !(await untilClosed(run, STOP_TIMEOUT_MS))) await terminate(link, link.project.workflowId);
-}
-
-/** Clears away a live run that cannot be joined. */
-async function endUnjoinable(run: LiveRun, say: Say): Promise<void> {
-  if (await isForeign(run)) {
-    if (await hasWorker(run)) throw heldElsewhere(run);
-    say('Ending a run that another Tidemill home left open. Its saved work is kept.');
-    return terminate(run.link, run.link.project.workflowId);
-  }
-  if (!runHasEnded(run.view)) say('Waiting for the last run to stop. `tidemill stop --now` hurries it.');
-  await untilClosed(run, Infinity);
-}
-
-function untilClosed({ link, view }: LiveRun, withinMs: number): Promise<boolean | undefined> {
-  const isClosed = async (): Promise<boolean> => {
-    const run = await describeRun(link);
-    if (!run?.live || run.view.epoch !== view.epoch) return true;
-    await ensureWorker(link.project, link.server);
-    return false;
-  };
-  return pollUntil(isClosed, { everyMs: 100, withinMs });
 }
 
 /** Gives the new run's epoch. */
@@ -146,20 +113,9 @@ async function closeLastRun(link: RunConnection, last: RunView): Promise<void> {
   await createAtomically(finalViewFile(link.project, last.epoch), JSON.stringify(last));
 }
 
-export async function terminate(link: RunConnection, workflowId: string): Promise<void> {
-  await onWorkflow(link, (handle) => handle.terminate('A new run takes its place'), workflowId);
-}
-
 function unsearchable({ server }: RunConnection): string {
   return [
     `Warning: the namespace "${server.namespace}" lacks Tidemill's search attributes. The run works, but the Web UI cannot filter by them. To add them:`,
     `  temporal operator search-attribute create --namespace ${server.namespace} --name TidemillRepository --type Keyword --name TidemillStory --type Keyword --name TidemillState --type Keyword --name TidemillNeedsPerson --type Bool`,
   ].join('\n');
-}
-
-function heldElsewhere({ link, taskQueue }: LiveRun): Refusal {
-  return new Refusal({
-    cause: `Another Tidemill home has a live run on ${link.project.branch} (task queue ${taskQueue}).`,
-    remedy: 'Set TIDEMILL_HOME to that home to attach, or end that run with `tidemill run --restart`.',
-  });
 }

@@ -2,21 +2,22 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Plan } from '../../domain/agent-call.ts';
+import { firstOwnerOf, isOwnerOfStory, ownerName, ownerOf } from '../../domain/child-ids.ts';
 import type { StepRecord } from '../../domain/evidence.ts';
 import { pathsOverlap } from '../../domain/path-patterns.ts';
 import type { Rules } from '../../domain/rules.ts';
 import { heldPathsReason, isAtWork } from '../../domain/run-view-helpers.ts';
 import type { RunView, StoryView, WaitKind } from '../../domain/run-view.ts';
 import type { Story } from '../../domain/story.ts';
-import { inline, safeName } from '../../domain/text.ts';
-import { isOwnerOfStory, ownerOf, REVISIONS_WAVE } from '../../domain/workflow-messages.ts';
+import { inline } from '../../domain/text.ts';
+import { REVISIONS_WAVE } from '../../domain/workflow-messages.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
 import { isCall, isPlanning, readStorySteps } from '../../evidence/steps.ts';
 import { readJson } from '../../system/files.ts';
 import { type Project, stepsFolder } from '../../system/home-layout.ts';
 import { describeCommandRun } from '../report/format-values.ts';
-import { type CommandRun, readCommandRuns, stepFoldersOf } from './command-runs.ts';
-import { isInDiagnosis } from './failed-attempts.ts';
+import { type CommandRun, readCommandRuns, stepFoldersOf } from '../logs/command-runs.ts';
+import { isInDiagnosis } from '../logs/failed-attempts.ts';
 
 export interface RunFacts {
   project: Project;
@@ -59,7 +60,7 @@ export async function storiesWithWaits(facts: RunFacts): Promise<StoryView[]> {
   };
   for (const owner of view.children.map(ownerOf))
     situation.doing.set(
-      owner.replace(/~\d+$/, ''),
+      firstOwnerOf(owner),
       await doingOf(path.join(stepsFolder(project, view.epoch), owner)),
     );
   for (const story of view.stories.filter(isAtWork))
@@ -107,7 +108,7 @@ async function waitOfStarted(situation: Situation, story: StoryView): Promise<Wa
   const { project, view, doing, claims } = situation;
   if (await isInDiagnosis(project, view.epoch, story))
     return ['diagnosis', 'an agent works out why its attempts failed'];
-  const own = doing.get(`story-${safeName(story.id)}`);
+  const own = doing.get(ownerName('story', story.id));
   const merge = [...doing].find(([owner]) => owner.startsWith('merge-'))?.[1];
   const command = own?.command ?? (story.state === 'merging' ? merge?.command : undefined);
   if (command) return [command.kind, describeCommandRun(command)];

@@ -12,10 +12,10 @@ import type { Question, Settlement } from '../../domain/run-view.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
 import type { ChildInput, ChildOutcome, Grant } from '../../domain/workflow-messages.ts';
-import { activities, causeOf, faultDetailsOf, localActivities } from '../activities.ts';
+import { activities, causeOf, faultDetailsOf, ignoreFailure, localActivities } from '../activities.ts';
 import { setStateAttributes } from '../search-attributes.ts';
 import { waitOutOutage } from './machine-outages.ts';
-import { chooseMachine, ignoreFailure, MachineLost, type OtherMachineClient } from './other-machine.ts';
+import { chooseMachine, MachineLost, type OtherMachineClient } from './other-machine.ts';
 import { Halted, RunChannel } from './run-channel.ts';
 
 const MACHINE_BACKOFF = ['1s', '2s', '4s'] as const;

@@ -6,9 +6,10 @@ import type { WorkerActivities } from '../../activities/machines/index.ts';
 import type { RemoteCall } from '../../activities/machines/other-machine.ts';
 import type { RemoteStory } from '../../activities/machines/transfers.ts';
 import type { StepId } from '../../domain/agent-call.ts';
+import { firstOwnerOf } from '../../domain/child-ids.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
 import type { ChildInput, EvidenceFile, StoryInput } from '../../domain/workflow-messages.ts';
-import { activities } from '../activities.ts';
+import { activities, ignoreFailure } from '../activities.ts';
 import type { RunChannel } from './run-channel.ts';
 
 /** The machine has stayed away for too long. */
@@ -31,7 +32,8 @@ export async function chooseMachine(
 ): Promise<OtherMachineClient | undefined> {
   if (!('story' in input) || input.policy.hostTimeout === undefined) return undefined;
   const { runId, rules, epoch, owner, story, occasion, repository } = input;
-  if (occasion !== 'first' || /~\d+$/.test(owner) || repository !== HOME_REPOSITORY) return undefined;
+  if (occasion !== 'first' || owner !== firstOwnerOf(owner) || repository !== HOME_REPOSITORY)
+    return undefined;
 
   const remoteStory = { runId, rules, epoch, owner, story };
   for (const absent: string[] = []; ;) {
@@ -141,9 +143,4 @@ function othersEvidence(input: unknown, owner: string): EvidenceFile[] {
 
 function isTimeout(error: unknown): boolean {
   return error instanceof ActivityFailure && error.cause instanceof TimeoutFailure;
-}
-
-export function ignoreFailure(error: unknown): undefined {
-  if (isCancellation(error)) throw error;
-  return undefined;
 }

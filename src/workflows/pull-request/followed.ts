@@ -9,9 +9,8 @@ import type { PullRequestRef } from '../../activities/pull-requests/context.ts';
 import type { Assessment, PullRequestStatus } from '../../domain/pull-requests.ts';
 import type { Question } from '../../domain/run-view.ts';
 import type { Grant, PullRequestInput, RequestTypes } from '../../domain/workflow-messages.ts';
-import { activities, causeOf, FORGE_RETRIES } from '../activities.ts';
+import { activities, causeOf, FORGE_RETRIES, ignoreFailure } from '../activities.ts';
 import { Child } from '../child/child.ts';
-import { ignoreFailure } from '../child/other-machine.ts';
 
 /** One pull request, with the ways in which its workflow asks the forge and waits. */
 export class FollowedPullRequest {

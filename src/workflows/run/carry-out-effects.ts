@@ -5,16 +5,14 @@ import {
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
+import { childId } from '../../domain/child-ids.ts';
 import { webText } from '../../domain/web-ui-text.ts';
-import {
-  childId,
-  type ChildReport,
-  type StartReason,
-  TASK_TIMEOUT_MS,
-} from '../../domain/workflow-messages.ts';
+import { type ChildReport, type StartReason, TASK_TIMEOUT_MS } from '../../domain/workflow-messages.ts';
 import { endAmendment } from '../../scheduler/amendments.ts';
 import { receiveMessage } from '../../scheduler/child-messages.ts';
-import { type Effect, notice, type RunState } from '../../scheduler/run-state.ts';
+import { notice } from '../../scheduler/decisions.ts';
+import type { Effect } from '../../scheduler/effects.ts';
+import type { RunState } from '../../scheduler/run-state.ts';
 import { activities, causeOf } from '../activities.ts';
 import { REPOSITORY, STORY } from '../search-attributes.ts';
 import { instructionSignal } from '../signals.ts';

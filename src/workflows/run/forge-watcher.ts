@@ -1,6 +1,7 @@
 import { CancellationScope, isCancellation, sleep } from '@temporalio/workflow';
 import type { RunRef } from '../../activities/run-files.ts';
-import { notice, type RunState } from '../../scheduler/run-state.ts';
+import { notice } from '../../scheduler/decisions.ts';
+import type { RunState } from '../../scheduler/run-state.ts';
 import { activities, causeOf, FORGE_RETRIES } from '../activities.ts';
 import { Inbox } from './inbox.ts';
 

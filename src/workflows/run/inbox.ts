@@ -10,7 +10,8 @@ import { messageOf, oneLine } from '../../domain/text.ts';
 import { NO_SUCH_SIGNAL, reportsEnvelope, type SignalName, SIGNALS } from '../../domain/user-signals.ts';
 import type { ChildReports, RequestReply } from '../../domain/workflow-messages.ts';
 import { closeUpdate, receiveMessage } from '../../scheduler/child-messages.ts';
-import { notice, type RunState } from '../../scheduler/run-state.ts';
+import { notice } from '../../scheduler/decisions.ts';
+import type { RunState } from '../../scheduler/run-state.ts';
 import { steer } from '../../scheduler/user-signals.ts';
 import { INTERNAL, reportSignal, SIGNAL_DESCRIPTIONS } from '../signals.ts';
 

@@ -2,7 +2,8 @@ import type { MetricGauge } from '@temporalio/common';
 import { metricMeter, workflowInfo } from '@temporalio/workflow';
 import { countLanded } from '../../domain/run-view-helpers.ts';
 import { listedAsks } from '../../scheduler/asks.ts';
-import { requestsFor, type RunState } from '../../scheduler/run-state.ts';
+import { requestsFor } from '../../scheduler/requests.ts';
+import type { RunState } from '../../scheduler/run-state.ts';
 
 const GAUGES: Record<string, [description: string, read: (run: RunState) => number | null]> = {
   slots: ['Agent calls that may run at once', (run) => run.policy.concurrency],

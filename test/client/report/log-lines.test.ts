@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { logLines } from '../../../src/client/report/log-lines.ts';
-import { lastAction, logReader } from '../../../src/client/runs/agent-output.ts';
+import { lastAction, logReader } from '../../../src/client/logs/agent-output.ts';
 import { call, START } from './samples.ts';
 
 let step;

@@ -1,4 +1,4 @@
-import { responseTo } from '../../../src/client/runs/send-signal.ts';
+import { responseTo } from '../../../src/client/signals/send-signal.ts';
 import { storiesBlockedBy } from '../../../src/client/runs/stories.ts';
 import { cutShort } from '../../../src/domain/run-view-helpers.ts';
 import { finalView } from '../../../src/scheduler/run-view.ts';

@@ -1,8 +1,8 @@
 import type { Ask, Settlement } from '../../domain/run-view.ts';
 import { parseJson } from '../../domain/text.ts';
 import { SIGNALS } from '../../domain/user-signals.ts';
-import { callTemporal } from './connection.ts';
-import type { LiveRun } from './find-run.ts';
+import { callTemporal } from '../runs/connection.ts';
+import type { LiveRun } from '../runs/find-run.ts';
 
 const PAGE_SIZE = 200;
 

@@ -1,6 +1,7 @@
 // The runs of checks, probes and hooks that `logs` lists.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { isOwnerOfStory } from '../../domain/child-ids.ts';
 import { type CheckResult, passed, type StepRecord } from '../../domain/evidence.ts';
 import { escapeRegExp, safeName } from '../../domain/text.ts';
 import { readStorySteps, type StoredStep } from '../../evidence/steps.ts';
@@ -29,12 +30,10 @@ export async function readLoggedSteps(
 ): Promise<(StoredStep | HookStep)[]> {
   const steps: (StoredStep | HookStep)[] = await readStorySteps(project, epoch, story);
   const name = escapeRegExp(safeName(story));
-  const [owner, hook] = [
-    new RegExp(`^(merge-.*|story-${name}(~\\d+)?)$`),
-    new RegExp(`^(before-merge|after-land)-${name}-\\d+(~\\d+)?/`),
-  ];
+  const hook = new RegExp(`^(before-merge|after-land)-${name}-\\d+(~\\d+)?/`);
+  const isConcerned = (owner: string): boolean => owner.startsWith('merge-') || isOwnerOfStory(owner, story);
   const all = stepsFolder(project, epoch);
-  for (const each of (await listFolder(all)).filter((each) => owner.test(each)))
+  for (const each of (await listFolder(all)).filter(isConcerned))
     for (const folder of await stepFoldersOf(path.join(all, each))) {
       const record = await readJson<StepRecord>(path.join(folder, 'step.json'));
       if (record?.kind === 'proof' && record.batch?.includes(story)) steps.push({ ...record, folder });

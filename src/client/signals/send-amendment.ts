@@ -5,8 +5,8 @@ import { pollUntil } from '../../system/poll.ts';
 import { pinBacklog, rereadBacklog } from '../../settings/rules/reread-backlog.ts';
 import { loadRules } from '../../settings/rules/stored-rules.ts';
 import { ensureWorker } from '../../temporal/worker-process.ts';
-import { describeRun, type LiveRun } from './find-run.ts';
-import { hasWorker } from './has-worker.ts';
+import { describeRun, type LiveRun } from '../runs/find-run.ts';
+import { hasWorker } from '../runs/has-worker.ts';
 import {
   newSignal,
   responseTo,

@@ -9,9 +9,9 @@ import { type SignalName, type SignalPayload, SIGNALS } from '../../domain/user-
 import { mask, secretsIn } from '../../jobs/secrets.ts';
 import { pollUntil } from '../../system/poll.ts';
 import { isAssistant } from '../assistant.ts';
-import { onWorkflow, type RunConnection } from './connection.ts';
-import { describeRun, type LiveRun } from './find-run.ts';
-import { hasWorker } from './has-worker.ts';
+import { onWorkflow, type RunConnection } from '../runs/connection.ts';
+import { describeRun, type LiveRun } from '../runs/find-run.ts';
+import { hasWorker } from '../runs/has-worker.ts';
 
 /** What became of a signal. A `stored` one waits in Temporal until a worker gets to it. */
 export type SignalResult =
