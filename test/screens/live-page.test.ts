@@ -28,6 +28,7 @@ test('a page that was opened before any run shows the asks, and settles each in 
   const ask = (text: string) => page.getByRole('article').filter({ hasText: text });
   await page.getByRole('heading', { name: 'Waiting for you 4' }).waitFor();
   expect(await page.title()).toMatch(/^\(4\)/);
+  await page.getByText('waiting for you', { exact: true }).waitFor();
   await expectAccessible(page);
 
   await button(ask('Comma or'), 'Semicolon').click();

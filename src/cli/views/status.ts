@@ -6,6 +6,7 @@ import {
   nextCommands,
   progressOf,
   reasonOf,
+  standingOf,
   titleOf,
   webPage,
 } from '../../client/report/summaries.ts';
@@ -13,10 +14,7 @@ import type { CommandRun } from '../../client/logs/command-runs.ts';
 import type { Status } from '../../client/runs/read-status.ts';
 import { isLocalChild } from '../../domain/child-ids.ts';
 import { describePullRequestState } from '../../domain/pull-requests.ts';
-import { backlogTaskOf } from '../../domain/rules.ts';
-import { isAtWork } from '../../domain/run-view-helpers.ts';
 import type { RunView, StoryView } from '../../domain/run-view.ts';
-import { isTracked } from '../../domain/story.ts';
 import { inline, oneLine, paragraphs } from '../../domain/text.ts';
 import { gatesNotRun, type StoredStep } from '../../client/status.ts';
 import { columns, fit, suggestionLines } from './columns.ts';
@@ -117,21 +115,6 @@ export function storyTable(
     oneLine(actions.get(story.id) || (reasonOf(story, view) ?? ''), 300),
   ]);
   return columns([['STORY', 'TITLE', 'STEP', '', 'TIME', 'COST', ''], ...rows]);
-}
-
-/** A run in which nothing can move is not said to be running. */
-function standingOf({ state, view, rules }: Status): string {
-  if (state !== 'running') return state;
-  const asks = view.asks.filter(({ kind }) => kind !== 'action');
-  const isIdle = view.phase !== 'opening' && asks.length === 0 && !view.children.some(isLocalChild);
-  if (isIdle && view.children.length > 0) return 'following pull requests';
-  if (isIdle && rules && backlogTaskOf(rules)?.watch)
-    return `watching for ${isTracked(rules.backlog) ? 'issues' : 'commits'}`;
-  const isHeld = asks.some(({ kind, story }) => story === undefined && ['budget', 'provider'].includes(kind));
-  // While the whole run is held, a story in any other step only waits for its next call.
-  const moves = (story: StoryView): boolean =>
-    isHeld ? story.state === 'checking' || story.state === 'merging' : isAtWork(story);
-  return asks.length > 0 && !view.stories.some(moves) ? 'waiting for you' : state;
 }
 
 function pullRequestLines({ pullRequests = [] }: RunView): string[] {

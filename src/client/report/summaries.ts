@@ -1,5 +1,9 @@
+import { backlogTaskOf } from '../../domain/rules.ts';
+import { isAtWork } from '../../domain/run-view-helpers.ts';
 import type { Ask, PauseView, RunView, StoryView } from '../../domain/run-view.ts';
+import { isTracked } from '../../domain/story.ts';
 import { count, inline, oneLine } from '../../domain/text.ts';
+import { isLocalChild } from '../../domain/workflow-messages.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
 import { isProof, type StoredStep } from '../../evidence/steps.ts';
 import { settlingCommand } from '../../scheduler/asks.ts';
@@ -14,6 +18,21 @@ import { formatTime, shellWord } from './format-values.ts';
 export interface Suggestion {
   command: string;
   effect: string;
+}
+
+/** A run in which nothing can move is not said to be running. */
+export function standingOf({ state, view, rules }: Status): string {
+  if (state !== 'running') return state;
+  const asks = view.asks.filter(({ kind }) => kind !== 'action');
+  const isIdle = view.phase !== 'opening' && asks.length === 0 && !view.children.some(isLocalChild);
+  if (isIdle && view.children.length > 0) return 'following pull requests';
+  if (isIdle && rules && backlogTaskOf(rules)?.watch)
+    return `watching for ${isTracked(rules.backlog) ? 'issues' : 'commits'}`;
+  const isHeld = asks.some(({ kind, story }) => story === undefined && ['budget', 'provider'].includes(kind));
+  // While the whole run is held, a story in any other step only waits for its next call.
+  const moves = (story: StoryView): boolean =>
+    isHeld ? story.state === 'checking' || story.state === 'merging' : isAtWork(story);
+  return asks.length > 0 && !view.stories.some(moves) ? 'waiting for you' : state;
 }
 
 export function progressOf({ phase, stories }: RunView): string {

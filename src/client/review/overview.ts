@@ -6,7 +6,7 @@ import { hasEnded } from '../../scheduler/stories.ts';
 import type { Project } from '../../system/home-layout.ts';
 import type { FullStatus } from '../landed/outstanding.ts';
 import { formatCost } from '../report/format-values.ts';
-import { describePause, progressOf, reasonOf, titleOf, webPage } from '../report/summaries.ts';
+import { describePause, progressOf, standingOf, reasonOf, titleOf, webPage } from '../report/summaries.ts';
 import { metersOf } from './meters.ts';
 import { riskiestFirst } from './risk.ts';
 import type { ListedStory, Overview, RunHeadline, ShownAsk, StoryVerb } from './types.ts';
@@ -108,9 +108,11 @@ function landedRow(id: string): StoryView {
 }
 
 function headlineOf(status: FullStatus, { missing, refusal }: OverviewParts): RunHeadline {
-  const { view, project, services, state, warnings } = status;
+  const { view, project, services, warnings } = status;
+  const state = missing ? 'interrupted' : status.state;
   return {
-    state: missing ? 'interrupted' : state,
+    state,
+    standing: standingOf({ ...status, state }),
     isLive: !runHasEnded(view),
     missing,
     progress: progressOf(view),

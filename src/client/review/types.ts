@@ -22,6 +22,8 @@ export interface Overview {
 
 export interface RunHeadline {
   state: ShownPhase;
+  /** The state in the words of `status`, such as "waiting for you". */
+  standing: string;
   isLive: boolean;
   /** What a live run lacks to go on. */
   missing?: 'server' | 'worker';

@@ -15,8 +15,8 @@ const TONES: Record<RunHeadline['state'], string> = {
   refused: 'high',
 };
 
-export function RunBadge({ run: { state } }: { run: RunHeadline }): ReactNode {
-  return <span className={`badge ${TONES[state]}`}>{state}</span>;
+export function RunBadge({ run: { state, standing } }: { run: RunHeadline }): ReactNode {
+  return <span className={`badge ${TONES[state]}`}>{standing}</span>;
 }
 
 /** The board's columns as one bar. The words beside it say the same. */
