@@ -1,4 +1,4 @@
-// Each test's result, from the user's own command. docs/test-results.md says how.
+// Each test's result, from the user's own command. docs/gates.md says how.
 import path from 'node:path';
 import type { CheckResult } from '../../domain/evidence.ts';
 import type { TestCounts, TestResult } from '../../domain/test-results.ts';
