@@ -12,7 +12,6 @@ import {
 } from '../../client/report/summaries.ts';
 import type { CommandRun } from '../../client/logs/command-runs.ts';
 import type { Status } from '../../client/runs/read-status.ts';
-import { isLocalChild } from '../../domain/child-ids.ts';
 import { describePullRequestState } from '../../domain/pull-requests.ts';
 import type { RunView, StoryView } from '../../domain/run-view.ts';
 import { inline, oneLine, paragraphs } from '../../domain/text.ts';

@@ -1,9 +1,9 @@
+import { isLocalChild } from '../../domain/child-ids.ts';
 import { backlogTaskOf } from '../../domain/rules.ts';
 import { isAtWork } from '../../domain/run-view-helpers.ts';
 import type { Ask, PauseView, RunView, StoryView } from '../../domain/run-view.ts';
 import { isTracked } from '../../domain/story.ts';
 import { count, inline, oneLine } from '../../domain/text.ts';
-import { isLocalChild } from '../../domain/workflow-messages.ts';
 import { modelLabel } from '../../domain/workflow-policy.ts';
 import { isProof, type StoredStep } from '../../evidence/steps.ts';
 import { settlingCommand } from '../../scheduler/asks.ts';
