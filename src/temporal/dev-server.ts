@@ -12,7 +12,7 @@ import { identify, isAlive, type ProcessIdentity } from '../system/process-ident
 import { isDamaged, refuseOtherSchema, setAside } from './database.ts';
 import { wasTakenDown } from './down-marker.ts';
 import { refusalWithLog } from './log-excerpt.ts';
-import { ANY_PORTS, freePorts, type Ports, USUAL_PORTS } from './ports.ts';
+import { ANY_PORTS, freePorts, type Ports, untilReleased, USUAL_PORTS } from './ports.ts';
 
 export interface DevServer {
   identity: ProcessIdentity;
@@ -53,6 +53,7 @@ export function startDevServer(home: string): Promise<DevServer> {
     }
     // A worker that has survived finds its server again on the same port.
     let wanted = last?.isReady ? last.ports : USUAL_PORTS;
+    if (last?.isReady) await untilReleased(wanted);
     for (let start = 1; start <= MAX_STARTS; start++) {
       const server = await launch(home, await freePorts(wanted));
       if (server && (await becomesReady(home, server))) return recordAsReady(home, server);

@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { Refusal } from '../domain/refusal.ts';
 import { isSame, ownIdentity } from '../system/process-identity.ts';
+import { findServer } from './server.ts';
 import {
   endWorker,
   lastWorker,
@@ -29,7 +30,7 @@ export async function becomeWorker(): Promise<
     if (holder.foreground) throw alreadyRunning(holder);
     await endWorker(holder);
   }
-  exitWithoutLease(self);
+  exitWhenUseless(self);
   return { ...args, ready: (warnings = []) => markReady(self, warnings) };
 }
 
@@ -41,18 +42,25 @@ async function readArguments(): Promise<WorkerArguments> {
   throw new Refusal({ cause: 'This program is not started by hand.', remedy: 'Run `tidemill worker`.' });
 }
 
-/** The lease goes when the home is deleted, and after that not even `tidemill down` could find this process. */
-function exitWithoutLease({ project, identity }: LeasedWorker): void {
+function exitWhenUseless(self: LeasedWorker): void {
   const timer = setInterval(() => {
-    lastWorker(project.folder).then(exitUnlessHolder, () => undefined);
+    isUseless(self).then(exitIf, () => undefined);
   }, CHECK_MS).unref();
 
-  function exitUnlessHolder(holder: LeasedWorker | undefined): void {
-    if (isSame(identity, holder?.identity)) return;
+  function exitIf(isDue: boolean): void {
+    if (!isDue) return;
     clearInterval(timer);
     process.kill(process.pid, 'SIGTERM');
     setTimeout(() => process.kill(process.pid, 'SIGKILL'), WORKER_GRACE_MS).unref();
   }
+}
+
+async function isUseless({ project, identity, server }: LeasedWorker): Promise<boolean> {
+  // The lease goes when the home is deleted, and after that not even `tidemill down` could find this process.
+  if (!isSame(identity, (await lastWorker(project.folder))?.identity)) return true;
+  // If the home's server has come back on another port, a worker that stayed would keep a working one from starting.
+  const current = server.pid === null ? undefined : await findServer(project.home);
+  return current !== undefined && current.address !== server.address;
 }
 
 function alreadyRunning({ project, identity }: LeasedWorker): Refusal {
