@@ -1,13 +1,14 @@
-// npm run soak -- [--stories 100] [--kills 200] [--seed 1] [--sandbox]
+// npm run soak -- [--stories 80] [--kills 1000] [--seed 1] [--no-sandbox]
 import { parseArgs } from 'node:util';
+import { VICTIMS } from './soak/killer.ts';
 import { soak } from './soak/soak.ts';
 
 const { values } = parseArgs({
   options: {
-    stories: { type: 'string', default: '100' },
-    kills: { type: 'string', default: '200' },
+    stories: { type: 'string', default: '80' },
+    kills: { type: 'string', default: '1000' },
     seed: { type: 'string', default: '1' },
-    sandbox: { type: 'boolean', default: false },
+    'no-sandbox': { type: 'boolean', default: false },
   },
 });
 const plan = { stories: Number(values.stories), kills: Number(values.kills), seed: Number(values.seed) };
@@ -17,19 +18,20 @@ if (!Object.values(plan).every((value) => Number.isInteger(value) && value > 0))
 }
 
 const began = Date.now();
-const { kills, faults, resumed, asks, failedCommands } = await soak(
-  { ...plan, isConfined: values.sandbox },
-  console.error,
+const seconds = () => Math.round((Date.now() - began) / 1000);
+const isConfined = !values['no-sandbox'];
+const { stories, kills, idleKills, facts, calls, errors, faults } = await soak(
+  { ...plan, isConfined, pollMs: 5000 },
+  (line) => console.error(`${seconds()} s  ${line}`),
 );
-const listed = (items: unknown[]) => `${items.length}${items.length > 0 ? ` (${items.join(', ')})` : ''}`;
-const victims = Object.entries(kills).map(([victim, times]) => `${victim} ${times}`);
-console.log(`Seed ${plan.seed}${values.sandbox ? ', in the sandbox' : ''}: ${plan.stories} stories in ${Math.round((Date.now() - began) / 1000)} s
-Kills: ${plan.kills} (${victims.join(', ')})
-Stories lost: ${listed(faults.lost)}
-Stories landed twice: ${listed(faults.landedTwice)}
-Agent calls repeated: ${listed(faults.repeated)}
-Stray processes: ${listed(faults.strays)}
-Calls resumed because their own runner was killed: ${resumed.length}
-Asks that the kills raised: ${listed(asks)}
-Commands that failed and were given again: ${listed(failedCommands)}`);
+const victims = VICTIMS.map((kind) => `${kind} ${kills.filter(({ victim }) => victim === kind).length}`);
+const comments = [...facts.issues, ...facts.pulls].flatMap((thread) => thread.comments);
+console.log(`Seed ${plan.seed}, with the sandbox ${isConfined ? 'on' : 'off'}, in ${seconds()} s
+Work: ${stories.length} stories, ${stories.filter(({ revision }) => revision).length} revisions, ${facts.pulls.length} pull requests, ${comments.length} comments
+Kills: ${kills.length} (${victims.join(', ')}), of which ${idleKills} fell while there was no work
+Agent calls: ${calls.total}, of which ${calls.resumed.length} resumed one whose own runner or sandbox was killed
+Errors, by cause:`);
+for (const [cause, times] of errors.explained) console.log(`  ${times} × ${cause}`);
+for (const [name, found] of Object.entries(faults))
+  console.log([`${name}: ${found.length}`, ...found].join('\n  '));
 process.exit(Object.values(faults).flat().length > 0 ? 1 : 0);

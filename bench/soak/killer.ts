@@ -1,76 +1,95 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ProcessEntry } from '../../src/system/process-table.ts';
+import { type ProcessEntry, processTable } from '../../src/system/process-table.ts';
 import { markProcesses, serverOf, signal, workerOf } from '../../test/support/processes.ts';
 import type { Project } from '../../test/support/project.ts';
 import type { User } from './user.ts';
 
-export const VICTIMS = ['cli', 'worker', 'server', 'runner', 'git'] as const;
-type Victim = (typeof VICTIMS)[number];
+export const VICTIMS = ['command', 'worker', 'server', 'runner', 'sandbox', 'git', 'git reader'] as const;
+export type Victim = (typeof VICTIMS)[number];
 
-const PATIENCE_MS = 5000;
-const EXIT_WAITS = 50;
+export interface Kill {
+  victim: Victim;
+  at: number;
+}
+
+const LOOK_MS = 50;
+const PATIENCE_MS = 500;
+/** Longer than an idle runner or git reader stays. */
+const EXIT_MS = 20_000;
 
 /** Sends SIGKILL to the project's own processes. */
 export class Killer {
-  readonly counts = { cli: 0, worker: 0, server: 0, runner: 0, git: 0 };
-  /** The pids of the runners that it has killed. */
-  readonly runners = new Set<number>();
-  private readonly processes: () => ProcessEntry[];
+  readonly kills: Kill[] = [];
+  /** The runners that it has killed, or whose sandbox it has, as their marks name them. */
+  readonly runners = new Set<string>();
 
   constructor(
-    readonly project: Project,
-    readonly user: User,
+    private readonly project: Project,
+    private readonly user: User,
   ) {
-    this.processes = markProcesses(project).list;
+    markProcesses(project);
   }
 
-  /** Waits for a process of that kind. If none turns up, the worker takes its place. Gives what was killed. */
-  async kill(wanted: Victim, choice: number) {
-    for (const deadline = Date.now() + PATIENCE_MS; !this.user.isDone; await sleep(20)) {
-      const victim = Date.now() < deadline ? wanted : 'worker';
-      const pids = await this.find(victim);
-      const pid = pids[Math.floor(choice * pids.length)];
-      if (pid === undefined || !signal(pid)) continue;
-      this.counts[victim]++;
-      if (victim === 'runner') this.runners.add(pid);
-      return victim;
+  /** Kills a process of the first of these kinds that has one, and gives that kind. It waits a while for any. */
+  async kill(kinds: Victim[], choice: number) {
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(LOOK_MS)) {
+      for (const victim of kinds) {
+        const found = await this.find(victim);
+        const entry = found[Math.floor(choice * found.length)];
+        if (!entry) continue;
+        const runner = victim === 'sandbox' ? processTable.find(entry.parent) : victim === 'runner' && entry;
+        const at = Date.now();
+        if (!signal(entry.pid)) continue;
+        this.kills.push({ victim, at });
+        if (runner) this.runners.add(`${runner.pid}-${runner.started}`);
+        return victim;
+      }
     }
-    return 'nothing';
+    return undefined;
   }
 
   /** What is alive besides the worker and the server, once processes that are on their way out have gone. */
   async strays() {
     const [worker, server] = [await workerOf(this.project), await serverOf(this.project.home)];
     // The worker keeps a few idle shells, from which it starts git.
+    const isShell = (entry: ProcessEntry) => entry.parent === worker && !isRunner(entry) && !isGit(entry);
     const isService = (entry: ProcessEntry) =>
-      entry.group === worker || entry.group === server || (entry.parent === worker && !isRunner(entry));
+      entry.pid === worker || entry.group === server || isShell(entry);
     const list = () => this.processes().filter((entry) => !isService(entry));
-    for (let waits = 0; waits < EXIT_WAITS && list().length > 0; waits++) await sleep(100);
+    for (const deadline = Date.now() + EXIT_MS; list().length > 0 && Date.now() < deadline;) await sleep(200);
     return list().map(({ pid }) => pid);
   }
 
-  private async find(victim: Victim): Promise<(number | undefined)[]> {
-    const matching = (test: (entry: ProcessEntry) => boolean) =>
-      this.processes()
-        .filter(test)
-        .map(({ pid }) => pid);
-    switch (victim) {
-      case 'cli':
-        return [this.user.pid];
-      case 'worker':
-        return [await workerOf(this.project)];
-      case 'server':
-        return [await serverOf(this.project.home)];
-      case 'runner':
-        return matching(isRunner);
-      // Tidemill sets this for its own git commands, and for nothing else.
-      case 'git':
-        return matching(({ environment }) => environment().includes('GIT_OPTIONAL_LOCKS=0'));
-    }
+  /** Each has the home's folder in its PATH or, in the sandbox, in other variables. */
+  private processes() {
+    const { started } = processTable.find(process.pid)!;
+    return processTable.list().flatMap((entry) => {
+      const variables = entry.started < started ? '' : entry.environment();
+      return variables.includes(this.project.home.folder) ? { ...entry, environment: () => variables } : [];
+    });
+  }
+
+  private async find(victim: Victim): Promise<ProcessEntry[]> {
+    const only = (pid?: number) => [pid && processTable.find(pid)].filter(Boolean) as ProcessEntry[];
+    if (victim === 'command') return only(this.user.pid);
+    if (victim === 'worker') return only(await workerOf(this.project));
+    if (victim === 'server') return only(await serverOf(this.project.home));
+    const all = this.processes();
+    if (victim === 'git') return all.filter((entry) => isGit(entry) && !isReader(entry));
+    if (victim === 'git reader') return all.filter(isReader);
+    const runners = all.filter(isRunner);
+    return victim === 'runner'
+      ? runners
+      : all.filter(({ parent }) => runners.some(({ pid }) => pid === parent));
   }
 }
 
-/** A runner leads a group of its own, and has no HOME. */
+/** A runner leads a group of its own, and has a PATH but no HOME. */
 function isRunner({ pid, group, environment }: ProcessEntry) {
-  return pid === group && !environment().includes('HOME=');
+  const variables = environment();
+  return pid === group && variables.includes('PATH=') && !variables.includes('HOME=');
 }
+
+// Tidemill sets these for its own git commands, and for nothing else.
+const isGit = ({ environment }: ProcessEntry) => environment().includes('GIT_OPTIONAL_LOCKS=0');
+const isReader = ({ environment }: ProcessEntry) => environment().includes('GIT_FLUSH=1');

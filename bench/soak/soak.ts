@@ -1,72 +1,152 @@
-// One run of a scripted backlog, while random processes of it are killed. docs/recovery.md has the method.
+// One watching run from issues to merged pull requests, while random processes of it are killed.
+// docs/recovery.md has the method.
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type GiteaRepository, makeRepository, startGitea } from '../../test/support/gitea.ts';
 import { Home } from '../../test/support/home.ts';
+import { putOnForge } from '../../test/support/on-forge.ts';
 import { signal } from '../../test/support/processes.ts';
-import { ids, type Project, story } from '../../test/support/project.ts';
+import type { Project } from '../../test/support/project.ts';
 import { seeded } from '../../test/support/seeded.ts';
-import { auditCalls, auditLandings } from './audit.ts';
-import { Killer, VICTIMS } from './killer.ts';
+import { auditCalls, auditForge } from './audit.ts';
+import { explainErrors } from './errors.ts';
+import { Killer, type Victim, VICTIMS } from './killer.ts';
+import { Team } from './team.ts';
 import { User } from './user.ts';
+import { drawStories, projectOptions, type SoakStory, stepsOf } from './workload.ts';
 
 export interface Plan {
   stories: number;
   kills: number;
   seed: number;
   isConfined: boolean;
+  /** How often Tidemill looks at the forge. The people there look twice as often. */
+  pollMs: number;
 }
 
-const CALLS_PER_STORY = 3;
-const LONGEST_DELAY_MS = 1500;
+type Say = (line: string) => void;
 
-export async function soak(plan: Plan, say: (line: string) => void = () => undefined) {
-  const random = seeded(plan.seed);
+const LONGEST_DELAY_MS = 1000;
+const LONGEST_STALL_MS = 5 * 60_000;
+/** How many issues are labelled ahead of the kills. */
+const LEAD = 10;
+
+export async function soak(plan: Plan, say: Say = () => undefined) {
   const home = new Home();
-  const project = projectFor(home, plan, random);
-  const user = new User(project);
-  const killer = new Killer(project, user);
+  const gitea = await startGitea();
   try {
-    await Promise.all([user.seeRunThrough(), killAll(plan, random, killer, say)]);
-    const leftByJobs = await killer.strays();
-    await project.tidemill(['down']);
-    const strays = [...new Set([...leftByJobs, ...(await killer.strays())])];
-    const { repeated, resumed } = auditCalls(project, killer.runners);
-    const faults = { ...auditLandings(project, ids(plan.stories)), repeated, strays };
-    return { kills: killer.counts, faults, resumed, asks: user.asks, failedCommands: user.failures };
+    const forge = await makeRepository(gitea, 'shop');
+    const options = { ...projectOptions(plan.pollMs), isConfined: plan.isConfined };
+    const { project } = await putOnForge((all) => home.project(all), forge, options);
+    say(`The project is ${project.root}, and its forge ${gitea.url}`);
+    return await new Soak(plan, project, forge, say).run();
   } finally {
-    user.leave();
-    await home.remove();
+    await home.remove().finally(gitea.stop);
+  }
+}
+
+class Soak {
+  private readonly random: () => number;
+  private readonly stories: SoakStory[];
+  private readonly user: User;
+  private readonly team: Team;
+  private readonly killer: Killer;
+  private idleKills = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly project: Project,
+    forge: GiteaRepository,
+    private readonly say: Say,
+  ) {
+    this.random = seeded(plan.seed);
+    this.stories = drawStories(plan.stories, this.random);
+    this.user = new User(project, say);
+    this.team = new Team(forge, this.stories, this.user, path.join(project.home.folder, 'team.git'));
+    this.killer = new Killer(project, this.user);
+  }
+
+  async run() {
+    const { user, team, killer } = this;
+    await team.fileIssues();
+    await team.labelFirst(this.issuesDue());
+    user.keepAttached();
+    const giveUp = (error: unknown) => void (user.failure ??= String(error));
+    await Promise.all([this.seeWorkThrough().catch(giveUp), this.killAll().catch(giveUp)]);
+    await (user.failure ? user.leave() : user.stop());
+
+    const leftByJobs = await killer.strays();
+    await user.give('down');
+    const strays = [...new Set([...leftByJobs, ...(await killer.strays())])];
     for (const pid of await killer.strays()) signal(pid);
+    const facts = await team.facts();
+    const calls = auditCalls(this.notes(), killer.runners);
+    const errors = explainErrors(user.messages, killer.kills, user.stoppedAt);
+    const faults = {
+      ...auditForge(this.stories, facts),
+      'Agent calls repeated': calls.repeated,
+      'Processes left': strays.map(String),
+      'Errors without a cause': [...errors.unexplained, ...(user.failure ? [user.failure] : [])],
+    };
+    return {
+      stories: this.stories,
+      kills: killer.kills,
+      idleKills: this.idleKills,
+      facts,
+      calls,
+      errors,
+      faults,
+    };
   }
-}
 
-function projectFor(home: Home, { stories, isConfined }: Plan, random: () => number): Project {
-  const backlog = ids(stories).map((id, index) =>
-    story(id, index > 0 && random() < 0.25 ? { Dependencies: `S${Math.ceil(random() * index)}` } : {}),
-  );
-  // Each call notes its mark, which names its runner, and leaves a child in a group of its own.
-  const call =
-    'echo "$story $role $TIDEMILL_JOB" >>"$NOTES/runners"; set -m; sleep 3600 & set +m; sleep 0.5; as_usual';
-  return home.project({
-    isConfined,
-    backlog: backlog.join(''),
-    settings: { checks: ['sleep 0.2'], attempts: 1, asks: {} },
-    // The run cannot end before the last kill.
-    moves: { [`S${stories} qa *`]: `${call}; wait_for killed-enough`, '*': call },
-  });
-}
-
-/** Spreads the kills over the run's calls. Every five take each kind of process once, in a random order. */
-async function killAll(plan: Plan, random: () => number, killer: Killer, say: (line: string) => void) {
-  const { project, user } = killer;
-  const callsPerKill = (0.9 * plan.stories * CALLS_PER_STORY) / plan.kills;
-  const deck: (typeof VICTIMS)[number][] = [];
-  for (let kill = 1; kill <= plan.kills && !user.isDone; kill++) {
-    if (deck.length === 0) deck.push(...VICTIMS);
-    const [victim] = deck.splice(Math.floor(random() * deck.length), 1);
-    const [delay, choice] = [random() * LONGEST_DELAY_MS, random()];
-    while (project.calls().length < (kill - 1) * callsPerKill && !user.isDone) await sleep(50);
-    await sleep(delay);
-    say(`Kill ${kill}, after ${project.calls().length} calls: ${await killer.kill(victim, choice)}`);
+  private async seeWorkThrough() {
+    const { plan, user, team, killer } = this;
+    for (let [done, since] = [0, Date.now()]; !user.failure; await sleep(plan.pollMs / 2)) {
+      await team.labelFirst(this.issuesDue());
+      await team.look();
+      if (killer.kills.length === plan.kills && (await team.isSatisfied())) return;
+      const now = this.stepsDone() + killer.kills.length;
+      if (now > done) [done, since] = [now, Date.now()];
+      if (Date.now() - since > LONGEST_STALL_MS)
+        throw new Error(`The run has stalled:\n${(await this.project.start('status')).all}`);
+    }
   }
-  project.raise('killed-enough');
+
+  /** Spreads the kills over the work's steps. Each round takes every kind of process once, in a random order. */
+  private async killAll() {
+    const { plan, random, user, killer } = this;
+    const stepsPerKill = this.stories.reduce((sum, story) => sum + stepsOf(story), 0) / plan.kills;
+    const kinds = VICTIMS.filter((kind) => kind !== 'sandbox' || plan.isConfined);
+    const deck: Victim[] = [];
+    while (killer.kills.length < plan.kills && !user.failure) {
+      await sleep(random() * LONGEST_DELAY_MS);
+      while (this.stepsDone() < 0.95 * killer.kills.length * stepsPerKill && !user.failure) await sleep(100);
+      let victim = deck.length > 0 ? await killer.kill(deck, random()) : undefined;
+      if (!victim) {
+        // A kind that has not turned up stays first in line.
+        for (const rest = kinds.filter((kind) => !deck.includes(kind)); rest.length > 0;)
+          deck.push(...rest.splice(Math.floor(random() * rest.length), 1));
+        victim = await killer.kill(deck, random());
+      }
+      if (!victim) continue;
+      deck.splice(deck.indexOf(victim), 1);
+      if (!this.team.isWaiting) this.idleKills++;
+      this.say(`Kill ${killer.kills.length}, after ${this.stepsDone()} steps: ${victim}`);
+    }
+  }
+
+  /** The kills wait for the work, and new issues wait for the kills, so that neither runs out before the other. */
+  private issuesDue() {
+    const { stories, kills } = this.plan;
+    return Math.min(LEAD, Math.ceil(stories / 2)) + Math.ceil((stories * this.killer.kills.length) / kills);
+  }
+
+  private stepsDone() {
+    const calls = new Set(this.notes().match(/^(plan|implement|qa) \S+/gm));
+    return calls.size + this.team.proposed.size + this.team.commits.flat().length;
+  }
+
+  private notes() {
+    return this.project.note('runners') ?? '';
+  }
 }

@@ -1,0 +1,64 @@
+// Whatever a command says that is not plain progress is an error, and needs a cause that is on record.
+import type { Kill, Victim } from './killer.ts';
+import type { Message } from './user.ts';
+
+const PROGRESS = [
+  /^(Running and watching|Attaching to the live run|Agents: |Sandbox: on|Web UI: |`tidemill ui` opens)/,
+  /^(First, set-up and the checks|Checking the base: |\d+ stor(y|ies) to do|The run is (running|stopping))/,
+  /^\d+ (revision: )?(planning|implementing|checking|judging|merging)(, attempt \d+)?$/,
+  /^\d+ (landed as \w+|is revised)$/,
+  /^Wave \d+ passed$/,
+  /^Pull request for \d+: (\S+ (open|merged)|not opened yet)(: (Waits for |Changes are requested|Being revised).*)?$/,
+  /^Pull request for \d+: \S+ merged: The forge cannot pin the base, .* has the files that were proven/,
+  /^(Already in the base|Replayed on today's base|Followed the base to)/,
+  /^(the tracker|\S+@\S+): (refresh|revise|stop)\b/,
+];
+
+interface Cause {
+  name: string;
+  text: RegExp;
+  /** One of these has to have been killed shortly before. */
+  victims: Victim[];
+}
+
+const CAUSES: Cause[] = [
+  { name: 'ended by SIGKILL, since the soak killed it', text: /^SIGKILL$/, victims: ['command'] },
+  {
+    name: 'found the worker killed, and went on',
+    text: /^(No worker is running|The run is interrupted)/,
+    // A worker leaves if its server comes back on another port.
+    victims: ['worker', 'server'],
+  },
+  {
+    name: 'found the server killed, and went on',
+    text: /^(The Temporal server is not running|Temporal does not answer .* Trying again)/,
+    victims: ['server'],
+  },
+];
+
+const STOPPED = 'exited 3 and gave its summary, since the soak ended the run with `stop`';
+const SHORTLY_MS = 60_000;
+
+/** Counts the errors by command and cause, and lists those that have none. */
+export function explainErrors(messages: Message[], kills: Kill[], stoppedAt = Infinity) {
+  const explained = new Map<string, number>();
+  const unexplained: string[] = [];
+  for (const message of messages) {
+    const { command, text, at } = message;
+    const isOfStop = command === 'run' && at >= stoppedAt;
+    // The summary repeats what the run has said before.
+    if (PROGRESS.some((pattern) => pattern.test(text)) || (isOfStop && !/^(Exit|SIG)/.test(text))) continue;
+    const cause = isOfStop && text === 'Exit 3' ? STOPPED : causeOf(message, kills);
+    const key = `\`${command}\` ${cause}`;
+    if (cause) explained.set(key, (explained.get(key) ?? 0) + 1);
+    else unexplained.push(`${command}: ${text}`);
+  }
+  return { explained, unexplained };
+}
+
+function causeOf({ text, at }: Message, kills: Kill[]) {
+  const recent = kills.filter((kill) => kill.at <= at && kill.at > at - SHORTLY_MS);
+  return CAUSES.find(
+    (cause) => cause.text.test(text) && recent.some(({ victim }) => cause.victims.includes(victim)),
+  )?.name;
+}
