@@ -70,7 +70,11 @@ export async function findAcceptedCommits(
   if (open.length === 0) return acceptedCommits;
 
   // A commit on record is not matched again: a story that was reverted and landed again is not the one that it took.
-  const unrecorded = gained.filter(({ id }) => !(id in acceptedCommits));
+  // But the record is of no use once a replay on an older base has given the branch's commits new ids.
+  const ownIds = new Set(commitIds(own));
+  const unrecorded = gained.filter(
+    ({ id }) => !acceptedCommits[id]?.some(({ commit }) => ownIds.has(commit)),
+  );
   const found = await match(repository, search, open, unrecorded);
   if (found.size === 0) return acceptedCommits;
   const effectsOf = await traceEffects(clone.inBoth, own, acceptedCommits);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { listLanded } from '../../../src/repository/git/landed-stories.ts';
 import { advanceBranch, resetBranch } from '../../../src/repository/git/move-branch.ts';
+import { startPoints } from '../../../src/repository/git/start-points.ts';
 import { BRANCH, storyText, TestRepository } from './test-repository.ts';
 
 async function withTwoLanded() {
@@ -100,6 +101,20 @@ describe('stories that the base took', () => {
       "Replayed on today's base: S3.",
     ]);
     expect(await box.states()).toEqual(['S1 accepted', 'S2 accepted', 'S3']);
+  });
+
+  test('are found again after a replay on a base from before it took them', async () => {
+    const { box, s1 } = await withTwoLanded();
+    const revision = await box.revise('S1', 'r1', { 'src/S1.txt': 'revised\n' });
+    box.commit('Move on');
+    box.git('cherry-pick', s1, revision);
+    expect(await box.states()).toEqual(['S1 accepted', 'S2']);
+    const [older] = await startPoints(box.repository, box.id('main~2'));
+    await resetBranch(box.repository, older.commit);
+    expect((await box.start()).notices).toEqual([
+      'Already in the base: S1, a revision of S1.',
+      "Replayed on today's base: S2.",
+    ]);
   });
 
   test('are not told by the number of ticks', async () => {
