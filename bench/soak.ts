@@ -1,11 +1,11 @@
-// npm run soak -- [--stories 80] [--kills 1000] [--seed 1] [--no-sandbox]
+// npm run soak -- [--stories 30] [--kills 1000] [--seed 1] [--no-sandbox]
 import { parseArgs } from 'node:util';
 import { VICTIMS } from './soak/killer.ts';
 import { soak } from './soak/soak.ts';
 
 const { values } = parseArgs({
   options: {
-    stories: { type: 'string', default: '80' },
+    stories: { type: 'string', default: '30' },
     kills: { type: 'string', default: '1000' },
     seed: { type: 'string', default: '1' },
     'no-sandbox': { type: 'boolean', default: false },

@@ -75,9 +75,12 @@ export class Team {
   private async review(pull) {
     const { number, head } = pull;
     if (this.reviewedHeads.has(head.sha)) return;
+    const story = this.storyOf(pull);
+    // On Gitea an approval dismisses the earlier review, which then needs no answer.
+    const awaitsAnswer = story.revision === 'review' && this.revised.has(story);
+    if (awaitsAnswer && !(await this.commentsOn(number)).includes('answer')) return;
     this.reviewedHeads.add(head.sha);
     await this.forge.ci(head.sha, 'success');
-    const story = this.storyOf(pull);
     const { content } = await this.forge.call('GET', `contents/${fileOf(story)}?ref=${head.sha}`);
     for (const task of atob(content).trim().split('\n')) this.proposed.add(task);
     const wantsMore = story.revision === 'review' || story.revision === 'while-open';

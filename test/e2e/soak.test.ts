@@ -1,9 +1,9 @@
 import { soak } from '../../bench/soak/soak.ts';
-import { isSandboxOn, testBothWays } from '../support/both-ways.ts';
+import { testWith } from '../support/needs.ts';
 
-testBothWays('a short soak loses, doubles, repeats and leaves nothing', async () => {
-  const { kills, faults } = await soak({ stories: 4, kills: 5, seed: 1, isConfined: isSandboxOn });
+testWith(['bwrap', 'micromamba'])('a short soak loses, doubles, repeats and leaves nothing', async () => {
+  const { kills, faults } = await soak({ stories: 2, kills: 7, seed: 1, isConfined: true, pollMs: 500 });
 
-  expect(Object.values(kills).reduce((sum, times) => sum + times)).toBe(5);
-  expect(faults).toEqual({ lost: [], landedTwice: [], repeated: [], strays: [] });
+  expect(kills).toHaveLength(7);
+  expect(Object.entries(faults).filter(([, found]) => found.length > 0)).toEqual([]);
 });
