@@ -106,10 +106,11 @@ describe('stories that the base took', () => {
   test('are found again after a replay on a base from before it took them', async () => {
     const { box, s1 } = await withTwoLanded();
     const revision = await box.revise('S1', 'r1', { 'src/S1.txt': 'revised\n' });
-    box.commit('Move on');
+    const olderBase = box.commit('Move on');
+    box.commit('Move further');
     box.git('cherry-pick', s1, revision);
     expect(await box.states()).toEqual(['S1 accepted', 'S2']);
-    const [older] = await startPoints(box.repository, box.id('main~2'));
+    const [older] = await startPoints(box.repository, olderBase);
     await resetBranch(box.repository, older.commit);
     expect((await box.start()).notices).toEqual([
       'Already in the base: S1, a revision of S1.',
