@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
 import { messageOf } from '../domain/text.ts';
+import { declareSecrets } from '../jobs/secrets.ts';
 
 export interface Cluster {
   address: string;
@@ -16,6 +17,11 @@ export interface Cluster {
 export function selectedCluster(): Cluster | undefined {
   if (!mayBeConfigured()) return undefined;
   const { connectionOptions: options, namespace } = loadConfig();
+  // A key that was read from a file may still have its line break. One from a profile is in no variable.
+  if (typeof options.apiKey === 'string') {
+    options.apiKey = options.apiKey.trim();
+    declareSecrets([options.apiKey]);
+  }
   return options.address
     ? { address: options.address, namespace: namespace || 'default', options }
     : undefined;

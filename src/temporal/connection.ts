@@ -1,11 +1,10 @@
 import type { Client, ConnectionOptions } from '@temporalio/client';
-import { Refusal } from '../domain/refusal.ts';
-import { messageOf, oneLine } from '../domain/text.ts';
+import { messageOf } from '../domain/text.ts';
+import { clusterRefusal } from './cluster-refusal.ts';
 import { type Cluster, selectedCluster } from './cluster.ts';
 import type { Server } from './server.ts';
 
 const PROBE_MS = 5000;
-const GRPC = { notFound: 5, permissionDenied: 7, unauthenticated: 16 };
 
 // Only a namespace that has all four attributes, with these types, accepts this query.
 const USES_EVERY_ATTRIBUTE =
@@ -80,26 +79,4 @@ async function openClient(server: Server, options: ConnectionOptions): Promise<C
   };
   const connection = Connection.lazy({ address, tls, apiKey, metadata, channelArgs, ...options });
   return new Client({ connection, namespace: server.namespace });
-}
-
-function clusterRefusal({ address, namespace }: Server, error: unknown): Refusal {
-  switch ((error as { code?: unknown }).code) {
-    case GRPC.notFound:
-      return new Refusal({
-        cause: `Temporal at ${address} has no namespace "${namespace}".`,
-        remedy: `Correct TEMPORAL_NAMESPACE, or run \`temporal operator namespace create --namespace ${namespace}\`.`,
-      });
-    case GRPC.permissionDenied:
-    case GRPC.unauthenticated:
-      return new Refusal({
-        cause: `Temporal at ${address} denies access to the namespace "${namespace}".`,
-        remedy: 'Check TEMPORAL_NAMESPACE, and the API key or client certificate.',
-      });
-    default:
-      return new Refusal({
-        cause: `Temporal at ${address} cannot be reached: ${oneLine(messageOf(error))}`,
-        remedy:
-          'Check TEMPORAL_ADDRESS or your Temporal profile. With neither, Tidemill starts a server of its own.',
-      });
-  }
 }

@@ -2,7 +2,8 @@ import type { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { summaryInMemo } from '../domain/run-memo.ts';
 import { pollUntil } from '../system/poll.ts';
-import { connectionOptions } from './connection.ts';
+import { clusterRefusal } from './cluster-refusal.ts';
+import { checkCluster, connectionOptions } from './connection.ts';
 import { findServer, type Server } from './server.ts';
 import type { WorkerArguments } from './worker-lease.ts';
 
@@ -19,18 +20,33 @@ export async function runWorker(
 ): Promise<void> {
   const { project } = args;
   for (let server: Server | undefined = args.server; server;) {
-    const connection: NativeConnection = await NativeConnection.connect(connectionOptions(server));
+    const connection: NativeConnection = await connectWorker(server);
     const [worker]: [Worker, unknown] = await Promise.all([
       Worker.create({ ...options, connection, namespace: server.namespace }),
       reclaimTasks(client, project.workflowId, options.taskQueue),
     ]);
     await args.ready();
-    const running: Promise<void> = worker.run();
+    const running: Promise<void> = takeTasks(worker, server);
     server = await Promise.race([running.then(() => undefined), successorOf(server, project.home)]);
     if (worker.getState() !== 'RUNNING') return running;
     worker.shutdown();
     running.finally(() => connection.close()).catch(() => undefined);
   }
+}
+
+/** This connection can fail where the client's has not, since it does not trust NODE_EXTRA_CA_CERTS. */
+function connectWorker(server: Server): Promise<NativeConnection> {
+  return NativeConnection.connect(connectionOptions(server)).catch((error: unknown) => {
+    throw server.pid === null ? clusterRefusal(server, error) : error;
+  });
+}
+
+/** Temporal's worker gives up on a cluster that keeps denying it access, as when its key has expired. */
+function takeTasks(worker: Worker, server: Server): Promise<void> {
+  return worker.run().catch(async (error: unknown) => {
+    if (server.pid === null) await checkCluster(server);
+    throw error;
+  });
 }
 
 /** The next server at this one's address. */

@@ -21,6 +21,7 @@ export async function becomeWorker(): Promise<
   const args = await readArguments();
   // On a full disk it must go on without its log, to say why the stories stop.
   for (const log of [process.stdout, process.stderr]) log.on('error', () => undefined);
+  if (!args.foreground) process.on('uncaughtException', exitWithReason);
   const self = { ...args, identity: ownIdentity() };
   for (;;) {
     const holder = await takeWorkerLease(self);
@@ -40,6 +41,12 @@ async function readArguments(): Promise<WorkerArguments> {
   if (argument === '') process.exit(0);
   if (argument) return JSON.parse(argument) as WorkerArguments;
   throw new Refusal({ cause: 'This program is not started by hand.', remedy: 'Run `tidemill worker`.' });
+}
+
+/** The end of the log is what a command shows of a worker that did not start. */
+function exitWithReason(error: unknown): never {
+  console.error(error instanceof Refusal ? error.message : error);
+  process.exit(1);
 }
 
 function exitWhenUseless(self: LeasedWorker): void {

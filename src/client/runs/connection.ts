@@ -1,6 +1,7 @@
 import type { Client, WorkflowHandle } from '@temporalio/client';
 import type { Project } from '../../system/home-layout.ts';
 import { openHome } from '../../system/home.ts';
+import { clusterRefusal, isConnectionError } from '../../temporal/cluster-refusal.ts';
 import { connect, unlessGone } from '../../temporal/connection.ts';
 import { restartingServer } from '../../temporal/restart-server.ts';
 import { ensureServer, type Server } from '../../temporal/server.ts';
@@ -37,7 +38,10 @@ export function connectionTo(project: Project, server: Server): RunConnection {
 export async function callTemporal<T>(link: RunConnection, call: (client: Client) => Promise<T>): Promise<T> {
   const client = await link.client();
   const answer = client.withDeadline(Date.now() + CALL_DEADLINE_MS, () => call(client));
-  return link.server.pid === null ? answer : restartingServer(link.project, answer);
+  if (link.server.pid !== null) return restartingServer(link.project, answer);
+  return answer.catch((error: unknown) => {
+    throw isConnectionError(error) ? clusterRefusal(link.server, error) : error;
+  });
 }
 
 /** Calls Temporal about one workflow, by default the run's. Gives nothing if it does not exist or has closed. */

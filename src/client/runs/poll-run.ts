@@ -42,7 +42,7 @@ export async function* pollRun(first: RunConnection, epoch: string, say: Say): A
       if (!run.live) return;
       await pause(pollInterval(run));
     } else {
-      if (connected) say(`Temporal does not answer (${oneLine(messageOf(seen.error))}). Trying again.`);
+      if (connected) say(`${whyUnanswered(seen.error)} Trying again.`);
       await pause(RETRY_MS);
     }
     connected = 'run' in seen;
@@ -52,6 +52,11 @@ export async function* pollRun(first: RunConnection, epoch: string, say: Say): A
 /** Each look reads all of a run's stories, so a large run is looked at less often. */
 export function pollInterval({ view }: Run): number {
   return Math.max(POLL_MS, view.stories.length * POLL_MS_PER_STORY);
+}
+
+function whyUnanswered(error: unknown): string {
+  const refused = error instanceof Refusal ? error.faults[0]?.cause : undefined;
+  return refused ?? `Temporal does not answer (${oneLine(messageOf(error))}).`;
 }
 
 function look(link: RunConnection): Promise<Look> {
