@@ -23,7 +23,7 @@ const [client, taskQueue, { settings }] = await Promise.all([
   taskQueueOf(project),
   readSettings(project.root),
 ]);
-const warnings = await installRuntime(settings?.metrics);
+const warnings = await installRuntime(settings?.metrics, foreground);
 for (const warning of warnings) console.error(`Warning: ${warning}`);
 
 const openRuns = new OpenRuns(project);

@@ -9,6 +9,7 @@ import { MachineFault } from '../domain/machine-fault.ts';
 import { type RunSummary, summaryInMemo, viewFromMemo } from '../domain/run-memo.ts';
 import type { RunView } from '../domain/run-view.ts';
 import { type ChildReports, isLiveStatus } from '../domain/workflow-messages.ts';
+import { isConnectionError, reasonOfFailedCall } from '../temporal/cluster-refusal.ts';
 import { unlessGone } from '../temporal/connection.ts';
 import { closeAbandonedRuns, closeWorkflow } from './clean-up.ts';
 import type { OpenRuns } from './run-files.ts';
@@ -44,10 +45,10 @@ export class TerminationWatcher {
         const round = await this.round();
         idle = round.isLive ? 0 : idle + 1;
         asked = round.asked;
+        if (unreachable > 0) console.error('Temporal answers again.');
         unreachable = 0;
       } catch (error) {
-        if (unreachable++ === 0)
-          Runtime.instance().logger.warn('The check for terminated workflows failed', { error });
+        if (unreachable++ === 0) warnOfFailedRound(error);
       }
       await sleep(Math.max(ROUND_MS, asked * MS_PER_CHILD), undefined, { ref: false });
     }
@@ -102,6 +103,13 @@ export class TerminationWatcher {
         [],
     };
   }
+}
+
+function warnOfFailedRound(error: unknown): void {
+  if (isConnectionError(error)) {
+    const reason = reasonOfFailedCall(error);
+    console.error(`Warning: this worker has lost Temporal, and keeps trying while its jobs go on: ${reason}`);
+  } else Runtime.instance().logger.warn('The check for terminated workflows failed', { error });
 }
 
 export function describeWorkflow(

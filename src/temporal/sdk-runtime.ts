@@ -1,15 +1,21 @@
-import { DefaultLogger, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import { DefaultLogger, type LogEntry, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setFlagsFromString } from 'node:v8';
-import { messageOf } from '../domain/text.ts';
+import { messageOf, oneLine } from '../domain/text.ts';
 
-/** The SDK warns of a memo over 2 KB at each of its changes, while the limit is 2 MB. */
-const LOG_FILTER = `${makeTelemetryFilterString({ core: 'WARN' })},temporalio_common::payload_limits=ERROR`;
+const LOG_FILTER = [
+  makeTelemetryFilterString({ core: 'WARN' }),
+  // The SDK warns of a memo over 2 KB at each of its changes, while the limit is 2 MB.
+  'temporalio_common::payload_limits=ERROR',
+  // It warns of each heartbeat that is lost, while the worker says once that it has lost the server.
+  'temporalio_sdk_core::worker::heartbeat=ERROR',
+  'temporalio_sdk_core::worker::activities::activity_heartbeat_manager=ERROR',
+].join(',');
 
 /** Sets up the SDK for a worker. An address for metrics that cannot be had is no reason to do no work, and only gives a warning. */
-export async function installRuntime(metrics: string | undefined): Promise<string[]> {
+export async function installRuntime(metrics: string | undefined, foreground: boolean): Promise<string[]> {
   // On a machine with memory to spare, V8 lets a heap grow to several times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=30');
   const warnings: string[] = [];
@@ -21,13 +27,18 @@ export async function installRuntime(metrics: string | undefined): Promise<strin
       );
     }));
   Runtime.install({
-    logger: new DefaultLogger('WARN'),
+    logger: new DefaultLogger('WARN', foreground ? warnInOneLine : undefined),
     telemetryOptions: {
       logging: { filter: LOG_FILTER },
       metrics: bindAddress ? { prometheus: { bindAddress } } : undefined,
     },
   });
   return warnings;
+}
+
+/** For a person's terminal. A background worker's log has the stack and the task's details too. */
+function warnInOneLine({ message, meta }: LogEntry): void {
+  console.error(`Warning: ${message}${meta?.error ? `: ${oneLine(messageOf(meta.error), 400)}` : ''}`);
 }
 
 /** The SDK takes no host names, and cannot go on once it has failed to bind. */

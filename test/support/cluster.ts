@@ -5,14 +5,17 @@ import { Home, keepHistories } from './home.ts';
 import { until } from './until.ts';
 
 export const NAMESPACE = 'team';
+const THIS_HOST = { address: '127.0.0.1', launcher: [] as string[] };
 
 /** Gives a test file one such server, and homes to use with it, which are removed after each test. */
-export function useCluster({ takesUpdates = true } = {}) {
+export function useCluster({ takesUpdates = true, host = () => THIS_HOST } = {}) {
   const owner = new Home();
   const homes: Home[] = [];
   let server: ReturnType<typeof start>;
-  const start = (...args: string[]) =>
-    execa('temporal', args, { env: owner.env, extendEnv: false, reject: false });
+  const start = (...args: string[]) => {
+    const [program, ...words] = [...host().launcher, 'temporal', ...args];
+    return execa(program, words, { env: owner.env, extendEnv: false, reject: false });
+  };
   const cluster = {
     address: '',
     variables: () => ({ TEMPORAL_ADDRESS: cluster.address, TEMPORAL_NAMESPACE: NAMESPACE }),
@@ -25,12 +28,13 @@ export function useCluster({ takesUpdates = true } = {}) {
 
   beforeAll(async () => {
     const { grpc } = await freePorts(ANY_PORTS);
-    cluster.address = `127.0.0.1:${grpc}`;
+    cluster.address = `${host().address}:${grpc}`;
     server = start(
       'server',
       'start-dev',
       '--headless',
-      '--ip=127.0.0.1',
+      // Given any other single address, the server does not find its own services.
+      `--ip=${host() === THIS_HOST ? THIS_HOST.address : '0.0.0.0'}`,
       `--port=${grpc}`,
       `--namespace=${NAMESPACE}`,
       `--dynamic-config-value=frontend.enableUpdateWorkflowExecution=${takesUpdates}`,
@@ -45,7 +49,7 @@ export function useCluster({ takesUpdates = true } = {}) {
     await keepHistories(cluster.address, NAMESPACE);
   });
   afterAll(async () => {
-    server.kill('SIGKILL');
+    server?.kill('SIGKILL');
     await Promise.all([server, owner.remove()]);
   });
   return cluster;

@@ -23,7 +23,7 @@ export function twoMachines(cluster: ReturnType<typeof useCluster>, moves: Optio
   fs.rmSync(machine.root, { recursive: true });
   project.git('clone', '--quiet', remote, machine.root);
   const remoteRefs = () => project.git('ls-remote', '--refs', 'team').match(/refs\/.*/g);
-  return { project, machine, remoteRefs };
+  return { project, machine, remote, remoteRefs };
 }
 
 export async function join(machine: Project) {
@@ -31,7 +31,7 @@ export async function join(machine: Project) {
   let said = '';
   worker.stderr.on('data', (chunk) => (said += chunk));
   await until('the worker to offer itself', () => said.includes('Taking stories'));
-  return { worker };
+  return { worker, said: () => said };
 }
 
 export async function travellerOf(project: Project) {

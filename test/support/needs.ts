@@ -8,6 +8,7 @@ const OTHER_NAMES: Record<string, string[]> = { chromium: ['chromium-browser', '
 const TRIALS: Record<string, string[]> = {
   bwrap: ['--unshare-user', '--ro-bind', '/', '/', 'true'],
   cargo: ['--version'],
+  unshare: ['--user', '--map-root-user', '--net', 'true'],
 };
 
 class MissingProgram extends Error {

@@ -52,6 +52,8 @@ export class Project {
   readonly env: Record<string, string>;
   /** The Tidemill that its commands run: today's build, or a release's. */
   cli = CLI;
+  /** What its commands are started through, such as `nsenter` for another host. */
+  launcher: string[] = [];
   private readonly isConfined: boolean;
   private readonly running = new Set<{ kill(signal: NodeJS.Signals): unknown }>();
 
@@ -126,7 +128,8 @@ export class Project {
       stdin: 'ignore',
       all: true,
     } as const;
-    const command = execa(process.execPath, [this.cli, ...args], options);
+    const [program, ...words] = [...this.launcher, process.execPath, this.cli, ...args];
+    const command = execa(program, words, options);
     this.running.add(command);
     return command;
   }

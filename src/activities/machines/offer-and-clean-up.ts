@@ -10,6 +10,7 @@ import { type ChildOutcome, isLiveStatus } from '../../domain/workflow-messages.
 import { readJson } from '../../system/files.ts';
 import { runFolder } from '../../system/home-layout.ts';
 import { pollUntil } from '../../system/poll.ts';
+import { isConnectionError } from '../../temporal/cluster-refusal.ts';
 import { type Poller, pollersOf } from '../../temporal/pollers.ts';
 import { closeAbandonedRuns } from '../clean-up.ts';
 import { masked } from '../step.ts';
@@ -70,6 +71,8 @@ async function retryOnFault(what: string, work: () => Promise<void>): Promise<vo
     try {
       return await work();
     } catch (error) {
+      // The watcher of terminated workflows tells of that.
+      if (isConnectionError(error)) continue;
       const fault = oneLine(masked(messageOf(error)), 400);
       if (fault !== told) console.error(`Warning: this worker cannot ${what}, and keeps trying: ${fault}`);
       told = fault;
