@@ -5,7 +5,7 @@ import type { Message } from './user.ts';
 const PROGRESS = [
   /^(Running and watching|Attaching to the live run|Agents: |Sandbox: on|Web UI: |`tidemill ui` opens)/,
   /^(First, set-up and the checks|Checking the base: |\d+ stor(y|ies) to do|The run is (running|stopping))/,
-  /^\d+ (revision: )?(planning|implementing|checking|judging|merging)(, attempt \d+)?$/,
+  /^\d+ (revision: )?(waiting|planning|implementing|checking|judging|merging)(, attempt \d+)?$/,
   /^\d+ (landed as \w+|is revised)$/,
   /^Wave \d+ passed$/,
   /^Pull request for \d+: (\S+ (open|merged)|not opened yet)(: (Waits for |Changes are requested|Being revised).*)?$/,

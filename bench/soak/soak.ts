@@ -10,7 +10,7 @@ import type { Project } from '../../test/support/project.ts';
 import { seeded } from '../../test/support/seeded.ts';
 import { auditCalls, auditForge } from './audit.ts';
 import { explainErrors } from './errors.ts';
-import { Killer, type Victim, VICTIMS } from './killer.ts';
+import { Killer, type Victim } from './killer.ts';
 import { Team } from './team.ts';
 import { User } from './user.ts';
 import { drawStories, projectOptions, type SoakStory, stepsOf } from './workload.ts';
@@ -19,6 +19,7 @@ export interface Plan {
   stories: number;
   kills: number;
   seed: number;
+  victims: readonly Victim[];
   isConfined: boolean;
   /** How often Tidemill looks at the forge. The people there look twice as often. */
   pollMs: number;
@@ -32,8 +33,8 @@ const LONGEST_STALL_MS = 5 * 60_000;
 const LEAD = 10;
 
 export async function soak(plan: Plan, say: Say = () => undefined) {
-  const home = new Home();
   const gitea = await startGitea();
+  const home = new Home();
   try {
     const forge = await makeRepository(gitea, 'shop');
     const options = { ...projectOptions(plan.pollMs), isConfined: plan.isConfined };
@@ -118,7 +119,7 @@ class Soak {
   private async killAll() {
     const { plan, random, user, killer } = this;
     const stepsPerKill = this.stories.reduce((sum, story) => sum + stepsOf(story), 0) / plan.kills;
-    const kinds = VICTIMS.filter((kind) => kind !== 'sandbox' || plan.isConfined);
+    const kinds = plan.victims.filter((kind) => kind !== 'sandbox' || plan.isConfined);
     const deck: Victim[] = [];
     while (killer.kills.length < plan.kills && !user.failure) {
       await sleep(random() * LONGEST_DELAY_MS);
