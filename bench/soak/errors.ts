@@ -14,8 +14,13 @@ const PROGRESS = [
   /^(the tracker|\S+@\S+): (refresh|revise|stop)\b/,
 ];
 
-interface Cause {
+interface Verdict {
   name: string;
+  /** The command then gives its remedy, and exits. */
+  isFatal?: boolean;
+}
+
+interface Cause extends Verdict {
   text: RegExp;
   /** One of these has to have been killed shortly before. */
   victims: Victim[];
@@ -34,22 +39,32 @@ const CAUSES: Cause[] = [
     text: /^(The Temporal server is not running|Temporal does not answer .* Trying again)/,
     victims: ['server'],
   },
+  {
+    name: 'failed since its own git was killed, and was given again',
+    text: /git \S+ was killed/,
+    victims: ['git', 'git reader'],
+    isFatal: true,
+  },
 ];
 
-const STOPPED = 'exited 3 and gave its summary, since the soak ended the run with `stop`';
+const STOPPED: Verdict = { name: 'exited 3, since the soak ended the run with `stop`' };
 const SHORTLY_MS = 60_000;
 
 /** Counts the errors by command and cause, and lists those that have none. */
 export function explainErrors(messages: Message[], kills: Kill[], stoppedAt = Infinity) {
   const explained = new Map<string, number>();
   const unexplained: string[] = [];
+  const failing = new Set<string>();
   for (const message of messages) {
     const { command, text, at } = message;
+    if (failing.has(command) && text.startsWith('  ')) continue;
+    if (failing.delete(command) && /^Exit [12]$/.test(text)) continue;
     const isOfStop = command === 'run' && at >= stoppedAt;
     // The summary repeats what the run has said before.
     if (PROGRESS.some((pattern) => pattern.test(text)) || (isOfStop && !/^(Exit|SIG)/.test(text))) continue;
     const cause = isOfStop && text === 'Exit 3' ? STOPPED : causeOf(message, kills);
-    const key = `\`${command}\` ${cause}`;
+    if (cause?.isFatal) failing.add(command);
+    const key = `\`${command}\` ${cause?.name}`;
     if (cause) explained.set(key, (explained.get(key) ?? 0) + 1);
     else unexplained.push(`${command}: ${text}`);
   }
@@ -60,5 +75,5 @@ function causeOf({ text, at }: Message, kills: Kill[]) {
   const recent = kills.filter((kill) => kill.at <= at && kill.at > at - SHORTLY_MS);
   return CAUSES.find(
     (cause) => cause.text.test(text) && recent.some(({ victim }) => cause.victims.includes(victim)),
-  )?.name;
+  );
 }

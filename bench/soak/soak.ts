@@ -74,7 +74,7 @@ class Soak {
     user.keepAttached();
     const giveUp = (error: unknown) => void (user.failure ??= String(error));
     // The server and the worker are detached, and would outlive a Ctrl-C.
-    process.once('SIGINT', () => giveUp('Interrupted'));
+    process.on('SIGINT', () => giveUp('Interrupted'));
     await Promise.all([this.seeWorkThrough().catch(giveUp), this.killAll().catch(giveUp)]);
     await (user.failure ? user.leave() : user.stop());
 

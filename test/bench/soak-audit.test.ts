@@ -61,6 +61,13 @@ test('only the last call of a killed runner may be made again', () => {
   });
 });
 
+test("a command's remedy and exit code belong to its explained failure, and to no later one", () => {
+  const texts = ['tidemill: git fetch was killed', '  Try again.', 'Exit 1', 'Exit 1'];
+  const messages = texts.map((text) => ({ command: 'revise', text, at: 2 }));
+  expect(explainErrors(messages, [{ victim: 'git', at: 1 }]).unexplained).toEqual(['revise: Exit 1']);
+  expect(explainErrors(messages, []).unexplained).toHaveLength(4);
+});
+
 test('an error needs a known text, and a kill or a stop that came before it', () => {
   const kills: Kill[] = [{ victim: 'worker', at: 10 }];
   const said: [string, number][] = [
