@@ -1,4 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { packageFile } from '../src/system/package-files.ts';
 
 const read = (file: string) => readFileSync(packageFile('dist', file), 'utf8');
@@ -26,4 +29,17 @@ test('every program has a source map, and every bundled package its licence noti
   expect(packages.size).toBeGreaterThan(50);
   expect([...packages].filter((name) => !notices.includes(`=\n${name} `))).toEqual([]);
   expect(notices).toMatch(/=\nzod \S+ \(MIT\)\n\nMIT License/);
+});
+
+test('an install that fails is told without a stack, and is made again the next time', () => {
+  const clone = mkdtempSync(path.join(tmpdir(), 'tidemill-test-'));
+  mkdirSync(`${clone}/src`);
+  const npm = '#!/bin/sh\nmkdir -p node_modules/esbuild; echo No network; exit 1\n';
+  writeFileSync(`${clone}/npm`, npm, { mode: 0o755 });
+  const options = { cwd: clone, env: { PATH: `${clone}:${process.env.PATH}` }, encoding: 'utf8' } as const;
+  const setUp = () => spawnSync(process.execPath, [packageFile('scripts', 'set-up.js')], options);
+  const tries = [setUp(), setUp()];
+  rmSync(clone, { recursive: true });
+  for (const { status, stderr } of tries)
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/No network\n`npm ci` failed\..*\n$/)]);
 });
