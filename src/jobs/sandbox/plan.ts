@@ -70,7 +70,10 @@ function mountsOf(
   for (const folder of write) createIfMissing(folder);
 
   const named = worktreeCommands(settings).flatMap(({ run }) => programsIn(run));
-  const programs = [...named, ...(agent?.programs ?? [])].filter((program) => path.isAbsolute(program));
+  // The self-test runs Tidemill's own Node, which may be off PATH and need the libraries beside it.
+  const programs = [process.execPath, ...named, ...(agent?.programs ?? [])].filter((program) =>
+    path.isAbsolute(program),
+  );
   const tools = toolchainPaths({ ...job.env, HOME: userHome }, programs, write);
   const holdsNoHome = (file: string): boolean => !homes.some((each) => isWithin(file, each));
   const found = [...tools, ...packagePaths].filter(holdsNoHome).filter((file) => !isWithin(home, file));
