@@ -8,7 +8,7 @@ function run(program, ...args) {
   // Progress goes to stderr, since stdout belongs to the command that follows.
   const { status, error } = spawnSync(program, args, { stdio: ['ignore', 2, 2] });
   if (status === 0) return;
-  console.error(error?.message ?? `\`${program} ${args[0]}\` failed. Put that right and try again.`);
+  console.error(error?.message ?? `${program} failed. Put that right and try again.`);
   process.exit(1);
 }
 
@@ -34,6 +34,7 @@ if (existsSync('src')) {
       (file) => modified(file) > built,
     )
   ) {
-    run(process.execPath, 'scripts/build.js');
+    // Temporal's bundler uses something that Node 24 deprecates.
+    run(process.execPath, '--no-deprecation', 'scripts/build.js');
   }
 }

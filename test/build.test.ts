@@ -41,5 +41,5 @@ test('an install that fails is told without a stack, and is made again the next 
   const tries = [setUp(), setUp()];
   rmSync(clone, { recursive: true });
   for (const { status, stderr } of tries)
-    expect([status, stderr]).toEqual([1, expect.stringMatching(/No network\n`npm ci` failed\..*\n$/)]);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/No network\nnpm failed\..*\n$/)]);
 });

@@ -11,6 +11,8 @@ for (const stream of [process.stdout, process.stderr]) {
     if (code !== 'EPIPE' && code !== 'EIO') process.exit(1);
   });
 }
+// They are about our libraries, as when gRPC opens TLS to an IP address, and a user can do nothing about them.
+process.noDeprecation ||= true;
 process.on('uncaughtException', (error) => process.exit(explain(error)));
 
 await main().catch((error: unknown) => (process.exitCode = explain(error)));

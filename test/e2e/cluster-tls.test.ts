@@ -67,7 +67,7 @@ describe('a cluster behind TLS and an API key', () => {
     async function refusal(command: string, variables: Record<string, string>) {
       Object.assign(project.env, right, variables);
       const { stderr } = await project.tidemill([command], 2);
-      expect(stderr).not.toMatch(/^\s+at |okapi/m);
+      expect(stderr).not.toMatch(/^\s+at |okapi|Deprecation/m);
       return stderr;
     }
     const noKey = { TEMPORAL_API_KEY: '' };
@@ -83,6 +83,8 @@ describe('a cluster behind TLS and an API key', () => {
     );
     expect(await refusal('status', { TEMPORAL_API_KEY: 'okapi-in\ntwo lines' })).toContain('[secret]');
     expect(await refusal('status', noCa)).toMatch(untrusted);
+    const byAddress = { TEMPORAL_ADDRESS: front.address.replace('localhost', '127.0.0.1') };
+    expect(await refusal('status', byAddress)).toMatch(untrusted);
     // The command's client trusts this, and the worker's does not.
     for (const command of ['worker', 'run'])
       expect(await refusal(command, { ...noCa, NODE_EXTRA_CA_CERTS: front.ca })).toMatch(untrusted);
