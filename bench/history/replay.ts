@@ -3,7 +3,7 @@ import type { Work } from '../../src/domain/code-change.ts';
 import type { Rejection } from '../../src/domain/evidence.ts';
 import { MachineFault } from '../../src/domain/machine-fault.ts';
 import type { Settings } from '../../src/domain/settings.ts';
-import { runOnCommit } from '../../src/gates/blame.ts';
+import { runOnCommit } from '../../src/gates/check-runner.ts';
 import type { openProver } from '../../test/support/prover.ts';
 
 /** `stops` are in the order met. `needsPerson` is set if the last is one that no planner can excuse. */

@@ -8,7 +8,7 @@ import { MachineFault } from '../domain/machine-fault.ts';
 import type { RejectionSummary } from '../domain/repair-policy.ts';
 import { clip, messageOf, oneLine } from '../domain/text.ts';
 import type { EvidenceFile } from '../domain/workflow-messages.ts';
-import type { CheckRunner } from '../gates/blame.ts';
+import type { CheckRunner } from '../gates/check-runner.ts';
 import { mask, secretsIn } from '../jobs/secrets.ts';
 import { GitKilled } from '../repository/git/git.ts';
 import type { CheckCommand, CheckRequest, JobScope } from '../repository/worktrees/types.ts';

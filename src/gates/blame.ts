@@ -1,43 +1,15 @@
 // Tells a change's failure from the machine's. The base has passed, so if it now fails alike, the machine has changed.
-import { type CheckResult, passed, ranNoTest } from '../domain/evidence.ts';
+import type { CheckResult } from '../domain/evidence.ts';
 import { MachineFault } from '../domain/machine-fault.ts';
-import type { Settings } from '../domain/settings.ts';
 import { oneLine, withoutControls } from '../domain/text.ts';
-import { type CheckCommand, type CheckRequest, SetupFailure } from '../repository/worktrees/types.ts';
+import type { CheckCommand } from '../repository/worktrees/types.ts';
 import { readText } from '../system/files.ts';
-
-export interface CheckRunner {
-  repository: string;
-  /** What the change was made on. */
-  base: string;
-  /** The commit of the user's own branch that the run started from. */
-  runBase: string;
-  /** The settings' checks that have passed on `base`. One with `paths` may have been skipped there. */
-  passedOnBase: Settings['checks'];
-  /** Runs commands in a clean worktree. `name` keeps one run's jobs apart from another's. Throws `SetupFailure`. */
-  check(
-    name: string,
-    request: Omit<CheckRequest, 'holder' | 'scope' | 'lane' | 'base'>,
-  ): Promise<CheckResult[]>;
-}
-
-/** A run of commands that a gate has worked out, and has yet to ask for. */
-export interface PlannedRun extends Pick<CheckRequest, 'commit' | 'checks'> {
-  name: string;
-}
-
-export interface CommandResults {
-  results: CheckResult[];
-  failure?: CommandFailure;
-}
-
-export type CommandFailure =
-  ({ during: 'check' } & CheckResult) | { during: 'set-up'; command: string; output: string };
+import { type CheckRunner, type CommandFailure, type CommandResults, runOnCommit } from './check-runner.ts';
 
 /** The story's output has more in it, such as its own tests, and each run has names and numbers of its own. */
 const SHARED_WORDS = 2 / 3;
 const SHOWN_OUTPUT = 800;
-const NOTHING: CheckCommand = {
+const NO_OP: CheckCommand = {
   run: 'true',
   timeout: 60_000,
   retries: 0,
@@ -61,29 +33,6 @@ export async function checkChange(
   const first = await attempt(name, false);
   // Set-up has no `retries`, and its registry may have been away for a moment.
   return first.failure?.during === 'set-up' ? attempt(`${name}-again`, true) : first;
-}
-
-/** Runs commands on a commit, and blames nobody. */
-export async function runOnCommit(
-  runner: Pick<CheckRunner, 'check'>,
-  name: string,
-  commit: string,
-  checks: CheckCommand[],
-  options: Pick<CheckRequest, 'setUpAgain' | 'all' | 'keepsBuild'> = {},
-): Promise<CommandResults> {
-  try {
-    const given = await runner.check(name, { commit, checks, ...options });
-    const results = given.map((result, index) =>
-      checks[index]?.needsTests && passed(result) && ranNoTest(result)
-        ? { ...result, verdict: 'red' as const }
-        : result,
-    );
-    const red = results.find((result) => !passed(result));
-    return { results, failure: red && { ...red, during: 'check' } };
-  } catch (error) {
-    if (!(error instanceof SetupFailure)) throw error;
-    return { results: [], failure: { command: error.command, output: error.output, during: 'set-up' } };
-  }
 }
 
 /** Throws if the base fails in the same way. `ran` are the commands among which the failure came. */
@@ -128,7 +77,7 @@ export async function failureOnBase(
     }));
   const setUpOnly = checks.length === 0;
   return (
-    await runOnCommit(runner, name, runner.base, setUpOnly ? [NOTHING] : checks, { setUpAgain: setUpOnly })
+    await runOnCommit(runner, name, runner.base, setUpOnly ? [NO_OP] : checks, { setUpAgain: setUpOnly })
   ).failure;
 }
 

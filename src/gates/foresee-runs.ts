@@ -1,10 +1,10 @@
 // Works out, before the story's checks have run, which whole runs the tests gate will ask for once they have passed.
 import type { CheckResult } from '../domain/evidence.ts';
-import type { PlannedRun } from './blame.ts';
+import type { PlannedRun } from './check-runner.ts';
 import type { GateInput } from './gate-input.ts';
-import { planNewTestsOnBase } from './notes-for-qa.ts';
 import { planBaseResults, type TestedInput } from './results/measure-tests.ts';
 import {
+  idsWithStatus,
   isInSuite,
   type ReportedTest,
   type TestRun,
@@ -22,6 +22,7 @@ import { readSuiteChanges } from './test-changes/read-suites.ts';
 import { planBaseTests } from './tests/base-tests.ts';
 import { needsCanary } from './tests/canary.ts';
 import { planFalsified } from './tests/falsified-runs.ts';
+import { planNewTestsOnBase } from './tests/new-tests-on-base.ts';
 
 /** The checks themselves, the base's results, the base's tests, the canary, and the new tests on the base. */
 const MOST_AT_ONCE = 5;
@@ -135,7 +136,7 @@ async function failsOnlyIn(
 ): Promise<boolean> {
   const isInFiles = (test: ReportedTest): boolean => files.some((suite) => isInSuite(test, suite));
   const tests = testsOfRuns(await testRunsOf(input, checks, results));
-  const passing = new Set(withStatus('passed', tests).map(({ id }) => id));
+  const passing = idsWithStatus('passed', tests);
   const baseRuns = input.baseRuns.filter(({ check }) => checks.some(({ run }) => run === check.run));
   return (
     tests.some(isInFiles) &&

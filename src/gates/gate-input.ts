@@ -7,7 +7,7 @@ import type { Story } from '../domain/story.ts';
 import type { TestEvidence } from '../domain/test-results.ts';
 import type { Commits } from '../repository/git/types.ts';
 import type { CheckCommand } from '../repository/worktrees/types.ts';
-import type { CheckRunner } from './blame.ts';
+import type { CheckRunner } from './check-runner.ts';
 import type { SideRuns } from './side-runs.ts';
 import { isCode } from './test-changes/file-roles.ts';
 import type { TestChange } from './test-changes/find-changes.ts';

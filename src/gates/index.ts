@@ -24,7 +24,8 @@ import { mutants } from './tests/mutants.ts';
 import { removedTests } from './tests/removed-tests.ts';
 import { unrunTests } from './tests/unrun-tests.ts';
 
-export { checksFor, rejectionOf, rejectionOfFailure } from './select-checks.ts';
+export { rejectionOf, rejectionOfFailure } from './check-rejections.ts';
+export { checksFor } from './select-checks.ts';
 
 type GateFunction<Input> = (input: Input) => Rejection | undefined | Promise<Rejection | undefined>;
 

@@ -1,20 +1,12 @@
 import type { ChangedFile } from '../domain/code-change.ts';
-import { isGate, passed } from '../domain/evidence.ts';
+import { isGate } from '../domain/evidence.ts';
 import { inline, oneLine } from '../domain/text.ts';
-import type { PlannedRun } from './blame.ts';
 import { codeFiles, type GateInput } from './gate-input.ts';
 import { isLockfile, isManifest } from './manifests.ts';
-import {
-  nameOfTest,
-  runPlanned,
-  type TestRun,
-  testsOfRuns,
-  withBuilds,
-  withStatus,
-} from './results/test-runs.ts';
+import { nameOfTest, withStatus } from './results/test-runs.ts';
 import { assertsNothing } from './source/read-tests.ts';
-import { withStoryTests } from './test-changes/swap-tests.ts';
-import type { BreakingInput, ConcernedInput } from './tests/breaking-input.ts';
+import type { BreakingInput } from './tests/breaking-input.ts';
+import { newTestsPassingOnBase } from './tests/new-tests-on-base.ts';
 
 const MAX_PERMITTED = 20;
 const STUB =
@@ -57,7 +49,7 @@ export async function notesFor(input: BreakingInput): Promise<string[]> {
     ],
     [
       'These new tests pass without the change too, so they do not show that it works',
-      await passingOnBase(input),
+      await newTestsPassingOnBase(input),
     ],
     ['Make sure that these new stubs leave nothing of the story undone', linesMatching(change.files, STUB)],
     ['Make sure that these lines do not end or fool a test run', linesMatching(code, KNOWS_OF_TESTS)],
@@ -98,35 +90,6 @@ function permittedChanges({ testChanges }: GateInput): string[] {
     ...permitted.slice(0, MAX_PERMITTED).map(({ text }) => oneLine(text, 400)),
     ...(rest.length > 0 ? [`More tests were changed with permission: ${inline(rest)}`] : []),
   ];
-}
-
-async function passingOnBase(input: BreakingInput): Promise<string[]> {
-  const { story, suites } = input;
-  const added = withStatus('passed', input.added);
-  const written = suites.added.filter(({ path }) => input.unmeasured.has(path));
-  // `Reproduce` has shown that a test fails on the base.
-  if (story.reproduce.length > 0 || added.length + written.length === 0) return [];
-  const runsThem = ({ tests }: TestRun): boolean =>
-    written.length > 0 || (tests ?? []).some(({ id }) => added.some((test) => test.id === id));
-  const runs = await runPlanned(input, await planNewTestsOnBase(input, runsThem));
-  const passing = new Set(withStatus('passed', testsOfRuns(runs)).map(({ id }) => id));
-  const isGreen = runs.length > 0 && runs.every(({ result }) => passed(result));
-  return [
-    ...added.filter(({ id }) => passing.has(id)).map((test) => `"${nameOfTest(test)}"`),
-    ...(isGreen ? written.map(({ path, name }) => `${path}: "${name}"`) : []),
-  ];
-}
-
-/** The story's test files on the base's code, with the checks that run its new tests. */
-export async function planNewTestsOnBase(
-  input: ConcernedInput,
-  runsThem: (run: TestRun) => boolean,
-): Promise<PlannedRun> {
-  const checks = withBuilds(input.runs, (run) => {
-    const { check } = input.concerned.partialRuns.get(run) ?? run;
-    return runsThem(run) ? { ...check, retries: 0, artefacts: [] } : undefined;
-  });
-  return { name: 'new-tests', commit: await withStoryTests(input), checks };
 }
 
 function linesMatching(files: ChangedFile[], pattern: RegExp): string[] {

@@ -1,6 +1,7 @@
 import { passed, type ProbeResult } from '../domain/evidence.ts';
 import type { Settings } from '../domain/settings.ts';
-import { checkChange, type CheckRunner, runOnCommit } from './blame.ts';
+import { checkChange } from './blame.ts';
+import { type CheckRunner, runOnCommit } from './check-runner.ts';
 import { storyCommand } from './select-checks.ts';
 
 interface ProbeRequest {

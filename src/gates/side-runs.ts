@@ -2,7 +2,7 @@
 import { type CheckResult, passed } from '../domain/evidence.ts';
 import type { Settings } from '../domain/settings.ts';
 import type { CheckCommand } from '../repository/worktrees/types.ts';
-import type { CheckRunner, CommandResults, PlannedRun } from './blame.ts';
+import type { CheckRunner, CommandResults, PlannedRun } from './check-runner.ts';
 import type { GateInput } from './gate-input.ts';
 
 export interface SideRun extends PlannedRun {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Work } from '../../src/domain/code-change.ts';
 import type { Settings } from '../../src/domain/settings.ts';
 import { newStory } from '../../src/domain/story.ts';
-import type { CheckRunner } from '../../src/gates/blame.ts';
+import type { CheckRunner } from '../../src/gates/check-runner.ts';
 import type { ProofRequest } from '../../src/gates/gate-input.ts';
 import { prove } from '../../src/gates/index.ts';
 import { commandEnvironment } from '../../src/jobs/environment.ts';

@@ -12,8 +12,9 @@ import { commitKey, commitsOf, readUnmergedWork } from '../../delivery/pull-requ
 import type { ActionOf, Obstacle } from '../../domain/pull-requests.ts';
 import type { TickableBacklog } from '../../domain/story.ts';
 import { inline, oneLine } from '../../domain/text.ts';
-import { runOnCommit } from '../../gates/blame.ts';
-import { checksFor, rejectionOfFailure } from '../../gates/select-checks.ts';
+import { rejectionOfFailure } from '../../gates/check-rejections.ts';
+import { runOnCommit } from '../../gates/check-runner.ts';
+import { checksFor } from '../../gates/select-checks.ts';
 import { type BranchCommit, nameOfCommit, namesOfCommits } from '../../repository/git/replay.ts';
 import { shortId } from '../../repository/git/user-refs.ts';
 import {

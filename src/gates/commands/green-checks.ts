@@ -1,8 +1,9 @@
 import type { Rejection } from '../../domain/evidence.ts';
 import { checkChange } from '../blame.ts';
+import { rejectionOfFailure } from '../check-rejections.ts';
 import { foreseeRuns } from '../foresee-runs.ts';
 import type { GateInput } from '../gate-input.ts';
-import { checksFor, rejectionOfFailure } from '../select-checks.ts';
+import { checksFor } from '../select-checks.ts';
 
 /** The checks and the criteria's own, on exactly what would land. */
 export async function greenChecks(input: GateInput): Promise<Rejection | undefined> {

@@ -2,7 +2,7 @@
 import { pairOff, without } from '../multiset.ts';
 import type { SuiteChanges } from '../source/compare-tests.ts';
 import { type Test, withTheRest } from '../source/read-tests.ts';
-import { nameOfTest, type ReportedTest, sourceOfTest, withStatus } from './test-runs.ts';
+import { idOfTest, nameOfTest, type ReportedTest, sourceOfTest, withStatus } from './test-runs.ts';
 
 export interface ResultChanges {
   /** The tests that passed on the base and do not now, each with its result if it still has one. */
@@ -29,11 +29,10 @@ export function compareResults(
   suites: SuiteChanges,
   lostValues: Map<string, string[]>,
 ): ResultChanges {
-  const idOf = ({ id }: ReportedTest): string => id;
   const [passedBefore, passedNow] = [withStatus('passed', base), withStatus('passed', story)];
   const notPassing = story.filter(({ status }) => status !== 'passed');
-  const newlyNotPassing = without(notPassing, without(base, passedBefore), idOf);
-  const stopped = pairOff(without(passedBefore, passedNow, idOf), newlyNotPassing, [({ id }) => [id]]);
+  const newlyNotPassing = without(notPassing, without(base, passedBefore), idOfTest);
+  const stopped = pairOff(without(passedBefore, passedNow, idOfTest), newlyNotPassing, [({ id }) => [id]]);
 
   const places = new Map(withTheRest(suites.after).map((test, index) => [test, index]));
   const placeOf = (test: ReportedTest, source: Test | undefined): unknown =>
@@ -55,7 +54,7 @@ export function compareResults(
       mayBeRenamed: !isRow || !shrunk.has(source.path),
     };
   });
-  const arrived = without(passedNow, passedBefore, idOf).map((test): Placed => ({
+  const arrived = without(passedNow, passedBefore, idOfTest).map((test): Placed => ({
     test,
     place: placeOf(test, sourceOfTest(test, suites.after)),
     mayRoam: true,
@@ -68,7 +67,7 @@ export function compareResults(
   ]);
 
   const leafOf = ({ names }: ReportedTest): unknown => names.at(-1);
-  const formerlyNotPassing = without(without(base, passedBefore), notPassing, idOf);
+  const formerlyNotPassing = without(without(base, passedBefore), notPassing, idOfTest);
   return {
     lost: [
       ...[...stopped.pairs].map(([test, now]) => ({ test, now })),

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { passed } from '../../domain/evidence.ts';
 import { inline } from '../../domain/text.ts';
-import type { PlannedRun } from '../blame.ts';
+import type { PlannedRun } from '../check-runner.ts';
 import type { GateInput } from '../gate-input.ts';
 import { without } from '../multiset.ts';
 import { checksFor, storyCommand } from '../select-checks.ts';
@@ -14,6 +14,8 @@ import { roleOf } from '../test-changes/file-roles.ts';
 import { readSuiteChanges, suiteOf } from '../test-changes/read-suites.ts';
 import { compareResults, type ResultChanges } from './compare-results.ts';
 import {
+  idOfTest,
+  idsWithStatus,
   isInSuite,
   nameOfTest,
   type ReportedTest,
@@ -53,7 +55,7 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
 
   const checkRuns = allRuns.slice(0, configured.length);
   const ofChecks = testsOfRuns(checkRuns);
-  const known = new Set(withStatus('passed', ofChecks).map(({ id }) => id));
+  const known = idsWithStatus('passed', ofChecks);
   const runsMore = ({ tests }: TestRun): boolean =>
     withStatus('passed', tests).some(({ id }) => !known.has(id));
   const runs = [...checkRuns, ...allRuns.slice(configured.length).filter(runsMore)];
@@ -62,7 +64,7 @@ export async function measureTests(input: GateInput): Promise<MeasuredInput> {
   const [base, tests] = [testsOfRuns(baseRuns), testsOfRuns(runs)];
   const changes = compareResults(base, ofChecks, suites, lostValues(input));
   const isNew = (test: ReportedTest): boolean => suites.added.some(({ name }) => test.names.includes(name));
-  const added = [...changes.added, ...without(tests, ofChecks, ({ id }) => id).filter(isNew)];
+  const added = [...changes.added, ...without(tests, ofChecks, idOfTest).filter(isNew)];
   const unmeasured = await unmeasuredFiles(input, suites, [...base, ...tests]);
 
   if ([...allRuns, ...baseRuns].some((run) => run.tests)) {

@@ -4,7 +4,7 @@ import type { CheckResult } from '../../domain/evidence.ts';
 import type { TestResult } from '../../domain/test-results.ts';
 import { readTests } from '../../repository/test-runners/index.ts';
 import type { CheckCommand, CheckRequest } from '../../repository/worktrees/types.ts';
-import { type PlannedRun, runOnCommit } from '../blame.ts';
+import { type PlannedRun, runOnCommit } from '../check-runner.ts';
 import type { GateInput } from '../gate-input.ts';
 import { without } from '../multiset.ts';
 import type { Suite, Test } from '../source/read-tests.ts';
@@ -64,7 +64,7 @@ export function testsOfRuns(runs: TestRun[]): ReportedTest[] {
     (known, { tests = [] }) => [...known, ...without(tests, known, ({ id, status }) => id + status)],
     [],
   );
-  const ran = runs.map(({ tests }) => new Set(withStatus('passed', tests).map(({ id }) => id)));
+  const ran = runs.map(({ tests }) => idsWithStatus('passed', tests));
   const isSkippedWhereverItIs = (test: ReportedTest): boolean =>
     runs.every(({ tests }, index) => !ran[index]?.has(test.id) || tests?.includes(test));
   return all.filter((test) => test.status !== 'skipped' || isSkippedWhereverItIs(test));
@@ -72,6 +72,14 @@ export function testsOfRuns(runs: TestRun[]): ReportedTest[] {
 
 export function withStatus(wanted: TestResult['status'], tests: ReportedTest[] = []): ReportedTest[] {
   return tests.filter(({ status }) => status === wanted);
+}
+
+export function idsWithStatus(wanted: TestResult['status'], tests?: ReportedTest[]): Set<string> {
+  return new Set(withStatus(wanted, tests).map(idOfTest));
+}
+
+export function idOfTest({ id }: ReportedTest): string {
+  return id;
 }
 
 /** The wanted commands, with the earlier ones whose files they may need. `commandOf` gives each wanted one. */

@@ -5,10 +5,10 @@ import { oneLine } from '../../domain/text.ts';
 import { quoted } from '../../repository/git/shell-pool.ts';
 import type { CheckCommand } from '../../repository/worktrees/types.ts';
 import { codeFiles, type GateInput } from '../gate-input.ts';
+import { moduleName, namesFile } from '../source/file-mentions.ts';
 import type { Suite } from '../source/read-tests.ts';
 import { isNamedAsTest, isProse, roleOf } from '../test-changes/file-roles.ts';
 import { suiteOf } from '../test-changes/read-suites.ts';
-import { moduleName, namesFile } from '../test-changes/test-only-files.ts';
 import type { TestedInput } from './measure-tests.ts';
 import { isInSuite, runTests, type TestRun, withBuilds, withStatus } from './test-runs.ts';
 

@@ -34,7 +34,7 @@ export const RUST: Language = {
 const LANGUAGES: Language[] = [
   RUST,
   {
-    files: /\.[cm]?[jt]sx?$/,
+    files: JAVASCRIPT_FILE,
     nonCode: either(SLASHES, DOUBLE, SINGLE, BACKTICK, REGEX_LITERAL),
     test: /(?<![\w.$])(?:t\.|Deno\.)?[xf]?(?:it|test|specify)(?:\.(?!describe|step|use)\w+(?:\((?:[^()]|\([^()]*\))*\))?)*\s*\(\s*['"`]([^'"`]*)/dg,
     skip: /\b(?:it|test|describe|suite|context)(?:\.\w+)*(?:\.(?:skip|only|todo|failing|fails|fixme)\b|\[['"`])|(?<![\w.])(?:xit|xtest|xdescribe|fit|fdescribe)(?=\(\s*['"`])|\b(?:skip|only|todo)(?<=['"`],\s*\{[^{}]{4,84})['"]?\s*:\s*(?:true|['"`])/g,

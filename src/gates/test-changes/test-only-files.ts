@@ -1,11 +1,11 @@
 // Finds the files that only tests load. A library's own code is often among them, so what a file holds counts too.
-import { posix } from 'node:path';
 import type { ChangedFile } from '../../domain/code-change.ts';
 import { escapeRegExp } from '../../domain/text.ts';
 import type { ProofRequest } from '../gate-input.ts';
 import { isLockfile, isManifest } from '../manifests.ts';
 import { assertionsIn, startsStatement } from '../source/assertions.ts';
 import { identifiersIn } from '../source/expressions.ts';
+import { moduleName, namesFile } from '../source/file-mentions.ts';
 import { bareCode, languageOf } from '../source/languages.ts';
 import { isProse, roleOf } from './file-roles.ts';
 
@@ -17,7 +17,6 @@ type Request = Pick<ProofRequest, 'commits' | 'work'>;
 const DATA = /\.(jsonl?|json5|ya?ml|toml|[ct]sv|txt|xml|ini|dat|out|properties)$/;
 const DOT_FILE = /(^|\/)\.[^/]*$/;
 const LOGIC = /=>|\b(function|def|lambda|func|fn|class)\b|\)\s*\{/;
-const IMPORT = /^\s*(from|import|use|(pub )?mod)\b|\b(require|import)\(|\bfrom ['"]/;
 const TOOLING_FOLDER = /(^|\/)(scripts?|tools?|ci|hack|bench(es|marks?)?|examples?|docs?)\//;
 const MOST_DEPTH = 3;
 const MOST_BETWEEN = 5;
@@ -50,20 +49,6 @@ export async function findTestOnlyFiles(
     ),
   ]);
   return new Map([...before, ...[...after].filter(([, kind]) => kind === 'helper')]);
-}
-
-/** The word by which other files name this one. */
-export function moduleName(path: string): string {
-  const stem = posix.basename(path).replace(/(?<!^)\..*/, '');
-  const isFolders = path.endsWith('.go') || /^(index|__init__|mod)$/.test(stem);
-  return isFolders && path.includes('/') ? posix.basename(posix.dirname(path)) : stem;
-}
-
-export function namesFile(line: string, path: string): boolean {
-  if (!line.includes(moduleName(path)) && !line.includes(posix.basename(path))) return false;
-  const [name, whole] = [escapeRegExp(moduleName(path)), escapeRegExp(posix.basename(path))];
-  const asPath = new RegExp(`/${name}(/index)?(\\.\\w+)?['"\`]|(?<![\\w.-])${whole}(?![\\w.])`);
-  return asPath.test(line) || (IMPORT.test(line) && new RegExp(`\\b${name}\\b`).test(line));
 }
 
 async function kindsAt(

@@ -1,6 +1,6 @@
 import type { Rejection } from '../../domain/evidence.ts';
+import { runOnCommit } from '../check-runner.ts';
 import { storyCommand } from '../select-checks.ts';
-import { runOnCommit } from '../blame.ts';
 import { without } from '../multiset.ts';
 import { commandBlock } from '../rejections.ts';
 import type { MeasuredInput } from '../results/measure-tests.ts';

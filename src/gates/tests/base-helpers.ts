@@ -1,8 +1,8 @@
 import type { Rejection } from '../../domain/evidence.ts';
 import { codeFiles, type GateInput } from '../gate-input.ts';
 import { commandBlock } from '../rejections.ts';
+import { namesFile } from '../source/file-mentions.ts';
 import { changesToUndo } from '../test-changes/changes-to-undo.ts';
-import { namesFile } from '../test-changes/test-only-files.ts';
 import { tryWithout } from './base-tests.ts';
 import { rejectTests, undeclaredChange } from './findings.ts';
 

@@ -1,19 +1,21 @@
 import type { ChangedFile } from '../../domain/code-change.ts';
 import type { CheckResult, Rejection } from '../../domain/evidence.ts';
 import type { CheckCommand } from '../../repository/worktrees/types.ts';
-import {
-  type CommandFailure,
-  type CommandResults,
-  type PlannedRun,
-  ruleOutMachine,
-  runOnCommit,
-} from '../blame.ts';
+import { ruleOutMachine } from '../blame.ts';
+import { type CommandFailure, type CommandResults, type PlannedRun, runOnCommit } from '../check-runner.ts';
 import type { GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
 import { without } from '../multiset.ts';
 import { commandBlock } from '../rejections.ts';
 import type { MeasuredInput, TestedInput } from '../results/measure-tests.ts';
-import { sourceOfTest, testRunsOf, testsOfRuns, withStatus } from '../results/test-runs.ts';
+import {
+  idOfTest,
+  idsWithStatus,
+  sourceOfTest,
+  testRunsOf,
+  testsOfRuns,
+  withStatus,
+} from '../results/test-runs.ts';
 import { assertionLosses } from '../source/assertion-losses.ts';
 import { testsInSuites } from '../source/read-tests.ts';
 import { changesToUndo } from '../test-changes/changes-to-undo.ts';
@@ -65,7 +67,7 @@ async function passesWithFewerFiles(input: MeasuredInput, toUndo: TestChange[]):
   const runs = await testRunsOf(input, checks, results);
   const passesAll = ({ command, expected }: NarrowedCheck): boolean => {
     const passing = withStatus('passed', runs.find(({ check }) => check.run === command?.run)?.tests);
-    return without(expected, passing, ({ id }) => id).length === 0;
+    return without(expected, passing, idOfTest).length === 0;
   };
   if (failure || ![...narrowed.values()].every(passesAll)) return false;
   input.evidence.checks.push(...results);
@@ -120,7 +122,7 @@ async function onlyRemovedTestsFail(input: MeasuredInput, results: CheckResult[]
   const failed = withStatus('failed', testsOfRuns(await testRunsOf(input, input.configured, results)));
   const lost = new Set(input.lost.map(({ test }) => test.id));
   const edited = new Set(assertionLosses(input.suites).map(({ test }) => test));
-  const passedBefore = new Set(withStatus('passed', testsOfRuns(input.baseRuns)).map(({ id }) => id));
+  const passedBefore = idsWithStatus('passed', testsOfRuns(input.baseRuns));
   return failed.every((test) => {
     const source = sourceOfTest(test, input.suites.before);
     return !passedBefore.has(test.id) || lost.has(test.id) || (source !== undefined && edited.has(source));

@@ -2,6 +2,7 @@ import { passed, type Rejection } from '../../domain/evidence.ts';
 import { inline, oneLine } from '../../domain/text.ts';
 import type { TestedInput } from '../results/measure-tests.ts';
 import {
+  idsWithStatus,
   nameOfTest,
   type ReportedTest,
   sourceOfTest,
@@ -93,7 +94,7 @@ async function notSoOnBase(
     unchanged.map(async ({ path }) => suiteOf(path, String((await change.before(path)) ?? ''))),
   );
   const { runs } = await runFalsified(input, 'before', [...old, ...suites.before]);
-  const failed = new Set(withStatus('failed', testsOfRuns(runs)).map(({ id }) => id));
+  const failed = idsWithStatus('failed', testsOfRuns(runs));
   return [
     ...survivors
       .filter(({ id }) => failed.has(formerIds.get(id) ?? id))

@@ -1,4 +1,4 @@
-import type { PlannedRun } from '../blame.ts';
+import type { PlannedRun } from '../check-runner.ts';
 import { isInSuite, runPlanned, type TestRun, withBuilds } from '../results/test-runs.ts';
 import { forFiles } from '../results/tests-concerned.ts';
 import type { Assertion } from '../source/assertions.ts';

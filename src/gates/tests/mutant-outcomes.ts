@@ -2,6 +2,7 @@
 import { passed } from '../../domain/evidence.ts';
 import type { MeasuredInput } from '../results/measure-tests.ts';
 import {
+  idsWithStatus,
   isInSuite,
   type ReportedTest,
   sourceOfTest,
@@ -19,7 +20,7 @@ export type MutantOutcome = (typeof OUTCOMES)[number];
 export function outcomeOfMutant(input: MeasuredInput, runs: TestRun[], usual: TestRun[]): MutantOutcome {
   const outcomes = runs.flatMap(({ check, result, tests }): MutantOutcome[] => {
     const before = usual.find((run) => run.check.run === check.run);
-    const passedBefore = new Set(withStatus('passed', before?.tests).map(({ id }) => id));
+    const passedBefore = idsWithStatus('passed', before?.tests);
     const failed = withStatus('failed', tests).filter(({ id }) => passedBefore.has(id));
     if (failed.length > 0) return failed.map((test) => outcomeOfFailure(input, test));
     if (passed(result)) return ['unnoticed'];

@@ -3,6 +3,7 @@ import { inline } from '../../domain/text.ts';
 import { without } from '../multiset.ts';
 import type { MeasuredInput } from '../results/measure-tests.ts';
 import {
+  idOfTest,
   nameOfTest,
   type ReportedTest,
   runTests,
@@ -79,8 +80,7 @@ async function onlyStable(input: MeasuredInput, lost: LostTest[]): Promise<LostT
   }));
   const again = await runTests(input, 'base-results-again', input.work.base, checks);
   if (!again.some(({ tests }) => tests?.length)) return lost;
-  const idOf = ({ id }: ReportedTest): string => id;
-  const unstable = without(withStatus('passed', testsOfRuns(input.baseRuns)), testsOfRuns(again), idOf);
+  const unstable = without(withStatus('passed', testsOfRuns(input.baseRuns)), testsOfRuns(again), idOfTest);
   if (unstable.length > 0)
     input.evidence.notMeasured.push(
       `These names differ between two runs of the base, so they were not compared: ${inline(unstable.map(nameOfTest), 3)}.`,
