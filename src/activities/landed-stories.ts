@@ -3,7 +3,7 @@ import type { StoryKey } from '../repository/git/commit-message.ts';
 import { listLanded } from '../repository/git/landed-stories.ts';
 import { readProvenTip } from '../repository/git/move-branch.ts';
 import type { LandedStory } from '../repository/git/types.ts';
-import { storyKey } from '../repository/records/reviewed-stories.ts';
+import { storyKey } from '../repository/records/story-key.ts';
 import type { OpenRepository } from '../settings/rules/open-repository.ts';
 import type { RunFiles } from './run-files.ts';
 

@@ -6,7 +6,7 @@ import { isPartOf } from '../domain/split-stories.ts';
 import type { FiledStory } from '../domain/story.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { isAbout, type Remarks, remarks, remarksOn, updateRemarks } from '../repository/records/remarks.ts';
-import { storyKey } from '../repository/records/reviewed-stories.ts';
+import { storyKey } from '../repository/records/story-key.ts';
 import type { RunFiles } from './run-files.ts';
 import { masked, type RepositoryStep } from './step.ts';
 

@@ -1,7 +1,7 @@
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../domain/refusal.ts';
-import { gitList, literalPathspecs } from '../repository/git/git.ts';
+import { gitList, literalPathspecs, withObjectsOf } from '../repository/git/git.ts';
 import { isInRepository } from '../settings/rules/backlog.ts';
 import { unlessMissing } from '../system/files.ts';
 import type { Delivery } from './build-delivery.ts';
@@ -28,10 +28,10 @@ export async function refuseOverlap(
   const staged = pathsWith(0);
 
   // What is staged exactly as it will be is no loss. That is also how an accept that was killed leaves things.
-  const differing = await gitList(['diff-index', '--cached', '--name-only', '-z', commit], {
-    ...clone.inUser,
-    env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(clone.gitDir, 'objects')) },
-  }).then((files) => new Set(files));
+  const differing = await gitList(
+    ['diff-index', '--cached', '--name-only', '-z', commit],
+    withObjectsOf(clone.gitDir, clone.inUser),
+  ).then((files) => new Set(files));
   const edited = new Set([...staged.filter((file) => differing.has(file)), ...pathsWith(1)]);
   const statusFiles = backlogs.flatMap((backlog) => backlog.statusFiles).filter(isInRepository);
   const untracked = await untrackedInTheWay(repo.root, changed);

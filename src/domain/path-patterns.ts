@@ -34,6 +34,12 @@ export function normalisePath(path: string): string {
     .join('/');
 }
 
+/** `a/b/c` has the parents `a` and `a/b`, and so has `a/b/c/`. */
+export function parentsOf(file: string): string[] {
+  const parts = file.split('/').filter(Boolean);
+  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join('/'));
+}
+
 function segmentsOf(patterns: string[]): string[][] {
   return patterns
     .filter((pattern) => pattern.trim())

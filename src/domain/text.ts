@@ -51,6 +51,12 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }
 
+/** One word of a shell command, whatever it holds. */
+export function shellQuoted(word: string): string {
+  if (word.includes('\0')) throw new Error('A command cannot hold a NUL character');
+  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
 /** The first few, each on one line, and how many more there are. */
 export function bounded(items: string[], limit: number): string[] {
   const shown = items.slice(0, limit).map((item) => oneLine(item));

@@ -4,7 +4,9 @@ import { z } from 'zod';
 import { Refusal } from '../domain/refusal.ts';
 import type { TrackerSettings } from '../domain/settings.ts';
 import { oneLine, parseJson } from '../domain/text.ts';
-import { mask, secretsIn } from '../jobs/secrets.ts';
+import { mask } from '../jobs/mask.ts';
+import { secretsIn } from '../jobs/secrets.ts';
+import { kill } from '../system/process-identity.ts';
 import { type Issue, ServiceUnavailable, type Tracker } from './types.ts';
 
 type ProgramSettings = Pick<Extract<TrackerSettings, { use: 'command' }>, 'command' | 'label'>;
@@ -55,7 +57,7 @@ export function openCommandTracker(
     const input = `${JSON.stringify({ version: PROTOCOL_VERSION, method, label: settings.label, ...fields })}\n`;
     const subprocess = execa(program, args, { cwd: root, input, reject: false, detached: true });
     // Its children would keep the pipes open, so the whole group is ended.
-    const timer = setTimeout(() => endGroup(subprocess.pid), limitMs);
+    const timer = setTimeout(() => subprocess.pid && kill(-subprocess.pid, 'SIGKILL'), limitMs);
     const { stdout, stderr, exitCode, signal, originalMessage } = await subprocess.finally(() =>
       clearTimeout(timer),
     );
@@ -104,14 +106,6 @@ export function openCommandTracker(
     comment: (id, body) => tell('comment', { id, body }),
     editComment: (id, comment, body) => tell('editComment', { id, comment, body }),
   };
-}
-
-function endGroup(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has just ended.
-  }
 }
 
 /** jq and Python print `null` for what they lack. */

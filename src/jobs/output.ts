@@ -3,8 +3,8 @@ import { PassThrough, type Readable } from 'node:stream';
 import { CappedLog } from './capped-log.ts';
 import { logFile, type LogName } from './job-files.ts';
 import type { Job } from './job.ts';
+import { StreamMask } from './mask.ts';
 import { NamedPipe } from './named-pipe.ts';
-import { StreamMask } from './secrets.ts';
 
 /** Carries a command's output to its logs. A write that fails is thrown, from a timer if need be. */
 export class Output {

@@ -1,8 +1,8 @@
 // Starting Node costs many times what a short job does, so a runner that has finished one job may be given the next.
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
+import { setKeepsAlive } from '../system/child-process.ts';
 import { packageFile } from '../system/package-files.ts';
 
 export type Runner = ChildProcessByStdio<Writable, Readable, null>;
@@ -23,7 +23,7 @@ export async function takeRunner(): Promise<Runner> {
     const { runner, environment, timer } = waiting;
     clearTimeout(timer);
     if ((runner.exitCode ?? runner.signalCode) === null && environment === JSON.stringify(env)) {
-      holdOpen(runner, 'ref');
+      setKeepsAlive(runner, true);
       return runner;
     }
     dismissRunner(runner);
@@ -48,7 +48,7 @@ export function keepRunner(runner: Runner): void {
   };
   const environment = JSON.stringify(runnerEnvironment());
   const waiting = { runner, environment, timer: setTimeout(expire, IDLE_MS).unref() };
-  holdOpen(runner, 'unref');
+  setKeepsAlive(runner, false);
   idle.push(waiting);
 }
 
@@ -57,11 +57,6 @@ export function dismissRunner(runner: Runner): void {
   runner.stdin.destroy();
   runner.stdout.destroy();
   runner.unref();
-}
-
-function holdOpen(runner: Runner, change: 'ref' | 'unref'): void {
-  runner[change]();
-  for (const stream of [runner.stdin, runner.stdout]) if (stream instanceof Socket) stream[change]();
 }
 
 /** No NODE_OPTIONS and no keys. The marks stay, so that a job that runs Tidemill can end all of it. */

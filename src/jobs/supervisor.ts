@@ -8,12 +8,12 @@ import { AwakeClock } from './awake-clock.ts';
 import { describeEnding, succeeded } from './classify-ending.ts';
 import { interruption, recordFile } from './job-files.ts';
 import type { ConversationHandler, Job, JobEnding, JobResult } from './job.ts';
+import { mask } from './mask.ts';
 import type { Output } from './output.ts';
 import type { ProcessTree } from './process-tree.ts';
 import { readLog } from './read-log.ts';
 import type { Launch } from './sandbox/backend.ts';
 import type { Confinement } from './sandbox/confinement.ts';
-import { mask } from './secrets.ts';
 
 const CONVERSATION_WAIT_MS = 10_000;
 const SEARCHED_BYTES = 1024 * 1024;

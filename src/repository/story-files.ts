@@ -8,7 +8,7 @@ import { readJson, writeJson } from '../system/files.ts';
 import type { Project } from '../system/home-layout.ts';
 import type { SavedSession } from '../domain/agent-call.ts';
 import type { StoryKey } from './git/commit-message.ts';
-import { storyKey } from './records/reviewed-stories.ts';
+import { storyKey } from './records/story-key.ts';
 
 interface StoryFile<Key, Content> {
   read(project: Project, story: Key): Promise<Content | undefined>;

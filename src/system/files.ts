@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash, type Hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { chmod, readdir, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -68,6 +68,21 @@ export function isFile(file: string): boolean {
   }
 }
 
+/** A link to a folder is not one. */
+export function isFolder(target: string): boolean {
+  return lstatOf(target)?.isDirectory() ?? false;
+}
+
+/** Synchronous, since that is several times faster for thousands of paths. */
+export function lstatOf(target: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(encodeNames(target), { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
 /** Whether the path is the folder's, or lies below it. Both are absolute and normalised. */
 export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
@@ -126,6 +141,11 @@ export function hasCode(error: unknown, code: string): boolean {
 
 export function digest(content: string | Buffer, length = 16): string {
   return createHash('sha256').update(content).digest('hex').slice(0, length);
+}
+
+export async function hashFile(hash: Hash, file: string): Promise<string> {
+  for await (const chunk of fs.createReadStream(encodeNames(file))) hash.update(chunk as Buffer);
+  return hash.digest('hex');
 }
 
 /** These files are small and many. Handing each call to Node's thread pool costs several times the call itself. */

@@ -1,7 +1,8 @@
 // Says why the user's cluster has failed a call, in the same words for a command and for the worker.
 import { type Fault, Refusal } from '../domain/refusal.ts';
 import { messageOf, oneLine } from '../domain/text.ts';
-import { mask, secretsIn } from '../jobs/secrets.ts';
+import { mask } from '../jobs/mask.ts';
+import { secretsIn } from '../jobs/secrets.ts';
 import { selectedCluster } from './cluster.ts';
 import type { Server } from './server.ts';
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { mask, secretsIn, StreamMask } from '../../src/jobs/secrets.ts';
+import { mask, StreamMask } from '../../src/jobs/mask.ts';
+import { secretsIn } from '../../src/jobs/secrets.ts';
 
 test.each([
   ['ANTHROPIC_API_KEY', 'some-long-value', ['some-long-value']],

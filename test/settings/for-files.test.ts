@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, realpathSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { quoted } from '../../src/repository/git/shell-pool.ts';
+import { shellQuoted } from '../../src/domain/text.ts';
 import { detect } from '../../src/settings/detect/index.ts';
 import { starterSettings } from '../../src/settings/starter-files.ts';
 import { packageFile } from '../../src/system/package-files.ts';
@@ -131,7 +131,10 @@ describe('with the real runner, only the named files run', () => {
   ])('%s', async (_, project, files, source) => {
     const tests = Object.fromEntries(files.map((file, index) => [file, source(String(index))]));
     const [root, ran] = [repositoryWith({ ...project, ...tests }), folderWith()];
-    const command = (await forFilesIn(root))!.replace('{files}', files.slice(0, 2).map(quoted).join(' '));
+    const command = (await forFilesIn(root))!.replace(
+      '{files}',
+      files.slice(0, 2).map(shellQuoted).join(' '),
+    );
     symlinkSync(realpathSync(packageFile('node_modules')), path.join(root, 'node_modules'));
 
     const result = spawnSync('sh', ['-c', command], {

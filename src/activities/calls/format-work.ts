@@ -2,7 +2,7 @@
 import { lstat, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pathMatcher } from '../../domain/path-patterns.ts';
-import { quoted } from '../../repository/git/shell-pool.ts';
+import { shellQuoted } from '../../domain/text.ts';
 import type { Worktree } from '../../repository/worktrees/types.ts';
 import { resolveLinks } from '../../system/files.ts';
 import { type HookEvent, runAfterHooks } from '../hooks.ts';
@@ -41,7 +41,7 @@ export async function formatWork(
     const own = changed.filter(pathMatcher(hook.files ?? []));
     if (own.length === 0) continue;
     // Whole paths are right in any folder that the command changes to.
-    const files = own.map((file) => quoted(path.join(root, file))).join(' ');
+    const files = own.map((file) => shellQuoted(path.join(root, file))).join(' ');
     const only = { index, command: hook.run.replaceAll('{files}', () => files) };
     const warnings = await runAfterHooks(step, event, placeIn(worktree, base), only);
     // It may have left files half written, which the next formatter would pass on.

@@ -27,7 +27,7 @@ import {
   pullRequestOf,
   type PullRequestRecord,
 } from '../../repository/records/pull-requests.ts';
-import { storyKey } from '../../repository/records/reviewed-stories.ts';
+import { storyKey } from '../../repository/records/story-key.ts';
 import { trackerOf } from '../../settings/rules/trackers.ts';
 import { digest } from '../../system/files.ts';
 import { tryAgain } from '../forge-calls.ts';

@@ -11,7 +11,7 @@ import {
   readRevisions,
   type RequestedRevision,
 } from '../../repository/records/revisions.ts';
-import { storyKey } from '../../repository/records/reviewed-stories.ts';
+import { storyKey } from '../../repository/records/story-key.ts';
 import { lastSessions, mergedStories } from '../../repository/story-files.ts';
 import { type Landed, LandedStories } from '../landed-stories.ts';
 import type { RunFiles } from '../run-files.ts';

@@ -6,7 +6,7 @@ import type { EvidenceFile, StoryCommit, StoryOutline } from '../../domain/workf
 import { FIX_BACKLOG } from '../../repository/records/generated-backlogs.ts';
 import { defer } from '../../repository/records/ledger.ts';
 import { addPending, dropPending } from '../../repository/records/pending-stories.ts';
-import { storyKey } from '../../repository/records/reviewed-stories.ts';
+import { storyKey } from '../../repository/records/story-key.ts';
 import { digest } from '../../system/files.ts';
 import { masked, type StepContext } from '../step.ts';
 import { outlineOf } from '../story-outline.ts';

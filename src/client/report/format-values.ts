@@ -1,4 +1,4 @@
-import { count, oneLine } from '../../domain/text.ts';
+import { count, oneLine, shellQuoted } from '../../domain/text.ts';
 import { type Budget, type Usage, weighedTokens } from '../../domain/usage.ts';
 
 export function formatDuration(ms: number): string {
@@ -61,7 +61,7 @@ export function shortCommit(commit: string): string {
 /** One argument of a command that the user may paste into a shell. */
 export function shellWord(text: string): string {
   const word = oneLine(text, Infinity);
-  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return /^[\w@%+:,./-]+$/.test(word) ? word : shellQuoted(word);
 }
 
 export function indent(text: string, prefix = '  '): string {

@@ -1,6 +1,7 @@
 import { homedir, hostname } from 'node:os';
 import { escapeRegExp, withPathsFrom } from '../../domain/text.ts';
-import { mask, secretsIn } from '../../jobs/secrets.ts';
+import { mask } from '../../jobs/mask.ts';
+import { secretsIn } from '../../jobs/secrets.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 
 /** Takes this machine's secrets, folders and accounts, which agents quote from what they ran, out of a text. */

@@ -1,8 +1,7 @@
 // Chooses the test files that bear on a change, and the commands that run no more than those.
 import type { ChangedFile } from '../../domain/code-change.ts';
 import { passed } from '../../domain/evidence.ts';
-import { oneLine } from '../../domain/text.ts';
-import { quoted } from '../../repository/git/shell-pool.ts';
+import { oneLine, shellQuoted } from '../../domain/text.ts';
 import type { CheckCommand } from '../../repository/worktrees/types.ts';
 import { codeFiles, type GateInput } from '../gate-input.ts';
 import { moduleName, namesFile } from '../source/file-mentions.ts';
@@ -87,7 +86,7 @@ function oldTests({ baseFiles, testChanges }: GateInput): string[] {
 export function forFiles({ check, tests }: TestRun, files: Suite[]): CheckCommand | undefined {
   const own = files.filter((suite) => tests?.some((test) => isInSuite(test, suite)) ?? true);
   if (!check.forFiles || own.length === 0) return undefined;
-  const words = own.map(({ path }) => quoted(path.startsWith('-') ? `./${path}` : path)).join(' ');
+  const words = own.map(({ path }) => shellQuoted(path.startsWith('-') ? `./${path}` : path)).join(' ');
   return { ...check, run: check.forFiles.replaceAll('{files}', () => words), artefacts: [] };
 }
 

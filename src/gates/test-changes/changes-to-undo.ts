@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { parentsOf } from '../../domain/path-patterns.ts';
 import type { GateInput } from '../gate-input.ts';
 import { isManifest } from '../manifests.ts';
 import { isNamedAsTest, roleOf } from './file-roles.ts';
@@ -14,7 +15,7 @@ export async function changesToUndo(input: GateInput): Promise<TestChange[]> {
   const toUndo: TestChange[] = [];
   for (const file of testChanges) {
     const { path, permission, mixed } = file;
-    if (permission || needed.has(path) || foldersAbove(path).some((folder) => apart.has(folder))) continue;
+    if (permission || needed.has(path) || parentsOf(path).some((folder) => apart.has(folder))) continue;
     // A Rust crate does not compile without a module that it declares.
     if (file.status === 'added' && /(^|\/)src\/.*\.rs$/.test(path)) continue;
     if (mixed === undefined || mixed !== ((await change.after(path))?.toString() ?? '')) toUndo.push(file);
@@ -33,7 +34,7 @@ function newPackages({ change, baseFiles }: GateInput): string[] {
   const movedTests = change.files
     .map(({ path }) => path)
     .filter((path) => goneNames.has(posix.basename(path)));
-  const notNew = new Set([...baseFiles, ...movedTests].flatMap(foldersAbove));
+  const notNew = new Set([...baseFiles, ...movedTests].flatMap(parentsOf));
   return manifests
     .map(({ path }) => posix.dirname(path))
     .filter((folder) => folder !== '.' && !roleOf(`${folder}/file`) && !notNew.has(folder));
@@ -49,10 +50,10 @@ async function movedFolders({ change, baseFiles, testChanges, commits, work }: G
   const related = new Set(testChanges.map(({ path }) => path));
   const added = change.files.filter(({ status }) => status === 'added').map(({ path }) => path);
 
-  return [...new Set(deleted.flatMap(foldersAbove))].flatMap((from) => {
+  return [...new Set(deleted.flatMap(parentsOf))].flatMap((from) => {
     const inside = [...baseFiles].filter((path) => path.startsWith(`${from}/`));
     if (inside.some((path) => after.has(path)) || inside.every((path) => related.has(path))) return [];
-    const to = [...new Set(added.flatMap(foldersAbove))].find((folder) =>
+    const to = [...new Set(added.flatMap((path) => parentsOf(path).reverse()))].find((folder) =>
       inside.every((path) => {
         const blob = after.get(folder + path.slice(from.length));
         return related.has(path) ? blob === before.get(path) : blob !== undefined;
@@ -60,11 +61,6 @@ async function movedFolders({ change, baseFiles, testChanges, commits, work }: G
     );
     return to === undefined ? [] : [from, to];
   });
-}
-
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === '.' ? [] : [folder, ...foldersAbove(folder)];
 }
 
 /** New helpers and data that the code itself, or a permitted test, cannot do without. */

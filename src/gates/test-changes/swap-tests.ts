@@ -1,5 +1,5 @@
+import { parentsOf } from '../../domain/path-patterns.ts';
 import type { GateInput } from '../gate-input.ts';
-import { foldersAbove } from './changes-to-undo.ts';
 import type { TestChange } from './find-changes.ts';
 import { withInlineTests } from '../source/inline-rust.ts';
 
@@ -11,7 +11,7 @@ export async function withBaseTests(
   const { commits, stacked, work, change } = input;
   const whole = undone.filter(({ mixed }) => mixed === undefined).map(({ path }) => path);
   // A file or link that took a folder's place has to go too.
-  const folders = new Set(whole.flatMap(foldersAbove));
+  const folders = new Set(whole.flatMap(parentsOf));
   const inTheWay = change.files.map(({ path }) => path).filter((path) => folders.has(path));
   const tree = await commits.restore(stacked, work.base, [...new Set([...inTheWay, ...whole])]);
   const contents = undone.flatMap(({ path, mixed }) =>

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Denial, describeDenial } from '../../domain/sandbox.ts';
 import { digest } from '../../system/files.ts';
 import type { Job, JobEnding } from '../job.ts';
-import { mask } from '../secrets.ts';
+import { mask } from '../mask.ts';
 import { rulesWithRegistries } from './addresses.ts';
 import type { Backend, Launch, SandboxFate } from './backend.ts';
 import { Bubblewrap } from './bubblewrap.ts';

@@ -2,8 +2,8 @@
 // each read a single object or make a single diff.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { statSync } from 'node:fs';
-import type { Socket } from 'node:net';
 import { constants } from 'node:os';
+import { setKeepsAlive } from '../../system/child-process.ts';
 import { withMutex } from '../../system/mutex.ts';
 import { readUpTo, ShellKilled, type ShellLimits, type ShellOutput } from './shell-pool.ts';
 
@@ -71,9 +71,7 @@ class BatchProcess {
       });
     });
     // While a question is open, its timer keeps this process alive. An idle git does not, and ends with it.
-    this.process.unref();
-    for (const stream of [this.process.stdin, this.process.stdout, this.process.stderr])
-      (stream as Socket).unref();
+    setKeepsAlive(this.process, false);
   }
 
   async ask({ input, end }: BatchQuestion, { timeoutMs, maxBytes }: ShellLimits): Promise<ShellOutput> {

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { listFolder, readText, removeFolder, writeAtomically } from '../../system/files.ts';
 import { readConfig, renderConfig } from './config.ts';
 import { boundToGitDir } from './filters.ts';
-import { git, GitError, gitList, type GitOptions, inGitDir } from './git.ts';
+import { git, GitError, gitList, type GitOptions, inGitDir, withObjectsOf } from './git.ts';
 import { commonDirOf } from './user-checkout.ts';
 
 /** The two repositories, and how to run git in each. */
@@ -61,10 +61,8 @@ export async function copySettings({ userGitDir, gitDir, inUser }: Clone): Promi
 }
 
 function cloneAt(root: string, userGitDir: string, gitDir: string): Clone {
-  // Quoted, since the variable is a list and the path may hold its separator.
-  const userObjects = JSON.stringify(path.join(userGitDir, 'objects'));
   const inClone = inGitDir(gitDir);
-  const inBoth = { ...inClone, env: { ...inClone.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: userObjects } };
+  const inBoth = withObjectsOf(userGitDir, inClone);
   return { root, userGitDir, gitDir, inUser: { cwd: root, env: FLUSHED }, inClone, inBoth };
 }
 

@@ -36,10 +36,7 @@ export function commitAsTidemill(
   where: GitOptions,
   { tree, parents = [], message }: OwnCommit,
 ): Promise<string> {
-  const env = {
-    ...where.env,
-    ...OWN_IDENTITY,
-  };
+  const env = { ...where.env, ...OWN_IDENTITY };
   const options = ['--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent])];
   return git(['commit-tree', ...options, tree], { ...where, env, input: message });
 }

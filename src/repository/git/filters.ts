@@ -2,10 +2,9 @@
 import path from 'node:path';
 import which from 'which';
 import { type Fault, Refusal } from '../../domain/refusal.ts';
-import { messageOf } from '../../domain/text.ts';
+import { messageOf, shellQuoted } from '../../domain/text.ts';
 import { type ConfigEntry, readConfig } from './config.ts';
 import { gitList } from './git.ts';
-import { quoted } from './shell-pool.ts';
 
 /** A filter that a commit's `.gitattributes` files name. */
 export interface Filter {
@@ -37,7 +36,7 @@ const CALLERS_OWN = [
 export function boundToGitDir([key, command]: ConfigEntry, gitDir: string): ConfigEntry {
   const hasPlaceholders = WITH_PLACEHOLDERS.test(key);
   if (command === '' || !(hasPlaceholders || WITHOUT_PLACEHOLDERS.test(key))) return [key, command];
-  const folder = quoted(hasPlaceholders ? gitDir.replaceAll('%', '%%') : gitDir);
+  const folder = shellQuoted(hasPlaceholders ? gitDir.replaceAll('%', '%%') : gitDir);
   const bound = command.replace(/(?<=^|\s)(\.\/)?\.git\//g, '"$GIT_DIR"/');
   // LFS is a program on PATH, and looks at the file that it is given.
   const move = /^filter\.(?!lfs\.)/.test(key) ? `cd "\${${FILTER_FOLDER}:-.}"; ` : '';

@@ -1,9 +1,9 @@
 import { constants } from 'node:os';
 import path from 'node:path';
-import { messageOf } from '../../domain/text.ts';
+import { messageOf, shellQuoted } from '../../domain/text.ts';
 import { OUTSIDE_SIGNAL_CODES } from '../../jobs/classify-ending.ts';
 import { askBatchProcess, type BatchQuestion, retireBatchProcesses } from './batch-process.ts';
-import { printing, quoted, runInShell, ShellKilled, type ShellOutput } from './shell-pool.ts';
+import { printing, runInShell, ShellKilled, type ShellOutput } from './shell-pool.ts';
 
 export interface GitOptions {
   cwd: string;
@@ -114,6 +114,22 @@ export function inGitDir(gitDir: string): GitOptions {
   return { cwd: gitDir, env: { GIT_DIR: gitDir } };
 }
 
+/** Lets git read the objects of another repository too. */
+export function withObjectsOf(gitDir: string, where: GitOptions): GitOptions {
+  // Quoted, since the variable is a list and the path may hold its separator.
+  const objects = JSON.stringify(path.join(gitDir, 'objects'));
+  return { ...where, env: { ...where.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects } };
+}
+
+export async function unlessGitFails<T>(running: Promise<T>): Promise<T | undefined> {
+  try {
+    return await running;
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
 /** Pathspecs that match these paths, whatever characters they hold. */
 export function literalPathspecs(paths: string[]): string[] {
   return paths.map((file) => `:(literal)${file}`);
@@ -164,11 +180,11 @@ function suitsShell(args: string[], { input = '' }: GitOptions): boolean {
 function lineOf(args: string[], { cwd, env, input = '' }: GitOptions): string {
   const variables = Object.entries({ ...NEUTRAL_ENV, ...env });
   const settings = variables.map(([name, value]) =>
-    value === undefined ? `unset ${name}` : `export ${name}=${quoted(value)}`,
+    value === undefined ? `unset ${name}` : `export ${name}=${shellQuoted(value)}`,
   );
-  const command = ['git', ...NEUTRAL_CONFIG, ...args].map(quoted).join(' ');
+  const command = ['git', ...NEUTRAL_CONFIG, ...args].map(shellQuoted).join(' ');
   // A failed `cd` must not pass for one of git's answers.
-  return `cd -- ${quoted(path.resolve(cwd))} || exit 125; ${settings.join('; ')}; ${input.length > 0 ? `${printing(input)} |` : 'exec'} ${command}`;
+  return `cd -- ${shellQuoted(path.resolve(cwd))} || exit 125; ${settings.join('; ')}; ${input.length > 0 ? `${printing(input)} |` : 'exec'} ${command}`;
 }
 
 async function runDirectly(

@@ -31,7 +31,7 @@ const treeOf = memoise(
 const lastListings = new QuickLRU<string, TrackedFolder>({ maxSize: 32 });
 
 export async function listTree(gitDir: string, treeish: string): Promise<TrackedFolder> {
-  const listing = await listFolder(gitDir, await treeOf(treeish, gitDir), '', lastListings.get(gitDir));
+  const listing = await listSubtree(gitDir, await treeOf(treeish, gitDir), '', lastListings.get(gitDir));
   lastListings.set(gitDir, listing);
   return listing;
 }
@@ -44,7 +44,7 @@ export function trackedFileAt(root: TrackedFolder, path: string): TrackedFile | 
     ?.files.get(name);
 }
 
-async function listFolder(
+async function listSubtree(
   gitDir: string,
   tree: string,
   path: string,
@@ -57,7 +57,7 @@ async function listFolder(
   for (const [stored, { mode, id }] of await readTree(inGitDir(gitDir), tree)) {
     const name = fromTreeName(stored);
     if (mode === MODE.folder) {
-      const folder = await listFolder(gitDir, id, `${path}${name}/`, earlier?.folders.get(name));
+      const folder = await listSubtree(gitDir, id, `${path}${name}/`, earlier?.folders.get(name));
       // No checkout has a folder for a tree without files.
       if (folder.allFiles.length > 0) folders.set(name, folder);
       for (const file of folder.allFiles) allFiles.push(file);

@@ -2,8 +2,8 @@
 // command does, and blocks the event loop meanwhile. So small shells start the commands instead.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import { setKeepsAlive } from '../../system/child-process.ts';
 import { kill } from '../../system/process-identity.ts';
 
 export interface ShellOutput {
@@ -35,11 +35,6 @@ export async function runInShell(line: string, limits: ShellLimits): Promise<She
   return output;
 }
 
-export function quoted(word: string): string {
-  if (word.includes('\0')) throw new Error('A command cannot hold a NUL character');
-  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 /** A command that prints exactly these bytes, with no process of its own. */
 export function printing(content: string | Buffer): string {
   const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
@@ -56,9 +51,7 @@ class Shell {
     for (const event of ['error', 'exit']) this.process.on(event, () => (this.alive = false));
     this.process.stdin.on('error', () => undefined);
     // While a line runs, its timer keeps this process alive. An idle shell does not, and ends with it.
-    this.process.unref();
-    for (const stream of [this.process.stdin, this.process.stdout, this.process.stderr])
-      (stream as Socket).unref();
+    setKeepsAlive(this.process, false);
   }
 
   suits(environment: string): boolean {

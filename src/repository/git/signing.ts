@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Fault } from '../../domain/refusal.ts';
 import { oneLine } from '../../domain/text.ts';
 import { removeFolder } from '../../system/files.ts';
+import { kill } from '../../system/process-identity.ts';
 import { missingIdentity, signsCommits } from './commit-identity.ts';
 import { git } from './git.ts';
 
@@ -45,7 +46,7 @@ async function trySigning(cwd: string, patienceMs: number): Promise<string | und
     reject: false,
   });
   // The whole group, since it is git's child that waits.
-  const timer = setTimeout(() => signing.pid && process.kill(-signing.pid, 'SIGKILL'), patienceMs);
+  const timer = setTimeout(() => signing.pid && kill(-signing.pid, 'SIGKILL'), patienceMs);
   const { failed, isTerminated, stderr } = await signing;
   clearTimeout(timer);
   await removeFolder(objects);

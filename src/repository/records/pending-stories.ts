@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type FiledStory, newStory } from '../../domain/story.ts';
 import type { Records } from '../git/types.ts';
 import { listRecord } from './json-list.ts';
-import { storyKey } from './reviewed-stories.ts';
+import { storyKey } from './story-key.ts';
 
 const strings = z.array(z.string());
 

@@ -3,7 +3,7 @@ import { parseJson } from '../../domain/text.ts';
 import type { StoryKey } from '../git/commit-message.ts';
 import { planSchema } from '../git/saved-work.ts';
 import type { Records } from '../git/types.ts';
-import { storyKey } from './reviewed-stories.ts';
+import { storyKey } from './story-key.ts';
 
 const keptPlanSchema = planSchema.extend({
   /** The commit that it was made on. */

@@ -3,7 +3,7 @@ import type { FiledStory } from '../../domain/story.ts';
 import type { StoryKey } from '../git/commit-message.ts';
 import type { Records } from '../git/types.ts';
 import { listRecord } from './json-list.ts';
-import { storyKey } from './reviewed-stories.ts';
+import { storyKey } from './story-key.ts';
 
 /** What the stories that an agent proposed depend on. They are in no backlog, and `accept` asks after they have landed. */
 const dependencies = listRecord(

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { FiledStory } from '../../domain/story.ts';
 import type { Records } from '../git/types.ts';
 import { listRecord } from './json-list.ts';
-import { storyKey } from './reviewed-stories.ts';
+import { storyKey } from './story-key.ts';
 
 /** The stories that a person has skipped, so that no later run lands one unasked. */
 const skips = listRecord('skips.json', z.object({ branch: z.string(), story: z.string() }));

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { parentsOf } from '../../domain/path-patterns.ts';
 import { recordFile } from '../../jobs/job-files.ts';
-import { findOwnFiles, lstatOf, parentsOf } from '../worktrees/file-helpers.ts';
+import { lstatOf } from '../../system/files.ts';
+import { findOwnFiles } from '../worktrees/find-files.ts';
 import type { RecordedTest } from './injected/record.ts';
 import { parseJunit } from './junit.ts';
 import { readResultFile } from './result-file.ts';

@@ -1,10 +1,10 @@
 // What an agent did with the worktree's own `.git`. Only its files are read: git never runs with its settings.
+// An agent may break that repository. The worktree's files are the work, and they do not depend on it.
 import path from 'node:path';
-import { readText } from '../../system/files.ts';
+import { isFolder, lstatOf, readText } from '../../system/files.ts';
 import { listLinkedWorktrees } from '../../system/linked-worktrees.ts';
-import { git, gitBytes, GitError, gitList, type GitOptions, inGitDir, lines } from '../git/git.ts';
+import { git, gitBytes, gitList, inGitDir, lines, unlessGitFails, withObjectsOf } from '../git/git.ts';
 import { type Checkout, gitIn } from './checkout.ts';
-import { isFolder, lstatOf } from './file-helpers.ts';
 import { filesIn } from './untracked-files.ts';
 
 export interface AgentCommits {
@@ -21,13 +21,13 @@ const MOST_TIPS = 20;
 export async function filesAddedByAgent(checkout: Checkout): Promise<string[]> {
   const index = path.join(checkout.path, '.git', 'index');
   if (!lstatOf(index)?.isFile()) return [];
-  const listing = await unlessBroken(gitIn({ ...checkout, index }, ['ls-files', '-z']));
+  const listing = await unlessGitFails(gitIn({ ...checkout, index }, ['ls-files', '-z']));
   return listing?.split('\0').filter(Boolean) ?? [];
 }
 
 /** Copies whatever the agent has committed to the clone, also what it has since amended, reset or left on a branch. */
 export async function collectCommits(checkout: Checkout): Promise<AgentCommits> {
-  return (await unlessBroken(collect(checkout))) ?? { tips: [], unmerged: new Map() };
+  return (await unlessGitFails(collect(checkout))) ?? { tips: [], unmerged: new Map() };
 }
 
 /** Whether a nested repository is a linked worktree of this one, or a clone of it. */
@@ -53,7 +53,7 @@ async function collect(checkout: Checkout): Promise<AgentCommits | undefined> {
     [path.join(dotGit, 'logs/HEAD'), path.join(dotGit, 'logs/refs/stash'), ...linked].map(readReflog),
   );
   const branches = await readBranches(dotGit);
-  const where = withObjectsOf(checkout, dotGit);
+  const where = withObjectsOf(dotGit, inGitDir(checkout.gitDir));
   const named = [...new Set([...head, ...others.flat(), ...branches.values()])].slice(-MOST_COMMITS);
   const types = await gitList(['cat-file', '--batch-check=%(objecttype)'], { ...where, input: lines(named) });
   const commits = named.filter((id, index) => types[index] === 'commit' && id !== checkout.commit);
@@ -75,14 +75,6 @@ async function collect(checkout: Checkout): Promise<AgentCommits | undefined> {
   return {
     tips: tips.slice(-MOST_TIPS),
     unmerged: new Map([...branches].filter(([, id]) => own.includes(id))),
-  };
-}
-
-function withObjectsOf({ gitDir }: Checkout, dotGit: string): GitOptions {
-  const where = inGitDir(gitDir);
-  return {
-    ...where,
-    env: { ...where.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(dotGit, 'objects')) },
   };
 }
 
@@ -108,14 +100,4 @@ async function readBranches(dotGit: string): Promise<Map<string, string>> {
 
 async function readOrdinaryFile(file: string): Promise<string> {
   return (lstatOf(file)?.isFile() && (await readText(file))) || '';
-}
-
-/** An agent may break its own repository. The files are the work, and they do not depend on it. */
-async function unlessBroken<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (error instanceof GitError) return undefined;
-    throw error;
-  }
 }

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import path from 'node:path';
+import { parentsOf } from '../../domain/path-patterns.ts';
 import { listFolder } from '../../system/files.ts';
 import { listTree, type TrackedFile } from '../git/listing.ts';
 import { type Checkout, gitIn } from './checkout.ts';
-import { parentsOf } from './file-helpers.ts';
 
 /** Gives the index's entries the names that their files have. */
 export async function applyCaseRenames(checkout: Checkout): Promise<void> {

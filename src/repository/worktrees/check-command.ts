@@ -6,12 +6,12 @@ import { endJobs } from '../../jobs/index.ts';
 import { hasRunningJob, logFile } from '../../jobs/job-files.ts';
 import type { JobEnding, JobResult } from '../../jobs/job.ts';
 import { readLease } from '../../system/file-lease.ts';
-import { digest, readJson, writeJson } from '../../system/files.ts';
+import { digest, lstatOf, readJson, writeJson } from '../../system/files.ts';
 import { keepTests, prepareRecording } from '../test-runners/index.ts';
 import { recordCommand } from './command-records.ts';
 import { differencesInAll } from './differences.ts';
 import { mostInterruptions, runInWorktree } from './run-command.ts';
-import { findOwnFiles, lstatOf } from './file-helpers.ts';
+import { findOwnFiles } from './find-files.ts';
 import {
   holding,
   isFor,

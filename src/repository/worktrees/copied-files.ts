@@ -2,10 +2,12 @@ import { createHash } from 'node:crypto';
 import { constants, statSync } from 'node:fs';
 import { copyFile, mkdir, readlink, symlink } from 'node:fs/promises';
 import path from 'node:path';
+import { parentsOf } from '../../domain/path-patterns.ts';
 import type { Settings } from '../../domain/settings.ts';
-import { digest, isFile, removeDespiteModes } from '../../system/files.ts';
+import { digest, hashFile, isFile, isFolder, lstatOf, removeDespiteModes } from '../../system/files.ts';
 import { gitList } from '../git/git.ts';
-import { findFiles, hashFile, isFolder, lstatOf, matcherOf, parentsOf } from './file-helpers.ts';
+import { findFiles, matcherOf } from './find-files.ts';
+import { innermostEntries, LIST_IGNORED } from './ignored-files.ts';
 
 /** The files in the user's checkout that `copy` names. */
 export interface Originals {
@@ -48,13 +50,11 @@ export function stampOf(folder: string, files: string[]): string {
 
 /** A few of the checkout's ignored files and folders that `copy` does not bring, those likeliest to be needed first. */
 export async function ignoredFilesLacking(root: string, settings: Settings): Promise<string[]> {
-  const options = ['--others', '--ignored', '--exclude-standard', '--directory', '--no-empty-directory'];
-  const ignored = await gitList(['ls-files', '-z', ...options], { cwd: root });
+  const ignored = innermostEntries(await gitList(LIST_IGNORED, { cwd: root }));
   const isCopied = matcherOf(settings.copy);
   const rank = (file: string): number => (LIKELY_NEEDED.test(file) ? 0 : 100) + parentsOf(file).length;
-  const holdsOthers = new Set(ignored.flatMap(parentsOf).map((parent) => `${parent}/`));
   return ignored
-    .filter((file) => !holdsOthers.has(file) && !NOT_WORTH_A_HINT.test(file))
+    .filter((file) => !NOT_WORTH_A_HINT.test(file))
     .filter((file) => !isCopied(file.replace(/\/$/, '')))
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, MOST_HINTS);

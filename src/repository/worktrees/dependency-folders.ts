@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { parentsOf } from './file-helpers.ts';
+import { parentsOf } from '../../domain/path-patterns.ts';
 
 const BY_NAME = /(^|\/)(node_modules|bower_components|\.pnpm-store|\.tox|vendor\/bundle)$/;
 /** Files that a tool leaves at the top of the folder that it fills, whatever that is called. */

@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
 import path from 'node:path';
+import { hashFile, isFolder, lstatOf } from '../../system/files.ts';
 import { listTree, type TrackedFile, trackedFileAt } from '../git/listing.ts';
 import { MODE } from '../git/tree-format.ts';
 import { type Checkout, runGitIn } from './checkout.ts';
-import { hashFile, isFolder, lstatOf } from './file-helpers.ts';
 import { scanFolders } from './scan-folders.ts';
 import { isUnwritten } from './tracked-files.ts';
 

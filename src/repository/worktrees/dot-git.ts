@@ -1,12 +1,11 @@
 import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { listFolder, readText, writeAtomically } from '../../system/files.ts';
+import { isFolder, listFolder, readText, writeAtomically } from '../../system/files.ts';
 import type { Clone } from '../git/clone.ts';
 import { type ConfigEntry, readConfig, renderConfig } from '../git/config.ts';
 import { unbound } from '../git/filters.ts';
 import { git, inGitDir } from '../git/git.ts';
 import type { Checkout } from './checkout.ts';
-import { isFolder } from './file-helpers.ts';
 import { fillFolder } from './fill-folder.ts';
 
 /** What a worktree's `.git` takes over from the clone. */

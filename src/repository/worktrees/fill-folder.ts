@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { removeDespiteModes } from '../../system/files.ts';
+import { parentsOf } from '../../domain/path-patterns.ts';
+import { lstatOf, removeDespiteModes } from '../../system/files.ts';
 import { encodeNames } from '../../system/file-names.ts';
 import { fromTreeName } from '../git/tree-format.ts';
-import { lstatOf, parentsOf } from './file-helpers.ts';
 
 /**
  * Leaves in the folder exactly these folders and files, whatever was there. What is right already stays, since making

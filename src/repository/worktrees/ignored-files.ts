@@ -1,8 +1,9 @@
 // Tells the ignored files that an agent may have meant as work from what building and testing leave behind.
 import path from 'node:path';
+import { parentsOf } from '../../domain/path-patterns.ts';
+import { lstatOf } from '../../system/files.ts';
 import { type Checkout, gitIn } from './checkout.ts';
 import { IN_TEST_DATA } from './dependency-folders.ts';
-import { lstatOf, parentsOf } from './file-helpers.ts';
 import { isPackageFile } from './setup-inputs.ts';
 import { filesIn } from './untracked-files.ts';
 
@@ -22,10 +23,18 @@ const OUTPUT_FILE =
 const EXPECTED_OUTPUT = /(^|\/)(_*tests?_*|spec)\/.*\.(log|out)$/;
 const COMPILED_FROM = /\.([cm]?tsx?|jsx|coffee|s[ac]ss|less|c|cc|cpp|pyx|proto|po|elm|res|vue|svelte)$/;
 
-/** What ignore rules hide. A folder that is ignored whole is one entry, which ends in a slash. */
+/** Lists what ignore rules hide. A folder that is ignored whole is one entry, which ends in a slash. */
+export const LIST_IGNORED = [
+  ...['ls-files', '-z', '--others', '--ignored'],
+  ...['--exclude-standard', '--directory', '--no-empty-directory'],
+];
+
 export async function listIgnored(checkout: Checkout): Promise<string[]> {
-  const options = ['--others', '--ignored', '--exclude-standard', '--directory', '--no-empty-directory'];
-  const entries = (await gitIn(checkout, ['ls-files', '-z', ...options])).split('\0').filter(Boolean);
+  return innermostEntries((await gitIn(checkout, LIST_IGNORED)).split('\0').filter(Boolean));
+}
+
+/** Without the folders that hold other entries. */
+export function innermostEntries(entries: string[]): string[] {
   const holdsOthers = new Set(entries.flatMap(parentsOf).map((parent) => `${parent}/`));
   return entries.filter((entry) => !holdsOthers.has(entry));
 }

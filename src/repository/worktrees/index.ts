@@ -1,6 +1,6 @@
+import { isFolder } from '../../system/files.ts';
 import { accessTo } from './access.ts';
 import { type CloneFacts, readCloneFacts } from './dot-git.ts';
-import { isFolder } from './file-helpers.ts';
 import { variablesOf } from './locations.ts';
 import { tearDownFree } from './maintenance.ts';
 import { leaseForAgent, release } from './pool.ts';

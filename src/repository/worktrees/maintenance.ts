@@ -4,9 +4,9 @@ import { removeDespiteModes } from '../../system/files.ts';
 import { holding, isFor, isVacant, takeLease, watchedHolder } from './leases.ts';
 import { type Pool, removeLocation, sandboxStore } from './locations.ts';
 import { listPool, take } from './pool.ts';
-import { needsTeardown, tearDown } from './setup.ts';
 import { removeSharedInstall } from './shared-install.ts';
 import { readState, setupFolder } from './state.ts';
+import { needsTeardown, tearDown } from './teardown.ts';
 import type { JobScope, PooledWorktree, WorktreeContext } from './types.ts';
 
 export interface WorktreeListing {

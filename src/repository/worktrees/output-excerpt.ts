@@ -3,8 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { clip, withoutControls, withPathsFrom } from '../../domain/text.ts';
 import { logFile } from '../../jobs/job-files.ts';
-import { unlessMissing } from '../../system/files.ts';
-import { lstatOf } from './file-helpers.ts';
+import { lstatOf, unlessMissing } from '../../system/files.ts';
 
 const READ_BYTES = 2 * 1024 * 1024;
 const EXCERPT_LENGTH = 6000;

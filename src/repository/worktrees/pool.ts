@@ -12,8 +12,8 @@ import {
 } from './leases.ts';
 import { addLocation, type AgentPool, listLocations, type Pool, type WorktreeLocation } from './locations.ts';
 import { fingerprintsOf } from './setup-inputs.ts';
-import { abandonSetup } from './setup.ts';
 import { readState, saveState } from './state.ts';
+import { abandonSetup } from './teardown.ts';
 import type { CheckRequest, LeasedWorktree, PooledWorktree, WorktreeContext } from './types.ts';
 
 export async function listPool(folder: string, pool?: Pool): Promise<PooledWorktree[]> {

@@ -3,11 +3,10 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { encodeNames } from '../../system/file-names.ts';
-import { hasCode } from '../../system/files.ts';
+import { hasCode, lstatOf } from '../../system/files.ts';
 import { listTree, type TrackedFolder } from '../git/listing.ts';
 import { fromTreeName } from '../git/tree-format.ts';
 import { type Checkout, gitIn } from './checkout.ts';
-import { lstatOf } from './file-helpers.ts';
 
 export interface FolderScan {
   /** Ignored or not. A folder without tracked files is one entry, which ends in a slash. */

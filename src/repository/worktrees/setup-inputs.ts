@@ -1,6 +1,6 @@
 import type { Settings } from '../../domain/settings.ts';
 import { digest } from '../../system/files.ts';
-import { matcherOf } from './file-helpers.ts';
+import { matcherOf } from './find-files.ts';
 
 const MANIFESTS = {
   tools: '.gitmodules .tool-versions mise.toml .mise.toml flake.nix flake.lock',

@@ -1,10 +1,12 @@
 // Stores a worktree's files as a tree in the clone.
 import { type Omission, omissionIfAny } from '../../domain/omissions.ts';
+import { parentsOf } from '../../domain/path-patterns.ts';
+import { isFolder, lstatOf } from '../../system/files.ts';
 import { filesAddedByAgent, isCopyOfRepository, submoduleFolders } from './agent-git.ts';
 import { hasCaseRenames } from './case-renames.ts';
 import { type Checkout, gitIn } from './checkout.ts';
 import { dependencyFoldersAmong } from './dependency-folders.ts';
-import { isFolder, lstatOf, matcherOf, parentsOf } from './file-helpers.ts';
+import { matcherOf } from './find-files.ts';
 import { isOutput, listIgnored } from './ignored-files.ts';
 import { scanFolders } from './scan-folders.ts';
 import { stageChanges, stageFiles, withSpareIndex } from './stage-files.ts';

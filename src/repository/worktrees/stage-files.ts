@@ -4,11 +4,12 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { link } from 'node:fs/promises';
 import path from 'node:path';
+import { parentsOf } from '../../domain/path-patterns.ts';
+import { lstatOf } from '../../system/files.ts';
 import { GitError } from '../git/git.ts';
 import { applyCaseRenames } from './case-renames.ts';
 import { type Checkout, gitIn, runGitIn } from './checkout.ts';
 import { differencesIn } from './differences.ts';
-import { lstatOf, parentsOf } from './file-helpers.ts';
 
 /** Chooses the work among the untracked paths. One that ends in a slash is a nested repository. */
 export type WorkFilter = (untracked: string[]) => string[] | Promise<string[]>;

@@ -63,6 +63,11 @@ export function lastSavedAt(location: WorktreeLocation): number {
   return statSync(stateFile(location)).mtimeMs;
 }
 
+/** Whether a set-up command has left processes running. */
+export function hasServer({ steps }: WorktreeState): boolean {
+  return steps.some(({ serving }) => serving);
+}
+
 export function setupFolder(location: WorktreeLocation): string {
   return path.join(location.records, 'setup');
 }

@@ -1,12 +1,12 @@
 // Takes a writing agent's work from its worktree, and accounts for everything else that it has left there.
 import path from 'node:path';
 import { KEPT_FILES, type Omission, omissionIfAny } from '../../domain/omissions.ts';
+import { isFolder, lstatOf } from '../../system/files.ts';
 import { listLinkedWorktrees } from '../../system/linked-worktrees.ts';
 import type { Commits } from '../git/types.ts';
 import { collectCommits } from './agent-git.ts';
 import { type Checkout, gitIn } from './checkout.ts';
 import { differencesIn } from './differences.ts';
-import { isFolder, lstatOf } from './file-helpers.ts';
 import { handWrittenAmong } from './ignored-files.ts';
 import { openForSnapshot, snapshot, type SnapshotRules } from './snapshot.ts';
 import { stageFiles, withSpareIndex } from './stage-files.ts';

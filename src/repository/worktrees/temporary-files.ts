@@ -1,9 +1,10 @@
 // The `/tmp` of a worktree's confined jobs. As in the worktree itself, only what set-up made outlasts a use.
+// A server makes and removes its sockets and files after set-up has ended too, so the folder is left to it.
 import path from 'node:path';
 import { temporaryFolder } from '../../jobs/sandbox/layout.ts';
 import { removeDespiteModes } from '../../system/files.ts';
 import { sandboxStore, type WorktreeLocation } from './locations.ts';
-import type { WorktreeState } from './state.ts';
+import { hasServer, type WorktreeState } from './state.ts';
 import { childrenOf } from './untracked-files.ts';
 
 /** For when set-up has ended. */
@@ -24,11 +25,6 @@ export async function clearTemporaryFiles(worktree: WorktreeLocation, state: Wor
   if (!state.temporary) return removeDespiteModes(folder);
   for (const name of await namesIn(folder))
     if (!state.temporary.includes(name)) await removeDespiteModes(path.join(folder, name));
-}
-
-/** A server makes and removes its sockets and files after set-up has ended too, so the folder is left to it. */
-function hasServer({ steps }: WorktreeState): boolean {
-  return steps.some(({ serving }) => serving);
 }
 
 function folderOf(worktree: WorktreeLocation): string {

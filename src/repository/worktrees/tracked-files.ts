@@ -2,14 +2,14 @@
 // else, reading trees and writing files, is done only for those that differ.
 import { rmSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { removeDespiteModes } from '../../system/files.ts';
+import { parentsOf } from '../../domain/path-patterns.ts';
+import { isFolder, lstatOf, removeDespiteModes } from '../../system/files.ts';
 import { compareTrees } from '../git/compare-trees.ts';
 import { refuseFailedFilter } from '../git/filters.ts';
-import { GitError, inGitDir, literalPathspecs } from '../git/git.ts';
+import { GitError, inGitDir, literalPathspecs, unlessGitFails } from '../git/git.ts';
 import { listTree, trackedFileAt } from '../git/listing.ts';
 import { MODE, readTree } from '../git/tree-format.ts';
 import { type Checkout, gitIn, runGitIn } from './checkout.ts';
-import { isFolder, lstatOf, parentsOf } from './file-helpers.ts';
 
 /** Git tries each pathspec on each file, so beyond this it is quicker to reset them all. */
 const MOST_RESTORED = 100;
@@ -21,14 +21,14 @@ const indexed = new Map<string, { commit: string; stamp: string }>();
 export async function resetFiles(checkout: Checkout): Promise<void> {
   // Only the lease's holder uses this index, so a lock on it is a killed git's.
   rmSync(`${checkout.index}.lock`, { force: true });
-  if (!(await restoreDifferences(checkout).catch(unlessFailed))) await resetAll(checkout);
+  if (!(await unlessGitFails(restoreDifferences(checkout)))) await resetAll(checkout);
   indexed.set(checkout.index, { commit: checkout.commit, stamp: stampOfIndex(checkout) });
 }
 
 /** True only if no tracked file has been written since the reset. One that was may still have the same content. */
 export async function isUnwritten(checkout: Checkout): Promise<boolean> {
   if (indexedCommit(checkout) !== checkout.commit) return false;
-  return (await writtenFiles(checkout).catch(unlessFailed))?.length === 0;
+  return (await unlessGitFails(writtenFiles(checkout)))?.length === 0;
 }
 
 /** Gives whether that was enough. */
@@ -98,9 +98,4 @@ function indexedCommit(checkout: Checkout): string | undefined {
 function stampOfIndex({ index }: Checkout): string {
   const status = lstatOf(index);
   return String([status?.ino, status?.size, status?.mtimeMs]);
-}
-
-function unlessFailed(error: unknown): undefined {
-  if (error instanceof GitError) return undefined;
-  throw error;
 }

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
+import { parentsOf } from '../../domain/path-patterns.ts';
 import { decodeNames, encodeNames } from '../../system/file-names.ts';
-import { parentsOf } from './file-helpers.ts';
 
 // Up to this many entries, a folder that set-up made is known file by file, so that additions to it are noticed.
 const SMALL_FOLDER = 1000;

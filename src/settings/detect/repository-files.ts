@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { shellQuoted } from '../../domain/text.ts';
 import { git } from '../../repository/git/git.ts';
-import { quoted } from '../../repository/git/shell-pool.ts';
 import { isMapping } from '../values.ts';
 import type { Commands } from './ecosystems.ts';
 
@@ -46,7 +46,7 @@ export function commandIn(folder: string, command: string): string {
 }
 
 export function folderWord(folder: string): string {
-  return /^[\w@][\w@./-]*$/.test(folder) ? folder : quoted(`./${folder}`);
+  return /^[\w@][\w@./-]*$/.test(folder) ? folder : shellQuoted(`./${folder}`);
 }
 
 function repositoryFilesOf(files: string[], read: RepositoryFiles['read']): RepositoryFiles {

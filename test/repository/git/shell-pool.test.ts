@@ -1,6 +1,7 @@
 import fc from 'fast-check';
+import { shellQuoted } from '../../../src/domain/text.ts';
 import { git, GitError, GitKilled, type GitOptions, gitPipe } from '../../../src/repository/git/git.ts';
-import { printing, quoted, runInShell, ShellKilled } from '../../../src/repository/git/shell-pool.ts';
+import { printing, runInShell, ShellKilled } from '../../../src/repository/git/shell-pool.ts';
 
 const limits = { timeoutMs: 60_000, maxBytes: 1_000_000 };
 const seeded = { seed: 7, numRuns: 100 };
@@ -17,7 +18,7 @@ test('any bytes come through `printing` unchanged', () =>
 test('any word stays one word, and is never run', () =>
   fc.assert(
     fc.asyncProperty(fc.string({ unit: fc.constantFrom(...'\'"`$\\();| \n*aé') }), async (word) => {
-      const { stdout } = await runInShell(`printf '[%s]' ${quoted(word)}`, limits);
+      const { stdout } = await runInShell(`printf '[%s]' ${shellQuoted(word)}`, limits);
       expect(stdout.toString()).toBe(`[${word}]`);
     }),
     seeded,

@@ -1,5 +1,5 @@
 // Chooses the commands of CI that build, lint, or check types or formatting, and that can do so in a clean worktree.
-import { quoted } from '../../../repository/git/shell-pool.ts';
+import { shellQuoted } from '../../../domain/text.ts';
 import { type DetectedCommands, isSetUp } from '../commands.ts';
 import { commandIn, type RepositoryFiles } from '../repository-files.ts';
 import {
@@ -83,7 +83,7 @@ function candidatesOf(repo: RepositoryFiles, { script, folder, env }: CiStep): C
     ([name, value]) => /^\w+$/.test(name) && !/[$\n]|<</.test(value),
   );
   const variables = literal.map(
-    ([name, value]) => `${name}=${/^[\w./:=-]*$/.test(value) ? value : quoted(value)}`,
+    ([name, value]) => `${name}=${/^[\w./:=-]*$/.test(value) ? value : shellQuoted(value)}`,
   );
   const commands = simpleCommands(script, folder).flatMap((command) =>
     checksIn(repo, { ...command, variables: [...variables, ...command.variables] }),

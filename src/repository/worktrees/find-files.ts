@@ -1,10 +1,8 @@
-import type { Hash } from 'node:crypto';
-import { createReadStream, lstatSync, type Stats } from 'node:fs';
+// Finds the files that the globs in the settings name.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { encodeNames } from '../../system/file-names.ts';
-import { folderEntries, hasCode, isWithin, resolveLinks, unlessMissing } from '../../system/files.ts';
+import { folderEntries, isWithin, resolveLinks, unlessMissing } from '../../system/files.ts';
 
 /** Matches the paths that the globs name, and everything inside a folder that they name. */
 export function matcherOf(globs: string[]): (file: string) => boolean {
@@ -17,32 +15,6 @@ export function matcherOf(globs: string[]): (file: string) => boolean {
 export async function findFiles(root: string, globs: string[]): Promise<string[]> {
   const found = await Promise.all(globs.map((glob) => search(root, tidy(glob))));
   return [...new Set(found.flat())].sort();
-}
-
-export async function hashFile(hash: Hash, file: string): Promise<string> {
-  for await (const chunk of createReadStream(encodeNames(file))) hash.update(chunk as Buffer);
-  return hash.digest('hex');
-}
-
-/** A link to a folder is not one. */
-export function isFolder(target: string): boolean {
-  return lstatOf(target)?.isDirectory() ?? false;
-}
-
-/** Synchronous, since that is several times faster for thousands of paths. */
-export function lstatOf(target: string): Stats | undefined {
-  try {
-    return lstatSync(encodeNames(target), { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, 'ENOTDIR')) return undefined;
-    throw error;
-  }
-}
-
-/** `a/b/c` has the parents `a` and `a/b`, and so has `a/b/c/`. */
-export function parentsOf(file: string): string[] {
-  const parts = file.split('/').filter(Boolean);
-  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join('/'));
 }
 
 /** What a job has written. A link that it made must not lead Tidemill to what the job itself could not read. */
