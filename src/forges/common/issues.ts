@@ -1,6 +1,7 @@
 import QuickLRU from 'quick-lru';
 import { priorityOfWords } from '../../domain/priority.ts';
-import type { Issue, Tracker } from '../types.ts';
+import { fitBody, fitTitle } from '../text-limits.ts';
+import type { Issue, IssueDraft, Tracker } from '../types.ts';
 import { IssueReply } from './replies.ts';
 import { encodeSegments, isSameName, type RepositoryApi } from './repository-api.ts';
 
@@ -8,6 +9,11 @@ export const NEW_LABEL = { color: '0e8a9a', description: 'For Tidemill to work o
 
 /** Times are whole seconds, so an issue that has just changed can change again and keep its version. */
 const SETTLING_MS = 5000;
+
+/** For the query of a list of issues. Empty for a label with a comma, which would make two labels of it. */
+export function labelFilter(label: string): string {
+  return label.includes(',') ? '' : `&labels=${encodeURIComponent(label)}`;
+}
 
 /** Oldest first. A forge's own filters let pull requests through, or everything if it does not know the label. */
 export function labelledIssues<T extends IssueReply>(listed: T[], label: string): T[] {
@@ -66,6 +72,23 @@ export async function issueState(
   const reply = await http.send({ method: 'GET', path, expected: [403, 404, 410] });
   if (reply.status !== 200) return undefined;
   return http.parse(reply, IssueReply).state === 'open' ? 'open' : 'closed';
+}
+
+/** Files the draft's text, with no label and no blockers yet, and gives the issue's number. */
+export async function postIssue({ http, repo }: RepositoryApi, draft: IssueDraft): Promise<number> {
+  const body = { title: fitTitle(draft.title), body: fitBody(draft.body) };
+  return http.parse(await http.send({ method: 'POST', path: `${repo}/issues`, body }), IssueReply).number;
+}
+
+/** One that is closed already stays as it is. `fields` are sent along. */
+export async function closeIssue(
+  { http, repo }: RepositoryApi,
+  id: string,
+  fields: object = {},
+): Promise<void> {
+  const path = `${repo}/issues/${id}`;
+  if ((await http.get(path, IssueReply)).state === 'open')
+    await http.send({ method: 'PATCH', path, body: { state: 'closed', ...fields } });
 }
 
 /** A bare word such as `core` or `blocker` often means something else, so it needs `priority` beside it. */

@@ -1,16 +1,18 @@
 import { z } from 'zod';
 import {
   cachedByVersion,
+  closeIssue,
   issueBasics,
   issueReference,
   issueState,
+  labelFilter,
   labelledIssues,
   locateIssue,
   NEW_LABEL,
+  postIssue,
 } from '../common/issues.ts';
 import { AccountLogin, EpochTime, IssueReply, OptionalText } from '../common/replies.ts';
 import { isSameName, type RepositoryApi, unlessRefused } from '../common/repository-api.ts';
-import { fitBody, fitTitle } from '../text-limits.ts';
 import type { Issue, IssueDraft, Tracker } from '../types.ts';
 import { giteaList } from './api.ts';
 import { giteaThreads } from './threads.ts';
@@ -38,9 +40,11 @@ export function giteaTracker(api: RepositoryApi, label: string): Tracker {
   return {
     ...giteaThreads(api),
     async issues() {
-      // A comma would make two labels of one.
-      const filter = label.includes(',') ? '' : `&labels=${encodeURIComponent(label)}`;
-      const listed = await giteaList(http, `${repo}/issues?state=open&type=issues${filter}`, GiteaIssue);
+      const listed = await giteaList(
+        http,
+        `${repo}/issues?state=open&type=issues${labelFilter(label)}`,
+        GiteaIssue,
+      );
       const issues: Issue[] = [];
       for (const issue of labelledIssues(listed, label)) {
         const { labelled, hasHadBlockers } = await historyOf(issue);
@@ -59,11 +63,7 @@ export function giteaTracker(api: RepositoryApi, label: string): Tracker {
     stateOf: (id) => issueState(api, id),
     hasLabel: async () => (await findLabel(api, label)) !== undefined,
     create: (draft) => createIssue(api, label, draft),
-    async close(id) {
-      const path = `${repo}/issues/${id}`;
-      if ((await http.get(path, IssueReply)).state === 'open')
-        await http.send({ method: 'PATCH', path, body: { state: 'closed' } });
-    },
+    close: (id) => closeIssue(api, id),
     reference: issueReference,
   };
 }
@@ -103,11 +103,7 @@ async function openBlockers(
 async function createIssue(api: RepositoryApi, label: string, draft: IssueDraft): Promise<string> {
   const { http, repo, location } = api;
   const labels = [await labelId(api, label)];
-  const body = { title: fitTitle(draft.title), body: fitBody(draft.body) };
-  const { number } = http.parse(
-    await http.send({ method: 'POST', path: `${repo}/issues`, body }),
-    IssueReply,
-  );
+  const number = await postIssue(api, draft);
   for (const blocker of draft.blockers) {
     const { repository, number: index } = locateIssue(blocker, location.repository);
     const [owner, name] = repository.split('/');

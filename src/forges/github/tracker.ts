@@ -1,16 +1,18 @@
 import { z } from 'zod';
 import {
   cachedByVersion,
+  closeIssue,
   issueBasics,
   issueReference,
   issueState,
+  labelFilter,
   labelledIssues,
   locateIssue,
   NEW_LABEL,
+  postIssue,
 } from '../common/issues.ts';
 import { IssueReply } from '../common/replies.ts';
 import { encodeSegments, isSameName, type RepositoryApi } from '../common/repository-api.ts';
-import { fitBody, fitTitle } from '../text-limits.ts';
 import type { Issue, IssueDraft, Tracker } from '../types.ts';
 import { githubIssueHistory } from './issue-history.ts';
 import { githubThreads } from './threads.ts';
@@ -32,9 +34,10 @@ export function githubTracker(api: RepositoryApi, label: string): Tracker {
   return {
     ...githubThreads(api),
     async issues() {
-      // A comma would make two labels of one.
-      const filter = label.includes(',') ? '' : `&labels=${encodeURIComponent(label)}`;
-      const listed = await http.list(`${repo}/issues?state=open&per_page=100${filter}`, z.array(GithubIssue));
+      const listed = await http.list(
+        `${repo}/issues?state=open&per_page=100${labelFilter(label)}`,
+        z.array(GithubIssue),
+      );
       const issues: Issue[] = [];
       for (const issue of labelledIssues(listed, label)) {
         issues.push({
@@ -50,11 +53,7 @@ export function githubTracker(api: RepositoryApi, label: string): Tracker {
     stateOf: (id) => issueState(api, id),
     hasLabel: () => hasLabel(api, label),
     create: (draft) => createIssue(api, label, draft),
-    async close(id) {
-      const path = `${repo}/issues/${id}`;
-      if ((await http.get(path, IssueReply)).state === 'open')
-        await http.send({ method: 'PATCH', path, body: { state: 'closed', state_reason: 'completed' } });
-    },
+    close: (id) => closeIssue(api, id, { state_reason: 'completed' }),
     reference: issueReference,
   };
 }
@@ -95,11 +94,7 @@ async function createIssue(api: RepositoryApi, label: string, draft: IssueDraft)
     const { repository, number } = locateIssue(blocker, location.repository);
     blockers.push((await http.get(`repos/${encodeSegments(repository)}/issues/${number}`, IssueReply)).id);
   }
-  const body = { title: fitTitle(draft.title), body: fitBody(draft.body) };
-  const { number } = http.parse(
-    await http.send({ method: 'POST', path: `${repo}/issues`, body }),
-    IssueReply,
-  );
+  const number = await postIssue(api, draft);
   const path = `${repo}/issues/${number}`;
   for (const id of blockers)
     await http.send({
