@@ -33,12 +33,12 @@ export async function readStorySteps(project: Project, epoch: string, story: str
 /** Each story's own steps and those of its merges. A merge belongs to the work that was done last before it. */
 export function stepsByStory(steps: StoredStep[]): Map<string, StepsByRevision> {
   const stories = new Map<string, StepsByRevision>();
-  const inHand = new Map<string, string | undefined>();
+  const lastRevisions = new Map<string, string | undefined>();
   for (const step of steps) {
-    if (step.story !== undefined) inHand.set(step.story, step.revision);
+    if (step.story !== undefined) lastRevisions.set(step.story, step.revision);
     for (const id of step.story !== undefined ? [step.story] : isProof(step) ? (step.batch ?? []) : []) {
       const own = stories.get(id) ?? new Map<string | undefined, StoredStep[]>();
-      const revision = inHand.get(id);
+      const revision = lastRevisions.get(id);
       stories.set(id, own.set(revision, [...(own.get(revision) ?? []), step]));
     }
   }

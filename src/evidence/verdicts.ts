@@ -1,6 +1,8 @@
 // What the latest steps of a story have shown.
+import type { Reply } from '../domain/agent-reply.ts';
 import { type CheckResult, passed, type ProbeResult, REPRODUCE_ON_BASE } from '../domain/evidence.ts';
 import type { Story } from '../domain/story.ts';
+import { describeTests } from '../domain/test-results.ts';
 import { isCall, isProof, type ProofStep, type StoredStep } from './steps.ts';
 
 export interface CriterionEvidence {
@@ -46,6 +48,18 @@ export function criteriaEvidence(story: Story | undefined, steps: StoredStep[]):
 /** The last run of the gates on a story, which is the one that its report describes. */
 export function latestProof(steps: StoredStep[]): ProofStep | undefined {
   return steps.filter(isProof).findLast(({ of, notMeasured }) => of === 'story' && notMeasured !== undefined);
+}
+
+/** What the tests showed in that run, and what was not measured. */
+export function latestTestRemarks(steps: StoredStep[]): string[] {
+  const proof = latestProof(steps);
+  return proof ? [...describeTests(proof), ...(proof.notMeasured ?? [])] : [];
+}
+
+/** The implementer's last reply that said it had finished. */
+export function implementerReply(steps: StoredStep[]): Reply | undefined {
+  return steps.filter(isCall).findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok')
+    ?.reply;
 }
 
 /** The last result of each check in these steps. */

@@ -1,16 +1,9 @@
 import { type CheckResult, passed, type ProbeResult } from '../../domain/evidence.ts';
-import { describeTests } from '../../domain/test-results.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.ts';
 import { isCall, type StoredStep } from '../../evidence/steps.ts';
-import { type CriterionEvidence, latestProof } from '../../evidence/verdicts.ts';
-import { type Block, bulletList, code, paragraph, table } from './blocks.ts';
+import type { CriterionEvidence } from '../../evidence/verdicts.ts';
+import { type Block, code, paragraph, table } from './blocks.ts';
 import { formatDuration, shortCommit } from './format-values.ts';
-
-/** What the tests showed, and what was not measured. */
-export function testsBlocks(steps: StoredStep[]): Block[] {
-  const proof = latestProof(steps);
-  return proof ? bulletList([...describeTests(proof), ...(proof.notMeasured ?? [])]) : [];
-}
 
 /** The verdicts, and below them each probe with its output. */
 export function criteriaBlocks(evidence: CriterionEvidence[]): Block[] {

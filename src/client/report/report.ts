@@ -45,7 +45,7 @@ export interface Report {
   now: number;
 }
 
-export function titleOfReport({ status: { project, view } }: Report): string {
+function titleOfReport({ status: { project, view } }: Report): string {
   return `${path.basename(project.root)}: ${progressOf(view)} on ${project.branch}`;
 }
 

@@ -1,10 +1,14 @@
 // The part of a report that shows why each story, and each revision of it, can be trusted.
 import { promptBytesIn } from '../../evidence/step-figures.ts';
-import { isCall } from '../../evidence/steps.ts';
-import { criteriaEvidence, latestChecks } from '../../evidence/verdicts.ts';
+import {
+  criteriaEvidence,
+  implementerReply,
+  latestChecks,
+  latestTestRemarks,
+} from '../../evidence/verdicts.ts';
 import type { Status } from '../runs/read-status.ts';
-import { type Block, code, paragraph, subsection } from './blocks.ts';
-import { checksTable, criteriaBlocks, testsBlocks, usageByRole } from './evidence.ts';
+import { type Block, bulletList, code, paragraph, subsection } from './blocks.ts';
+import { checksTable, criteriaBlocks, usageByRole } from './evidence.ts';
 import { formatCost, formatPromptBytes, shortCommit } from './format-values.ts';
 import type { RevisionAccount, StoryAccount, WorkAccount } from './story-account.ts';
 
@@ -44,19 +48,16 @@ function standingOfWork(word: string, { commit, epoch }: Pick<WorkAccount, 'comm
 function workBlocks({ story, steps }: WorkAccount, hasLanded: boolean): Block[] {
   if (steps.length === 0)
     return paragraph(hasLanded ? 'Its evidence has been cleaned away, or is in another home.' : undefined);
-  const account = steps
-    .filter(isCall)
-    .findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok');
   const failure = hasLanded ? undefined : steps.findLast((step) => step.rejection)?.rejection;
   const costs = usageByRole(steps)
     .filter(([, usage]) => usage.calls > 0)
     .map(([role, usage]) => `${role} ${formatCost(usage)}`);
   const sent = formatPromptBytes(promptBytesIn(steps));
   return [
-    ...paragraph(account?.reply?.summary),
+    ...paragraph(implementerReply(steps)?.summary),
     ...criteriaBlocks(criteriaEvidence(story, steps)),
     ...checksTable(latestChecks(steps)),
-    ...testsBlocks(steps),
+    ...bulletList(latestTestRemarks(steps)),
     ...paragraph(failure && `Last turned down: ${failure.summary}`),
     ...code(failure?.detail),
     ...paragraph(costs.length > 0 ? `Cost: ${costs.join(', ')}${sent && `; ${sent}`}` : undefined),

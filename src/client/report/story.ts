@@ -1,32 +1,19 @@
 import type { StoryView } from '../../domain/run-view.ts';
 import type { Story } from '../../domain/story.ts';
 import { clip } from '../../domain/text.ts';
+import { attemptsOf, latestWork, type StoryAttempt } from '../../evidence/attempts.ts';
 import { isCall, isPlanning, type StoredStep } from '../../evidence/steps.ts';
-import { criteriaEvidence, latestChecks } from '../../evidence/verdicts.ts';
+import { criteriaEvidence, latestChecks, latestTestRemarks } from '../../evidence/verdicts.ts';
 import { readOnlyRecords } from '../../repository/git/records-ref.ts';
 import { readPlan } from '../../repository/records/plans.ts';
 import { readDiff } from '../runs/diff.ts';
 import type { Status } from '../runs/read-status.ts';
 import { type Block, bulletList, code, heading, paragraph, section, table } from './blocks.ts';
-import {
-  checksTable,
-  criteriaBlocks,
-  nameOfStep,
-  outcomeOfStep,
-  testsBlocks,
-  usageOfSteps,
-} from './evidence.ts';
+import { checksTable, criteriaBlocks, nameOfStep, outcomeOfStep, usageOfSteps } from './evidence.ts';
 import { formatCost, formatDuration, formatSpan, shortCommit } from './format-values.ts';
 import type { StoryAccount, WorkAccount } from './story-account.ts';
 import { revisionBlocks } from './story-evidence.ts';
 import { reasonOf, titleOf } from './summaries.ts';
-
-/** The steps of one attempt, and the one that shows its work as it was left. */
-interface Attempt {
-  name: string;
-  steps: StoredStep[];
-  work: StoredStep | undefined;
-}
 
 const DIFF_LENGTH = 200_000;
 
@@ -87,33 +74,17 @@ export async function planOf(
 
 /** The change as its last attempt left it. */
 async function diffOf(status: Status, steps: StoredStep[]): Promise<Block[]> {
-  const work = attemptsOf(steps).findLast((attempt) => attempt.work)?.work;
+  const work = latestWork(steps);
   const diff =
     work && ((await readDiff(status, work, ['--stat', '--patch'])) ?? 'Its commits have been cleaned away.');
   return code(diff && clip(diff, DIFF_LENGTH));
 }
 
-/** A retry counts from 1 again, so attempts are told apart by where the number changes. */
-export function attemptsOf(steps: StoredStep[]): Attempt[] {
-  const groups: { number: number; steps: StoredStep[] }[] = [];
-  for (const step of steps) {
-    const last = groups.at(-1);
-    const number = step.story === undefined && last ? last.number : Math.max(step.attempt, 1);
-    if (last?.number === number) last.steps.push(step);
-    else groups.push({ number, steps: [step] });
-  }
-  return groups.map(({ steps }, i) => ({ name: String(i + 1), steps, work: workOf(steps) }));
-}
-
-/** A proof's commit has the tick in the backlog too, so a call's is the better one to show. */
-function workOf(steps: StoredStep[]): StoredStep | undefined {
-  const changes = steps.filter(
-    (step) => step.story !== undefined && step.endedAt !== undefined && step.base !== step.commit,
-  );
-  return changes.findLast(isCall) ?? changes.at(-1);
-}
-
-async function comparisonRow(status: Status, { name, steps, work }: Attempt, end: number): Promise<string[]> {
+async function comparisonRow(
+  status: Status,
+  { name, steps, work }: StoryAttempt,
+  end: number,
+): Promise<string[]> {
   const time = steps.reduce((total, step) => total + (step.endedAt ?? end) - step.startedAt, 0);
   const change = work ? ((await readDiff(status, work, ['--shortstat'])) ?? '') : 'none';
   const last = steps.at(-1);
@@ -129,8 +100,8 @@ async function comparisonRow(status: Status, { name, steps, work }: Attempt, end
 async function attemptBlocks(
   status: Status,
   story: Story | undefined,
-  attempt: Attempt,
-  previous: Attempt | undefined,
+  attempt: StoryAttempt,
+  previous: StoryAttempt | undefined,
   end: number,
 ): Promise<Block[]> {
   const { name, steps, work } = attempt;
@@ -155,7 +126,7 @@ async function attemptBlocks(
     paragraph(since === undefined ? undefined : change),
     code(since),
     checksTable(latestChecks(steps)),
-    testsBlocks(steps),
+    bulletList(latestTestRemarks(steps)),
     criteriaBlocks(criteria.some(({ met }) => met !== null) ? criteria : []),
     ...[...new Set(steps.map(({ rejection }) => rejection?.detail))].map((detail) => code(detail)),
   );

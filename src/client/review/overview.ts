@@ -81,7 +81,7 @@ export function reviewOverview(status: FullStatus, parts: OverviewParts): Overvi
 }
 
 /** What a person can do to a story as it stands. */
-export function verbsFor(
+function verbsFor(
   { state, revising }: Pick<StoryView, 'state' | 'revising'>,
   { isLive, isUnaccepted }: { isLive: boolean; isUnaccepted: boolean },
 ): StoryVerb[] {

@@ -1,9 +1,9 @@
 // Which landed stories deserve a close look, and why.
 import { count } from '../../domain/text.ts';
+import { attemptsOf } from '../../evidence/attempts.ts';
 import { isCall, isProof } from '../../evidence/steps.ts';
 import { criteriaEvidence, latestProof } from '../../evidence/verdicts.ts';
 import type { StoryAccount, WorkAccount } from '../report/story-account.ts';
-import { attemptsOf } from '../report/story.ts';
 import type { Concern } from './types.ts';
 
 const LEVELS: Concern['level'][] = ['high', 'medium', 'low'];

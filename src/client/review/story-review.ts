@@ -1,14 +1,20 @@
 import { childId } from '../../domain/child-ids.ts';
 import type { CheckResult } from '../../domain/evidence.ts';
 import { HOME_REPOSITORY } from '../../domain/story.ts';
-import { describeTests } from '../../domain/test-results.ts';
+import { attemptsOf, latestWork } from '../../evidence/attempts.ts';
 import { promptBytesIn } from '../../evidence/step-figures.ts';
-import { isCall, type StoredStep } from '../../evidence/steps.ts';
-import { criteriaEvidence, latestChecks, latestProof } from '../../evidence/verdicts.ts';
+import type { StoredStep } from '../../evidence/steps.ts';
+import {
+  criteriaEvidence,
+  implementerReply,
+  latestChecks,
+  latestProof,
+  latestTestRemarks,
+} from '../../evidence/verdicts.ts';
 import { nameOfStep, outcomeOfStep, usageOfSteps } from '../report/evidence.ts';
 import { formatCost, formatDuration, formatPromptBytes, formatSpan } from '../report/format-values.ts';
 import type { StoryAccount, WorkAccount } from '../report/story-account.ts';
-import { attemptsOf, planOf } from '../report/story.ts';
+import { planOf } from '../report/story.ts';
 import { webPage } from '../report/summaries.ts';
 import { readDiff, readLandedDiff } from '../runs/diff.ts';
 import type { Status } from '../runs/read-status.ts';
@@ -59,7 +65,7 @@ async function workReviewOf(
     commit,
     summary: attempts.findLast(({ summary }) => summary)?.summary,
     criteria: criteriaOf(status, work),
-    testRemarks: proof ? [...describeTests(proof), ...(proof.notMeasured ?? [])] : [],
+    testRemarks: latestTestRemarks(steps),
     checks: latestChecks(steps).map((check) => checkReviewOf(status, check)),
     attempts,
     cost: formatCost(usageOfSteps(steps)),
@@ -75,7 +81,7 @@ async function filesOf(
   { story, steps, commit }: WorkAccount,
   flags: string[],
 ): Promise<DiffFile[] | undefined> {
-  const work = attemptsOf(steps).findLast((attempt) => attempt.work)?.work;
+  const work = latestWork(steps);
   if (!work && !commit) return [];
   const output =
     (work && (await readDiff(status, work, flags))) ??
@@ -112,11 +118,8 @@ function checkReviewOf({ project }: Status, check: CheckResult): CheckReview {
 }
 
 function attemptReviewOf({ view }: Status, steps: StoredStep[]): AttemptReview {
-  const replies = steps
-    .filter(isCall)
-    .filter(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok');
   return {
-    summary: replies.at(-1)?.reply?.summary,
+    summary: implementerReply(steps)?.summary,
     steps: steps.map((step) => ({
       name: nameOfStep(step),
       time: formatSpan(step, view.endedAt ?? Date.now()),

@@ -1,17 +1,19 @@
 // A pull request's title and body. Other people read them, so they hold the branch's own stories and nothing of this machine.
+import { groupsOf } from '../../domain/groups.ts';
 import type { RunView } from '../../domain/run-view.ts';
 import type { FiledStory } from '../../domain/story.ts';
-import { describeTests } from '../../domain/test-results.ts';
 import { bullets, clip, codeSpan, count, inline } from '../../domain/text.ts';
 import { gatesNotRun } from '../../evidence/gates-not-run.ts';
 import { PastWork, type WorkInRun } from '../../evidence/past-work.ts';
-import { isCall, type StoredStep } from '../../evidence/steps.ts';
+import type { StoredStep } from '../../evidence/steps.ts';
 import { rulesOfRun } from '../../evidence/stored-runs.ts';
 import {
   criteriaEvidence,
   type CriterionEvidence,
+  implementerReply,
   latestChecks,
   latestProof,
+  latestTestRemarks,
 } from '../../evidence/verdicts.ts';
 import type { PullRequestText } from '../../forges/types.ts';
 import { reasonIn, trailerKey, withoutMarks } from '../../repository/git/commit-message.ts';
@@ -89,12 +91,7 @@ async function gatesLeftOut(project: Project, works: WorkInRun[]): Promise<strin
 
 /** A story's commits together, in the order of each story's first. */
 function byStory(commits: BranchCommit[]): BranchCommit[][] {
-  const groups = new Map<string, BranchCommit[]>();
-  for (const commit of commits) {
-    const key = commit.effects[0] ? trailerKey(commit.effects[0]) : commit.id;
-    groups.set(key, [...(groups.get(key) ?? []), commit]);
-  }
-  return [...groups.values()];
+  return groupsOf(commits, ({ id, effects: [effect] }) => (effect ? trailerKey(effect) : id));
 }
 
 function titleOf(groups: BranchCommit[][]): string {
@@ -133,17 +130,15 @@ export function evidenceOfWork(
   scrub: Scrub,
   summary = '',
 ): string[] {
-  const account = steps
-    .filter(isCall)
-    .findLast(({ role, reply }) => role === 'implement' && reply?.outcome === 'ok')?.reply;
+  const reply = implementerReply(steps);
   const criteria = criteriaEvidence(story, steps).filter(({ met }) => !story?.revision || met !== null);
   return [
-    ...proseOf(account?.summary ?? summary, scrub),
+    ...proseOf(reply?.summary ?? summary, scrub),
     ...listOf('Criteria', criteria.map(describeCriterion), scrub),
     ...listOf('Checks', checksIn(steps), scrub),
     ...listOf('Worth a look', [...new Set(steps.flatMap(({ flags = [] }) => flags))], scrub),
-    ...listOf('For a person to do', account?.actions ?? [], scrub),
-    ...listOf('Left for later', account?.deferred ?? [], scrub),
+    ...listOf('For a person to do', reply?.actions ?? [], scrub),
+    ...listOf('Left for later', reply?.deferred ?? [], scrub),
   ];
 }
 
@@ -158,7 +153,7 @@ function checksIn(steps: StoredStep[]): string[] {
   const checks = latestChecks(proof ? [proof] : steps).map(
     ({ command, purpose, verdict }) => `${codeSpan(command)}${purpose ? ` (${purpose})` : ''}: ${verdict}`,
   );
-  return [...checks, ...(proof ? [...describeTests(proof), ...(proof.notMeasured ?? [])] : [])];
+  return [...checks, ...latestTestRemarks(steps)];
 }
 
 export function proseOf(text: string, scrub: Scrub): string[] {
