@@ -7,7 +7,7 @@ import { adapterOf } from './adapters/index.ts';
 import type { AgentRecord } from './call-record.ts';
 import type { AgentCall } from './call-types.ts';
 import { describeAgent } from './describe-abilities.ts';
-import { fault, isRefusal } from './provider-errors.ts';
+import { fault, isRefusedRequest } from './provider-errors.ts';
 import { readReply } from './validate-reply.ts';
 
 const MESSAGE_LENGTH = 2000;
@@ -18,7 +18,7 @@ const SILENT_SUCCESS = { outcome: 'ok', summary: '' };
 export async function endingOf(call: AgentCall, job: JobEnding, record: AgentRecord): Promise<CallEnding> {
   const outcome = await outcomeOf(call, job, record);
   // What an earlier call left in the session is no reason to fail this one.
-  if (call.session && isRefusal(outcome)) return { kind: 'session-lost' };
+  if (call.session && isRefusedRequest(outcome)) return { kind: 'session-lost' };
   switch (outcome.kind) {
     case 'answered':
       return readReply(outcome.answer, call);

@@ -82,7 +82,7 @@ export function providerError(message: string, status = statusIn(message) ?? 0):
   const isMisdirected = status >= 400 && status < 500 && status !== 408 && status !== 409;
   const kind = rule?.kind ?? (isMisdirected ? 'launch' : 'transient');
   if (kind === 'overflow') return { kind };
-  if (kind === 'content') return refusal(message);
+  if (kind === 'content') return refusedRequest(message);
   return fault(kind, message, { retryAt: resetIn(message), ofModel: rule?.ofModel });
 }
 
@@ -97,12 +97,12 @@ export function fault(
 }
 
 /** The story's own failure: the provider would take another story's request. */
-export function refusal(message: string): CallEnding<'failed'> {
+export function refusedRequest(message: string): CallEnding<'failed'> {
   return { kind: 'failed', why: `The provider refused the request: ${message}`, refused: true };
 }
 
 /** Whether the session may hold something that the provider would refuse again. */
-export function isRefusal(ending: CallEnding): boolean {
+export function isRefusedRequest(ending: CallEnding): boolean {
   return ending.kind === 'fault'
     ? ending.fault.kind === 'refused'
     : ending.kind === 'failed' && ending.refused === true;

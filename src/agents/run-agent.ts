@@ -17,7 +17,7 @@ import type { AgentCall, AgentResult } from './call-types.ts';
 import { endingOf } from './classify-ending.ts';
 import { agentEnvironment } from './environment.ts';
 import { keepSessionAs } from './kept-sessions.ts';
-import { isRefusal } from './provider-errors.ts';
+import { isRefusedRequest } from './provider-errors.ts';
 import { readReplyFile } from './reply-file.ts';
 import { pricedUsage } from './usage.ts';
 
@@ -39,7 +39,7 @@ export async function runAgent(request: AgentCall, signal: AbortSignal): Promise
   if (record.sessionId && job.sandbox) keepSessionAs(call, record.sessionId);
   const ending = await endingOf(call, result.ending, record);
   const total = addUsage(call.session?.total ?? NO_USAGE, { ...NO_USAGE, ...record.spent });
-  const isResumable = !record.outcome || !isRefusal(record.outcome);
+  const isResumable = !record.outcome || !isRefusedRequest(record.outcome);
   return {
     ending,
     usage: usageIn(record, ending, call),
@@ -80,7 +80,7 @@ function conversationInputOf({ readPinned, settings, access, ...call }: AgentCal
 }
 
 function usageIn({ spent, sessionId, outcome }: AgentRecord, ending: CallEnding, call: AgentCall): Usage {
-  if (!spent && outcome && isRefusal(outcome)) return { ...NO_USAGE, calls: 1 };
+  if (!spent && outcome && isRefusedRequest(outcome)) return { ...NO_USAGE, calls: 1 };
   if (!spent && ending.kind === 'session-lost') return NO_USAGE;
   if (!spent && ending.kind === 'fault') {
     const neverStarted = !sessionId && ['missing', 'launch'].includes(ending.fault.kind);

@@ -12,7 +12,7 @@ import { safeName } from '../domain/text.ts';
 import { allowedBy } from '../gates/gate-input.ts';
 import { mask } from '../jobs/mask.ts';
 import { secretsIn } from '../jobs/secrets.ts';
-import { refresh } from '../repository/git/copy-objects.ts';
+import { refreshClone } from '../repository/git/copy-objects.ts';
 import { readProvenTip } from '../repository/git/move-branch.ts';
 import { recordsOf } from '../repository/records/open.ts';
 import { updateRemarks } from '../repository/records/remarks.ts';
@@ -166,7 +166,7 @@ async function saveFolder(
 }
 
 async function baseInClone({ git, baseCommit }: OpenRepository): Promise<string> {
-  await refresh(git.clone, baseCommit);
+  await refreshClone(git.clone, baseCommit);
   return baseCommit;
 }
 

@@ -1,6 +1,6 @@
-import { reachOf } from '../../src/gates/test-changes/files-run-by-commands.ts';
+import { filesRunBy } from '../../src/gates/test-changes/files-run-by-commands.ts';
 import { roleOf } from '../../src/gates/test-changes/file-roles.ts';
-import { mixerFor } from '../../src/gates/test-changes/restore-check-config.ts';
+import { configRestorerFor } from '../../src/gates/test-changes/restore-check-config.ts';
 import { readSuite } from '../../src/gates/source/read-tests.ts';
 
 test.each([
@@ -74,7 +74,7 @@ test.each([
     baseFiles: new Set(['src/DROP.py']),
     runsTask: (name: string) => name.endsWith('test'),
   };
-  const mixed = mixerFor(path)?.(story, base, context);
+  const mixed = configRestorerFor(path)?.(story, base, context);
   expect(mixed).toContain('KEEP');
   expect(mixed).not.toContain('DROP');
   expect(mixed?.includes('BACK')).toBe(base.includes('BACK'));
@@ -97,6 +97,6 @@ test.each([
     'web/scripts/util.js': '',
   };
   const read = async (path: string) => Buffer.from(files[path] ?? '');
-  const { scripts } = await reachOf([command], { paths: new Set(Object.keys(files)), read });
+  const { scripts } = await filesRunBy([command], { paths: new Set(Object.keys(files)), read });
   expect([...scripts]).toEqual(expected);
 });

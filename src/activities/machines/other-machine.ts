@@ -5,7 +5,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { StepId } from '../../domain/agent-call.ts';
 import { safeName } from '../../domain/text.ts';
-import { refresh } from '../../repository/git/copy-objects.ts';
+import { refreshClone } from '../../repository/git/copy-objects.ts';
 import type { Records } from '../../repository/git/types.ts';
 import { openUserRefs, storyRefName } from '../../repository/git/user-refs.ts';
 import { planFileOf } from '../../repository/records/plans.ts';
@@ -81,7 +81,7 @@ export class OtherMachine {
     await writeJson(this.remoteStoryFile(remoteStory), remoteStory);
     const repo = await run.repository();
     const { clone } = repo.git;
-    await withMutex(`refresh ${clone.gitDir}`, () => refresh(clone, tip));
+    await withMutex(`refresh ${clone.gitDir}`, () => refreshClone(clone, tip));
     await takeOverWork(repo, story, work);
   }
 

@@ -8,7 +8,7 @@ import { describeTests } from '../../domain/test-results.ts';
 import { bullets, clip } from '../../domain/text.ts';
 import type { EvidenceFile } from '../../domain/workflow-messages.ts';
 import { prove } from '../../gates/index.ts';
-import { reachOf } from '../../gates/test-changes/files-run-by-commands.ts';
+import { filesRunBy } from '../../gates/test-changes/files-run-by-commands.ts';
 import { stack } from '../../repository/git/stack-stories.ts';
 import type { OpenRepository } from '../../settings/rules/open-repository.ts';
 import { runHooks } from '../hooks.ts';
@@ -110,7 +110,7 @@ async function judgingScriptsOf({ run: { rules }, repo }: RepositoryStep, base: 
   const commands = [...blockingHooks, goal?.until, goal?.metric?.run].filter((run) => run !== undefined);
   if (commands.length === 0) return [];
   const paths = new Set((await commits.listFiles(base)).map((file) => file.path));
-  const { scripts } = await reachOf(commands, { paths, read: (file) => commits.readFile(base, file) });
+  const { scripts } = await filesRunBy(commands, { paths, read: (file) => commits.readFile(base, file) });
   return [...scripts];
 }
 

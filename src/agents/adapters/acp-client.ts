@@ -13,7 +13,7 @@ import { type Readable, Writable } from 'node:stream';
 import * as z from 'zod';
 import type { CallEnding } from '../../domain/call-result.ts';
 import type { AgentChannel } from '../adapter.ts';
-import { fault, providerError, refusal } from '../provider-errors.ts';
+import { fault, providerError, refusedRequest } from '../provider-errors.ts';
 import { askForReply } from '../text-reply.ts';
 import { toolLevelOf } from '../tool-level.ts';
 import { AcpTurns } from './acp-turns.ts';
@@ -25,7 +25,7 @@ const commandElsewhere = z.object({ command: z.string(), directories: z.array(z.
 
 const STOPS: Partial<Record<StopReason, CallEnding>> = {
   cancelled: { kind: 'interrupted' },
-  refusal: refusal('The model declined the task.'),
+  refusal: refusedRequest('The model declined the task.'),
   max_tokens: { kind: 'failed', why: 'The model reached its limit of tokens.' },
   max_turn_requests: { kind: 'failed', why: 'The agent reached its limit of turns.' },
 };

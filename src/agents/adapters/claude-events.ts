@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { CallEnding } from '../../domain/call-result.ts';
 import type { AgentChannel } from '../adapter.ts';
 import { readEvents } from '../json-events.ts';
-import { fault, providerError, refusal } from '../provider-errors.ts';
+import { fault, providerError, refusedRequest } from '../provider-errors.ts';
 import { gainSince, reportedDollars, type ReportedUsage, sumOf, tokenCount } from '../usage.ts';
 import { describeTool } from './shared.ts';
 
@@ -164,7 +164,8 @@ function outcomeOf(event: z.output<typeof result>, { error = '', limit }: Failur
   if (event.terminal_reason === 'prompt_too_long') return { kind: 'overflow' };
   if (event.subtype === 'error_max_budget_usd') return { kind: 'capped' };
   if (event.subtype === 'error_max_structured_output_retries') return { kind: 'answered', answer: undefined };
-  if (event.stop_reason === 'refusal' || event.terminal_reason === 'image_error') return refusal(message);
+  if (event.stop_reason === 'refusal' || event.terminal_reason === 'image_error')
+    return refusedRequest(message);
   if (event.subtype !== 'success' || error === 'max_output_tokens') return { kind: 'failed', why: message };
   if (error === 'billing_error') return fault('billing', message);
   if (error === 'model_not_found') return fault('model', message, { ofModel: true });

@@ -3,7 +3,7 @@ import { storyCommand } from '../select-checks.ts';
 import { checkChange } from '../blame.ts';
 import { type GateInput, presentFiles } from '../gate-input.ts';
 import { commandBlock, outputBlock, rejectionFor } from '../rejections.ts';
-import { reachOf } from '../test-changes/files-run-by-commands.ts';
+import { filesRunBy } from '../test-changes/files-run-by-commands.ts';
 import { withStoryTests } from '../test-changes/swap-tests.ts';
 
 /** Each `Reproduce` command must pass with the change, and fail on the base with the story's tests. */
@@ -57,6 +57,6 @@ export async function reproduce(input: GateInput): Promise<Rejection | undefined
 async function newScripts({ story, change }: GateInput): Promise<string[]> {
   const added = presentFiles(change).filter(({ status }) => status === 'added');
   const paths = new Set(added.map(({ path }) => path));
-  const { scripts } = await reachOf(story.reproduce, { paths, read: (path) => change.after(path) });
+  const { scripts } = await filesRunBy(story.reproduce, { paths, read: (path) => change.after(path) });
   return [...scripts];
 }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 
 /** What some commands run, directly or through package scripts, Makefiles and other scripts. */
-export interface Reach {
+export interface CommandFiles {
   scripts: Set<string>;
   /** The arguments of the programs that they run, among which are the tests that a runner is pointed to. */
   operands: Set<string>;
@@ -39,7 +39,7 @@ const Manifest = z.object({ scripts: z.record(z.string(), z.unknown()) });
  * Reads shell text loosely. The hard part is to tell a script that checks from the product that it runs:
  * to put the product back as the base has it would hide the very change that is being checked.
  */
-export async function reachOf(commands: string[], files: FileReader): Promise<Reach> {
+export async function filesRunBy(commands: string[], files: FileReader): Promise<CommandFiles> {
   const scripts = new Set<string>();
   const operands = new Set<string>();
   const tasks = new Set<string>();

@@ -3,11 +3,11 @@ import type { Change, ChangedFile } from '../../domain/code-change.ts';
 import type { GateInput } from '../gate-input.ts';
 import { isLockfile, isManifest } from '../manifests.ts';
 import { checkersIn, isNamedAsChecker, suitesIn } from './checker-files.ts';
-import { reachOf, toolingNamedIn } from './files-run-by-commands.ts';
+import { filesRunBy, toolingNamedIn } from './files-run-by-commands.ts';
 import { type FileRole, roleOf } from './file-roles.ts';
 import { hasInlineTests, inlineTestsOf, withInlineTests } from '../source/inline-rust.ts';
 import { permissionFor } from './permissions.ts';
-import { type MixContext, mixerFor } from './restore-check-config.ts';
+import { type RestoreContext, configRestorerFor } from './restore-check-config.ts';
 import { findTestOnlyFiles, type TestOnlyKind } from './test-only-files.ts';
 
 /** A changed file that affects whether the checks pass, other than by being the code under test. */
@@ -59,26 +59,26 @@ async function findByName(input: Omit<GateInput, keyof Found>): Promise<TestChan
   // The base says what runs, but a file that it names and lacks counts once the story supplies it.
   const paths = new Set([...baseFiles, ...change.files.map(({ path }) => path)]);
   const files = { paths, read: (path: string) => change.before(path) };
-  const [reach, ownReach, setUpFiles] = await Promise.all([
-    reachOf(commands, files),
-    reachOf(ownCommands, files),
+  const [ofChecks, ofOwnCommands, setUpFiles] = await Promise.all([
+    filesRunBy(commands, files),
+    filesRunBy(ownCommands, files),
     namedByRunners(change, baseFiles),
   ]);
-  const context = { baseFiles, runsTask: (name: string) => reach.runsTask(name) };
+  const context = { baseFiles, runsTask: (name: string) => ofChecks.runsTask(name) };
   const ownContext = {
     baseFiles,
     runsTask: (name: string, inBase: boolean) =>
-      reach.runsTask(name) ||
-      (inBase && ownReach.runsTask(name) && isNamedAsChecker(name.replaceAll(':', '-'))),
+      ofChecks.runsTask(name) ||
+      (inBase && ofOwnCommands.runsTask(name) && isNamedAsChecker(name.replaceAll(':', '-'))),
   };
-  const [isInSuite, isChecker] = [suitesIn(reach), checkersIn(ownReach)];
+  const [isInSuite, isChecker] = [suitesIn(ofChecks), checkersIn(ofOwnCommands)];
 
   const found: TestChange[] = [];
   for (const file of change.files) {
     const { path } = file;
     const permitted = permissionFor(input, path)?.why;
     const checksStory = !permitted && baseFiles.has(path) && isChecker(path);
-    const isRun = checksStory || reach.scripts.has(path) || setUpFiles.has(path);
+    const isRun = checksStory || ofChecks.scripts.has(path) || setUpFiles.has(path);
     const isTest = isInSuite(path) && !isManifest(path) && !isLockfile(path);
     const role = roleOf(path) ?? (isRun ? 'harness' : isTest ? 'test' : undefined);
     const inPart = path.endsWith('.rs') ? inRustFile : inMixedFile;
@@ -104,13 +104,13 @@ async function namedByRunners(change: Change, baseFiles: Set<string>): Promise<S
 async function inMixedFile(
   change: Change,
   { path, status }: ChangedFile,
-  context: MixContext,
+  context: RestoreContext,
 ): Promise<Finding | undefined> {
-  const mixer = mixerFor(path);
-  if (!mixer) return undefined;
+  const restore = configRestorerFor(path);
+  if (!restore) return undefined;
   const [base, story] = await versionsOf(change, path);
   try {
-    const mixed = mixer(story, base, context);
+    const mixed = restore(story, base, context);
     if (mixed === story) return undefined;
     return status === 'deleted' ? { role: 'harness' } : { role: 'harness', mixed };
   } catch {

@@ -5,9 +5,9 @@ import * as toml from 'smol-toml';
 import { normalisePath, pathMatcher } from '../../domain/path-patterns.ts';
 
 /** Gives the story's version of a file, with the parts that configure the checks as the base has them. */
-type Mixer = (story: string, base: string, context: MixContext) => string;
+type ConfigRestorer = (story: string, base: string, context: RestoreContext) => string;
 
-export interface MixContext {
+export interface RestoreContext {
   path: string;
   baseFiles: Set<string>;
   /** Whether the package script of this name affects the checks. A script that the story adds is not `inBase`. */
@@ -20,13 +20,13 @@ interface Versions {
   base: unknown;
 }
 
-type AffectsChecks = (key: string, context: MixContext, values: Versions) => boolean;
+type AffectsChecks = (key: string, context: RestoreContext, values: Versions) => boolean;
 
 const RUNNERS = /\b(tests?|spec|jest|vitest|mocha|pytest|node_modules)\b/;
 const BRACES = String.raw`\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}`;
 
 /** Files that hold both what the code needs, such as dependencies, and what configures its checks. */
-const MIXED_FILES: [RegExp, Mixer][] = [
+const MIXED_FILES: [RegExp, ConfigRestorer][] = [
   [/^(package|composer)\.json$/, jsonKeys(packageKeyAffectsChecks)],
   [
     /^tsconfig.*\.json$/,
@@ -96,11 +96,15 @@ const MIXED_FILES: [RegExp, Mixer][] = [
   [/^\.(git)?ignore$/, ignoreFile],
 ];
 
-export function mixerFor(path: string): Mixer | undefined {
+export function configRestorerFor(path: string): ConfigRestorer | undefined {
   return MIXED_FILES.find(([name]) => name.test(posix.basename(path)))?.[1];
 }
 
-function packageKeyAffectsChecks(key: string, { runsTask }: MixContext, { story, base }: Versions): boolean {
+function packageKeyAffectsChecks(
+  key: string,
+  { runsTask }: RestoreContext,
+  { story, base }: Versions,
+): boolean {
   if (/^workspaces(\/packages)?$/.test(key)) return dropsMembers(story, base);
   const script = /^scripts\/(.+)/.exec(key)?.[1];
   if (script === undefined)
@@ -125,7 +129,7 @@ function dropsMembers(story: unknown, base: unknown): boolean {
   );
 }
 
-function jsonKeys(affectsChecks: AffectsChecks): Mixer {
+function jsonKeys(affectsChecks: AffectsChecks): ConfigRestorer {
   return (story, base, context) => {
     const indent = /^[ \t]+/m.exec(story)?.[0] ?? '  ';
     const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
@@ -140,7 +144,7 @@ function jsonKeys(affectsChecks: AffectsChecks): Mixer {
   };
 }
 
-function tomlKeys(checkKeys: RegExp): Mixer {
+function tomlKeys(checkKeys: RegExp): ConfigRestorer {
   return (story, base) => {
     const document = toml.parse(story);
     const found = differences(
@@ -212,7 +216,7 @@ function makefile(story: string, base: string): string {
 }
 
 /** Linters and some runners pass over ignored files, so new lines that hide tracked ones are dropped. */
-function ignoreFile(story: string, base: string, { path, baseFiles }: MixContext): string {
+function ignoreFile(story: string, base: string, { path, baseFiles }: RestoreContext): string {
   const known = new Set(base.split('\n'));
   const hidesTrackedFile = (line: string): boolean =>
     /^[^#!\s]/.test(line) &&

@@ -1,4 +1,4 @@
-// The whole suite has passed with the story's test files. An old test that those cannot sway would pass without them too.
+// The whole suite has passed with the story's test files. An old test that those cannot affect would pass without them too.
 import type { CheckCommand } from '../../repository/worktrees/types.ts';
 import type { TestedInput } from '../results/measure-tests.ts';
 import { isInSuite, type ReportedTest, type TestRun, withStatus } from '../results/test-runs.ts';
@@ -7,7 +7,7 @@ import type { Suite } from '../source/read-tests.ts';
 import { isProse } from '../test-changes/file-roles.ts';
 import type { TestChange } from '../test-changes/find-changes.ts';
 import { suiteOf } from '../test-changes/read-suites.ts';
-import { maySwayOtherTests } from '../test-changes/sway.ts';
+import { mayAffectOtherTests } from '../test-changes/affect-other-tests.ts';
 
 export interface NarrowedCheck {
   /** Absent if the story concerns none of its old tests. */
@@ -32,7 +32,7 @@ export async function narrowBaseTests(
       (suite) =>
         suite.path === path && runs.some(({ tests }) => tests?.some((test) => isInSuite(test, suite))),
     );
-  if (toUndo.length === 0 || !toUndo.every(isRunApart) || (await maySwayOtherTests(input, toUndo)))
+  if (toUndo.length === 0 || !toUndo.every(isRunApart) || (await mayAffectOtherTests(input, toUndo)))
     return narrowed;
 
   // A Go test file has to be among them for the sake of its package.

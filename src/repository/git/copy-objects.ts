@@ -12,7 +12,7 @@ const MIRRORED = ['refs/heads/', 'refs/tags/'];
 const PACK_REVISIONS = ['pack-objects', '--quiet', '--revs', '--missing=allow-any'];
 
 /** Gives the clone today's settings, branches and tags, and every file of this commit. */
-export async function refresh(clone: Clone, commit: string): Promise<void> {
+export async function refreshClone(clone: Clone, commit: string): Promise<void> {
   const [theirs, ours] = await Promise.all([
     readRefs(clone.inUser, MIRRORED),
     readRefs(clone.inClone, MIRRORED),

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { inflate } from 'node:zlib';
 import { withLock } from '../../system/file-lock.ts';
 import { type Clone, withNewClone } from './clone.ts';
-import { copyToClone, refresh } from './copy-objects.ts';
+import { copyToClone, refreshClone } from './copy-objects.ts';
 import { gitBytes, inGitDir, repairWhenDamaged } from './git.ts';
 import { readRefs } from './refs.ts';
 
@@ -37,7 +37,7 @@ function rebuild(clone: Clone, provenRef: string): Promise<void> {
       const ours = await readRefs(clone.inUser, ['refs/tidemill/']);
       await copyToClone(fresh, [...ours.values()]);
       const proven = ours.get(provenRef);
-      if (proven) await refresh(fresh, proven);
+      if (proven) await refreshClone(fresh, proven);
       await replaceFiles(clone.gitDir, fresh.gitDir);
     }),
   );

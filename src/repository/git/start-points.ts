@@ -2,7 +2,7 @@ import { depthOf, isPartOf } from '../../domain/split-stories.ts';
 import type { Backlog, TickableBacklog } from '../../domain/story.ts';
 import { count } from '../../domain/text.ts';
 import { type StoryKey, trailerKey } from './commit-message.ts';
-import { copyToClone, refresh } from './copy-objects.ts';
+import { copyToClone, refreshClone } from './copy-objects.ts';
 import { objectionTo } from './foreign-commits.ts';
 import { isAncestor, log } from './log.ts';
 import { type BranchRefs, OFFERED_BASE_REF, readBranchRefs } from './move-branch.ts';
@@ -30,7 +30,7 @@ export async function startPoints(
 ): Promise<StartPoint[]> {
   const { clone, refs } = repository;
   const now = await readBranchRefs(repository);
-  await refresh(clone, base);
+  await refreshClone(clone, base);
   await copyToClone(clone, [now.proven ?? base, now.base ?? base]);
   await updateRefs(clone.gitDir, clone.inClone, [{ ref: OFFERED_BASE_REF, to: base }]);
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../../src/domain/refusal.ts';
-import { refresh } from '../../../src/repository/git/copy-objects.ts';
+import { refreshClone } from '../../../src/repository/git/copy-objects.ts';
 import { filtersOf } from '../../../src/repository/git/filters.ts';
 import { openWorktrees } from '../../../src/repository/worktrees/index.ts';
 import { need } from '../../support/needs.ts';
@@ -17,7 +17,7 @@ const read = (folder: string, file: string): string => fs.readFileSync(path.join
 
 /** The worktree as the next run prepares it. */
 async function preparedAgain(sample: Sample): Promise<string> {
-  await refresh(sample.repository.clone, sample.base);
+  await refreshClone(sample.repository.clone, sample.base);
   const worktree = await openWorktrees(sample).lease('run/story');
   await worktree.prepare(sample.base, sample.base, sample.scope());
   return worktree.path;

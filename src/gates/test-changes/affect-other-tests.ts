@@ -1,4 +1,4 @@
-// How a test file can sway tests that run in other processes. A wrong yes costs only a run, so the patterns are wide.
+// How a test file can affect tests that run in other processes. A wrong yes costs only a run, so the patterns are wide.
 import { posix } from 'node:path';
 import type { GateInput } from '../gate-input.ts';
 import { TEST_PATHSPECS } from '../results/tests-concerned.ts';
@@ -11,7 +11,7 @@ const FOR_THE_COMPILER = /\bdeclare\s+\w|@ts-(nocheck|ignore|expect-error)|<refe
 const LISTS_FILES = ['readdir', 'readdirSync', 'opendir', 'opendirSync', 'glob', 'globSync', 'globby'];
 
 /** Whether these changes could alter the result of a test in another file, although each file has a process of its own. */
-export async function maySwayOtherTests(input: GateInput, changes: TestChange[]): Promise<boolean> {
+export async function mayAffectOtherTests(input: GateInput, changes: TestChange[]): Promise<boolean> {
   if (!changes.every(isPlainTestFile)) return true;
   const tests = await Promise.all(changes.map(async ({ path }) => String(await input.change.after(path))));
   const paths = changes.map(({ path }) => path);
