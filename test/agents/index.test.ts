@@ -63,4 +63,9 @@ test("Gemini's selected login pays, whatever key is in the environment", async (
   expect((await inspectAgent(gemini)).login).toBe('api-key');
   bench.write('.gemini/settings.json', '{ "security": { "auth": { "selectedType": "oauth-personal" } } }');
   expect((await inspectAgent(gemini)).login).toBe('subscription');
+  bench.write(
+    '.gemini/settings.json',
+    '// Work\n{ "security": { "auth": { "selectedType": "vertex-ai" } } }',
+  );
+  expect((await inspectAgent(gemini)).login).toBe('gateway');
 });

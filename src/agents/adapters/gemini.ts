@@ -2,7 +2,6 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { parseJson } from '../../domain/text.ts';
 import type { Adapter, Login } from '../adapter.ts';
 import { type ToolLevel, toolLevelOf } from '../tool-level.ts';
 import { converseOverAcp } from './acp.ts';
@@ -84,7 +83,7 @@ const userLogin = z.object({ security: z.object({ auth: z.object({ selectedType:
 /** The login that the user has selected wins over a key in the environment. */
 function loginOf(env: NodeJS.ProcessEnv): Login {
   const file = path.join(stateFolder(env), 'settings.json');
-  const selected = userSettings(file, parseJson, userLogin)?.security.auth.selectedType;
+  const selected = userSettings(file, parseJsonc, userLogin)?.security.auth.selectedType;
   if (selected === 'oauth-personal') return 'subscription';
   if (selected === 'vertex-ai') return 'gateway';
   if (env.GOOGLE_GEMINI_BASE_URL || env.GOOGLE_GENAI_USE_VERTEXAI) return 'gateway';
