@@ -7,6 +7,7 @@ import { interruptJobs } from '../../../src/jobs/index.ts';
 import { openRepository } from '../../../src/repository/git/index.ts';
 import { openWorktrees } from '../../../src/repository/worktrees/index.ts';
 import type { CheckCommand, CheckRequest } from '../../../src/repository/worktrees/types.ts';
+import { removeDespiteModes } from '../../../src/system/files.ts';
 
 const GIT_ENV = {
   GIT_CONFIG_GLOBAL: '/dev/null',
@@ -20,7 +21,7 @@ const folders: string[] = [];
 afterEach(async () => {
   for (const folder of folders.splice(0)) {
     await interruptJobs(folder);
-    fs.rmSync(folder, { recursive: true, force: true });
+    await removeDespiteModes(folder);
   }
 });
 
