@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { machineWith } from '../settings/first-run.ts';
 import { folderWith, repositoryWith } from '../settings/test-checkout.ts';
+import { need } from '../support/needs.ts';
 
 const temporal = '#!/bin/sh\necho "temporal version 1.7.0 (Server 1.31.0, UI 2.49.1)"\n';
 const codex = (login: string) =>
@@ -76,6 +77,7 @@ test('settings with a fault are not said to have the sandbox off', () => {
 });
 
 test('what the settings add to the sandbox is listed, with a warning for the home and the checkout', () => {
+  need('bwrap');
   const root = project("agent: { command: sh }\nchecks: x\nsandbox: { read: ['~'], write: ['.'] }");
   const { stdout } = machineWith({ temporal }).tidemill(root, ['doctor'], { PATH: process.env.PATH });
   expect(stdout).toMatch(/settings add: read ~; write \.\n.*in your checkout.*\n.*your whole home/);

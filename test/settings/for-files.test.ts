@@ -5,6 +5,7 @@ import { shellQuoted } from '../../src/domain/text.ts';
 import { detect } from '../../src/settings/detect/index.ts';
 import { starterSettings } from '../../src/settings/starter-files.ts';
 import { packageFile } from '../../src/system/package-files.ts';
+import { need } from '../support/needs.ts';
 import { loadSettings } from '../support/settings.ts';
 import { type Files, folderWith, repositoryWith, write } from './test-checkout.ts';
 
@@ -128,7 +129,8 @@ describe('with the real runner, only the named files run', () => {
       python,
     ],
     ['go', { 'go.mod': 'module example.com/m\n' }, ['a_test.go', "b/it's a_test.go", 'b/c/c_test.go'], go],
-  ])('%s', async (_, project, files, source) => {
+  ])('%s', async (runner, project, files, source) => {
+    if (runner === 'pytest' || runner === 'go') need(runner);
     const tests = Object.fromEntries(files.map((file, index) => [file, source(String(index))]));
     const [root, ran] = [repositoryWith({ ...project, ...tests }), folderWith()];
     const command = (await forFilesIn(root))!.replace(
