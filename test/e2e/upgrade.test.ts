@@ -14,7 +14,7 @@ async function commandOf(pid: number) {
 
 const workerBeside = (cli: string) => path.join(path.dirname(cli), 'worker.js');
 
-describe.each(RELEASES)('a live run of release $name', (release) => {
+describe.each(RELEASES.filter(({ commit }) => commit))('a live run of release $name', (release) => {
   const newProject = useProjects();
   let released: string;
   beforeAll(async () => void (released = await buildRelease(release)), 900_000);

@@ -4,6 +4,7 @@ import { packageFile } from '../../src/system/package-files.ts';
 import { type Options, type Project, stories } from '../support/project.ts';
 import { find, propose, say } from '../support/replies.ts';
 import { until } from '../support/until.ts';
+import type { Scenario } from './sample.ts';
 
 const SETTINGS = {
   steps: ['plan', 'plan-review', 'qa', 'review'],
@@ -28,7 +29,7 @@ const ASIDES = {
   actions: ['Create a key', 'Pay the bill'],
 };
 
-export const SCENARIO: Options = {
+const OPTIONS: Options = {
   backlog: stories(4),
   // The settings have this machine's paths, which could not be replaced in a commit.
   files: { '.gitignore': '.env\nmade\ntidemill.yaml\n', '.env': 'COLOUR=blue\n' },
@@ -55,11 +56,18 @@ export const SCENARIO: Options = {
   },
 };
 
+export const FIVE_RUNS: Scenario = {
+  file: 'sample',
+  options: OPTIONS,
+  play,
+  commands: ['backlog --json', ...['G1', 'S1', 'S2', 'S4'].flatMap((id) => [`show ${id}`, `logs ${id}`])],
+};
+
 /**
  * Leaves G1, D1, S1 and a fix landed, S2 reverted, S3 skipped, S4 parked with saved work, and an action open.
  * It calls `whileLive` when an agent is at work and nothing else is going on.
  */
-export async function play(project: Project, whileLive: () => void) {
+async function play(project: Project, whileLive: () => void) {
   const approve = ['plan', 'merge', 'wave'];
   project.configure({ steps: ['plan'], roles: { plan: WITH_SESSION }, approve, asks: {} });
   await project.detach('--goal', 'One file', '--until', 'test -e src/G1.txt');

@@ -1,18 +1,15 @@
-// `npm run record` saves a sample of each release that has none. A saved sample is never replaced.
-import { Home } from '../support/home.ts';
-import { buildRelease, RELEASES } from '../support/releases.ts';
+// `npm run record` saves what this checkout stores, as the release that package.json names. Nothing saved is replaced.
+import { packageVersion } from '../../src/client/version.ts';
+import { releaseHistories } from '../support/histories.ts';
+import { FIVE_RUNS } from './five-runs.ts';
+import { ON_A_FORGE } from './on-a-forge.ts';
+import { recordHistories } from './record-histories.ts';
 import { hasSample, saveSample, takeSample } from './sample.ts';
-import { SCENARIO } from './scenario.ts';
 
-for (const release of RELEASES.filter((release) => !hasSample(release))) {
-  const cli = await buildRelease(release);
-  const home = new Home();
-  try {
-    const project = home.project(SCENARIO);
-    project.cli = cli;
-    saveSample(release, await takeSample(project));
-    console.log(`Recorded ${release.name}.`);
-  } finally {
-    await home.remove();
-  }
+const release = { name: packageVersion() };
+for (const scenario of [FIVE_RUNS, ON_A_FORGE].filter((each) => !hasSample(release, each))) {
+  saveSample(release, scenario, await takeSample(scenario));
+  console.log(`Recorded ${scenario.file}.`);
 }
+await recordHistories(release.name);
+releaseHistories(release.name);

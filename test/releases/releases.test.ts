@@ -3,35 +3,35 @@ import path from 'node:path';
 import { viewFromMemo } from '../../src/domain/run-memo.ts';
 import { Home } from '../support/home.ts';
 import type { Project } from '../support/project.ts';
-import { RELEASES } from '../support/releases.ts';
+import { type Release, RELEASES } from '../support/releases.ts';
+import { FIVE_RUNS } from './five-runs.ts';
 import { namesIn } from './names.ts';
-import { loadSample, restoreSample, type Sample, takeSample } from './sample.ts';
-import { SCENARIO } from './scenario.ts';
+import { ON_A_FORGE } from './on-a-forge.ts';
+import { hasSample, loadSample, restoreSample, type Sample, type Scenario, takeSample } from './sample.ts';
 
 /** Wording may change. Ids, figures, times, paths and what agents and people said may not. */
 const FACTS =
   /\w*\d[\w:.]*\w|\d|[\w.-]*\/[\w./-]+|Fine by [\w-]+|All met|in the diff|Say it twice|Comma or semicolon|Which half/g;
 
-describe.each(RELEASES)('what release $name stored', (release) => {
-  let home: Home;
-  let project: Project;
-  let sample: Sample;
-  beforeEach(() => {
-    home = new Home();
-    project = home.project(SCENARIO);
-    sample = restoreSample(loadSample(release), project);
-    project.script(SCENARIO.moves);
-  });
-  afterEach(() => home.remove());
+const SAMPLES = RELEASES.flatMap((release) =>
+  [FIVE_RUNS, ON_A_FORGE].flatMap((scenario) => (hasSample(release, scenario) ? { release, scenario } : [])),
+);
 
-  const json = async (...args: string[]) => JSON.parse((await project.tidemill([...args, '--json'])).stdout);
-  const removeLogs = () => {
-    const files = fs.readdirSync(home.state, { recursive: true, encoding: 'utf8' });
-    for (const folder of files.filter((file) => /runs\/[^/]+\/steps$/.test(file)))
-      fs.rmSync(path.join(home.state, folder), { recursive: true });
-  };
+function restore(release: Release, scenario: Scenario) {
+  const home = new Home();
+  const project = home.project(scenario.options);
+  const sample = restoreSample(loadSample(release, scenario), project);
+  project.script(scenario.options.moves);
+  return { home, project, sample };
+}
+
+describe.each(SAMPLES)('the $scenario.file of release $release.name', ({ release, scenario }) => {
+  let restored: ReturnType<typeof restore>;
+  beforeEach(() => void (restored = restore(release, scenario)));
+  afterEach(() => restored.home.remove());
 
   test('is shown as the release showed it', async () => {
+    const { project, sample } = restored;
     expect(Object.keys(sample.outputs)).toContain('status --json');
     const held = project.git('rev-list', '--all');
     // A release also cited commits that no ref holds. Another commit, or none, stands in their place.
@@ -49,6 +49,21 @@ describe.each(RELEASES)('what release $name stored', (release) => {
       }
     }
   });
+});
+
+describe.each(RELEASES)('what release $name stored', (release) => {
+  let home: Home;
+  let project: Project;
+  let sample: Sample;
+  beforeEach(() => void ({ home, project, sample } = restore(release, FIVE_RUNS)));
+  afterEach(() => home.remove());
+
+  const json = async (...args: string[]) => JSON.parse((await project.tidemill([...args, '--json'])).stdout);
+  const removeLogs = () => {
+    const files = fs.readdirSync(home.state, { recursive: true, encoding: 'utf8' });
+    for (const folder of files.filter((file) => /runs\/[^/]+\/steps$/.test(file)))
+      fs.rmSync(path.join(home.state, folder), { recursive: true });
+  };
 
   test('is shown on the review page, with diffs from the landed commits once the logs are gone', async () => {
     const shown = async () => {
@@ -76,7 +91,8 @@ describe.each(RELEASES)('what release $name stored', (release) => {
     const stats = await json('stats');
     expect(stats).toMatchObject({ runs: 5, stories: { landed: 5, parked: 1, reverted: 1 } });
     expect(stats.rejections).toContainEqual({ kind: 'check', name: 'test ! -e broken', count: 1 });
-    expect(stats.notMeasured).toEqual([expect.stringContaining('Waits for people are missing')]);
+    const missing = release === RELEASES[0] ? [expect.stringContaining('Waits for people are missing')] : [];
+    expect(stats.notMeasured).toEqual(missing);
   });
 
   test('is still counted by stats if the release has removed the logs', async () => {
@@ -124,20 +140,27 @@ describe.each(RELEASES)('what release $name stored', (release) => {
   });
 });
 
-describe("what today's code stores in the same scenario", () => {
-  let home: Home;
-  let today: Set<string>;
-  beforeAll(async () => {
-    home = new Home();
-    today = namesIn(await takeSample(home.project(SCENARIO)));
-  }, 900_000);
-  afterAll(() => home.remove());
-
-  test.each(RELEASES)('has every name that release $name used', (release) => {
-    const released = [...namesIn(loadSample(release))];
+test("today's code stores five runs under every name that a release used", async () => {
+  const today = namesIn(await takeSample(FIVE_RUNS));
+  // A history does not hold the input of what has become a local activity.
+  const isLocal = (name: string) => today.has(`local ${/^activity \w+(?= input)/.exec(name)?.[0]}`);
+  for (const release of RELEASES) {
+    const released = [...namesIn(loadSample(release, FIVE_RUNS))];
     expect(released.length).toBeGreaterThan(1000);
-    // A history does not hold the input of what has become a local activity.
-    const isLocal = (name: string) => today.has(`local ${/^activity \w+(?= input)/.exec(name)?.[0]}`);
-    expect(released.filter((name) => !today.has(name) && !isLocal(name))).toEqual([]);
-  });
-});
+    expect({ release, lost: released.filter((name) => !today.has(name) && !isLocal(name)) }).toEqual({
+      release,
+      lost: [],
+    });
+  }
+}, 900_000);
+
+test("today's code keeps a day on a forge under every lasting name that a release used", async () => {
+  const today = namesIn(await takeSample(ON_A_FORGE));
+  // Which steps a pull request takes depends on how quick the forge is.
+  const isLasting = (name: string) => /^(record |refs\/|home\/(?!.*\/(runs|worktrees|errands)\/))/.test(name);
+  for (const release of RELEASES.slice(1)) {
+    const released = [...namesIn(loadSample(release, ON_A_FORGE))].filter(isLasting);
+    expect(released).toEqual(expect.arrayContaining(['record pull-requests.json', 'record revisions.json']));
+    expect({ release, lost: released.filter((name) => !today.has(name)) }).toEqual({ release, lost: [] });
+  }
+}, 900_000);

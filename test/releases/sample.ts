@@ -7,9 +7,19 @@ import os from 'node:os';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { packageFile } from '../../src/system/package-files.ts';
-import { BRANCH, type Project } from '../support/project.ts';
+import { Home } from '../support/home.ts';
+import { BRANCH, type Options, type Project } from '../support/project.ts';
 import type { Release } from '../support/releases.ts';
-import { play } from './scenario.ts';
+
+export interface Scenario {
+  /** The name of its sample in a release's folder. */
+  file: string;
+  options: Options;
+  /** It may call `whileLive` once, when an agent is at work and nothing else is going on. */
+  play(project: Project, whileLive: () => void): Promise<void>;
+  /** Those whose output is kept, besides the ones for any scenario. */
+  commands: string[];
+}
 
 export interface Sample {
   /** By path, under `home`, `repository` or the agent's `notes`. A folder is null. */
@@ -31,27 +41,38 @@ export interface Sample {
 /** Logs, git's own samples, and Temporal's database, whose paths could not be replaced. */
 const LEFT_OUT = /temporal\.db|(server|previous|worker)\.log$|\.git\/(hooks|logs)\b/;
 
-const fileOf = ({ name }: Release) => packageFile('test', 'releases', name, 'sample.json.gz');
+const fileOf = ({ name }: Release, { file }: Scenario) =>
+  packageFile('test', 'releases', name, `${file}.json.gz`);
 
-export const hasSample = (release: Release) => fs.existsSync(fileOf(release));
+export const hasSample = (release: Release, scenario: Scenario) => fs.existsSync(fileOf(release, scenario));
 
-export function saveSample(release: Release, sample: Sample) {
-  fs.mkdirSync(path.dirname(fileOf(release)), { recursive: true });
-  fs.writeFileSync(fileOf(release), gzipSync(JSON.stringify(sample), { level: 9 }), { flag: 'wx' });
+export function saveSample(release: Release, scenario: Scenario, sample: Sample) {
+  const file = fileOf(release, scenario);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, gzipSync(JSON.stringify(sample), { level: 9 }), { flag: 'wx' });
 }
 
-export function loadSample(release: Release): Sample {
-  return JSON.parse(gunzipSync(fs.readFileSync(fileOf(release))).toString());
+export function loadSample(release: Release, scenario: Scenario): Sample {
+  return JSON.parse(gunzipSync(fs.readFileSync(fileOf(release, scenario))).toString());
 }
 
-/** Plays the scenario in a project that has its home to itself. */
-export async function takeSample(project: Project): Promise<Sample> {
+/** Plays the scenario with today's build, in a home of its own. */
+export async function takeSample(scenario: Scenario): Promise<Sample> {
+  const home = new Home();
+  try {
+    return await sampleOf(home.project(scenario.options), scenario);
+  } finally {
+    await home.remove();
+  }
+}
+
+async function sampleOf(project: Project, { play, commands }: Scenario): Promise<Sample> {
   let liveFiles: Sample['files'] = {};
   await play(project, () => void (liveFiles = readFiles({ home: project.home.state })));
   const fromTemporal = await readTemporal((await project.status()).services.server.address);
   await project.tidemill(['down']);
   const sample = { files: readFiles(foldersOf(project)), liveFiles, ...readGit(project), ...fromTemporal };
-  let json = JSON.stringify({ ...sample, outputs: await readOutputs(project) });
+  let json = JSON.stringify({ ...sample, outputs: await readOutputs(project, commands) });
   for (const [placeholder, value] of placeholdersOf(project)) json = json.replaceAll(value, placeholder);
   json = json.replaceAll(`${os.userInfo().username}@${os.hostname()}`, 'user@host');
   json = json.replaceAll(`@${os.hostname()}`, '@host');
@@ -190,14 +211,14 @@ async function readTemporal(address: string) {
   return { payloads, memos };
 }
 
-async function readOutputs(project: Project) {
+async function readOutputs(project: Project, commands: string[]) {
   const print = async (command: string) => (await project.tidemill(command.split(' '))).stdout;
   const { runs } = JSON.parse(await print('report --list --json'));
   const outputs: Sample['outputs'] = {};
   for (const command of [
-    ...['status', 'report --list', 'ledger --all', 'notes', 'backlog'].map((start) => `${start} --json`),
+    ...['status', 'report --list', 'ledger --all', 'notes'].map((start) => `${start} --json`),
     ...runs.map(({ id }) => `report --run ${id} --json`),
-    ...['G1', 'S1', 'S2', 'S4'].flatMap((id) => [`show ${id}`, `logs ${id}`]),
+    ...commands,
   ])
     outputs[command] = await print(command);
   return outputs;

@@ -37,6 +37,12 @@ export async function saveNewHistories(address: string, namespace: string) {
   await connection.close();
 }
 
+/** Moves those that were saved since the last release into this one's folder. */
+export function releaseHistories(release: string) {
+  for (const { name } of savedHistories().filter(({ name }) => name.startsWith('unreleased/')))
+    fs.renameSync(path.join(FOLDER, name), path.join(FOLDER, release, path.basename(name)));
+}
+
 /** As JSON, without this machine's name and without these paths. A replay compares neither. */
 export async function fetchHistory(handle: WorkflowHandle, standIns: Record<string, string> = {}) {
   const pairs = Object.entries({

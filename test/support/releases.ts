@@ -7,18 +7,23 @@ import path from 'node:path';
 import lockfile from 'proper-lockfile';
 import { packageFile } from '../../src/system/package-files.ts';
 
-/** Oldest first. Each has a sample in test/releases, which `npm run record` makes. */
-export const RELEASES = ['62eec09ecda2fb874fa81af08b586c22e918ae16'].map((commit) => ({
-  commit,
-  name: commit.slice(0, 7),
-}));
+export interface Release {
+  /** That of its folders in test/releases and test/histories, which `npm run record` fills. */
+  name: string;
+  /** Added afterwards, since a commit cannot name itself. */
+  commit?: string;
+}
 
-export type Release = (typeof RELEASES)[number];
+/** Oldest first. */
+export const RELEASES: Release[] = [
+  { name: '62eec09', commit: '62eec09ecda2fb874fa81af08b586c22e918ae16' },
+  { name: '0.2.0' },
+];
 
 const CACHE = path.join(envPaths('tidemill', { suffix: '' }).cache, 'test-releases');
 
 /** Builds a release from git's history, once for all checkouts and test workers, and gives the path of its CLI. */
-export async function buildRelease({ commit, name }: Release): Promise<string> {
+export async function buildRelease({ commit, name }: Required<Release>): Promise<string> {
   const folder = path.join(CACHE, name);
   const built = path.join(folder, '.built');
   if (!existsSync(built)) {
