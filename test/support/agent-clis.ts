@@ -5,6 +5,7 @@ import path from 'node:path';
 import { adapterOf } from '../../src/agents/adapters/index.ts';
 import type { AgentSettings } from '../../src/domain/settings.ts';
 import { writeAtomically } from '../../src/system/files.ts';
+import { need } from './needs.ts';
 import { installPackages } from './npm-packages.ts';
 
 const CACHE = path.join(envPaths('tidemill', { suffix: '' }).cache, 'test-agents');
@@ -96,6 +97,8 @@ export interface PreparedCli {
 }
 
 export async function prepareCli(name: CliName, modelUrl: string): Promise<PreparedCli> {
+  // Codex runs commands in a sandbox of its own, which takes user namespaces.
+  if (name === 'codex' && process.platform === 'linux') need('unshare');
   const cli: Cli = CLIS[name];
   const agent = { use: name, model: cli.model, args: [], env: [] };
   const programs = await install(name, adapterOf(agent).testedVersion!);
