@@ -13,7 +13,7 @@ export const ON_A_FORGE: Scenario = {
     files: { '.gitignore': 'tidemill.yaml\n' },
     env: { TZ: 'UTC' },
     moves: {
-      '1 qa *': say({ criteria: [{ met: true, evidence: 'in the diff', probe: 'test -e src/1.txt' }] }),
+      '1 qa 1': say({ criteria: [{ met: true, evidence: 'in the diff', probe: 'test -e src/1.txt' }] }),
       '2 implement *': 'echo half > half.txt; reply question "Which half?"',
     },
   },

@@ -45,7 +45,7 @@ export const SCENARIOS: Record<string, Scenario> = {
       '* implement *': 'wait_for go; as_usual',
     },
     async act(project) {
-      await untilStatus(project, ({ stories }) => stories.some(({ reason }) => reason?.includes('paths')));
+      await untilStatus(project, ({ stories }) => stories.some(({ waitsFor }) => waitsFor === 'paths'));
       project.raise('go');
     },
   },
@@ -128,16 +128,18 @@ export const SCENARIOS: Record<string, Scenario> = {
     // It goes on until the run continues as new with over 320 decisions and with no signal waiting.
     async act(project, run) {
       await project.flag('working');
-      const guide = (count: number) => run.signal('guide', { story: 'S1', text: `Advice ${count}` });
+      const decideTwice = async (count: number) => {
+        for (const verb of ['pause', 'resume']) await run.signal(verb, { by: `${verb} ${count}` });
+      };
       const untilRecorded = (count: number) =>
         until('the decision', async () => {
           const description = await run.describe();
-          return JSON.stringify(description.memo).includes(`"Advice ${count}"`) && description;
+          return JSON.stringify(description.memo).includes(`"resume ${count}"`) && description;
         });
       let count = 0;
-      while (count < 320) await guide(++count);
+      while (count < 160) await decideTwice(++count);
       const { runId } = await untilRecorded(count);
-      do await guide(++count);
+      do await decideTwice(++count);
       while ((await untilRecorded(count)).runId === runId);
       await until('its first task', async () => (await run.describe()).historyLength > 3);
       project.raise('go');
