@@ -48,7 +48,7 @@ export async function fetchHistory(handle: WorkflowHandle, standIns: Record<stri
   const pairs = Object.entries({
     ...standIns,
     [packageFile('dist')]: '/tidemill/dist',
-    [packageFile('node_modules')]: '/tidemill/node_modules',
+    [fs.realpathSync(packageFile('node_modules'))]: '/tidemill/node_modules',
     [`@${os.hostname()}`]: '@host',
   });
   const scrub = (text: string) => pairs.reduce((left, [from, to]) => left.replaceAll(from, to), text);

@@ -29,7 +29,3 @@ function findProgram(name: string) {
     throw new MissingProgram(`${name} does not work here`);
   return program;
 }
-
-const isUsable = (name: string) => which.sync(name, { nothrow: true });
-export const testWith = (programs: string[]) => (programs.every(isUsable) ? test : test.skip);
-export const describeWith = (programs: string[]) => (programs.every(isUsable) ? describe : describe.skip);
