@@ -175,11 +175,14 @@ function stdinOf({ attendant, input }: Job): number | 'pipe' | 'ignore' {
 /** Node's pipes are sockets, which Linux does not let a program open as `/dev/stdin`. */
 function namelessMemoryFile(content: Buffer): number | undefined {
   const file = `/dev/shm/tidemill-${randomUUID()}`;
+  let fd: number | undefined;
   try {
-    const fd = openSync(file, 'wx+', 0o600);
+    fd = openSync(file, 'wx+', 0o600);
     rmSync(file);
-    return writeSync(fd, content, 0, content.length, 0) === content.length ? fd : undefined;
+    if (writeSync(fd, content, 0, content.length, 0) === content.length) return fd;
   } catch {
-    return undefined;
+    // The machine has no such folder, or it is full.
   }
+  if (fd !== undefined) closeSync(fd);
+  return undefined;
 }

@@ -128,8 +128,9 @@ describe.each(RELEASES)('what release $name stored', (release) => {
       .slice(earlier)
       .map((call) => call.split(' ')[0]);
     expect(new Set(called)).toEqual(new Set(['S2', 'S4', '1', 'earlier']));
-    // Only these two landed in runs that had no review. A heading with a colon is of what a person has decided.
-    expect(project.prompt('earlier', 'review')!.match(/(?<=^### )[\w-]+(?= |$)/gm)).toEqual(['G1', 'D1']);
+    // Only these two landed in runs that had no review.
+    const [reviewed] = project.prompt('earlier', 'review')!.split('## What a person has decided');
+    expect(reviewed.match(/(?<=^### )[\w-]+/gm)).toEqual(['G1', 'D1']);
     expect(project.prompt('S2', 'implement', 4)).toContain('Stream the zebras');
     expect(project.prompt('S4', 'implement', 2)).toContain('Tabs, not spaces');
     expect(await json('ledger', '--all')).toMatchObject(JSON.parse(sample.outputs['ledger --all --json']));
