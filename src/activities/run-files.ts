@@ -9,7 +9,7 @@ import type { EvidenceFile } from '../domain/workflow-messages.ts';
 import type { Records } from '../repository/git/types.ts';
 import { type OpenRepository, openUnderRules } from '../settings/rules/open-repository.ts';
 import { loadRules } from '../settings/rules/stored-rules.ts';
-import { readJson, readJsonFiles, readText, writeJson } from '../system/files.ts';
+import { createAtomically, readJson, readJsonFiles, readText, writeJson } from '../system/files.ts';
 import { amendedRulesFile, type Project, runFolder, storiesFolder } from '../system/home-layout.ts';
 import { readProject } from '../system/projects.ts';
 import { isInPlace } from '../system/repository-id.ts';
@@ -125,6 +125,13 @@ export class RunFiles {
 
   async saveStories(stories: FiledStory[]): Promise<void> {
     await Promise.all(stories.map((story) => writeJson(this.storyFile(story.id), story)));
+  }
+
+  /** Saves those of which the run has no version of its own, such as a revision that is under way. */
+  async keepStories(stories: FiledStory[]): Promise<void> {
+    await Promise.all(
+      stories.map((story) => createAtomically(this.storyFile(story.id), JSON.stringify(story))),
+    );
   }
 
   /** The text of these evidence files, each once. */

@@ -206,3 +206,19 @@ test('doctor finds what is wrong with the token, the label, the remote and the s
   expect(found[0]).toContain('The remote origin cannot be reached');
   expect(found[0]).not.toContain('hidden-word');
 });
+
+test('a revision stays one when its issue is closed meanwhile', async () => {
+  const { project, setIssues } = withProgram([{ id: 'T-1', title: 'Zebra' }], {
+    moves: { 'T-1 implement 2': 'raise revising; wait_for go; as_usual' },
+  });
+  await project.detach('--watch');
+  await project.reaches('T-1', 'landed');
+  await project.tidemill(['accept']);
+  await project.tidemill(['revise', 'T-1', 'Add stripes']);
+  await project.flag('revising');
+  setIssues([]);
+  await project.tidemill(['refresh']);
+  project.raise('go');
+  await project.reaches('T-1', 'landed');
+  expect(project.git('log', '-1', BRANCH)).toContain('Tidemill-Revises: T-1');
+});

@@ -73,7 +73,7 @@ async function saveTexts(
   for (const story of rewritten) await replaceText(before, story);
   // The run still lists them, and a wave may still have one to review.
   const gone = old.filter(({ id }) => !now.some((story) => story.id === id));
-  await after.saveStories(gone);
+  await after.keepStories(gone);
   return {
     added: rewritten.map(({ id }) => id).filter((id) => !hashes.has(id)),
     edited: rewritten.map(({ id }) => id),
