@@ -40,6 +40,12 @@ const CAUSES: Cause[] = [
     victims: ['server'],
   },
   {
+    // Temporal counts a try that a kill has cut short like one that failed.
+    name: 'warned of a workflow task that had taken four tries, and went on',
+    text: /^The run's workflow fails at the same point/,
+    victims: ['worker', 'server'],
+  },
+  {
     name: 'failed since its own git was killed, and was given again',
     text: /git \S+ was killed/,
     victims: ['git', 'git reader'],
