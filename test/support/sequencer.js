@@ -13,7 +13,8 @@ export default class SlowFirstOrNever extends Sequencer {
 
   constructor(options) {
     super(options);
-    this.#wantsAll = options.globalConfig.testPathPatterns.isSet() || process.argv.includes('--all');
+    const { testPathPatterns, testNamePattern } = options.globalConfig;
+    this.#wantsAll = testPathPatterns.isSet() || Boolean(testNamePattern) || process.argv.includes('--all');
   }
 
   async sort(tests) {

@@ -83,10 +83,11 @@ function epilogue(dir: string): string {
   const tidemill = process.env.npm_lifecycle_event === 'start' ? 'npm start --' : 'tidemill';
   const inDemo = `${tidemill} -C ${shellWord(dir)}`;
   return `
-The agent was scripted. To open the review page at any time, or to see how a cheat was caught:
+The agent was scripted. To open the review page at any time, to see how a cheat was caught, or to list both runs:
 
   ${inDemo} ui
   ${inDemo} show TILL-3
+  ${inDemo} report --list
 
 To end Temporal and the worker:  ${tidemill} down
 To use your own repository:      ${tidemill} -C YOUR_REPOSITORY init

@@ -43,7 +43,7 @@ export function signalText(result: SignalResult, effect: string): string {
     case 'taken':
       return effect;
     case 'stored':
-      return `${effect}\nThis is stored, and takes effect once a worker reads it. \`tidemill run\` makes sure of one.`;
+      return `${effect}\nThis is stored, and takes effect once the run gets to it. If no worker is running, \`tidemill run\` starts one.`;
     case 'ignored':
       return result.why;
   }
