@@ -51,6 +51,12 @@ const CAUSES: Cause[] = [
     victims: ['git', 'git reader'],
     isFatal: true,
   },
+  {
+    name: 'could not start a worker since that or its server was killed, and was given again',
+    text: /^The worker did not start/,
+    victims: ['worker', 'server'],
+    isFatal: true,
+  },
 ];
 
 const STOPPED: Verdict = { name: 'exited 3, since the soak ended the run with `stop`' };

@@ -63,6 +63,7 @@ export interface Forge extends Threads {
   pullRequest(number: number): Promise<ForgePullRequest>;
   openPullRequest(draft: PullRequestText & { branch: string; base: string }): Promise<ForgePullRequest>;
   editPullRequest(number: number, text: Pick<PullRequestText, 'body'> & { title?: string }): Promise<void>;
+  closePullRequest(number: number): Promise<void>;
   /** The commit of one of the repository's branches. */
   branchHead(branch: string): Promise<string>;
   /** The latest result of each CI job and status on this very commit. */

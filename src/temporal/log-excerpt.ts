@@ -3,12 +3,12 @@ import { clip, withoutControls } from '../domain/text.ts';
 import { readEnd } from '../jobs/read-log.ts';
 
 const SHOWN_LINES = 15;
-// When the server panics, these would push the reason out of sight.
-const GO_STACK_FRAME = /^.*\n\t.*\.go:\d+.*$/gm;
+// Those of Go and of Node. They would push the reason out of sight.
+const STACK_FRAME = /^.*\n\t.*\.go:\d+.*$|^ +at .*$/gm;
 
 export async function refusalWithLog(cause: string, log: string): Promise<Refusal> {
   const lines = withoutControls(await readEnd(log, 65_536))
-    .replace(GO_STACK_FRAME, '')
+    .replace(STACK_FRAME, '')
     .split('\n')
     .filter(Boolean);
   const shown = lines.slice(-SHOWN_LINES).map((line) => `    ${clip(line, 400)}`);

@@ -76,6 +76,21 @@ test('a merge that the base has overtaken is checked afterwards, and the result 
   ]);
 });
 
+test('a pull request that an interrupted merge has left open counts as merged, and is closed', async () => {
+  const { github, project } = await onGithub({
+    backlog: stories(1),
+    settings: { pullRequests: pullRequests({ merge: 'green', waitForCi: '0s' }) },
+  });
+  github.state.leavesMergesOpen = true;
+
+  expect((await project.run()).pullRequests).toEqual([expect.objectContaining({ state: 'merged' })]);
+  const [{ number, state }] = await github.pulls();
+  expect(state).toBe('closed');
+  expect(
+    (await github.comments(number)).filter((body) => body.includes('left the pull request open')),
+  ).toHaveLength(1);
+});
+
 test('a poll that finds nothing new is free, and a rate limit is waited out', async () => {
   const { github, project, labelled, pullOf, says } = await onGithub({
     settings: { tracker, pullRequests: pullRequests({ merge: 'green' }) },

@@ -188,7 +188,7 @@ export function describeForgeContract(newRepository: () => Promise<HostedReposit
       await until('the new head', async () => (await forge.pullRequest(number)).head === next);
 
       await forge.editPullRequest(number, { title: 'Renamed', body: 'New text' });
-      await hosted.close(number);
+      await forge.closePullRequest(number);
       expect((await hosted.pulls())[0]).toMatchObject({ title: 'Renamed', body: 'New text' });
       expect(await forge.findPullRequest('tidemill/work')).toMatchObject({ number, state: 'closed' });
       const again = await forge.openPullRequest(draft);

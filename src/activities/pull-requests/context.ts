@@ -5,6 +5,7 @@ import type { PullRequestSettings } from '../../domain/settings.ts';
 import { openForge } from '../../forges/open-forge.ts';
 import type { Forge, ForgePullRequest } from '../../forges/types.ts';
 import { gitList } from '../../repository/git/git.ts';
+import { isAncestor } from '../../repository/git/log.ts';
 import type { Records } from '../../repository/git/types.ts';
 import { type RemoteBranch, splitRemoteBranch } from '../../repository/git/user-checkout.ts';
 import { type PullRequestRecord, readPullRequests } from '../../repository/records/pull-requests.ts';
@@ -77,13 +78,19 @@ export async function baseToday({ repo, forge, target }: ForgeContext, isFresh =
 }
 
 /** One that was merged into another branch has brought the base nothing, and so counts as closed. */
-export async function pullRequestOnForge({
-  forge,
-  target,
-  record: { id, number },
-}: Omit<PullRequestContext, 'ref'>): Promise<ForgePullRequest | undefined> {
+export async function pullRequestOnForge(
+  context: Omit<PullRequestContext, 'ref'>,
+): Promise<ForgePullRequest | undefined> {
+  const { forge, repo, target, record } = context;
+  const { id, number, merging } = record;
   const pull = await (number === undefined ? forge.findPullRequest(id) : forge.pullRequest(number));
-  return pull?.state === 'merged' && pull.base !== target.branch ? { ...pull, state: 'closed' } : pull;
+  if (pull?.state === 'merged') return pull.base === target.branch ? pull : { ...pull, state: 'closed' };
+  if (!pull || !merging) return pull;
+  // If the request to merge is cut off, Gitea can move the base and still not count the pull request as merged.
+  const base = await baseToday(context, true);
+  // A head that the clone lacks is not in the base.
+  const isInBase = await isAncestor(repo.git.clone.inClone, pull.head, base).catch(() => false);
+  return isInBase ? { ...pull, state: 'merged' } : pull;
 }
 
 export function discussionOf({ forge, repo, record }: PullRequestContext): Promise<Discussion> {

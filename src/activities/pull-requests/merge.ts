@@ -12,6 +12,7 @@ import { baseToday, discussionOf, type PullRequestContext } from './context.ts';
 import type { ProvenMerge } from './prove.ts';
 
 const MERGED = 'merged';
+const LEFT_OPEN = 'left-open';
 
 /** The checks take a while, so CI, the reviews and the base are all looked at again first. */
 export async function mergePullRequest(
@@ -56,10 +57,21 @@ export async function concludePullRequest(
   const { repo, forge, records, record, remote } = context;
   if (warning && !(await discussionOf(context)).answered.has(MERGED))
     await forge.comment(String(record.number), withMarker([MERGED], forgeProse(warning)));
+  await closeIfLeftOpen(context);
   const note = warning ?? noteOn(record);
   await forgetBranch(repo, { remote, branch: record.id });
   await changePullRequest(records, record, { state: 'merged', note });
   return { state: 'merged', url: record.url, reason: note };
+}
+
+async function closeIfLeftOpen(context: PullRequestContext): Promise<void> {
+  const { forge, target, record } = context;
+  const { number, merging } = record;
+  if (!merging || number === undefined || (await forge.pullRequest(number)).state !== 'open') return;
+  const text = `This is in ${target.branch}. The forge was interrupted while it merged, and left the pull request open.`;
+  if (!(await discussionOf(context)).answered.has(LEFT_OPEN))
+    await forge.comment(String(number), withMarker([LEFT_OPEN], forgeProse(text)));
+  await forge.closePullRequest(number);
 }
 
 function noteOn({ merging }: PullRequestRecord): string | undefined {

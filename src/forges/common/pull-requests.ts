@@ -7,7 +7,7 @@ export function pullRequestCalls({
   http,
   repo,
   location: { forkOwner },
-}: RepositoryApi): Pick<Forge, 'pullRequest' | 'openPullRequest' | 'editPullRequest'> {
+}: RepositoryApi): Pick<Forge, 'pullRequest' | 'openPullRequest' | 'editPullRequest' | 'closePullRequest'> {
   return {
     pullRequest: async (number) =>
       toForgePullRequest(await http.get(`${repo}/pulls/${number}`, PullRequestReply)),
@@ -20,6 +20,9 @@ export function pullRequestCalls({
     async editPullRequest(number, { title, body }) {
       const changes = { title: title && fitTitle(title), body: fitBody(body) };
       await http.send({ method: 'PATCH', path: `${repo}/pulls/${number}`, body: changes });
+    },
+    async closePullRequest(number) {
+      await http.send({ method: 'PATCH', path: `${repo}/pulls/${number}`, body: { state: 'closed' } });
     },
   };
 }

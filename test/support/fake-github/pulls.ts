@@ -115,6 +115,7 @@ function merge(call: Call) {
       : [['-p', base], method === 'squash' ? `${issue.title} (#${issue.number})\n\n${messages}` : messages];
   const commit = state.git('commit-tree', tree, ...parents, '-m', message);
   state.git('update-ref', `refs/heads/${pull.base}`, commit, base);
+  if (state.leavesMergesOpen) throw new Failure(503, 'Service Unavailable');
   pull.merge = { at: now(), commit };
   state.edit(issue, login, { state: 'closed' });
   for (const [, number] of (issue.body ?? '').matchAll(

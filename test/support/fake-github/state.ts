@@ -72,6 +72,8 @@ export class State {
   needsApproval = false;
   /** Lets a test act between the last look at the base and the merge. */
   beforeMerge?: () => void;
+  /** Has a merge move the base and then fail, as a real Gitea's can if its request is cut off. */
+  leavesMergesOpen = false;
   needsLinearHistory = false;
   hasGraphql = true;
   private lastId = 1000;
