@@ -31,6 +31,8 @@ const LONGEST_DELAY_MS = 1000;
 const LONGEST_STALL_MS = 5 * 60_000;
 /** How many issues are labelled ahead of the kills. */
 const LEAD = 10;
+/** A round waits for these to come back. Otherwise most kills would fall on the command, before it has started the others. */
+const RESTARTED: Victim[] = ['command', 'worker', 'server'];
 
 export async function soak(plan: Plan, say: Say = () => undefined) {
   const gitea = await startGitea();
@@ -125,7 +127,7 @@ class Soak {
       await sleep(random() * LONGEST_DELAY_MS);
       while (this.stepsDone() < 0.95 * killer.kills.length * stepsPerKill && !user.failure) await sleep(100);
       let victim = deck.length > 0 ? await killer.kill(deck, random()) : undefined;
-      if (!victim) {
+      if (!victim && !deck.some((kind) => RESTARTED.includes(kind))) {
         // A kind that has not turned up stays first in line.
         for (const rest = kinds.filter((kind) => !deck.includes(kind)); rest.length > 0;)
           deck.push(...rest.splice(Math.floor(random() * rest.length), 1));
