@@ -52,9 +52,10 @@ export function followFileOrder(entries: BacklogEntry[], notes: Notes): void {
   let beforeParallel: string[] | undefined;
   for (const { story, ordering } of inDependencyOrder(nodes)) {
     beforeParallel = ordering === 'parallel' ? (beforeParallel ?? [...unawaited]) : undefined;
-    if (ordering !== 'stated')
+    if (ordering !== 'stated') {
       story.dependsOn = [...new Set([...story.dependsOn, ...(beforeParallel ?? unawaited)])];
-    if (ordering !== 'stated') notes.count('dependencies', story.dependsOn.length);
+      notes.count('dependencies', story.dependsOn.length);
+    }
     if (story.status.state !== 'open') continue;
     for (const id of story.dependsOn) unawaited.delete(id);
     unawaited.add(story.id);

@@ -2,7 +2,7 @@ import type { Reply } from './agent-reply.ts';
 import type { TestCounts, TestEvidence } from './test-results.ts';
 import type { Usage } from './usage.ts';
 
-export const GATE_NAMES = [
+const GATE_NAMES = [
   'no-change',
   'scope',
   'protected',

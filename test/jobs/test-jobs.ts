@@ -14,7 +14,7 @@ import { bundle, pidIn, scratchFolder } from './support.ts';
 export const SUCCESS = { kind: 'exited', code: 0 };
 export const AWAIT_GO = 'until [ -e go ]; do sleep 0.02; done';
 export const BUSY = `echo $$ > busy; ${AWAIT_GO}`;
-export const IN_NEW_SESSION = `'${process.execPath}' -e 'const child = child_process.spawn("sleep", ["300"], { detached: true, stdio: "inherit" }); child.unref(); console.log(child.pid)' > escaped`;
+const IN_NEW_SESSION = `'${process.execPath}' -e 'const child = child_process.spawn("sleep", ["300"], { detached: true, stdio: "inherit" }); child.unref(); console.log(child.pid)' > escaped`;
 export const STRAYS = `(trap '' TERM; exec sleep 300) & echo $! > deaf; env -i /bin/sleep 300 & echo $! > unmarked; ${IN_NEW_SESSION}`;
 
 export let root: string;

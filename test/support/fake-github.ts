@@ -54,7 +54,7 @@ export function useFakeGithub() {
   };
 }
 
-export class FakeGithub extends HostedRepository {
+class FakeGithub extends HostedRepository {
   constructor(
     readonly state: State,
     readonly server: FakeServer,

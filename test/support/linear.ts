@@ -40,7 +40,7 @@ function pointsOf({ selectionSet, arguments: args = [] }) {
   return 1 + size * selectionSet.selections.reduce((sum, field) => sum + pointsOf(field), 0);
 }
 
-export class LinearWorkspace {
+class LinearWorkspace {
   private clock = Date.now() - 86_400_000;
   readonly states = [
     { id: 'todo', type: 'unstarted', position: 0 },

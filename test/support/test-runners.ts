@@ -10,7 +10,7 @@ const VITEST = '3.2.4';
 export type RunnerName = 'jest' | 'vitest' | 'pytest' | 'go' | 'cargo';
 
 /** The runner's program. Vitest is installed into the cache folder on first use. */
-export async function runnerPath(name: RunnerName): Promise<string> {
+async function runnerPath(name: RunnerName): Promise<string> {
   if (name === 'jest') return packageFile('node_modules', '.bin', 'jest');
   if (name !== 'vitest') return need(name);
   return path.join(

@@ -21,7 +21,7 @@ const CHAPTER =
 const LIST_OF_WORK = /^(\d+ )*((\w+ )?(tasks|backlog|stories|steps)|task list|to ?dos?|to do list)$/;
 
 /** Whether a heading or a file is called what a list of tasks would be. */
-export function namesWork(text: string): boolean {
+export function isNameOfTaskList(text: string): boolean {
   return LIST_OF_WORK.test(plainWords(text.slice(0, 100)));
 }
 
@@ -55,14 +55,14 @@ export function headingsWithoutIds(
 /** `## 4. Tasks` is a chapter, as are those beside it. But `### Steps` may be a part of the story `## 4. Moor`. */
 function tasksAmong(all: Named[]): Named[] {
   const isChapter = ({ title }: Named): boolean =>
-    CHAPTER.test(plainWords(title.slice(0, 100))) || (namesWork(title) && !title.includes(' '));
+    CHAPTER.test(plainWords(title.slice(0, 100))) || (isNameOfTaskList(title) && !title.includes(' '));
   const numbered = withoutChapters(all);
   const top = outermost(numbered);
   const isDocument = top.filter(isChapter).length * 2 >= top.length;
   const isNumbered = new Set(all.map(({ heading }) => heading));
   const isList = (heading: Heading): boolean =>
     heading.level > 1 &&
-    namesWork(heading.text) &&
+    isNameOfTaskList(heading.text) &&
     (isDocument || !pathTo(heading.parent).some((above) => isNumbered.has(above)));
   const listed = new Set(numbered.filter(({ heading }) => pathTo(heading.parent).some(isList)));
   const level = [...listed].reduce((least, { heading }) => Math.min(least, heading.level), Infinity);

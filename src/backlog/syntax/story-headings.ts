@@ -4,7 +4,7 @@ import { withoutControls } from '../../domain/text.ts';
 import type { Notes, Source } from '../reader-types.ts';
 import { meaningOf, STATUS_PHRASE } from '../status-words.ts';
 import { type Box, boxesOf, isTicked } from './checkboxes.ts';
-import { headingsWithoutIds, namesWork } from './headings-without-ids.ts';
+import { headingsWithoutIds, isNameOfTaskList } from './headings-without-ids.ts';
 import { type Label, labelsIn } from './labels.ts';
 import { type Heading, lastFilled, type Markdown, parseMarkdown, pathTo } from './markdown.ts';
 import { storyRows } from './story-rows.ts';
@@ -71,9 +71,9 @@ export function hasStorySections({ name, text }: Source): boolean {
   const boxes = boxesOf(markdown);
   if (boxes.length === 0) {
     const isTask = ({ heading }: StorySection): boolean =>
-      namesWork(path.parse(name).name) ||
+      isNameOfTaskList(path.parse(name).name) ||
       NAMES_A_TASK.test(heading.text) ||
-      pathTo(heading.parent).some(({ text }) => namesWork(text));
+      pathTo(heading.parent).some(({ text }) => isNameOfTaskList(text));
     const isStory = (section: StorySection): boolean =>
       isNamedSo ||
       (section.hasOwnId ? TICKET.test(section.id) || /^\d/.test(section.id) : isTask(section)) ||
