@@ -50,7 +50,7 @@ const serving = runWorker({ ...args, ready: () => args.ready(warnings) }, client
 if (machine)
   void Promise.all([offerMachine(machine, client, taskQueue), cleanUpEndedStories(machine, client)]);
 const keepAwake = new KeepAwake(new SleepInhibitor());
-const watcher = new TerminationWatcher(client, openRuns, (run) =>
+const watcher = new TerminationWatcher(client, server, openRuns, (run) =>
   keepAwake.update(run, openRuns.running.isBusy),
 );
 // Jobs are detached, so a worker that leaves has nothing to hand over.

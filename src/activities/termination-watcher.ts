@@ -11,6 +11,7 @@ import type { RunView } from '../domain/run-view.ts';
 import { type ChildReports, isLiveStatus } from '../domain/workflow-messages.ts';
 import { isConnectionError, reasonOfFailedCall } from '../temporal/cluster-refusal.ts';
 import { unlessGone } from '../temporal/connection.ts';
+import { type Server, stillHasAddress } from '../temporal/server.ts';
 import { closeAbandonedRuns, closeWorkflow } from './clean-up.ts';
 import type { OpenRuns } from './run-files.ts';
 
@@ -28,6 +29,7 @@ export class TerminationWatcher {
 
   constructor(
     private readonly client: Client,
+    private readonly server: Server,
     private readonly openRuns: OpenRuns,
     /** Is shown the live run, or that there is none, at every look. */
     private readonly onLook: (run: RunView | undefined) => void,
@@ -36,6 +38,7 @@ export class TerminationWatcher {
   /** Resolves when the worker is no longer needed: its home is gone or, unless it `stays`, it has had no run for a while. */
   async watch({ stays }: { stays: boolean }): Promise<void> {
     let [idle, unreachable] = [0, 0];
+    let wasConnectionError = false;
     while (
       existsSync(this.openRuns.project.folder) &&
       (stays || (idle < IDLE_ROUNDS && unreachable < UNREACHABLE_ROUNDS))
@@ -48,7 +51,8 @@ export class TerminationWatcher {
         if (unreachable > 0) console.error('Temporal answers again.');
         unreachable = 0;
       } catch (error) {
-        if (unreachable++ === 0) warnOfFailedRound(error);
+        if (unreachable++ === 0 || isConnectionError(error) !== wasConnectionError) warnOfFailedRound(error);
+        wasConnectionError = isConnectionError(error);
       }
       await sleep(Math.max(ROUND_MS, asked * MS_PER_CHILD), undefined, { ref: false });
     }
@@ -94,6 +98,8 @@ export class TerminationWatcher {
   private async describeRun(): Promise<{ run?: RunSummary; isLive: boolean; open: unknown[] }> {
     const description = await describeWorkflow(this.client, this.openRuns.project.workflowId);
     const isLive = isLiveStatus(description?.status.name);
+    if (!isLive && !(await stillHasAddress(this.openRuns.project.home, this.server)))
+      throw new Error(`The server at ${this.server.address} is no longer the home's own.`);
     this.onLook(isLive ? viewFromMemo(description?.memo) : undefined);
     return {
       run: summaryInMemo(description?.memo),

@@ -23,10 +23,14 @@ export function connectionOptions(server: Server): Cluster['options'] {
 /** Gives undefined if the call's workflow does not exist or, for a signal, has closed. */
 export function unlessGone<T>(call: Promise<T>): Promise<T | undefined> {
   return call.catch((error: unknown) => {
-    // By name, since the class comes with the whole client.
-    if (error instanceof Error && error.name === 'WorkflowNotFoundError') return undefined;
+    if (isWorkflowNotFound(error)) return undefined;
     throw error;
   });
+}
+
+/** By name, since the class comes with the whole client. */
+export function isWorkflowNotFound(error: unknown): boolean {
+  return error instanceof Error && error.name === 'WorkflowNotFoundError';
 }
 
 /** Asks with a query, since Temporal Cloud does not let a client list the search attributes. */

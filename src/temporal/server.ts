@@ -27,6 +27,11 @@ export async function findServer(home: string): Promise<Server | undefined> {
   return server && describe(server);
 }
 
+/** While the home's own server is down, another can take its port. That one would deny that the home has any run. */
+export async function stillHasAddress(home: string, { pid, address }: Server): Promise<boolean> {
+  return pid === null || (await findServer(home))?.address === address;
+}
+
 /** Every address at which a run of this home may be steered. A server that is down comes back on the same ports. */
 export async function serverAddresses(home: string): Promise<Address[]> {
   const own = (await devServerPorts(home)).map((port) => ({ host: '127.0.0.1', port }));

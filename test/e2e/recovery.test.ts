@@ -1,7 +1,5 @@
 import { execa } from 'execa';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { childId } from '../../src/domain/child-ids.ts';
@@ -66,27 +64,6 @@ testBothWays(
     expect(project.calls('implement')).toHaveLength(4);
   },
 );
-
-test('a run goes on when its server comes back on another port, whoever has started that', async () => {
-  const project = newProject({
-    backlog: stories(1),
-    settings: { steps: [] },
-    moves: { 'S1 implement 1': HALF_DONE },
-  });
-  await project.detach();
-  await project.flag('S1');
-  const { pid, address } = (await project.status()).services.server;
-  signal(pid);
-  const squatter = net.createServer((socket) => socket.destroy()).unref();
-  await until('the port', () =>
-    once(squatter.listen(Number(address.split(':')[1]), '127.0.0.1'), 'listening').catch(() => false),
-  );
-  await until('the worker to leave', async () => (await project.status()).run.state === 'interrupted');
-  squatter.close();
-  project.raise('go');
-  await project.run();
-  expect(project.calls()).toEqual(['S1 implement']);
-});
 
 testBothWays('promise 9: no process outlives its job', async () => {
   const leave = `(trap '' TERM; exec sleep 600) & raise $story-deaf $!

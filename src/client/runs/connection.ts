@@ -2,9 +2,9 @@ import type { Client, WorkflowHandle } from '@temporalio/client';
 import type { Project } from '../../system/home-layout.ts';
 import { openHome } from '../../system/home.ts';
 import { clusterRefusal, isConnectionError } from '../../temporal/cluster-refusal.ts';
-import { connect, unlessGone } from '../../temporal/connection.ts';
+import { connect, isWorkflowNotFound, unlessGone } from '../../temporal/connection.ts';
 import { restartingServer } from '../../temporal/restart-server.ts';
-import { ensureServer, type Server } from '../../temporal/server.ts';
+import { ensureServer, type Server, stillHasAddress } from '../../temporal/server.ts';
 
 /** A project, and the server that has its runs. */
 export interface RunConnection {
@@ -38,9 +38,14 @@ export function connectionTo(project: Project, server: Server): RunConnection {
 export async function callTemporal<T>(link: RunConnection, call: (client: Client) => Promise<T>): Promise<T> {
   const client = await link.client();
   const answer = client.withDeadline(Date.now() + CALL_DEADLINE_MS, () => call(client));
-  if (link.server.pid !== null) return restartingServer(link.project, answer);
-  return answer.catch((error: unknown) => {
-    throw isConnectionError(error) ? clusterRefusal(link.server, error) : error;
+  const { project, server } = link;
+  if (server.pid === null)
+    return answer.catch((error: unknown) => {
+      throw isConnectionError(error) ? clusterRefusal(server, error) : error;
+    });
+  return restartingServer(project, answer).catch(async (error: unknown) => {
+    if (!isWorkflowNotFound(error) || (await stillHasAddress(project.home, server))) throw error;
+    return callTemporal(connectionTo(project, await ensureServer(project.home)), call);
   });
 }
 
