@@ -1,6 +1,6 @@
 import { createHash, type Hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { chmod, readdir, rm } from 'node:fs/promises';
+import { access, chmod, readdir, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { parseJson } from '../domain/text.ts';
@@ -120,7 +120,9 @@ export async function removeDespiteModes(target: string): Promise<void> {
     await removeFolder(target);
   } catch (error) {
     if (!hasCode(error, 'EACCES') && !hasCode(error, 'EPERM')) throw error;
-    await chmod(path.dirname(target), 0o755);
+    // The parent may be shared, as /tmp is, so it changes only if it is in the way.
+    const parent = path.dirname(target);
+    await access(parent, fs.constants.W_OK | fs.constants.X_OK).catch(() => chmod(parent, 0o755));
     if (fs.lstatSync(encodeNames(target)).isDirectory()) await makeWritable(target);
     await removeFolder(target);
   }
