@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
+import { rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ProcessTree } from '../jobs/process-tree.ts';
@@ -52,8 +52,8 @@ export function startDevServer(home: string): Promise<DevServer> {
       return recordAsReady(home, last);
     }
     // A worker that has survived finds its server again on the same port.
-    let wanted = last?.isReady ? last.ports : USUAL_PORTS;
-    if (last?.isReady) await untilReleased(wanted);
+    let wanted = last?.ports ?? USUAL_PORTS;
+    if (last) await untilReleased(wanted);
     for (let start = 1; start <= MAX_STARTS; start++) {
       const server = await launch(home, await freePorts(wanted));
       if (server && (await becomesReady(home, server))) return recordAsReady(home, server);
@@ -63,6 +63,8 @@ export function startDevServer(home: string): Promise<DevServer> {
       // Another home can take a port between our look and the server's start, and the log does not always say so.
       wanted = ANY_PORTS;
     }
+    // Or the spare ports of the last try would be kept for good.
+    await rm(serverFile(home, RECORD), { force: true });
     throw await refusalWithLog('The Temporal server did not start.', serverFile(home, LOG));
   });
 }

@@ -1,16 +1,16 @@
 import { execa } from 'execa';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import { connectionTo } from '../../src/client/runs/connection.ts';
 import { describeRun } from '../../src/client/runs/find-run.ts';
 import { projectOf } from '../../src/system/home-layout.ts';
-import { untilReleased, USUAL_PORTS } from '../../src/temporal/ports.ts';
+import { untilReleased } from '../../src/temporal/ports.ts';
 import { findServer } from '../../src/temporal/server.ts';
 import { useProjects } from '../support/home.ts';
 import { folderOf, isAlive, signal } from '../support/processes.ts';
 import { BRANCH, stories } from '../support/project.ts';
 import { until } from '../support/until.ts';
+import { offUsualPort } from '../support/usual-port.ts';
 
 const newProject = useProjects();
 
@@ -20,10 +20,7 @@ test('a run goes on when another Temporal server takes the port of its own, whoe
     settings: { steps: [] },
     moves: { 'S1 implement 1': 'raise $story; wait_for go; as_usual' },
   });
-  // The servers of other tests want the usual port too, so this one is kept off it.
-  const usual = net.createServer((socket) => socket.destroy()).on('error', () => undefined);
-  usual.listen(USUAL_PORTS.grpc, '127.0.0.1');
-  await project.detach().finally(() => usual.close());
+  await offUsualPort(() => project.detach());
   const agent = await project.flag('S1');
   const first = (await findServer(project.home.state))!;
   const [ip, port] = first.address.split(':');

@@ -7,7 +7,9 @@ import { packageFile } from '../../src/system/package-files.ts';
 import { connect, isSearchable } from '../../src/temporal/connection.ts';
 import type { Server } from '../../src/temporal/server.ts';
 import { alive } from '../jobs/support.ts';
+import { signal } from '../support/processes.ts';
 import { until } from '../support/until.ts';
+import { offUsualPort } from '../support/usual-port.ts';
 import { removeHomes, TestHome } from './support.ts';
 
 const { stdout: temporal } = await execa('sh', [packageFile('temporal-dev.sh'), 'install']);
@@ -111,24 +113,31 @@ test.each([
   await damaged.call(['down']);
 });
 
-test('after kills of the server and then of its starter, it is back on its ports with its data', async () => {
-  const before = started[2];
-  await using(before, (client) => client.workflow.start('any', { workflowId: 'kept', taskQueue: 'none' }));
-  await operator(before, 'search-attribute', 'remove', '--name', 'TidemillStory', '--yes');
-  await kill(before);
-  expect(await other.call(['findServer'])).toBeNull();
+test.each(['starter', 'starter and the new server'])(
+  'after kills of the server and its %s, it is back on its ports with its data',
+  async (victims) => {
+    const own = new TestHome();
+    const before = await offUsualPort(() => own.call(['ensureServer']));
+    await using(before, (client) => client.workflow.start('any', { workflowId: 'kept', taskQueue: 'none' }));
+    await operator(before, 'search-attribute', 'remove', '--name', 'TidemillStory', '--yes');
+    await kill(before);
+    expect(await own.call(['findServer'])).toBeNull();
 
-  const starter = other.start(['ensureServer']);
-  await until(
-    () => JSON.parse(fs.readFileSync(`${other.path}/server/server.json`, 'utf8')).identity.pid !== before.pid,
-  );
-  starter.kill('SIGKILL');
-  const after = await other.call(['ensureServer']);
-  expect(after).toEqual({ ...before, pid: expect.any(Number) });
-  const { status } = await using(after, (client) => client.workflow.getHandle('kept').describe());
-  expect(status.name).toBe('RUNNING');
-  await until(() => using(after, isSearchable));
-});
+    const starter = own.start(['ensureServer']);
+    const successor = await until(() => {
+      const { pid } = JSON.parse(fs.readFileSync(`${own.path}/server/server.json`, 'utf8')).identity;
+      return pid !== before.pid && pid;
+    });
+    starter.kill('SIGKILL');
+    if (victims !== 'starter') signal(successor);
+    const after = await own.call(['ensureServer']);
+    expect(after).toEqual({ ...before, pid: expect.any(Number) });
+    const { status } = await using(after, (client) => client.workflow.getHandle('kept').describe());
+    expect(status.name).toBe('RUNNING');
+    await until(() => using(after, isSearchable));
+    await own.call(['down']);
+  },
+);
 
 test("down ends this home's server only, and deleting a home ends its own", async () => {
   const [own, others] = await Promise.all([home, other].map((each) => each.call(['findServer'])));
