@@ -187,6 +187,9 @@ SQLITE_TIMEOUT = 30000
 MAX_RESPONSE_ITEMS = 20
 [queue]
 TYPE = channel
+[queue.pr_patch_checker]
+; A queue in memory can keep an item's mark after the item has gone. That pull request is then never checked again.
+TYPE = level
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [security]
