@@ -1,8 +1,8 @@
 // The counts come from the forge, its git and the agent's own notes, and not from anything that Tidemill says.
 import { revisionTask, type SoakStory, storyTask } from './workload.ts';
 
-/** One of Tidemill's: its status, its answer to a review, or its reply to a comment on a line. */
-export type Comment = 'status' | 'answer' | 'reply';
+/** One of Tidemill's: its status, its answer to a review, its reply on a line, or why it closes a merged pull request. */
+export type Comment = 'status' | 'answer' | 'reply' | 'left-open';
 
 /** An issue or a pull request. */
 interface Thread {
@@ -60,6 +60,7 @@ function tallyComments(story: SoakStory, issues: Thread[], pulls: Thread[]) {
     tally('pull request', pulls, 'reply', reviews),
     // A pull request gets a status only when there is an ask to show.
     ...pulls.map((pull) => tally('pull request', [pull], 'status', 0, 1)),
+    ...pulls.map((pull) => tally('pull request', [pull], 'left-open', 0, 1)),
   ];
 }
 

@@ -110,7 +110,7 @@ export class Team {
     const comments = await this.forge.call('GET', `issues/${number}/comments`);
     return comments
       .filter(isBots)
-      .map(({ body }) => (/^<!-- tidemill status/.test(body) ? 'status' : 'answer'));
+      .map(({ body }) => /^<!-- tidemill (status|left-open)/.exec(body)?.[1] ?? 'answer');
   }
 
   private async repliesOn(number: number): Promise<Comment[]> {
